@@ -11,8 +11,23 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports an overlap inside std::string's operator+ that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Clang reports a deprecated call inside libstdc++ 12's own stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(RETICK_WERROR)
   add_compile_options(-Werror)
+endif()
+
+if(RETICK_SANITIZE)
+  # vptr and function are the dearest of UBSan's checks to compile, and ASan finds most of what they would.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
+  # Without the checkout's path in their debug information, objects can be shared between clones.
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.)
+  add_link_options(${sanitizers})
+endif()
+if(RETICK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_program(RETICK_CCACHE ccache)
