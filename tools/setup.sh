@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# What tools/retick and the scripts in ci/ share: installing packages, configuring and building.
+# All output goes to standard error, and standard input is left unread, as both belong to the caller.
+
+root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# Ends the script with retick's own exit status for a failed environment.
+fail() {
+    echo "retick: $*" >&2
+    exit 3
+}
+
+has_command() { command -v "$1" >/dev/null; }
+
+# packages_in GROUP... prints the packages of those groups of tools/packages.txt, one a line.
+packages_in() {
+    awk -v groups=" $* " '{ sub(/#.*/, "") }
+        NF && index(groups, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' "$root/tools/packages.txt"
+}
+
+# missing_among PACKAGE... prints those that are not installed.
+missing_among() {
+    local states package
+    states=$'\n'$(dpkg-query --show --showformat='${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
+    for package in "$@"; do
+        [[ $states == *$'\n'"$package installed"* ]] || echo "$package"
+    done
+}
+
+# install_packages GROUP... installs what is missing of those groups.
+install_packages() {
+    local needed missing apt_get=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    mapfile -t needed < <(packages_in "$@")
+    if ! has_command apt-get || ! has_command dpkg-query; then
+        packages_unchecked=${needed[*]}
+        return
+    fi
+    mapfile -t missing < <(missing_among "${needed[@]}")
+    ((${#missing[@]})) || return 0
+
+    echo "retick: installing ${missing[*]}"
+    if (($(id -u) != 0)); then
+        has_command sudo || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+        apt_get=(sudo "${apt_get[@]}")
+    fi
+    # One unreachable source fails the update, yet the others may well have all that we need.
+    "${apt_get[@]}" update || echo "retick: apt-get update failed; trying the package lists at hand"
+    "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}" || fail "could not install ${missing[*]}"
+} >&2 </dev/null
+
+# Without apt we cannot tell what is installed, so the list is shown whenever something turns out to be lacking.
+fail_with_packages() {
+    if [[ -n ${packages_unchecked:-} ]]; then
+        echo "retick: this system has no apt. Install its equivalents of these Debian packages: $packages_unchecked"
+    fi
+    fail "$@"
+} >&2
+
+# build_folder PRESET prints the folder that CMakePresets.json gives that preset.
+build_folder() {
+    if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
+}
+
+# with_lock COMMAND... runs it once no other script is building in this checkout.
+with_lock() {
+    mkdir -p "$root/build" || fail "cannot write to $root/build"
+    {
+        flock --nonblock 9 || { echo "retick: waiting for another build in $root" && flock 9; }
+        "$@" 9>&-
+    } 9>"$root/build/.lock"
+} >&2 </dev/null
+
+# configure PRESET [CMAKE_OPTION...] does nothing when the folder is configured and no option is given.
+configure() {
+    local preset=$1 folder options=("${@:2}")
+    folder=$(build_folder "$preset")
+    # The cache of a checkout that was moved or copied still names the old sources.
+    if [[ ! -f $folder/build.ninja ]] || ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+        options+=(--fresh)
+    fi
+    ((${#options[@]})) || return 0
+    cmake -S "$root" --preset "$preset" "${options[@]}" >/dev/null || fail_with_packages "could not configure $folder"
+}
+
+# build PRESET TARGET... is silent when they are up to date.
+build() {
+    cmake --build "$(build_folder "$1")" --target "${@:2}" |
+        sed --unbuffered -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
+    ((PIPESTATUS[0] == 0)) || fail_with_packages "the build failed"
+}
