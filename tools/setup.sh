@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What tools/retick and the scripts in ci/ share: installing packages, configuring and building.
 # All output goes to standard error, and standard input is left unread, as both belong to the caller.
+set -o pipefail
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 
@@ -32,7 +33,10 @@ install_packages() {
     local needed missing apt_get=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     mapfile -t needed < <(packages_in "$@")
     if ! has_command apt-get || ! has_command dpkg-query; then
-        packages_unchecked=${needed[*]}
+        # We cannot tell what is installed, so we say it until a build has shown that all is there.
+        if [[ ! -x $root/build/retick || $* != build ]]; then
+            echo "retick: this system has no apt. It needs its own equivalents of these Debian packages: ${needed[*]}"
+        fi
         return
     fi
     mapfile -t missing < <(missing_among "${needed[@]}")
@@ -47,14 +51,6 @@ install_packages() {
     "${apt_get[@]}" update || echo "retick: apt-get update failed; trying the package lists at hand"
     "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}" || fail "could not install ${missing[*]}"
 } >&2 </dev/null
-
-# Without apt we cannot tell what is installed, so the list is shown whenever something turns out to be lacking.
-fail_with_packages() {
-    if [[ -n ${packages_unchecked:-} ]]; then
-        echo "retick: this system has no apt. Install its equivalents of these Debian packages: $packages_unchecked"
-    fi
-    fail "$@"
-} >&2
 
 # build_folder PRESET prints the folder that CMakePresets.json gives that preset.
 build_folder() {
@@ -79,12 +75,12 @@ configure() {
         options+=(--fresh)
     fi
     ((${#options[@]})) || return 0
-    cmake -S "$root" --preset "$preset" "${options[@]}" >/dev/null || fail_with_packages "could not configure $folder"
+    cmake -S "$root" --preset "$preset" "${options[@]}" >/dev/null || fail "could not configure $folder"
 }
 
 # build PRESET TARGET... is silent when they are up to date.
 build() {
     cmake --build "$(build_folder "$1")" --target "${@:2}" |
-        sed --unbuffered -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
-    ((PIPESTATUS[0] == 0)) || fail_with_packages "the build failed"
+        sed --unbuffered -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d' ||
+        fail "the build failed"
 }
