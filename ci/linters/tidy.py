@@ -46,7 +46,7 @@ def read_flags(database: Path) -> dict[str, list[str]]:
     for entry in json.loads(database.read_text()):
         arguments = shlex.split(re.sub(r" (-isystem|-include) ", r" \1", entry["command"]))
         kept = [word for word in arguments if word.startswith(("-I", "-isystem", "-include", "-D", "-U", "-std", "-m"))]
-        flags[os.path.relpath(entry["file"])] = ["-xc++", "-Wno-pragma-once-outside-header", *kept]
+        flags[os.path.relpath(entry["file"])] = ["-xc++", *kept]
     return flags
 
 
@@ -63,7 +63,8 @@ def scan(paths: list[str], known: dict[str, list[str]], scratch: Path) -> list[U
         for index, path in enumerate(paths)
     ]))
     result = run(SCANNER, f"-compilation-database={database}", "-j", str(JOBS))
-    print(result.stderr, end="", file=sys.stderr)
+    if result.returncode != 0:
+        print(result.stderr, end="", file=sys.stderr)
     inputs = {}
     for rule in result.stdout.replace("\\\n", "").splitlines():
         index, _, names = rule.partition(":")
