@@ -28,7 +28,9 @@ struct Fixed {
     friend constexpr Fixed operator+(Fixed a, Fixed b) { return {a.raw + b.raw}; }
     friend constexpr Fixed operator-(Fixed a, Fixed b) { return {a.raw - b.raw}; }
     friend constexpr Fixed operator*(Fixed a, std::int32_t b) { return {a.raw * b}; }
-    friend constexpr Fixed operator/(Fixed a, std::int32_t b) { return from_raw(divide_rounded<std::int64_t>(a.raw, b)); }
+    friend constexpr Fixed operator/(Fixed a, std::int32_t b) {
+        return from_raw(divide_rounded<std::int64_t>(a.raw, b));
+    }
     friend constexpr Fixed operator*(Fixed a, Fixed b) {
         return from_raw(shift_rounded(std::int64_t{a.raw} * b.raw, fraction_bits));
     }
@@ -46,7 +48,8 @@ constexpr Fixed abs(Fixed a) {
 
 /// `from` at share 0 and `to` at share 1.
 constexpr Fixed lerp(Fixed from, Fixed to, Fixed share) {
-    return Fixed::from_raw(from.raw + shift_rounded((std::int64_t{to.raw} - from.raw) * share.raw, Fixed::fraction_bits));
+    return Fixed::from_raw(from.raw +
+                           shift_rounded((std::int64_t{to.raw} - from.raw) * share.raw, Fixed::fraction_bits));
 }
 
 }  // namespace retick
