@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/state/state.hpp"
+
+namespace retick {
+
+/// An immutable copy of a state. Snapshots of one state share the chunks that did not change between them, so they
+/// are cheap to keep and to copy, and may be handed to another thread.
+class Snapshot {
+public:
+    /// The tick at which it was taken.
+    std::int64_t tick() const { return tick_; }
+
+private:
+    friend class Snapshots;
+    struct FieldCopy;
+
+    std::int64_t tick_ = 0;
+    std::vector<std::shared_ptr<const FieldCopy>> fields_;
+};
+
+/// Takes and restores the snapshots of one state, each at the cost of what changed.
+class Snapshots {
+public:
+    /// The state outlives this, and gains no more fields.
+    explicit Snapshots(State& state);
+
+    Snapshot take(std::int64_t tick);
+    /// The snapshot may come from another state with the same fields.
+    void restore(const Snapshot& snapshot);
+
+    /// How many bytes have been copied so far.
+    std::uint64_t bytes_copied() const { return bytes_copied_; }
+
+private:
+    void update(std::size_t field, const std::vector<ChunkId>& changed);
+
+    State* state_;
+    Snapshot latest_;
+    std::vector<Cursor> cursors_;
+    std::uint64_t bytes_copied_ = 0;
+};
+
+}  // namespace retick
