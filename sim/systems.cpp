@@ -1,0 +1,14 @@
+#include "sim/schedule/system.hpp"
+#include "sim/terrain/terrain.hpp"
+
+namespace retick {
+
+const SystemList& built_in_systems() {
+    // Within a phase this is the order of running, so moving a line changes the rules.
+    static const SystemList systems{
+        system_type<Terrain>(),
+    };
+    return systems;
+}
+
+}  // namespace retick
