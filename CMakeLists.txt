@@ -9,4 +9,4 @@ include(cmake/embed.cmake)
 
 add_subdirectory(sim)
 # add_subdirectory(render)
-# add_subdirectory(harness)
+add_subdirectory(harness)

@@ -1,0 +1,126 @@
+#include "harness/io/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "harness/io/encoding.hpp"
+
+namespace retick {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
+constexpr std::uint64_t text_bytes_max = std::uint64_t{256} << 20;
+
+std::string last_error() {
+    return std::generic_category().message(errno);
+}
+
+}  // namespace
+
+Bytes read_file(const Path& path, std::uint64_t bytes_max) {
+    const Origin origin(path.string());
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+    if (!file) throw InputError(fmt::format("cannot open this file: {}; check the path", last_error()), origin);
+    std::error_code no_size;  // a pipe has none, and is measured as it is read
+    const std::uint64_t size = fs::file_size(path, no_size);
+    Bytes bytes;
+    while (std::feof(file.get()) == 0) {
+        const std::size_t filled = bytes.size();
+        if (filled > bytes_max || (!no_size && size > bytes_max)) {
+            throw InputError(fmt::format("this file is over the limit of {} MiB", bytes_max >> 20), origin);
+        }
+        bytes.resize(filled + buffer_bytes);
+        bytes.resize(filled + std::fread(&bytes[filled], 1, buffer_bytes, file.get()));
+        if (std::ferror(file.get()) != 0)
+            throw InputError(fmt::format("cannot read this file: {}", last_error()), origin);
+    }
+    return bytes;
+}
+
+std::string read_text(const Path& path) {
+    return decode_text(read_file(path, text_bytes_max), Origin(path.string()));
+}
+
+void make_folder(const Path& folder) {
+    std::error_code error;
+    if (!folder.empty()) fs::create_directories(folder, error);
+    if (error) throw EnvironmentError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+}
+
+AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path_, ignored);
+    if (fs::is_directory(status)) throw InputError("this is a folder; name a file to write", Origin(path_.string()));
+    if (fs::is_other(status) || path_.parent_path() == "/dev") {
+        draft_ = path_;
+    } else {
+        if (fs::is_symlink(path_, ignored) && fs::exists(status)) path_ = fs::canonical(path_);
+        make_folder(path_.parent_path());
+        draft_ = path_.parent_path() / fmt::format(".{}.{}.part", path_.filename().string(), getpid());
+    }
+    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | (draft_ == path_ ? O_APPEND : O_CREAT | O_TRUNC), 0666);
+    if (descriptor_ < 0) fail();
+}
+
+AtomicFile::~AtomicFile() {
+    if (descriptor_ < 0) return;
+    close(descriptor_);
+    if (draft_ != path_) unlink(draft_.c_str());
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+    buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
+    if (buffer_.size() >= buffer_bytes) flush();
+}
+
+void AtomicFile::flush() {
+    for (std::span<const std::byte> rest = buffer_; !rest.empty();) {
+        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+        if (written < 0 && errno != EINTR) fail();
+        if (written > 0) rest = rest.subspan(written);
+    }
+    buffer_.clear();
+}
+
+void AtomicFile::commit() {
+    flush();
+    if (draft_ != path_ && (fdatasync(descriptor_) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0)) fail();
+    close(std::exchange(descriptor_, -1));
+}
+
+void AtomicFile::fail() const {
+    throw EnvironmentError(fmt::format("cannot write {}: {}", path_.string(), last_error()));
+}
+
+void write_file(const Path& path, std::span<const std::byte> bytes) {
+    AtomicFile file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+void write_file(const Path& path, std::string_view text) {
+    write_file(path, std::as_bytes(std::span(text)));
+}
+
+TemporaryFolder::TemporaryFolder() {
+    std::string pattern = fs::temp_directory_path() / "retick-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr)
+        throw EnvironmentError(fmt::format("cannot make {}: {}", pattern, last_error()));
+    path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+}  // namespace retick

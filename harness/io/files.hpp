@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sim/data/assets.hpp"
+
+namespace retick {
+
+using Path = std::filesystem::path;
+
+/// A whole file. Throws InputError, with the file as its origin, when it is missing, unreadable or too large.
+Bytes read_file(const Path& path, std::uint64_t bytes_max = std::uint64_t{1} << 30);
+
+/// A text file as UTF-8 with "\n" line ends, whether it was saved with a byte-order mark, as UTF-16 or with CRLF.
+std::string read_text(const Path& path);
+
+/// Makes a folder and those above it. Throws EnvironmentError.
+void make_folder(const Path& folder);
+
+/// A file that appears whole or not at all. It is written under another name, which is removed again unless `commit`
+/// is reached, so a failure leaves what was there before. Devices such as /dev/stdout are written directly.
+/// Throws EnvironmentError.
+class AtomicFile {
+public:
+    explicit AtomicFile(Path path);
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+    ~AtomicFile();
+
+    void write(std::span<const std::byte> bytes);
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+    /// Where the content lies until `commit`, for a library that wants to write it by name.
+    const Path& draft() const { return draft_; }
+    void commit();
+
+private:
+    void flush();
+    [[noreturn]] void fail() const;
+
+    Path path_;
+    Path draft_;
+    int descriptor_ = -1;
+    Bytes buffer_;
+};
+
+void write_file(const Path& path, std::span<const std::byte> bytes);
+void write_file(const Path& path, std::string_view text);
+
+/// A new folder in the system's temporary one, removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const Path& path() const { return path_; }
+    Path operator/(const Path& name) const { return path_ / name; }
+
+private:
+    Path path_;
+};
+
+}  // namespace retick
