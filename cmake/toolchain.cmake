@@ -14,6 +14,7 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Clang reports a deprecated call inside libstdc++ 12's own stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
+  include_directories(SYSTEM ${CMAKE_CURRENT_LIST_DIR}/shims)
 endif()
 if(RETICK_WERROR)
   add_compile_options(-Werror)

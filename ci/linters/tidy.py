@@ -19,6 +19,7 @@ from typing import Iterable, NamedTuple
 
 TIDY, SCANNER, COMPILER = "clang-tidy-22", "clang-scan-deps-22", "clang++-22"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "retick" / "tidy"
+CLANG_SHIMS = Path.cwd() / "cmake" / "shims"
 JOBS = len(os.sched_getaffinity(0))
 
 # Parsing these takes longer than all the checks together, so a run parses them once. That would hide a missing
@@ -46,7 +47,7 @@ def read_flags(database: Path) -> dict[str, list[str]]:
     for entry in json.loads(database.read_text()):
         arguments = shlex.split(re.sub(r" (-isystem|-include) ", r" \1", entry["command"]))
         kept = [word for word in arguments if word.startswith(("-I", "-isystem", "-include", "-D", "-U", "-std", "-m"))]
-        flags[os.path.relpath(entry["file"])] = ["-xc++", *kept]
+        flags[os.path.relpath(entry["file"])] = ["-xc++", f"-isystem{CLANG_SHIMS}", *kept]
     return flags
 
 
