@@ -8,5 +8,5 @@ include(cmake/targets.cmake)
 include(cmake/embed.cmake)
 
 add_subdirectory(sim)
-# add_subdirectory(render)
+add_subdirectory(render)
 add_subdirectory(harness)

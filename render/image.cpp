@@ -1,0 +1,100 @@
+#include "render/image.hpp"
+
+#include <fmt/format.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <string_view>
+
+#include "sim/error.hpp"
+
+namespace retick {
+namespace {
+
+constexpr int channels = 3;
+constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
+constexpr std::string_view png_end = "IEND\xae\x42\x60\x82";
+/// Twice an 8K frame. A damaged header must not claim gigabytes.
+constexpr std::int64_t most_pixels = std::int64_t{1} << 26;
+
+[[noreturn]] void refuse(std::string_view reason) {
+    throw InputError(fmt::format("not a readable PNG image ({}); restore the file or write it again", reason));
+}
+
+}  // namespace
+
+std::vector<std::byte> encode_png(const Image& image) {
+    RETICK_ASSERT(image.rgb.size() == std::size_t{channels} * image.width * image.height,
+                  "an image has three bytes for each pixel");
+    std::vector<std::byte> file;
+    const auto append = [](void* context, void* data, int size) {
+        auto& bytes = *static_cast<std::vector<std::byte>*>(context);
+        bytes.insert(bytes.end(), static_cast<std::byte*>(data), static_cast<std::byte*>(data) + size);
+    };
+    if (stbi_write_png_to_func(append, &file, image.width, image.height, channels, image.rgb.data(), 0) == 0) {
+        throw std::bad_alloc();
+    }
+    return file;
+}
+
+Image decode_png(std::span<const std::byte> file) {
+    // stb_image would accept other formats, and a file that is cut off after its pixels.
+    const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+    if (!text.starts_with(png_signature)) refuse("it lacks the signature");
+    if (text.rfind(png_end) == std::string_view::npos) refuse("it is cut off");
+    if (file.size() > INT_MAX) refuse("it is too large");
+
+    const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
+    const int size = static_cast<int>(file.size());
+    Image image;
+    int stored_channels = 0;
+    if (stbi_info_from_memory(bytes, size, &image.width, &image.height, &stored_channels) == 0) {
+        refuse("its header is damaged");
+    }
+    if (std::int64_t{image.width} * image.height > most_pixels) refuse("it is too large");
+    const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
+        stbi_load_from_memory(bytes, size, &image.width, &image.height, &stored_channels, channels), stbi_image_free);
+    if (!pixels) refuse("its pixels are damaged");
+    image.rgb.assign(pixels.get(), pixels.get() + std::size_t{channels} * image.width * image.height);
+    return image;
+}
+
+std::uint64_t pixel_hash(const Image& image) {
+    const std::uint64_t size = static_cast<std::uint64_t>(image.width) << 32 | static_cast<std::uint32_t>(image.height);
+    return XXH3_64bits_withSeed(image.rgb.data(), image.rgb.size(), size);
+}
+
+ImageDifference compare_images(const Image& expected, const Image& actual) {
+    RETICK_ASSERT(expected.width == actual.width && expected.height == actual.height,
+                  "only images of one size can be compared");
+    constexpr int dimming = 3;
+    constexpr int yellow_per_step = 4;
+    ImageDifference difference{.map = expected};
+    for (std::size_t at = 0; at < expected.rgb.size(); at += channels) {
+        int largest = 0;
+        int sum = 0;
+        for (std::size_t channel = at; channel < at + channels; ++channel) {
+            largest = std::max(largest, std::abs(expected.rgb[channel] - actual.rgb[channel]));
+            sum += expected.rgb[channel];
+        }
+        std::uint8_t* pixel = &difference.map.rgb[at];
+        if (largest == 0) {
+            std::fill_n(pixel, channels, static_cast<std::uint8_t>(sum / (channels * dimming)));
+            continue;
+        }
+        pixel[0] = UINT8_MAX;
+        pixel[1] = static_cast<std::uint8_t>(std::min(largest * yellow_per_step, UINT8_MAX));
+        pixel[2] = 0;
+        ++difference.pixels;
+        difference.largest = std::max(difference.largest, largest);
+    }
+    return difference;
+}
+
+}  // namespace retick

@@ -1,0 +1,14 @@
+#include "render/presenters/presenter.hpp"
+#include "render/presenters/terrain.hpp"
+#include "render/presenters/water.hpp"
+
+namespace retick {
+
+std::vector<std::unique_ptr<Presenter>> make_presenters() {
+    std::vector<std::unique_ptr<Presenter>> presenters;
+    presenters.push_back(std::make_unique<TerrainPresenter>());
+    presenters.push_back(std::make_unique<WaterPresenter>());
+    return presenters;
+}
+
+}  // namespace retick

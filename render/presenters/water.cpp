@@ -1,0 +1,173 @@
+#include "render/presenters/water.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "render/scene/water_patch.hpp"
+#include "sim/water/fields.hpp"
+
+namespace retick {
+namespace {
+
+static_assert(water::voxel_units == Fixed::unit);
+
+/// Water leaves a film wherever it has been, which would hang a waterfall from every ledge.
+constexpr Fixed thinnest_shown = Fixed::ratio(1, 16);
+/// Cells under the surface need its height only for their lighting. Rounding it lets deep bricks rest under waves.
+constexpr int level_steps_per_voxel = 4;
+constexpr int ripple_period_ticks = 8 * ticks_per_second;
+
+/// A span with enough water to show.
+struct WetSpan {
+    Fixed bottom;
+    Fixed surface;
+    Fixed ceiling;
+
+    bool is_full() const { return surface >= ceiling; }
+    /// Whether the two surfaces are open to each other, and so are parts of one.
+    bool joins(const WetSpan& other) const {
+        return std::max(surface, other.surface) < std::min(ceiling, other.ceiling);
+    }
+};
+
+/// The wet spans of the columns under one stack of bricks, and of those around them.
+class Neighbourhood {
+public:
+    Neighbourhood(const View& view, Int3 corner) {
+        const water::Pools pools(view);
+        const auto ceilings = view.read(water::ceiling);
+        for (int column = 0; column < side * side; ++column) {
+            const int x = corner.x + column % side - 1;
+            const int y = corner.y + column / side - 1;
+            for (int layer = 0; layer < pools.layers(); ++layer) {
+                const water::Pool pool = pools.at(x, y, layer);
+                if (pool.surface - pool.bottom < thinnest_shown.raw) continue;
+                spans_.push_back({{pool.bottom}, {pool.surface}, Fixed::whole(ceilings.at(x, y, layer))});
+            }
+            starts_[column + 1] = spans_.size();
+        }
+    }
+
+    /// `x` and `y` count from the corner, and run from -1 to 8.
+    std::span<const WetSpan> at(int x, int y) const {
+        const int column = (y + 1) * side + x + 1;
+        return std::span(spans_).subspan(starts_[column], starts_[column + 1] - starts_[column]);
+    }
+
+    WaterPatch patch_of(const WetSpan& span, int x, int y) const {
+        return {{corner_of(span, x, y), corner_of(span, x + 1, y), corner_of(span, x, y + 1),
+                 corner_of(span, x + 1, y + 1)}};
+    }
+
+private:
+    static constexpr int side = brick_side + 2;
+
+    /// The surface at the low corner of a column: the mean over the four columns there that `span` joins. Where water
+    /// runs off a ledge the corner stays on the ledge, so the column below rises to it as a falling sheet.
+    WaterPatch::Corner corner_of(const WetSpan& span, int x, int y) const {
+        std::array<std::optional<Fixed>, 4> levels;
+        std::int64_t total = 0;
+        std::int64_t count = 0;
+        Fixed lip;
+        for (int index = 0; index < 4; ++index) {
+            const auto spans = at(x - 1 + index % 2, y - 1 + index / 2);
+            const auto joined = std::ranges::find_if(spans, [&](const WetSpan& other) { return span.joins(other); });
+            if (joined == spans.end()) continue;
+            levels[index] = joined->surface;
+            total += joined->surface.raw;
+            ++count;
+            lip = std::max(lip, joined->bottom + std::min((joined->surface - joined->bottom) / 2, Fixed::ratio(1, 2)));
+        }
+        const Fixed mean = Fixed::from_raw(total / std::max<std::int64_t>(count, 1));
+        const auto rise = [&](int from, int to) {
+            return (levels[to].value_or(mean) - levels[from].value_or(mean)) / 2;
+        };
+        return {std::max(mean, lip), rise(0, 1) + rise(2, 3), rise(0, 2) + rise(1, 3)};
+    }
+
+    std::vector<WetSpan> spans_;
+    std::array<std::size_t, side * side + 1> starts_{};
+};
+
+/// The cells of one span that hold water: filled from `low`, and partial from `first_partial` to `high`.
+struct Run {
+    int x;
+    int y;
+    int low;
+    int first_partial;
+    int high;
+    WaterPatch patch;
+    Fixed rough_level;
+};
+
+std::vector<Run> runs_in(const Neighbourhood& around) {
+    std::vector<Run> runs;
+    Box::of_size({brick_side, brick_side, 1}).for_each([&](Int3 at) {
+        for (const WetSpan& span : around.at(at.x, at.y)) {
+            const int top = span.ceiling.floor() - 1;
+            const Fixed rough_level =
+                Fixed::ratio((span.surface * level_steps_per_voxel).round(), level_steps_per_voxel);
+            if (span.is_full()) {
+                runs.push_back({at.x, at.y, span.bottom.floor(), top + 1, top, {}, rough_level});
+                continue;
+            }
+            const WaterPatch patch = around.patch_of(span, at.x, at.y);
+            runs.push_back({at.x, at.y, span.bottom.floor(), patch.lowest_cell(), std::min(patch.highest_cell(), top),
+                            patch, rough_level});
+        }
+    });
+    return runs;
+}
+
+Brick brick_of(std::span<const Run> runs, int floor) {
+    Brick brick;
+    for (const Run& run : runs) {
+        const int low = std::max(run.low, floor);
+        const int high = std::min(run.high, floor + brick_side - 1);
+        if (low > high) continue;
+        const WaterPatch patch = run.first_partial <= high ? run.patch : WaterPatch::level(run.rough_level);
+        const int record = brick.add_record(patch.record(floor));
+        for (int z = low; z <= high; ++z) {
+            brick.set(place_in_brick({run.x, run.y, z}), z < run.first_partial ? CellKind::filled : CellKind::partial,
+                      record);
+        }
+    }
+    return brick;
+}
+
+void present_stack(const View& view, Int3 stack, Volume& volume) {
+    const std::vector<Run> runs = runs_in(Neighbourhood(view, stack * brick_side));
+    int highest_wet = -1;
+    for (const Run& run : runs) highest_wet = std::max(highest_wet, run.high);
+    for (Int3 at = stack; at.z <= volume.bricks().high.z; ++at.z) {
+        if (at.z * brick_side <= highest_wet || !volume.is_empty(at))
+            volume.set_brick(at, brick_of(runs, at.z * brick_side));
+    }
+}
+
+}  // namespace
+
+void WaterPresenter::present(const View& view, Scene& scene) {
+    if (water::Pools(view).layers() == 0) return;
+    if (!scene.water) scene.water = scene.make_volume(view.world().size);
+    scene.water_look.ripple_phase = Fixed::ratio(view.number() % ripple_period_ticks, ripple_period_ticks);
+
+    const std::array fields = {&view.read(water::volume).field(), &view.read(water::floor).field(),
+                               &view.read(water::ceiling).field()};
+    const Box ground = Box::of_size({view.world().size.x, view.world().size.y, 1});
+    std::set<Int3> stacks;
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+        for (const ChunkId tile : fields[index]->changed_since(seen_[index])) {
+            // A column shapes the corners of its neighbours too.
+            Box columns = fields[index]->layout().cells(tile).grown(1);
+            columns.low.z = 0;
+            columns = columns.clipped(ground);
+            Box{brick_holding(columns.low), brick_holding(columns.high)}.for_each(
+                [&](Int3 stack) { stacks.insert(stack); });
+        }
+    }
+    for (const Int3 stack : stacks) present_stack(view, stack, *scene.water);
+}
+
+}  // namespace retick

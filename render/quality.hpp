@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace retick {
+
+enum class Quality : std::uint8_t {
+    draft,   ///< One sample a pixel.
+    golden,  ///< Up to four more on edges.
+    high,    ///< 34 samples a pixel, with soft shadows.
+};
+
+/// Ignores letter case. Throws InputError for an unknown name.
+Quality parse_quality(std::string_view name);
+std::string_view quality_name(Quality quality);
+
+/// How a quality spends its rays.
+struct Sampling {
+    int whole_samples = 1;   ///< Taken by every pixel; at most 64.
+    int lattice_stride = 0;  ///< Sample i of n lies at (i / n, i * stride / n) from the pixel's centre, wrapped.
+    int edge_contrast = 0;   ///< The step in brightness, of 255, that earns a pixel extra samples; 0 for never.
+};
+
+Sampling sampling_of(Quality quality);
+
+}  // namespace retick

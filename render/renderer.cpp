@@ -1,0 +1,74 @@
+#include "render/renderer.hpp"
+
+#include <utility>
+
+#include "render/marks.hpp"
+#include "render/presenters/presenter.hpp"
+#include "render/tracer/tracer.hpp"
+#include "sim/state/state.hpp"
+
+namespace retick {
+namespace {
+
+/// The scene of one state, and the presenters that keep it up to date.
+struct Stage {
+    Stage(const View& view, std::size_t most_words)
+        : state(view.state().identity()), scene(view.world().size, most_words) {}
+
+    void follow(const View& view) {
+        scene.instances.clear();
+        for (const auto& presenter : presenters) presenter->present(view, scene);
+    }
+
+    std::uint64_t state;
+    Scene scene;
+    std::vector<std::unique_ptr<Presenter>> presenters = make_presenters();
+};
+
+/// Takes the stage over, so that one which an error left half updated is never used again.
+std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const View& view, std::size_t most_words) {
+    if (stage && stage->state == view.state().identity()) {
+        try {
+            stage->follow(view);
+            return stage;
+        } catch (const EnvironmentError&) {
+            // Gaps left by earlier frames may have filled the heaps. A fresh scene has none.
+        }
+    }
+    stage.reset();
+    stage = std::make_unique<Stage>(view, most_words);
+    stage->follow(view);
+    return stage;
+}
+
+}  // namespace
+
+struct Renderer::Parts {
+    explicit Parts(std::string_view device) : tracer(device) {}
+
+    Tracer tracer;
+    std::unique_ptr<Stage> stage;
+};
+
+Renderer::Renderer(std::string_view device) : parts_(std::make_unique<Parts>(device)) {}
+Renderer::Renderer(Renderer&& other) noexcept = default;
+Renderer& Renderer::operator=(Renderer&& other) noexcept = default;
+Renderer::~Renderer() = default;
+
+const DeviceInfo& Renderer::device() const {
+    return parts_->tracer.device();
+}
+
+Image Renderer::render(const View& view, const Camera& camera, const RenderSettings& settings) {
+    validate(camera);
+    parts_->stage = brought_up_to_date(std::move(parts_->stage), view, parts_->tracer.most_scene_words());
+    Image image = parts_->tracer.draw(parts_->stage->scene, camera, {.quality = settings.quality});
+    for (const Box& mark : settings.marks) draw_mark(image, camera, mark);
+    return image;
+}
+
+const FrameStats& Renderer::stats() const {
+    return parts_->tracer.stats();
+}
+
+}  // namespace retick

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/math/box.hpp"
+
+namespace retick {
+
+inline constexpr int brick_side = 8;
+inline constexpr int brick_cells = brick_side * brick_side * brick_side;
+
+/// Where a cell is in its brick's arrays: z runs fastest, as in a chunk of the state.
+constexpr int place_in_brick(Int3 cell) {
+    constexpr int last = brick_side - 1;
+    return ((cell.x & last) * brick_side + (cell.y & last)) * brick_side + (cell.z & last);
+}
+
+/// The brick of a cell whose coordinates are not negative.
+constexpr Int3 brick_holding(Int3 cell) {
+    return {cell.x / brick_side, cell.y / brick_side, cell.z / brick_side};
+}
+
+enum class CellKind : std::uint8_t {
+    empty,
+    filled,
+    partial,  ///< A water surface passes through it.
+};
+
+/// How a solid voxel looks: an sRGB colour, and an index into the scene's finishes.
+struct Paint {
+    std::uint32_t word = 0;
+
+    /// `rgb` is 0xRRGGBB.
+    static constexpr Paint of(std::uint32_t rgb, std::uint8_t finish = 0) {
+        return {(rgb >> 16 & 0xff) | (rgb & 0xff00) | (rgb & 0xff) << 16 | std::uint32_t{finish} << 24};
+    }
+};
+
+/// 8x8x8 cells on their way into a Volume. Each cell that is not empty has a record: a paint, or a patch of water.
+class Brick {
+public:
+    using Kinds = std::array<CellKind, brick_cells>;
+
+    /// The index of `record` among the brick's records, which all have one length. An equal one is shared.
+    int add_record(std::span<const std::uint32_t> record);
+
+    void set(int place, CellKind kind, int record) {
+        kinds_[place] = kind;
+        record_of_[place] = static_cast<std::uint16_t>(record);
+    }
+    void set(int place, Paint paint) { set(place, CellKind::filled, add_record({&paint.word, 1})); }
+
+    const Kinds& kinds() const { return kinds_; }
+
+    /// The width of an index is 2^code / 2 bits: just enough for the number of records.
+    std::uint32_t index_width_code() const;
+    /// Each cell's index, and then the records.
+    std::vector<std::uint32_t> packed_content() const;
+
+private:
+    Kinds kinds_{};
+    std::array<std::uint16_t, brick_cells> record_of_{};
+    std::vector<std::uint32_t> records_;
+    std::size_t record_count_ = 0;
+};
+
+/// Labels each of 8x8x8 cells with its kind (two bits) and with the roomiest aligned block around it that has no other
+/// kind (two bits of log2 for each of x, y and z). A ray leaps over such a block in one step. Flat ground gives slabs,
+/// walls give sheets. The same labels serve for voxels in a brick and for bricks in a group.
+std::array<std::uint8_t, brick_cells> label_blocks(const Brick::Kinds& kinds);
+
+}  // namespace retick

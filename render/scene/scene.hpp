@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "render/scene/volume.hpp"
+#include "sim/math/fixed.hpp"
+#include "sim/math/vec3.hpp"
+
+namespace retick {
+
+/// Linear red, green and blue: an amount of light, or the share of it that something passes on. As light, 1 is what a
+/// white surface returns when it faces that light.
+struct Rgb {
+    Fixed red;
+    Fixed green;
+    Fixed blue;
+
+    static constexpr Rgb thousandths(int r, int g, int b) {
+        return {Fixed::ratio(r, 1000), Fixed::ratio(g, 1000), Fixed::ratio(b, 1000)};
+    }
+    static constexpr Rgb grey(Fixed level) { return {level, level, level}; }
+};
+
+/// What a surface has besides its colour. A Paint names one by its index.
+struct Finish {
+    Fixed grain = Fixed::ratio(16, 100);  ///< How far one voxel's brightness may stray, as a share.
+    Fixed mottle = Fixed::ratio(8, 100);  ///< The same for patches of many voxels.
+    Fixed glow;                           ///< Light of its own colour that it gives off. It lights nothing else.
+};
+
+/// The light, and all that is far away. The defaults are a clear mid-morning.
+struct Sky {
+    /// Of any length but zero. Below the horizon it gives no light.
+    Vec3 to_sun = {Fixed::ratio(58, 100), Fixed::ratio(-50, 100), Fixed::ratio(66, 100)};
+    Fixed sun_radius = Fixed::ratio(3, 100);  ///< In radians. It softens shadows at qualities that sample it.
+    Rgb sunlight = Rgb::thousandths(1250, 1090, 850);
+    Rgb skylight = Rgb::thousandths(400, 490, 660);  ///< What the whole sky casts on level ground.
+    Rgb zenith = Rgb::thousandths(130, 300, 720);
+    Rgb horizon = Rgb::thousandths(620, 720, 830);
+    Fixed exposure = Fixed::whole(1);
+};
+
+/// The plane z = 0.
+struct Floor {
+    Paint bedrock = Paint::of(0x6b665f);             ///< Within the world.
+    Rgb backdrop = Rgb::thousandths(330, 385, 450);  ///< Around it, fading into the horizon.
+};
+
+struct WaterLook {
+    Rgb absorption = Rgb::thousandths(190, 55, 38);   ///< Sigma of the Beer-Lambert law, per voxel.
+    Rgb scattering = Rgb::thousandths(25, 135, 200);  ///< The share of daylight that deep water sends back.
+    Fixed ripple_slope = Fixed::ratio(25, 1000);
+    Fixed ripple_phase;  ///< In turns.
+};
+
+/// A voxel model, placed anywhere at any angle and size. Its point p is at
+/// position + scale * ((p - pivot).x * x_axis + (p - pivot).y * y_axis + (p - pivot).z * z_axis).
+struct Instance {
+    std::shared_ptr<Volume> model;  ///< From `Scene::make_volume`.
+    Vec3 position;
+    Vec3 pivot;
+    Vec3 x_axis = {Fixed::whole(1), {}, {}};  ///< The three axes have length 1 and are at right angles.
+    Vec3 y_axis = {{}, Fixed::whole(1), {}};
+    Vec3 z_axis = {{}, {}, Fixed::whole(1)};
+    Fixed scale = Fixed::whole(1);  ///< The side of one of its voxels, from 1/256 to 256.
+    Rgb tint = Rgb::grey(Fixed::whole(1));
+};
+
+/// Everything that the tracer draws, with no word of the systems that it came from.
+class Scene {
+    std::shared_ptr<BrickStore> store_;
+
+public:
+    /// 128 MiB: the size of buffer that every Vulkan device offers.
+    static constexpr std::size_t portable_words = std::size_t{1} << 25;
+
+    explicit Scene(Int3 world_size, std::size_t most_words = portable_words)
+        : store_(std::make_shared<BrickStore>(most_words)), terrain(store_, world_size) {}
+
+    /// An empty volume, for a model or for the water. It keeps its memory for as long as anything holds it.
+    std::shared_ptr<Volume> make_volume(Int3 size) const { return std::make_shared<Volume>(store_, size); }
+    const std::shared_ptr<BrickStore>& store() const { return store_; }
+
+    Volume terrain;
+    /// Null, or of the terrain's size, with a WaterPatch as each cell's record. It may reach into solids.
+    std::shared_ptr<Volume> water;
+    std::vector<Instance> instances;
+
+    std::array<Finish, 256> finishes;
+    Sky sky;
+    Floor floor;
+    WaterLook water_look;
+};
+
+}  // namespace retick

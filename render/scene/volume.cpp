@@ -1,0 +1,149 @@
+#include "render/scene/volume.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "render/tracer/interface.hpp"
+#include "sim/error.hpp"
+#include "sim/math/rounding.hpp"
+
+namespace retick {
+namespace {
+
+constexpr std::size_t entry_words = 2;
+constexpr std::size_t label_words = brick_cells / sizeof(std::uint32_t);
+constexpr Box one_brick = Box::of_size({brick_side, brick_side, brick_side});
+
+static_assert(std::endian::native == std::endian::little, "labels are read as bytes of words");
+static_assert(Heap::first_address >= shader::label_limit);
+static_assert(static_cast<int>(CellKind::filled) == shader::kind_filled);
+static_assert(static_cast<int>(CellKind::partial) == shader::kind_partial);
+
+Int3 in_eights(Int3 size) {
+    return {divide_up(size.x, brick_side), divide_up(size.y, brick_side), divide_up(size.z, brick_side)};
+}
+
+Int3 checked(Int3 size) {
+    RETICK_ASSERT(!Box::of_size(size).empty(), "a volume has at least one voxel");
+    if (std::max({size.x, size.y, size.z}) > Volume::longest_side) {
+        throw InputError(fmt::format("{}x{}x{} voxels cannot be drawn; keep each side within {}, or use --no-frames",
+                                     size.x, size.y, size.z, Volume::longest_side));
+    }
+    return size;
+}
+
+}  // namespace
+
+Volume::Volume(std::shared_ptr<BrickStore> store, Int3 size)
+    : store_(std::move(store)),
+      size_(checked(size)),
+      bricks_(in_eights(size)),
+      directory_(store_->shapes.allocate(entry_words * bricks().volume())),
+      slots_(bricks().volume()) {
+    store_->shapes.write(directory_, std::vector<std::uint32_t>(entry_words * slots_.size()));
+    Box::of_size(in_eights(bricks_)).for_each([&](Int3 group) { stale_groups_.insert(stale_groups_.end(), group); });
+}
+
+Volume::~Volume() {
+    bricks().for_each([&](Int3 at) {
+        release_labels(at);
+        set_content(at, {}, 0);
+    });
+    store_->shapes.release(directory_, entry_words * slots_.size());
+}
+
+void Volume::set_brick(Int3 at, const Brick& brick) {
+    RETICK_ASSERT(bricks().contains(at), "the brick is outside the volume");
+    const bool reshaped = set_shape(at, clipped_kinds(at, brick));
+    const bool repainted = set_content(at, brick.packed_content(), brick.index_width_code());
+    if (reshaped || repainted) ++store_->changed_bricks;
+}
+
+void Volume::paint(const std::function<std::optional<Paint>(Int3)>& paint_at) {
+    bricks().for_each([&](Int3 at) {
+        Brick brick;
+        const Int3 corner = at * brick_side;
+        Box{corner, corner + one_brick.high}.clipped(Box::of_size(size_)).for_each([&](Int3 cell) {
+            if (const std::optional<Paint> paint = paint_at(cell)) brick.set(place_in_brick(cell), *paint);
+        });
+        set_brick(at, brick);
+    });
+}
+
+void Volume::settle() {
+    for (const Int3 group : stale_groups_) label_group(group);
+    stale_groups_.clear();
+}
+
+std::size_t Volume::index_of(Int3 brick) const {
+    return (static_cast<std::size_t>(brick.x) * bricks_.y + brick.y) * bricks_.z + brick.z;
+}
+
+Heap::Address Volume::entry_of(Int3 brick) const {
+    return static_cast<Heap::Address>(directory_ + entry_words * index_of(brick));
+}
+
+Brick::Kinds Volume::clipped_kinds(Int3 at, const Brick& brick) const {
+    Brick::Kinds kinds = brick.kinds();
+    const Box inside = Box::of_size(size_ - at * brick_side);
+    if (inside.contains(one_brick)) return kinds;
+    one_brick.for_each([&](Int3 cell) {
+        if (!inside.contains(cell)) kinds[place_in_brick(cell)] = CellKind::empty;
+    });
+    return kinds;
+}
+
+bool Volume::set_shape(Int3 at, const Brick::Kinds& kinds) {
+    Heap& shapes = store_->shapes;
+    const bool alike = std::equal(kinds.begin() + 1, kinds.end(), kinds.begin());
+    const CellKind kind = alike ? kinds[0] : CellKind::partial;
+    Slot& slot = slots_[index_of(at)];
+    const bool changed_kind = kind != slot.kind;
+    if (changed_kind) {
+        const std::uint32_t shape = kind == CellKind::partial ? shapes.allocate(label_words) : 0;
+        release_labels(at);
+        shapes.write(entry_of(at), {&shape, 1});
+        slot.kind = kind;
+        stale_groups_.insert(brick_holding(at));
+    }
+    if (kind != CellKind::partial) return changed_kind;
+    const auto labels = std::bit_cast<std::array<std::uint32_t, label_words>>(label_blocks(kinds));
+    return shapes.write(shapes.words()[entry_of(at)], labels) || changed_kind;
+}
+
+bool Volume::set_content(Int3 at, const std::vector<std::uint32_t>& words, std::uint32_t width_code) {
+    Heap& contents = store_->contents;
+    Slot& slot = slots_[index_of(at)];
+    Heap::Address address = store_->shapes.words()[entry_of(at) + 1] >> shader::width_code_bits;
+    const bool resized = words.size() != slot.content_words;
+    if (resized) {
+        const Heap::Address fresh = words.empty() ? 0 : contents.allocate(words.size());
+        if (slot.content_words != 0) contents.release(address, slot.content_words);
+        address = fresh;
+        slot.content_words = static_cast<std::uint16_t>(words.size());
+    }
+    const std::uint32_t content = address << shader::width_code_bits | width_code;
+    store_->shapes.write(entry_of(at) + 1, {&content, 1});
+    return contents.write(address, words) || resized;
+}
+
+void Volume::release_labels(Int3 at) {
+    if (slots_[index_of(at)].kind != CellKind::partial) return;
+    store_->shapes.release(store_->shapes.words()[entry_of(at)], label_words);
+}
+
+void Volume::label_group(Int3 group) {
+    const Int3 corner = group * brick_side;
+    const Box members = Box{corner, corner + one_brick.high}.clipped(bricks());
+    Brick::Kinds kinds{};
+    members.for_each([&](Int3 at) { kinds[place_in_brick(at)] = slots_[index_of(at)].kind; });
+    const auto labels = label_blocks(kinds);
+    members.for_each([&](Int3 at) {
+        const std::uint32_t label = labels[place_in_brick(at)];
+        if (kinds[place_in_brick(at)] != CellKind::partial) store_->shapes.write(entry_of(at), {&label, 1});
+    });
+}
+
+}  // namespace retick

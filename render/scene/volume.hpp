@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "render/scene/brick.hpp"
+#include "render/scene/heap.hpp"
+#include "sim/math/box.hpp"
+
+namespace retick {
+
+/// The memory of all of a scene's volumes. It is two heaps, because traversal reads only the first, and because
+/// devices limit the size of one buffer.
+struct BrickStore {
+    explicit BrickStore(std::size_t most_words) : shapes(most_words), contents(most_words) {}
+
+    Heap shapes;
+    Heap contents;
+    std::int64_t changed_bricks = 0;  ///< Since the last upload.
+    std::int64_t uploads = 0;         ///< Lets a tracer tell whether another has taken changes that it has not seen.
+};
+
+/// A grid of voxels as a brick map: the terrain, the water, or a model for instances. It starts empty.
+///
+/// A directory has two words for each brick. The shape is a label (see `label_blocks`) if the brick has one kind of
+/// cell, and else the address of a label for each cell. The content locates the cells' records.
+class Volume {
+public:
+    /// Any ray crosses a volume of this side within the range of the tracer's clock.
+    static constexpr int longest_side = 8192;
+
+    Volume(std::shared_ptr<BrickStore> store, Int3 size);
+    Volume(const Volume&) = delete;
+    Volume& operator=(const Volume&) = delete;
+    ~Volume();
+
+    Int3 size() const { return size_; }
+    Box bricks() const { return Box::of_size(bricks_); }
+    bool is_empty(Int3 brick) const { return slots_[index_of(brick)].kind == CellKind::empty; }
+    Heap::Address directory() const { return directory_; }
+    const BrickStore& store() const { return *store_; }
+
+    /// Replaces the brick whose low corner is 8 * `at`. Cells beyond the volume's size are dropped.
+    void set_brick(Int3 at, const Brick& brick);
+
+    /// Replaces every voxel by what `paint_at` gives for it; nothing is empty space. It suits models.
+    void paint(const std::function<std::optional<Paint>(Int3)>& paint_at);
+
+    /// Brings the labels of whole bricks up to date. The tracer calls it before each upload.
+    void settle();
+
+private:
+    struct Slot {
+        std::uint16_t content_words = 0;
+        CellKind kind = CellKind::empty;  ///< `partial` for a brick of several kinds.
+    };
+
+    std::size_t index_of(Int3 brick) const;
+    Heap::Address entry_of(Int3 brick) const;
+    Brick::Kinds clipped_kinds(Int3 at, const Brick& brick) const;
+    bool set_shape(Int3 at, const Brick::Kinds& kinds);
+    bool set_content(Int3 at, const std::vector<std::uint32_t>& words, std::uint32_t width_code);
+    void release_labels(Int3 at);
+    void label_group(Int3 group);
+
+    std::shared_ptr<BrickStore> store_;
+    Int3 size_;
+    Int3 bricks_;
+    Heap::Address directory_;
+    std::vector<Slot> slots_;
+    std::set<Int3> stale_groups_;
+};
+
+}  // namespace retick

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/math/fixed.hpp"
+
+namespace retick {
+
+/// The water's surface over one column. Corners come in the order (0, 0), (1, 0), (0, 1), (1, 1).
+struct WaterPatch {
+    struct Corner {
+        Fixed height;   ///< Above z = 0.
+        Fixed slope_x;  ///< Only shading uses the slopes. Neighbours that share them look smooth.
+        Fixed slope_y;
+    };
+
+    static WaterPatch level(Fixed height) { return {{{{height}, {height}, {height}, {height}}}}; }
+
+    /// The lowest and highest cell that the surface passes through or touches.
+    int lowest_cell() const;
+    int highest_cell() const;
+
+    /// The patch as the record of a cell in the brick whose floor is at `brick_floor`.
+    std::array<std::uint32_t, 6> record(int brick_floor) const;
+
+    std::array<Corner, 4> corners;
+};
+
+}  // namespace retick

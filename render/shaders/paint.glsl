@@ -1,0 +1,45 @@
+// The colour of a voxel, and the shade in its corners.
+
+// sRGB to linear, by a cubic that is within 0.002.
+ivec3 linear_colour(uint paint) {
+    ivec3 x = ((ivec3(paint) >> ivec3(0, 8, 16)) & 255) * 257;
+    return mul(x, mul(x, mul(x, 20009) + 44707) + 821);
+}
+
+FinishRow finish_of(uint paint) { return frame.finishes[paint >> 24]; }
+
+// `footprint` is a pixel's width in voxels. Grain fades as voxels shrink below a pixel, where it would be noise.
+ivec3 albedo_of(uint paint, ivec3 cell, int footprint) {
+    FinishRow finish = finish_of(paint);
+    uint bits = hash(cell);
+    int grain = mul(finish.grain, clamp(one + one / 4 - footprint / 2, one / 4, one));
+    int brightness = mul((int(bits & 255u) + int(bits >> 8 & 255u) - 255) << 8, grain);
+    int warmth = mul(int(bits) >> 15, grain / 4);
+
+    ivec2 place = (cell.xy << 16) + cell.z * ivec2(one / 2, one / 3);
+    int patches = mul(smooth_noise(place >> 5, 1) + smooth_noise(place >> 3, 2) / 2, finish.mottle);
+    ivec3 change = brightness + ivec3(warmth, 0, -warmth) + ivec3(patches, patches / 2, patches / 8);
+    return mul(linear_colour(paint), max(one + change, 0));
+}
+
+int blocks_light(VolumeRef volume, ivec3 cell, bool on_floor) {
+    return kind_at(volume, cell) != kind_empty || (on_floor && cell.z < 0) ? one : 0;
+}
+
+// The share of ambient light that the voxels around a face leave to a point on it. Only the three beside the nearest
+// corner matter, as the shade reaches just half way across the face.
+int corner_light(VolumeRef volume, Hit hit) {
+    ivec3 front = hit.cell + hit.face;
+    ivec3 from_centre = clamp(hit.point - (hit.cell << 16), 0, one) - one / 2;
+    ivec3 towards = (from_centre >> 31) | 1;
+    ivec3 u = abs(hit.face).zxy;
+    ivec3 v = abs(hit.face).yzx;
+    bool on_floor = hit.what != hit_instance;
+    int beside_u = blocks_light(volume, front + u * towards, on_floor);
+    int beside_v = blocks_light(volume, front + v * towards, on_floor);
+    int diagonal = max(blocks_light(volume, front + (u + v) * towards, on_floor), min(beside_u, beside_v));
+    int near_u = square(2 * sum(abs(from_centre) * u)) / 2;
+    int near_v = square(2 * sum(abs(from_centre) * v)) / 2;
+    int shade = lerp(mul(beside_u, near_u), lerp(beside_v, diagonal, near_u), near_v);
+    return one - mul(shade, MILLI(600));
+}

@@ -1,0 +1,39 @@
+// Reading a brick map (render/scene/volume.hpp).
+
+bool is_inside(VolumeRef volume, ivec3 cell) { return all(lessThan(uvec3(cell), uvec3(volume.size))); }
+
+// The address of the two words, shape and content, of the brick that holds a cell inside the volume.
+int brick_address(VolumeRef volume, ivec3 cell) {
+    ivec3 bricks = (volume.size + 7) >> 3;
+    ivec3 brick = cell >> 3;
+    return volume.directory + 2 * ((brick.x * bricks.y + brick.y) * bricks.z + brick.z);
+}
+
+int place_in_brick(ivec3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | (cell.z & 7); }
+
+// The kind of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
+int kind_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
+    bool inside = is_inside(volume, cell);
+    uint shape = shapes[inside ? brick_address(volume, cell) : 0];
+    bool mixed = shape >= uint(label_limit);
+    int place = place_in_brick(cell);
+    uint labels = shapes[mixed ? int(shape) + (place >> 2) : 0];
+    int label = int(mixed ? labels >> ((place & 3) << 3) : shape);
+    block_mask = (ivec3(mixed ? 1 : 8) << ((ivec3(label) >> ivec3(2, 4, 6)) & 3)) - 1;
+    return label & 3;
+}
+
+int kind_at(VolumeRef volume, ivec3 cell) {
+    ivec3 block_mask;
+    return kind_at(volume, cell, block_mask);
+}
+
+// The address in `contents` of the record of a cell that is not empty.
+int record_address(VolumeRef volume, ivec3 cell, int record_words) {
+    uint content = shapes[brick_address(volume, cell) + 1];
+    int indices = int(content >> width_code_bits);
+    int width = (1 << (content & 7u)) >> 1;
+    int first_bit = place_in_brick(cell) * width;
+    int index = int(contents[indices + (first_bit >> 5)] >> (first_bit & 31)) & ((1 << width) - 1);
+    return indices + 16 * width + index * record_words;
+}

@@ -1,0 +1,122 @@
+// A ray's way through the cells of a volume.
+//
+// The ray crosses the planes of each axis at the exact integer times first + n * pace, and its way is the merger of
+// those three sequences. The low two bits of a time hold its axis, so there are no ties. A cell is never computed from
+// a rounded position: each step leads to a face's neighbour, which rules out pinholes, and a leap over a block lands
+// in just the cell, at just the time, that single steps would.
+
+struct Ray {
+    ivec3 origin;
+    ivec3 direction;
+};
+
+const int never = 32000 * one;
+
+// lavapipe silently ends loops after 65,535 turns, counted over all loops and eight invocations. A sample gives up well
+// before that, and at the same point on every driver.
+int steps_left = plain_walk ? largest : 6000;
+
+ivec3 point_at(Ray ray, int time) { return ray.origin + mul_shift(ray.direction, ivec3(time), 30); }
+
+// The time that a ray takes for one voxel along each axis.
+ivec3 pace_of(Ray ray) {
+    ivec3 speed = abs(ray.direction);
+    return ivec3(reciprocal(speed.x, 46), reciprocal(speed.y, 46), reciprocal(speed.z, 46));
+}
+
+// When a ray passes the near planes of a box, and when it leaves the box.
+void clip(Ray ray, ivec3 pace, ivec3 low, ivec3 high, out ivec3 enter, out int leave) {
+    bvec3 back = lessThan(ray.direction, ivec3(0));
+    ivec3 to_low = low - ray.origin;
+    ivec3 to_high = high - ray.origin;
+    enter = mul_saturating(mix(to_low, -to_high, back), pace);
+    leave = smallest_of(mul_saturating(mix(to_high, -to_low, back), pace));
+}
+
+struct Walk {
+    ivec3 flip;   // All ones where the ray runs backwards. XOR with it mirrors a cell, so that every step is forwards.
+    ivec3 start;  // The first cell, mirrored.
+    uvec3 first;
+    uvec3 pace;
+    uvec3 rate;   // 2^32 / pace
+    int entered;  // The ray's time at the start; the other times count from it.
+    ivec3 cell;
+    uint time;    // When `cell` was entered, and along which axis.
+};
+
+// Starts at the ray's origin, or where it enters the volume. If it does not do so before `limit`, the cell is outside.
+Walk begin_walk(VolumeRef volume, Ray ray, ivec3 pace, int limit) {
+    ivec3 enter;
+    int leave;
+    ivec3 corner = volume.size << 16;
+    clip(ray, pace, ivec3(0), corner, enter, leave);
+    int entry = largest_of(enter);
+    bool within = is_inside(volume, ray.origin >> 16);
+
+    Walk walk;
+    walk.entered = within ? 0 : max(entry, 0);
+    walk.time = entry == enter.x ? 0u : entry == enter.y ? 1u : 2u;
+    ivec3 from = clamp(point_at(ray, walk.entered), ivec3(0), corner - 1);
+    walk.cell = within || walk.entered < min(leave, limit) ? from >> 16 : ivec3(-1);
+    walk.flip = ray.direction >> 31;
+    walk.start = (from >> 16) ^ walk.flip;
+
+    // An axis along which the ray hardly moves is not crossed within any volume.
+    const int slowest = 1 << 29;
+    ivec3 rounded = min(pace, slowest - 2) + 2 & ~3;
+    ivec3 to_plane = mix(one - ((from ^ walk.flip) & (one - 1)), ivec3(one), equal(rounded, ivec3(slowest)));
+    walk.first = uvec3(min(mul(to_plane, rounded), rounded - 1) & ~3) | uvec3(0, 1, 2);
+    walk.pace = uvec3(rounded);
+    walk.rate = 0xffffffffu / walk.pace;
+    return walk;
+}
+
+int time_of(Walk walk) { return walk.entered + int(min(walk.time & ~3u, uint(largest - walk.entered))); }
+
+// The outward normal, of length 1 and not `one`, of the face through which the walk entered its cell.
+ivec3 face_of(Walk walk) { return ivec3(equal(uvec3(walk.time & 3u), uvec3(0, 1, 2))) * -(walk.flip | 1); }
+
+// Moves to the next cell.
+void step_once(inout Walk walk) {
+    uvec3 times = walk.first + uvec3((walk.cell ^ walk.flip) - walk.start) * walk.pace;
+    walk.time = min(times.x, min(times.y, times.z));
+    walk.cell -= face_of(walk);
+}
+
+// Moves to the first cell beyond the aligned block that the walk is in.
+void leap(inout Walk walk, ivec3 block_mask) {
+    uvec3 last = uvec3(((walk.cell ^ walk.flip) | block_mask) - walk.start);
+    uvec3 times = walk.first + min(last, walk.rate >> 1) * walk.pace;
+    walk.time = min(times.x, min(times.y, times.z));
+    // The planes crossed by now are span / pace. The estimate is short by at most one.
+    uvec3 span = walk.time + walk.pace - walk.first;
+    uvec3 crossed = ((span >> 15) * walk.rate) >> 17;
+    crossed += uvec3(greaterThanEqual(span - crossed * walk.pace, walk.pace));
+    walk.cell = (walk.start + ivec3(crossed)) ^ walk.flip;
+}
+
+// Walks on while the cells are of the kind `medium`. Returns the kind that ended it, or `medium` if nothing did before
+// `limit`.
+int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
+    uint last_time = uint(max(limit - walk.entered, 0)) & ~3u;
+    int kind;
+    bool going;
+    do {
+        ivec3 block_mask;
+        kind = kind_at(volume, walk.cell, block_mask);
+        going = kind == medium && is_inside(volume, walk.cell);
+        if (going) {
+            if (plain_walk) {
+                step_once(walk);
+            } else {
+                leap(walk, block_mask);
+            }
+        }
+    } while (going && walk.time < last_time && --steps_left > 0);
+    return kind;
+}
+
+// `point`, moved into `cell` if rounding has left it outside.
+ivec3 kept_in(ivec3 point, ivec3 cell, int margin) {
+    return clamp(point, (cell << 16) + margin, (cell << 16) + (one - 1 - margin));
+}

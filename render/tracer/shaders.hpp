@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "sim/data/embedded.hpp"
+
+namespace retick {
+
+/// The SPIR-V of each render/shaders/NAME.comp, as NAME.spv.
+std::span<const EmbeddedFile> shader_files();
+
+}  // namespace retick

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "render/camera.hpp"
+#include "render/frame_stats.hpp"
+#include "render/gpu/gpu.hpp"
+#include "render/image.hpp"
+#include "render/quality.hpp"
+#include "render/scene/scene.hpp"
+#include "render/tracer/interface.hpp"
+
+namespace retick {
+
+enum class Traversal : std::uint8_t {
+    accelerated,
+    plain,  ///< Voxel by voxel, and past every instance: the oracle of the other.
+};
+
+struct TraceOptions {
+    Quality quality = Quality::golden;
+    Traversal traversal = Traversal::accelerated;
+    int band_pixels = 1'000'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
+};
+
+/// Draws scenes on a Vulkan device. It keeps a copy of the last scene's bricks there, and sends only what changed.
+class Tracer {
+public:
+    explicit Tracer(std::string_view device = {});
+
+    const DeviceInfo& device() const { return gpu_->info(); }
+    /// The largest limit that a Scene for this tracer may have.
+    std::size_t most_scene_words() const;
+    const FrameStats& stats() const { return stats_; }
+
+    Image draw(Scene& scene, const Camera& camera, const TraceOptions& options = {});
+
+    /// What each ray meets first. There are at most a million.
+    std::vector<shader::CastHit> cast(Scene& scene, std::span<const shader::CastRay> rays,
+                                      Traversal traversal = Traversal::accelerated);
+
+private:
+    /// Brings the device up to date with the scene, and returns the constants of the kernels that suit it.
+    std::vector<std::uint32_t> upload(Scene& scene, const Camera& camera, Traversal traversal);
+    void upload_heap(int binding, Heap& heap, bool in_step);
+    void replace(int binding, std::span<const std::byte> bytes);
+    void draw_band(const Scene& scene, const Sampling& sampling, const Kernel& sample, shader::Pass pass, int width);
+
+    std::unique_ptr<Gpu> gpu_;
+    std::weak_ptr<const BrickStore> uploaded_store_;
+    std::int64_t seen_uploads_ = 0;
+    FrameStats stats_;
+};
+
+}  // namespace retick
