@@ -99,21 +99,24 @@ void leap(inout Walk walk, ivec3 block_mask) {
 // `limit`.
 int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
     uint last_time = uint(max(limit - walk.entered, 0)) & ~3u;
+    // Two exits, with different results: see "Drivers" in docs/renderer.md.
     int kind;
-    bool going;
-    do {
+    while (true) {
         ivec3 block_mask;
         kind = kind_at(volume, walk.cell, block_mask);
-        going = kind == medium && is_inside(volume, walk.cell);
-        if (going) {
-            if (plain_walk) {
-                step_once(walk);
-            } else {
-                leap(walk, block_mask);
-            }
+        if (kind != medium || !is_inside(volume, walk.cell)) break;
+        if (plain_walk) {
+            step_once(walk);
+        } else {
+            leap(walk, block_mask);
         }
-    } while (going && walk.time < last_time && --steps_left > 0);
-    return kind;
+        --steps_left;
+        if (walk.time >= last_time || steps_left <= 0) {
+            kind = -1;
+            break;
+        }
+    }
+    return kind < 0 ? medium : kind;
 }
 
 // `point`, moved into `cell` if rounding has left it outside.
