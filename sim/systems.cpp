@@ -1,5 +1,6 @@
 #include "sim/schedule/system.hpp"
 #include "sim/terrain/terrain.hpp"
+#include "sim/water/water.hpp"
 
 namespace retick {
 
@@ -7,6 +8,7 @@ const SystemList& built_in_systems() {
     // Within a phase this is the order of running, so moving a line changes the rules.
     static const SystemList systems{
         system_type<Terrain>(),
+        system_type<Water>(),
     };
     return systems;
 }

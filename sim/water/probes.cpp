@@ -1,0 +1,87 @@
+#include "sim/water/probes.hpp"
+
+#include <numeric>
+
+#include "sim/water/reservoirs.hpp"
+
+namespace retick::water {
+namespace {
+
+Decimal in_voxels(std::int64_t units) {
+    return Decimal::ratio(units, voxel_units);
+}
+
+Decimal in_cubic_metres(std::int64_t units, const World& world) {
+    // Cubing the voxel first would round a small one away.
+    return in_voxels(units) * world.voxel * world.voxel * world.voxel;
+}
+
+Decimal in_metres_per_second(Fixed voxels_per_tick, const World& world) {
+    return Decimal::of(voxels_per_tick * ticks_per_second) * world.voxel;
+}
+
+/// It counts every layer, with or without a span, so that the ledger sees a wrong value anywhere.
+std::int64_t total_held(const View& view) {
+    const auto volumes = view.read(volume);
+    std::int64_t total = 0;
+    for (const ChunkId chunk : volumes.field().stored_chunks()) {
+        const auto cells = volumes.tile(chunk);
+        total = std::accumulate(cells.begin(), cells.end(), total);
+    }
+    return total;
+}
+
+Decimal measure_volume(const View& view, const Value& arguments) {
+    if (!arguments.has("box")) return in_cubic_metres(total_held(view), view.world());
+    const Box box = open_to_the_sky(arguments["box"].box(), view.world());
+    std::int64_t total = 0;
+    Reservoirs(view).for_each(box, [&](Int3, const Reservoir& reservoir) { total += reservoir.held_in(box); });
+    return in_cubic_metres(total, view.world());
+}
+
+/// A probe of a column's highest pool: `measure(View, column, Pool)`.
+template <class Measure>
+Probe column_probe(std::string name, std::string about, Measure measure) {
+    return {.name = std::move(name),
+            .about = std::move(about),
+            .parameters = {Parameter::column("at", "the column to measure")},
+            .measure = [measure](const View& view, const Value& arguments) {
+                const Int3 at = arguments["at"].point();
+                return measure(view, at, Pools(view).top(at.x, at.y));
+            }};
+}
+
+Value read_share(const View& view, Int3 voxel) {
+    const std::int32_t depth = Pools(view).depth_in(voxel);
+    return depth > 0 ? Value(in_voxels(depth)) : Value();
+}
+
+Value read_velocity(const View& view, Int3 voxel) {
+    if (Pools(view).depth_in(voxel) == 0) return {};
+    const Vec3 velocity = Currents(view).velocity(voxel);
+    return Value::list(
+        {in_metres_per_second(velocity.x, view.world()), in_metres_per_second(velocity.y, view.world())});
+}
+
+}  // namespace
+
+void declare_probes(Setup& setup) {
+    setup.probe(column_probe("water.level", "The height of a column's highest water surface, in voxels; 0 if dry",
+                             [](const View&, Int3, Pool pool) { return in_voxels(pool.surface); }));
+    setup.probe(column_probe("water.depth", "The depth of a column's highest pool, in voxels; 0 if dry",
+                             [](const View&, Int3, Pool pool) { return in_voxels(pool.depth()); }));
+    setup.probe(column_probe("water.speed", "The speed of a column's highest pool, in m/s; 0 if dry",
+                             [](const View& view, Int3 at, Pool pool) {
+                                 const Vec3 velocity = Currents(view).velocity({at.x, at.y, pool.bottom / voxel_units});
+                                 return in_metres_per_second(length(velocity), view.world());
+                             }));
+    setup.probe({.name = "water.volume",
+                 .about = "Liquid water, in cubic metres",
+                 .parameters = {Parameter::box("box", "where to measure; by default everywhere").optional()},
+                 .measure = measure_volume});
+    setup.reading("water", read_share);
+    setup.reading("water_velocity", read_velocity);
+    setup.counts("water", total_held);
+}
+
+}  // namespace retick::water
