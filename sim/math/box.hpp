@@ -42,6 +42,11 @@ struct Box {
     }
     constexpr bool contains(const Box& other) const { return contains(other.low) && contains(other.high); }
     constexpr Box clipped(const Box& other) const { return {highest(low, other.low), lowest(high, other.high)}; }
+    /// The smallest box that holds both.
+    constexpr Box joined(const Box& other) const {
+        if (empty() || other.empty()) return empty() ? other : *this;
+        return {lowest(low, other.low), highest(high, other.high)};
+    }
     constexpr Box grown(std::int32_t by) const { return {low - Int3{by, by, by}, high + Int3{by, by, by}}; }
 
     /// Calls `visit(Int3)` for each cell, z fastest and x slowest, which is the order of a leaf in memory.

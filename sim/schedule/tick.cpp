@@ -33,6 +33,10 @@ void Tick::send_event(const std::type_info& type, std::shared_ptr<const void> ev
     if (found != engine_->listeners.end()) engine_->events.push_back({&found->second, std::move(event)});
 }
 
+bool Tick::has_listeners(const std::type_info& type) const {
+    return engine_->listeners.contains(type);
+}
+
 void Tick::parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t grain) {
     require_serial("a parallel pass begins");
     engine_->workers.run(count, work, grain);

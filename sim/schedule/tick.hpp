@@ -44,6 +44,11 @@ public:
     void send(Event event) {
         send_event(typeid(Event), std::make_shared<const Event>(std::move(event)));
     }
+    /// Whether any system listens for a type of event, so that one that is dear to make can be left unmade.
+    template <class Event>
+    bool is_heard() const {
+        return has_listeners(typeid(Event));
+    }
 
     /// Runs `work(index)` for each index below `count`, in any order and on any threads. Each call writes only what is
     /// its own; join the results afterwards, in order of index. `grain` is how many calls are worth waking a thread
@@ -88,6 +93,7 @@ public:
 private:
     Field& owned_field(const FieldName& name, FieldKind kind, std::size_t record_bytes);
     void send_event(const std::type_info& type, std::shared_ptr<const void> event);
+    bool has_listeners(const std::type_info& type) const;
     std::shared_ptr<void>& cache_slot(const std::type_info& type);
 
     Engine* engine_;
