@@ -1,8 +1,48 @@
 #include "sim/terrain/terrain.hpp"
 
-#include "sim/terrain/materials.hpp"
+#include <fmt/core.h>
+
+#include "sim/terrain/commands.hpp"
+#include "sim/terrain/editor.hpp"
+#include "sim/terrain/survey.hpp"
 
 namespace retick {
+namespace {
+
+Probe voxels_probe(const Materials& materials) {
+    return {.name = "voxels",
+            .about = "The number of terrain voxels that are not air",
+            .parameters = {Parameter::box("box", "where to count; by default the world").optional(),
+                           materials.parameter("material", "count only this material, which may be air").optional()},
+            .measure = [&materials](const View& view, const Value& arguments) {
+                const Box box = arguments.has("box") ? arguments["box"].box() : view.world().bounds();
+                if (!arguments.has("material")) return terrain::count_voxels(view, box);
+                return terrain::count_material(view, box, materials.named(arguments["material"]).id);
+            }};
+}
+
+Probe height_probe() {
+    return {.name = "terrain.height",
+            .about = "The height of the top of a column's highest solid voxel, in voxels; 0 if it has none",
+            .parameters = {Parameter::column("at", "the column")},
+            .measure = [](const View& view, const Value& arguments) {
+                const Int3 at = arguments["at"].point();
+                return terrain::surface_height(view, at.x, at.y);
+            }};
+}
+
+Value read_material(const View& view, Int3 voxel) {
+    const MaterialId id = view.read(terrain::material).at(voxel);
+    const std::string& name = view.shared<Materials>()[id].name;
+    return name.empty() ? Value(id) : Value(name);
+}
+
+Value read_colour(const View& view, Int3 voxel) {
+    const std::uint32_t colour = view.read(terrain::colour).at(voxel);
+    return colour == 0 ? Value() : Value(fmt::format("#{:06x}", colour & ~terrain::painted));
+}
+
+}  // namespace
 
 Terrain::Terrain(Setup& setup) {
     const auto& materials = setup.shared<Materials>();
@@ -10,13 +50,20 @@ Terrain::Terrain(Setup& setup) {
                {.fault = [](std::int64_t id) { return id == air ? 1 : air; }});
     setup.owns(terrain::colour, "0x1RRGGBB where a voxel has a colour of its own",
                {.fault = [](std::int64_t colour) { return (colour ^ 0xffffff) | terrain::painted; }});
-    setup.command(
-        {.name = "fill",
-         .about = "Fills a box with a material",
-         .parameters = {Parameter::box("box", "what to fill"), materials.parameter("material", "what to fill it with")},
-         .apply = [&materials](Tick& tick, const Value& arguments) {
-             tick.write(terrain::material).fill(arguments["box"].box(), materials.named(arguments["material"]).id);
-         }});
+    setup.books(terrain::booked, "solid", "Voxels that edits added to the terrain, less those that they removed");
+    setup.counts("solid", [](const View& view) { return terrain::count_voxels(view, view.world().bounds()); });
+
+    setup.command(terrain::fill_command(materials));
+    setup.command(terrain::dig_command());
+    setup.command(terrain::landscape_command(materials));
+    setup.command(terrain::import_command(materials));
+    setup.on<terrain::Edit>(
+        [](Tick& tick, const terrain::Edit& edit) { terrain::Editor(tick, edit.cause).apply(edit.patches); });
+
+    setup.probe(voxels_probe(materials));
+    setup.probe(height_probe());
+    setup.reading("material", read_material);
+    setup.reading("colour", read_colour);
 }
 
 }  // namespace retick

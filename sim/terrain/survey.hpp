@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/terrain/materials.hpp"
+
+namespace retick::terrain {
+
+/// The voxels of one material in the part of a box that lies in the world.
+std::int64_t count_material(const View& view, const Box& box, MaterialId id);
+
+/// Likewise, the voxels that are not air.
+std::int64_t count_voxels(const View& view, const Box& box);
+
+/// The height of the top of a column's highest solid voxel; 0 if it has none.
+int surface_height(const View& view, int x, int y);
+
+}  // namespace retick::terrain
