@@ -11,6 +11,10 @@ if(NOT RETICK_VULKAN)
   return()
 endif()
 
+if(TARGET render_tests)
+  target_link_libraries(render_tests PRIVATE sim_testing)
+endif()
+
 # The loader is opened at run time, so the program also starts on a machine without one.
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 target_link_libraries(retick_render PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})

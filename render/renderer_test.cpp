@@ -1,0 +1,132 @@
+#include "render/renderer.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "render/gpu/gpu.hpp"
+#include "render/testing/scenes.hpp"
+#include "sim/testing/sandbox.hpp"
+
+namespace retick {
+namespace {
+
+using testing::HasSubstr;
+
+const Camera small_camera{point(-20, -40, 60), point(40, 36, 8), Fixed::whole(50), 96, 54};
+
+Renderer& shared_renderer() {
+    static auto* const renderer = new Renderer;
+    return *renderer;
+}
+
+std::string fill(const Box& box, std::string_view material) {
+    return fmt::format("{{do = 'fill', box = [[{}, {}, {}], [{}, {}, {}]], material = '{}'}}", box.low.x, box.low.y,
+                       box.low.z, box.high.x, box.high.y, box.high.z, material);
+}
+
+Sandbox plain() {
+    Sandbox world("systems = []\n world.size = [83, 70, 37]");
+    world.build({fill({{0, 0, 0}, {82, 69, 9}}, "stone")});
+    return world;
+}
+
+/// Showing the renderer another state in between makes it start afresh.
+Image fresh_frame(const View& view) {
+    Sandbox other("systems = []\n world.size = [8, 8, 8]");
+    other.build();
+    shared_renderer().render(other.view(), small_camera, {.quality = Quality::draft});
+    return shared_renderer().render(view, small_camera);
+}
+
+/// Draws each tick after the last, then steps back through them, and then draws each of them afresh.
+void expect_history_not_to_matter(Sandbox& world, int ticks, const std::function<void(Random)>& advance) {
+    std::vector<std::pair<Snapshot, Image>> frames;
+    for (int tick = 0; tick < ticks; ++tick) {
+        advance(Random(7, "edits").with(tick));
+        frames.emplace_back(world.snapshot(), shared_renderer().render(world.view(), small_camera));
+    }
+    EXPECT_NE(frames.front().second, frames.back().second);
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+        world.restore(frame->first);
+        EXPECT_EQ(shared_renderer().render(world.view(), small_camera), frame->second);
+    }
+    for (const auto& [snapshot, image] : frames) {
+        world.restore(snapshot);
+        EXPECT_EQ(fresh_frame(world.view()), image);
+    }
+}
+
+TEST(Renderer, AFrameOfTerrainDependsOnTheStateAlone) {
+    Sandbox world = plain();
+    expect_history_not_to_matter(world, 10, [&](Random random) {
+        const auto corner = [&](int index) {
+            return random_point(random.with(index), world.view().world().bounds()).cell();
+        };
+        world.input(
+            {fill(Box::between(corner(0), corner(1)), "stone"), fill(Box::between(corner(2), corner(3)), "air")});
+    });
+}
+
+TEST(Renderer, ASmallEditUploadsOnlyItsBricks) {
+    Sandbox world = plain();
+    fresh_frame(world.view());
+    EXPECT_EQ(shared_renderer().stats().uploaded_bricks, 11 * 9 * 2);
+    shared_renderer().render(world.view(), small_camera);
+    EXPECT_EQ(shared_renderer().stats().uploaded_bytes, 0);
+
+    world.input({fill({{7, 20, 9}, {8, 20, 9}}, "air")});
+    shared_renderer().render(world.view(), small_camera);
+    EXPECT_EQ(shared_renderer().stats().uploaded_bricks, 2);
+    EXPECT_LE(shared_renderer().stats().uploaded_bytes, 4096);
+}
+
+TEST(Renderer, MarksShowThroughWhatHidesThem) {
+    Sandbox world = plain();
+    const auto magenta_pixels = [&](const Box& mark) {
+        const Image image = shared_renderer().render(world.view(), small_camera, {.marks = {mark}});
+        Box bounds{{image.width, image.height, 0}, {-1, -1, 0}};
+        Box::of_size({image.width, image.height, 1}).for_each([&](Int3 at) {
+            const std::uint8_t* pixel = &image.rgb[std::size_t{3} * (at.y * image.width + at.x)];
+            if (pixel[0] == 255 && pixel[1] == 0 && pixel[2] == 255)
+                bounds = {lowest(bounds.low, at), highest(bounds.high, at)};
+        });
+        return bounds;
+    };
+    const Box around_aim = magenta_pixels({{39, 35, 7}, {40, 36, 8}});
+    EXPECT_NEAR(around_aim.low.x + around_aim.high.x, small_camera.width, 2);
+    EXPECT_NEAR(around_aim.low.y + around_aim.high.y, small_camera.height, 2);
+    EXPECT_GE(around_aim.size().x, 18);
+    EXPECT_TRUE(magenta_pixels({{-90, -90, 90}, {-80, -80, 99}}).empty());
+}
+
+TEST(Camera, BadOnesAreRefusedWithTheMend) {
+    const auto complaint = [](const Camera& camera) { return error_of([&] { validate(camera); }); };
+    EXPECT_THAT(complaint({}), HasSubstr("same point"));
+    EXPECT_THAT(complaint({point(1, 0, 0), {}, Fixed::whole(180)}), HasSubstr("from 1 to 170"));
+    EXPECT_THAT(complaint({point(1, 0, 0), {}, Fixed::whole(60), 0, 10}), HasSubstr("from 1 to 8192"));
+    EXPECT_THAT(complaint({point(-32768, 0, 0), {}}), HasSubstr("too far"));
+    for (const Int3 size : {Int3{1, 1, 1}, Int3{24, 4, 24}, Int3{8192, 8192, 1024}}) {
+        EXPECT_EQ(complaint(overview_camera(size)), "no error");
+    }
+}
+
+TEST(Quality, IsParsedByName) {
+    EXPECT_EQ(parse_quality("High"), Quality::high);
+    EXPECT_EQ(quality_name(parse_quality("draft")), "draft");
+    EXPECT_THAT(error_of([] { parse_quality("best"); }), HasSubstr("draft, golden, high"));
+}
+
+TEST(Devices, AGpuIsPreferredAndAnyCanBeNamed) {
+    const std::vector<DeviceInfo> devices = {
+        {0, "llvmpipe (LLVM 15)", "cpu"}, {1, "Small 1", "integrated"}, {2, "Big 1080", "discrete"}};
+    EXPECT_EQ(choose_device(devices, "").index, 2);
+    EXPECT_EQ(choose_device(devices, "1").index, 1);
+    EXPECT_EQ(choose_device(devices, "SMALL").index, 1);
+    EXPECT_EQ(choose_device(devices, "lavapipe").index, 0);
+    EXPECT_THROW(choose_device(devices, "3"), EnvironmentError);
+    EXPECT_THROW(choose_device({}, ""), EnvironmentError);
+    EXPECT_EQ(list_devices().at(shared_renderer().device().index).name, shared_renderer().device().name);
+}
+
+}  // namespace
+}  // namespace retick
