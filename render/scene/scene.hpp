@@ -36,22 +36,22 @@ struct Sky {
     /// Of any length but zero. Below the horizon it gives no light.
     Vec3 to_sun = {Fixed::ratio(58, 100), Fixed::ratio(-50, 100), Fixed::ratio(66, 100)};
     Fixed sun_radius = Fixed::ratio(3, 100);  ///< In radians. It softens shadows at qualities that sample it.
-    Rgb sunlight = Rgb::thousandths(1250, 1090, 850);
-    Rgb skylight = Rgb::thousandths(400, 490, 660);  ///< What the whole sky casts on level ground.
-    Rgb zenith = Rgb::thousandths(130, 300, 720);
-    Rgb horizon = Rgb::thousandths(620, 720, 830);
+    Rgb sunlight = Rgb::thousandths(1080, 930, 720);
+    Rgb skylight = Rgb::thousandths(330, 410, 580);  ///< What the whole sky casts on level ground.
+    Rgb zenith = Rgb::thousandths(95, 235, 620);
+    Rgb horizon = Rgb::thousandths(480, 580, 720);
     Fixed exposure = Fixed::whole(1);
 };
 
 /// The plane z = 0.
 struct Floor {
     Paint bedrock = Paint::of(0x6b665f);             ///< Within the world.
-    Rgb backdrop = Rgb::thousandths(330, 385, 450);  ///< Around it, fading into the horizon.
+    Rgb backdrop = Rgb::thousandths(215, 265, 325);  ///< Around it, fading into the horizon.
 };
 
 struct WaterLook {
     Rgb absorption = Rgb::thousandths(190, 55, 38);   ///< Sigma of the Beer-Lambert law, per voxel.
-    Rgb scattering = Rgb::thousandths(25, 135, 200);  ///< The share of daylight that deep water sends back.
+    Rgb scattering = Rgb::thousandths(20, 125, 205);  ///< The share of daylight that deep water sends back.
     Fixed ripple_slope = Fixed::ratio(25, 1000);
     Fixed ripple_phase;  ///< In turns.
 };

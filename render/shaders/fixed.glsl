@@ -4,6 +4,14 @@ const int one = 65536;
 const int fine_shift = 14;  // From 2.30 to 16.16.
 const int largest = 0x7fffffff;
 
+// `?:`, `&&` and `||` compile to branches, and the time that SwiftShader takes to compile a loop doubles with each
+// branch in it. These do not branch.
+int pick(bool condition, int yes, int no) { return mix(no, yes, condition); }
+uint pick(bool condition, uint yes, uint no) { return mix(no, yes, condition); }
+ivec3 pick(bool condition, ivec3 yes, ivec3 no) { return mix(no, yes, bvec3(condition)); }
+bool both(bool a, bool b) { return all(bvec2(a, b)); }
+bool either(bool a, bool b) { return any(bvec2(a, b)); }
+
 // a * b / 2^bits, rounded down, for bits from 1 to 31.
 ivec3 mul_shift(ivec3 a, ivec3 b, int bits) {
     ivec3 high, low;
@@ -54,7 +62,7 @@ int reciprocal(int value, int bits) {
     uint guess = (0xffffffffu / ((scaled >> 16) + 1u)) << 14;
     guess += mul_high(guess, (0x40000000u - mul_high(scaled, guess)) << 2);
     int shift = 31 + top - bits;
-    return shift < 0 ? largest : int(min(guess >> max(shift, 0), uint(largest)));
+    return pick(shift < 0, largest, int(min(guess >> max(shift, 0), uint(largest))));
 }
 
 // part / whole within [0, 1], to about 14 bits. `whole` is positive.
@@ -100,7 +108,7 @@ int sine(int turns) {
     int half_turn = turns & (one / 2 - 1);
     int parabola = (half_turn * (one / 2 - half_turn)) >> 12;
     int value = parabola - ((((parabola >> 1) * ((one - parabola) >> 1)) >> 14) * MILLI(225) >> 16);
-    return (turns & (one / 2)) == 0 ? value : -value;
+    return pick((turns & (one / 2)) == 0, value, -value);
 }
 
 int cosine(int turns) { return sine(turns + one / 4); }

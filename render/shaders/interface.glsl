@@ -86,7 +86,7 @@ struct FinishRow {
 
 struct FrameData {
     VolumeRef terrain;
-    VolumeRef water;
+    VolumeRef water;  // Of size zero if there is none.
 
     ivec3 eye;
     int width;
@@ -102,13 +102,13 @@ struct FrameData {
     ivec3 sunlight;
     int occlusion_reach;
     ivec3 zenith;
-    int unused;
+    int unused_0;
     ivec3 horizon;
     int backdrop_fade;
     ivec3 skylight;
     int bedrock;  // A paint.
     ivec3 backdrop;
-    int has_water;
+    int unused_1;
 
     ivec3 absorption;
     int ripple_slope;

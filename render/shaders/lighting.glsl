@@ -39,7 +39,7 @@ ivec3 occlusion_direction(ivec3 normal, ivec2 pixel) {
 // How far the ray gets, as a share of the reach, eased so that near things shade most.
 int openness_of(Hit hit) {
     int share = share_of(hit.time, frame.occlusion_reach);
-    return hit.what == hit_nothing ? one : square(share);
+    return pick(hit.what == hit_nothing, one, square(share));
 }
 
 // Casts the shadow ray and the occlusion ray as needed. They share a loop so that the traversal is compiled once.
@@ -47,10 +47,10 @@ void look_around(Surface surface, ivec2 pixel, bool faces_sun, bool measure_open
     ivec3 around = occlusion_direction(surface.normal, pixel);
     sunlit = false;
     openness = one;
-    for (int turn = faces_sun ? 0 : 1; turn < (measure_openness ? 2 : 1); ++turn) {
-        Ray ray = Ray(surface.position, turn == 0 ? frame.to_sun + pass.sun_offset : around);
+    for (int turn = int(!faces_sun); turn <= int(measure_openness); ++turn) {
+        Ray ray = Ray(surface.position, pick(turn == 0, frame.to_sun + pass.sun_offset, around));
         ivec3 pace = pace_of(ray);
-        Hit hit = meet_solids(ray, pace, turn == 0 ? never : frame.occlusion_reach, turn == 0);
+        Hit hit = meet_solids(ray, pace, pick(turn == 0, never, frame.occlusion_reach), turn == 0);
         if (turn == 0) {
             sunlit = hit.what == hit_nothing;
         } else {
@@ -75,27 +75,25 @@ int backdrop_presence(ivec3 point) {
 // Adds the light that comes along `path` from the surface where it ends.
 void add_surface(Path path, Hit hit, ivec2 pixel, bool measure_openness, inout Sample result) {
     Surface surface = surface_of(hit);
-    bool is_backdrop = hit.what == hit_floor && !is_inside(frame.terrain, hit.cell + hit.face);
+    bool is_backdrop = both(hit.what == hit_floor, !is_inside(frame.terrain, hit.cell + hit.face));
     uint paint = uint(frame.bedrock);
     if (hit.what != hit_floor) paint = contents[record_address(surface.volume, hit.cell, paint_words)];
     int footprint = 4 * share_of(mul(path.travelled, frame.pixel_angle), 4 * surface.voxel_size);
-    ivec3 albedo = is_backdrop ? frame.backdrop : mul(albedo_of(paint, hit.cell, footprint), surface.tint);
+    ivec3 albedo = pick(is_backdrop, frame.backdrop, mul(albedo_of(paint, hit.cell, footprint), surface.tint));
 
-    int facing = sun_direction().z > 0 ? dot16(surface.normal, sun_direction()) : 0;
+    int facing = pick(sun_direction().z > 0, dot16(surface.normal, sun_direction()), 0);
     bool sunlit;
     int openness;
     look_around(surface, pixel, facing > 0, measure_openness, sunlit, openness);
-    if (measure_openness) {
-        result.openness = openness;
-        result.plane = plane_of(surface);
-    }
+    result.openness = min(result.openness, openness);
+    result.plane |= pick(measure_openness, plane_of(surface), 0);
 
-    int presence = is_backdrop ? backdrop_presence(hit.point) : one;
+    int presence = pick(is_backdrop, backdrop_presence(hit.point), one);
     ivec3 seen = mul(mul(path.weight, albedo), presence);
-    ivec3 lit = path.submerged ? mul(seen, daylight_at(path.water_level - surface.position.z)) : seen;
+    ivec3 lit = mul(seen, daylight_at(pick(path.submerged, path.water_level - surface.position.z, 0)));
     int corner = corner_light(surface.volume, hit);
     result.ambient += mul(lit, mul(ambient_light(surface.normal), corner));
-    if (sunlit) result.direct += mul(lit, mul(frame.sunlight, mul(facing, (one + corner) / 2)));
-    result.direct += mul(seen, is_backdrop ? 0 : finish_of(paint).glow);
+    result.direct += mul(lit, mul(frame.sunlight, pick(sunlit, mul(facing, (one + 3 * corner) / 4), 0)));
+    result.direct += mul(seen, pick(is_backdrop, 0, finish_of(paint).glow));
     result.direct += mul(path.weight, mul(sky_glow(path.ray.direction >> fine_shift), one - presence));
 }

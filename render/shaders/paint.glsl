@@ -23,7 +23,7 @@ ivec3 albedo_of(uint paint, ivec3 cell, int footprint) {
 }
 
 int blocks_light(VolumeRef volume, ivec3 cell, bool on_floor) {
-    return kind_at(volume, cell) != kind_empty || (on_floor && cell.z < 0) ? one : 0;
+    return pick(either(kind_at(volume, cell) != kind_empty, both(on_floor, cell.z < 0)), one, 0);
 }
 
 // The share of ambient light that the voxels around a face leave to a point on it. Only the three beside the nearest
@@ -41,5 +41,5 @@ int corner_light(VolumeRef volume, Hit hit) {
     int near_u = square(2 * sum(abs(from_centre) * u)) / 2;
     int near_v = square(2 * sum(abs(from_centre) * v)) / 2;
     int shade = lerp(mul(beside_u, near_u), lerp(beside_v, diagonal, near_u), near_v);
-    return one - mul(shade, MILLI(600));
+    return one - mul(shade, MILLI(750));
 }

@@ -41,19 +41,19 @@ void pass_surface(inout Path path, Crossing crossing, inout Path mirror, inout S
         ivec2 slope = slope_at(crossing);
         add_foam(path, slope, crossing.point, result);
         normal = direction_of(ivec3(-slope - ripples(crossing.point.xy), one)) >> fine_shift;
-        if (path.submerged) normal = -normal;
+        normal *= pick(path.submerged, -1, 1);
     }
     int cosine = max(-dot16(incoming, normal), one / 64);
-    int ratio = !on_patch ? one : path.submerged ? water_to_air : air_to_water;
+    int ratio = pick(on_patch, pick(path.submerged, water_to_air, air_to_water), one);
     int bent_square = one - mul(square(ratio), one - square(cosine));
     int bent_cosine = root16(bent_square);
     bool trapped = bent_square <= 0;
     ivec3 reflected = incoming + mul(normal, 2 * cosine);
-    if (on_patch) reflected.z = path.submerged ? -abs(reflected.z) : abs(reflected.z);
+    reflected.z = pick(on_patch, abs(reflected.z) * pick(path.submerged, -1, 1), reflected.z);
 
-    int reflectance = path.submerged ? 0 : fresnel(cosine) >> (on_patch ? 0 : 1);
+    int reflectance = pick(path.submerged, 0, fresnel(cosine) >> int(!on_patch));
     ivec3 glint = mul(path.weight, reflectance);
-    if (on_patch && !path.submerged && mirror.travelled < 0) {
+    if (all(bvec3(on_patch, !path.submerged, mirror.travelled < 0))) {
         mirror = Path(Ray(crossing.point, reflected << fine_shift), glint, path.travelled, false, 0);
     } else {
         result.direct += mul(glint, sky_glow(reflected));
@@ -61,28 +61,27 @@ void pass_surface(inout Path path, Crossing crossing, inout Path mirror, inout S
 
     path.weight -= glint;
     path.ray.origin = crossing.point;
-    if (on_patch) {
-        ivec3 bent = mul(incoming, ratio) + mul(normal, mul(ratio, cosine) - bent_cosine);
-        path.ray.direction = direction_of(trapped ? reflected : bent);
-    }
+    ivec3 bent = mul(incoming, ratio) + mul(normal, mul(ratio, cosine) - bent_cosine);
+    path.ray.direction = pick(on_patch, direction_of(pick(trapped, reflected, bent)), path.ray.direction);
     path.submerged = path.submerged == trapped;
-    if (!trapped) path.water_level = crossing.point.z + max(depth_at(crossing.point, crossing.cell), 0);
+    path.water_level = crossing.point.z + max(depth_at(crossing.point, crossing.cell), 0);
 }
 
 // Follows a path to its end. A reflection passes through any water that it meets.
 Hit follow(inout Path path, bool is_reflection, inout Path mirror, inout Sample result) {
     Hit hit;
     bool crossed;
-    int crossings = is_reflection ? most_water_crossings : 0;
+    int crossings = pick(is_reflection, most_water_crossings, 0);
     do {
         ivec3 pace = pace_of(path.ray);
         hit = meet_solids(path.ray, pace, never, false);
         meet_floor(path.ray, pace, hit);
         Crossing crossing;
-        crossed = crossings++ < most_water_crossings && cross_water(path.ray, pace, path.submerged, hit.time, crossing);
-        int distance = crossed ? crossing.time : hit.time;
+        int limit = pick(crossings++ < most_water_crossings, hit.time, 0);
+        crossed = cross_water(path.ray, pace, path.submerged, limit, crossing);
+        int distance = pick(crossed, crossing.time, hit.time);
         path.travelled += min(distance, never - path.travelled);
-        if (path.submerged) absorb(path, distance, result);
+        absorb(path, pick(path.submerged, distance, 0), result);
         if (crossed) pass_surface(path, crossing, mirror, result);
     } while (crossed);
     return hit;
@@ -94,12 +93,12 @@ Sample trace_sample(Ray ray, ivec2 pixel, bool measure_openness) {
     int depth = depth_at(ray.origin, ray.origin >> 16);
     Path path = Path(ray, ivec3(frame.exposure), 0, depth >= 0, ray.origin.z + depth);
     Path mirror = Path(ray, ivec3(0), -1, false, 0);
-    for (int turn = 0; turn < 2 && path.travelled >= 0; ++turn) {
+    for (int turn = 0; both(turn < 2, path.travelled >= 0); ++turn) {
         Hit hit = follow(path, turn == 1, mirror, result);
         if (hit.what == hit_nothing) {
             result.direct += mul(path.weight, sky_light(path.ray.direction >> fine_shift));
         } else {
-            add_surface(path, hit, pixel, measure_openness && turn == 0 && !path.submerged, result);
+            add_surface(path, hit, pixel, all(bvec3(measure_openness, turn == 0, !path.submerged)), result);
         }
         path = mirror;
     }

@@ -12,7 +12,7 @@ ivec3 sky_light(ivec3 direction) {
     const int disc_sharpness = 1500;
     const int disc_brightness = 40;
     int off_sun = clamp(one - dot16(direction, sun_direction()), 0, one / 64);
-    int disc = direction.z > 0 ? exp_negative(off_sun * disc_sharpness) : 0;
+    int disc = pick(direction.z > 0, exp_negative(off_sun * disc_sharpness), 0);
     return sky_glow(direction) + mul(frame.sunlight, disc * disc_brightness);
 }
 

@@ -35,7 +35,7 @@ void meet_instance(Ray ray, int index, int near, inout Hit hit) {
     Walk walk = begin_walk(placed.model, local, pace_of(local), never);
     int kind = walk_through(walk, placed.model, kind_empty, never);
     int time = near + mul(time_of(walk), placed.scale);
-    if (kind != kind_empty && time < hit.time) {
+    if (both(kind != kind_empty, time < hit.time)) {
         note_hit(hit, hit_instance, time, walk, local);
         hit.instance = index;
     }
@@ -45,15 +45,16 @@ void meet_instance(Ray ray, int index, int near, inout Hit hit) {
 int next_instance(Ray ray, ivec3 pace, int limit, inout int node, out int near) {
     int found = -1;
     near = 0;
-    while (found < 0 && node < frame.node_count && --steps_left > 0) {
+    while (all(bvec3(found < 0, node < frame.node_count, steps_left > 0))) {
+        --steps_left;
         TreeNode box = nodes[node];
         ivec3 enter;
         int leave;
         clip(ray, pace, box.low, box.high, enter, leave);
         near = max(largest_of(enter), 0);
         bool entered = near <= min(leave, limit);
-        found = entered ? box.instance : -1;
-        node = entered || plain_walk ? node + 1 : box.next;
+        found = pick(entered, box.instance, -1);
+        node = pick(either(entered, plain_walk), node + 1, box.next);
     }
     return found;
 }
@@ -68,7 +69,7 @@ Hit meet_solids(Ray ray, ivec3 pace, int limit, bool any_will_do) {
     }
     if (has_instances) {
         int node = 0;
-        while (!(any_will_do && hit.what != hit_nothing)) {
+        while (either(!any_will_do, hit.what == hit_nothing)) {
             int near;
             int index = next_instance(ray, pace, hit.time, node, near);
             if (index < 0) break;
@@ -84,8 +85,8 @@ void meet_floor(Ray ray, ivec3 pace, inout Hit hit) {
     int time = mul_saturating(ivec3(ray.origin.z), pace).z;
     ivec3 halved = (ray.origin >> 1) + mul_shift(ray.direction, ivec3(time), 31);
     // Terrain stands on the floor, so where rounding puts the floor first, the terrain was still the right answer.
-    bool hidden = hit.what == hit_terrain || time >= hit.time;
-    if (hidden || ray.direction.z >= 0 || ray.origin.z < 0 || largest_of(abs(halved)) > extent / 2) return;
+    bool hidden = either(hit.what == hit_terrain, time >= hit.time);
+    if (any(bvec4(hidden, ray.direction.z >= 0, ray.origin.z < 0, largest_of(abs(halved)) > extent / 2))) return;
     hit.what = hit_floor;
     hit.time = time;
     hit.point = ivec3(halved.xy * 2, 0);
@@ -97,7 +98,7 @@ void meet_floor(Ray ray, ivec3 pace, inout Hit hit) {
 Ray unburied(Ray ray) {
     Walk walk = begin_walk(frame.terrain, ray, pace_of(ray), 0);
     walk_through(walk, frame.terrain, kind_filled, never);
-    if (time_of(walk) > 0 && is_inside(frame.terrain, ray.origin >> 16)) {
+    if (both(time_of(walk) > 0, is_inside(frame.terrain, ray.origin >> 16))) {
         ray.origin = kept_in(point_at(ray, time_of(walk)), walk.cell, 0);
         ray.origin.z = max(ray.origin.z, 0);
     }
@@ -117,7 +118,7 @@ Surface surface_of(Hit hit) {
     const int clearance = one / 256;
     ivec3 position = kept_in(hit.point, hit.cell + hit.face, clearance);
     Surface surface = Surface(frame.terrain, hit.face * one, position, ivec3(one), one);
-    if (has_instances && hit.what == hit_instance) {
+    if (both(has_instances, hit.what == hit_instance)) {
         PlacedModel placed = instances[hit.instance];
         position = mul(kept_in(hit.point, hit.cell + hit.face, one / 32), placed.scale);
         surface = Surface(placed.model, out_of_model(placed, surface.normal),

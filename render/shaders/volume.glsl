@@ -14,12 +14,12 @@ int place_in_brick(ivec3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | 
 // The kind of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
 int kind_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
     bool inside = is_inside(volume, cell);
-    uint shape = shapes[inside ? brick_address(volume, cell) : 0];
+    uint shape = shapes[pick(inside, brick_address(volume, cell), 0)];
     bool mixed = shape >= uint(label_limit);
     int place = place_in_brick(cell);
-    uint labels = shapes[mixed ? int(shape) + (place >> 2) : 0];
-    int label = int(mixed ? labels >> ((place & 3) << 3) : shape);
-    block_mask = (ivec3(mixed ? 1 : 8) << ((ivec3(label) >> ivec3(2, 4, 6)) & 3)) - 1;
+    uint labels = shapes[pick(mixed, int(shape) + (place >> 2), 0)];
+    int label = int(pick(mixed, labels >> ((place & 3) << 3), shape));
+    block_mask = (ivec3(pick(mixed, 1, 8)) << ((ivec3(label) >> ivec3(2, 4, 6)) & 3)) - 1;
     return label & 3;
 }
 

@@ -54,16 +54,16 @@ Walk begin_walk(VolumeRef volume, Ray ray, ivec3 pace, int limit) {
     bool within = is_inside(volume, ray.origin >> 16);
 
     Walk walk;
-    walk.entered = within ? 0 : max(entry, 0);
-    walk.time = entry == enter.x ? 0u : entry == enter.y ? 1u : 2u;
+    walk.entered = pick(within, 0, max(entry, 0));
+    walk.time = pick(entry == enter.x, 0u, pick(entry == enter.y, 1u, 2u));
     ivec3 from = clamp(point_at(ray, walk.entered), ivec3(0), corner - 1);
-    walk.cell = within || walk.entered < min(leave, limit) ? from >> 16 : ivec3(-1);
+    walk.cell = pick(either(within, walk.entered < min(leave, limit)), from >> 16, ivec3(-1));
     walk.flip = ray.direction >> 31;
     walk.start = (from >> 16) ^ walk.flip;
 
     // An axis along which the ray hardly moves is not crossed within any volume.
     const int slowest = 1 << 29;
-    ivec3 rounded = min(pace, slowest - 2) + 2 & ~3;
+    ivec3 rounded = (min(pace, slowest - 2) + 2) & ~3;
     ivec3 to_plane = mix(one - ((from ^ walk.flip) & (one - 1)), ivec3(one), equal(rounded, ivec3(slowest)));
     walk.first = uvec3(min(mul(to_plane, rounded), rounded - 1) & ~3) | uvec3(0, 1, 2);
     walk.pace = uvec3(rounded);
@@ -104,19 +104,19 @@ int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
     while (true) {
         ivec3 block_mask;
         kind = kind_at(volume, walk.cell, block_mask);
-        if (kind != medium || !is_inside(volume, walk.cell)) break;
+        if (either(kind != medium, !is_inside(volume, walk.cell))) break;
         if (plain_walk) {
             step_once(walk);
         } else {
             leap(walk, block_mask);
         }
         --steps_left;
-        if (walk.time >= last_time || steps_left <= 0) {
+        if (either(walk.time >= last_time, steps_left <= 0)) {
             kind = -1;
             break;
         }
     }
-    return kind < 0 ? medium : kind;
+    return pick(kind < 0, medium, kind);
 }
 
 // `point`, moved into `cell` if rounding has left it outside.

@@ -32,7 +32,7 @@ int height_above(ivec4 heights, ivec3 point, ivec3 cell) {
 
 // How far `point` is under the surface of the water in `cell`; negative where it is dry.
 int depth_at(ivec3 point, ivec3 cell) {
-    if (frame.has_water == 0 || kind_at(frame.water, cell) == kind_empty) return -1;
+    if (kind_at(frame.water, cell) == kind_empty) return -1;
     return -height_above(corner_heights(cell), point, cell);
 }
 
@@ -42,12 +42,12 @@ bool cross_patch(inout Walk walk, Ray ray, bool submerged, inout Crossing crossi
     const int tolerance = one / 16;
     ivec4 heights = corner_heights(walk.cell);
     step_once(walk);
-    int side = submerged ? -1 : 1;
+    int side = pick(submerged, -1, 1);
     int before = side * height_above(heights, point_at(ray, crossing.time), crossing.cell);
     int after = side * height_above(heights, point_at(ray, time_of(walk)), crossing.cell);
     // A ray that has just come through the surface may start a little on the wrong side of it.
-    bool wall = before < -tolerance && crossing.time > 0;
-    if (wall || after >= 0) return wall;
+    bool wall = both(before < -tolerance, crossing.time > 0);
+    if (either(wall, after >= 0)) return wall;
     before = max(before, 0);
     crossing.time = lerp(crossing.time, time_of(walk), share_of(before, before - after));
     crossing.face = ivec3(0);
@@ -56,20 +56,21 @@ bool cross_patch(inout Walk walk, Ray ray, bool submerged, inout Crossing crossi
 
 // Finds where the ray first changes between air and water, if that is before `limit`.
 bool cross_water(Ray ray, ivec3 pace, bool submerged, int limit, out Crossing crossing) {
-    int medium = submerged ? kind_filled : kind_empty;
+    int medium = pick(submerged, kind_filled, kind_empty);
     Walk walk = begin_walk(frame.water, ray, pace, limit);
     bool found = false;
-    bool going = frame.has_water != 0;
+    bool going = true;
     crossing = Crossing(never, ivec3(0), ivec3(0), ivec3(0));
     while (going) {
         int kind = walk_through(walk, frame.water, medium, limit);
         crossing = Crossing(time_of(walk), ivec3(0), walk.cell, face_of(walk));
         found = kind == kind_partial ? cross_patch(walk, ray, submerged, crossing) : kind != medium;
-        going = kind == kind_partial && !found && time_of(walk) < limit && --steps_left > 0;
+        --steps_left;
+        going = all(bvec4(kind == kind_partial, !found, time_of(walk) < limit, steps_left > 0));
     }
     crossing.point = kept_in(point_at(ray, crossing.time), crossing.cell, 0);
     // Water lies against solids and the floor: there, they are what the ray meets.
-    return found && crossing.time < limit - one / 128 && crossing.cell.z >= 0;
+    return all(bvec3(found, crossing.time < limit - one / 128, crossing.cell.z >= 0));
 }
 
 // The slope of small waves, which the simulation's grid is too coarse to hold: sines, bent by noise.

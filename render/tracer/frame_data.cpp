@@ -48,7 +48,7 @@ void add_surroundings(shader::FrameData& frame, const Scene& scene) {
     frame.backdrop = raw(scene.floor.backdrop);
     // The backdrop fades over a few times the world's size, and is gone before the end of the tracer's range.
     const Int3 size = scene.terrain.size();
-    frame.backdrop_fade = std::min(3 * std::max({size.x, size.y, size.z}), 1500) * Fixed::unit;
+    frame.backdrop_fade = std::min(4 * std::max({size.x, size.y, size.z}), 1500) * Fixed::unit;
 }
 
 }  // namespace
@@ -57,10 +57,7 @@ shader::FrameData frame_data(const Scene& scene, const Camera& camera, int node_
     shader::FrameData frame{.terrain = shader::reference_to(scene.terrain), .node_count = node_count};
     add_camera(frame, camera);
     add_surroundings(frame, scene);
-    if (scene.water) {
-        frame.water = shader::reference_to(*scene.water);
-        frame.has_water = 1;
-    }
+    if (scene.water) frame.water = shader::reference_to(*scene.water);
     frame.absorption = raw(scene.water_look.absorption);
     frame.scattering = raw(scene.water_look.scattering);
     frame.ripple_slope = scene.water_look.ripple_slope.raw;
