@@ -43,7 +43,7 @@ std::int64_t distance_to_fit(const Camera& camera, Int3 world_size) {
 Camera overview_camera(Int3 world_size) {
     // Worlds are fullest at the bottom, so the aim is below the centre, and the empty top corners may be cut off.
     const Fixed aim_height = Fixed::ratio(3, 10);
-    const Fixed margin = Fixed::ratio(94, 100);
+    const Fixed margin = Fixed::ratio(98, 100);
     const Int3 back = unit_direction(-45, -75, 52);
     Camera camera{.eye = {{back.x}, {back.y}, {back.z}}, .fov_degrees = Fixed::whole(36)};
 

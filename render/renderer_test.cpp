@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "render/gpu/gpu.hpp"
+#include "render/presenters/water.hpp"
 #include "render/testing/scenes.hpp"
 #include "sim/testing/sandbox.hpp"
 
@@ -65,6 +66,25 @@ TEST(Renderer, AFrameOfTerrainDependsOnTheStateAlone) {
         world.input(
             {fill(Box::between(corner(0), corner(1)), "stone"), fill(Box::between(corner(2), corner(3)), "air")});
     });
+}
+
+TEST(Renderer, AFrameOfFlowingWaterDependsOnTheStateAlone) {
+    Sandbox world("systems = ['water']\n world.size = [83, 70, 37]");
+    world.build({fill({{0, 0, 0}, {31, 69, 9}}, "stone"), fill({{40, 20, 3}, {63, 40, 5}}, "stone"),
+                 "{do = 'pour', box = [[0, 0, 10], [23, 69, 26]]}"});
+    expect_history_not_to_matter(world, 8, [&](Random random) { world.run(random.between(5, 30)); });
+}
+
+TEST(Renderer, StillWaterLiesAtItsLevel) {
+    Sandbox world("systems = ['water']\n world.size = [40, 40, 16]");
+    world.build({"{do = 'pour', box = [[0, 0, 0], [39, 39, 15]], level = 7.75}"});
+    Scene scene(world.view().world().size);
+    WaterPresenter().present(world.view(), scene);
+    const auto rays = camera_rays({point(-5, 20, 40), point(20, 20, 8), Fixed::whole(20), 64, 64});
+    for (const shader::CastHit& hit : shared_tracer().cast(scene, rays)) {
+        ASSERT_EQ(hit.what, shader::hit_water);
+        ASSERT_NEAR(real(Fixed{hit.position.z}), 7.75, 0.001);
+    }
 }
 
 TEST(Renderer, ASmallEditUploadsOnlyItsBricks) {

@@ -14,8 +14,7 @@ constexpr MaterialId own_colour_finish = air;
 void set_finishes(const Materials& materials, Scene& scene) {
     for (std::size_t id = 0; id < Materials::id_count; ++id) {
         const Fixed grain = materials[static_cast<MaterialId>(id)].grain;
-        // Grain is given in brightness as the eye sees it, which is about half the change in linear light.
-        scene.finishes[id] = {.grain = grain * 2, .mottle = grain};
+        scene.finishes[id] = {.grain = grain * Fixed::ratio(5, 4), .mottle = grain};
     }
     scene.finishes[own_colour_finish] = {.grain = Fixed::ratio(8, 100), .mottle = {}};
 }

@@ -34,10 +34,10 @@ struct Finish {
 /// The light, and all that is far away. The defaults are a clear mid-morning.
 struct Sky {
     /// Of any length but zero. Below the horizon it gives no light.
-    Vec3 to_sun = {Fixed::ratio(58, 100), Fixed::ratio(-50, 100), Fixed::ratio(66, 100)};
+    Vec3 to_sun = {Fixed::ratio(58, 100), Fixed::ratio(-34, 100), Fixed::ratio(72, 100)};
     Fixed sun_radius = Fixed::ratio(3, 100);  ///< In radians. It softens shadows at qualities that sample it.
-    Rgb sunlight = Rgb::thousandths(1080, 930, 720);
-    Rgb skylight = Rgb::thousandths(330, 410, 580);  ///< What the whole sky casts on level ground.
+    Rgb sunlight = Rgb::thousandths(1040, 920, 730);
+    Rgb skylight = Rgb::thousandths(330, 420, 590);  ///< What the whole sky casts on level ground.
     Rgb zenith = Rgb::thousandths(95, 235, 620);
     Rgb horizon = Rgb::thousandths(480, 580, 720);
     Fixed exposure = Fixed::whole(1);

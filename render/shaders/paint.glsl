@@ -14,7 +14,7 @@ ivec3 albedo_of(uint paint, ivec3 cell, int footprint) {
     uint bits = hash(cell);
     int grain = mul(finish.grain, clamp(one + one / 4 - footprint / 2, one / 4, one));
     int brightness = mul((int(bits & 255u) + int(bits >> 8 & 255u) - 255) << 8, grain);
-    int warmth = mul(int(bits) >> 15, grain / 4);
+    int warmth = mul(int(bits) >> 15, grain / 8);
 
     ivec2 place = (cell.xy << 16) + cell.z * ivec2(one / 2, one / 3);
     int patches = mul(smooth_noise(place >> 5, 1) + smooth_noise(place >> 3, 2) / 2, finish.mottle);

@@ -23,8 +23,10 @@ void absorb(inout Path path, int distance, inout Sample result) {
 
 // Steep water is white with foam.
 void add_foam(inout Path path, ivec2 slope, ivec3 point, inout Sample result) {
-    int steepness = abs(slope.x) + abs(slope.y) + smooth_noise(point.xy, 3) / 8;
-    int foam = mul(ease(saturate(steepness - MILLI(350))), MILLI(450));
+    // The pattern does not change with height, so on a falling sheet it makes streaks.
+    int streaks = smooth_noise(point.xy + point.xy / 4, 3);
+    int steepness = abs(slope.x) + abs(slope.y) + streaks / 8;
+    int foam = mul(ease(saturate(steepness - MILLI(450))), MILLI(300) + mul(streaks, MILLI(260)));
     result.direct += mul(path.weight, mul(frame.skylight + mul(frame.sunlight, max(sun_direction().z, 0) / 2), foam));
     path.weight = mul(path.weight, one - foam);
 }

@@ -18,9 +18,10 @@ ivec3 sky_light(ivec3 direction) {
 
 // The light on an unoccluded surface, apart from the sun's own: the sky from above, and sunlit ground from below.
 ivec3 ambient_light(ivec3 normal) {
-    const ivec3 ground = ivec3(MILLI(170), MILLI(155), MILLI(125));
+    const ivec3 ground = ivec3(MILLI(220), MILLI(200), MILLI(165));
     ivec3 bounced = mul(mul(frame.sunlight, max(sun_direction().z, 0)) + frame.skylight, ground);
-    // The sky is brighter on the sun's side, which tells apart two walls that are both in shade.
-    int sky_share = saturate(one / 2 + normal.z / 2 + dot16(ivec3(normal.xy, 0), sun_direction()) / 4);
+    // Walls face the bright horizon. The sky is brighter still on the sun's side,
+    // which tells apart two walls that are both in shade.
+    int sky_share = saturate(2 * (one + normal.z) / 3 + dot16(ivec3(normal.xy, 0), sun_direction()) / 6);
     return mul(frame.skylight, sky_share) + mul(bounced, one / 2 - normal.z / 2);
 }

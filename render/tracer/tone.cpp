@@ -32,9 +32,9 @@ std::int64_t srgb_to_linear(std::int64_t value) {
 /// x (a x + b) / (x (a x + c) + d), in hundredths.
 std::int64_t film_curve(std::int64_t light) {
     constexpr std::int64_t a = 150;
-    constexpr std::int64_t b = 16;
-    constexpr std::int64_t c = 38;
-    constexpr std::int64_t d = 22;
+    constexpr std::int64_t b = 30;
+    constexpr std::int64_t c = 62;
+    constexpr std::int64_t d = 26;
     return multiply_divide(multiply_shift(light, a * light + b * one, bits), one,
                            multiply_shift(light, a * light + c * one, bits) + d * one);
 }

@@ -71,16 +71,6 @@ TEST(Traversal, FindsTheSameHitsAsThePlainWalk) {
     for (const int count : seen) EXPECT_GT(count, 200);
 }
 
-TEST(Traversal, MeetsWaterAtItsLevel) {
-    Scene scene({40, 40, 24});
-    flood(scene, Fixed::ratio(41, 4));
-    const auto rays = camera_rays({point(-5, 20, 40), point(20, 20, 10), Fixed::whole(20), 64, 64});
-    for (const shader::CastHit& hit : shared_tracer().cast(scene, rays)) {
-        ASSERT_EQ(hit.what, shader::hit_water);
-        ASSERT_NEAR(real(Fixed{hit.position.z}), 10.25, 0.001);
-    }
-}
-
 TEST(Instances, AreHitWhereTheirRotationAndScalePutThem) {
     constexpr Int3 plots{50, 40, 1};
     Scene scene({8, 8, 8});
