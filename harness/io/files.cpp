@@ -66,6 +66,7 @@ AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
         if (fs::is_symlink(path_, ignored) && fs::exists(status)) path_ = fs::canonical(path_);
         make_folder(path_.parent_path());
         draft_ = path_.parent_path() / fmt::format(".{}.{}.part", path_.filename().string(), getpid());
+        remove_on_signal_.emplace(draft_);
     }
     descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | (draft_ == path_ ? O_APPEND : O_CREAT | O_TRUNC), 0666);
     if (descriptor_ < 0) fail();

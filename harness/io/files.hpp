@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "harness/io/signals.hpp"
 #include "sim/data/assets.hpp"
 
 namespace retick {
@@ -44,6 +46,7 @@ private:
 
     Path path_;
     Path draft_;
+    std::optional<RemoveOnSignal> remove_on_signal_;
     int descriptor_ = -1;
     Bytes buffer_;
 };

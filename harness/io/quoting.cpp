@@ -1,0 +1,65 @@
+#include "harness/io/quoting.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "harness/io/encoding.hpp"
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+std::string replaced(std::string_view text, char letter, std::string_view with) {
+    std::string result;
+    for (const char& next : text) result += next == letter ? with : std::string_view(&next, 1);
+    return result;
+}
+
+}  // namespace
+
+std::string shell_word(std::string_view text) {
+    const bool plain =
+        lower_case(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-+=:,./@%") == std::string::npos;
+    return plain && !text.empty() ? std::string(text) : "'" + replaced(text, '\'', "'\\''") + "'";
+}
+
+std::string xml_text(std::string_view text) {
+    std::string escaped;
+    while (!text.empty()) {
+        const std::size_t length = utf8_sequence_length(text);
+        const std::string_view letter = text.substr(0, std::max<std::size_t>(length, 1));
+        const bool control = static_cast<unsigned char>(letter[0]) < ' ' && letter != "\n" && letter != "\t";
+        if (length == 0 || control || letter == "\uffff" || letter == "\ufffe") {
+            escaped += "\ufffd";
+        } else if (letter.find_first_of("<>&\"'") == 0) {
+            escaped += fmt::format("&#{};", static_cast<int>(letter[0]));
+        } else {
+            escaped += letter;
+        }
+        text.remove_prefix(letter.size());
+    }
+    return escaped;
+}
+
+std::string csv_cell(std::string_view text) {
+    const std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
+    return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + replaced(cell, '"', "\"\"") + '"';
+}
+
+std::string hex(std::uint64_t hash) {
+    return fmt::format("{:016x}", hash);
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+    return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace retick
