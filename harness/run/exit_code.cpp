@@ -1,0 +1,34 @@
+#include "harness/run/exit_code.hpp"
+
+#include <array>
+#include <new>
+#include <system_error>
+
+namespace retick {
+
+ExitCode worst(ExitCode a, ExitCode b) {
+    constexpr std::array<int, 5> rank{0, 2, 4, 3, 1};
+    return rank.at(static_cast<std::size_t>(a)) >= rank.at(static_cast<std::size_t>(b)) ? a : b;
+}
+
+Json error_json(std::string_view message, const Origin& origin) {
+    return Json::object({{"message", message},
+                         {"file", origin.file().empty() ? Json() : Json(origin.file())},
+                         {"line", origin.line() > 0 ? Json(origin.line()) : Json()}});
+}
+
+Problem current_problem() {
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return {ExitCode::bad_input, error.what(), error.origin()};
+    } catch (const EnvironmentError& error) {
+        return {ExitCode::environment, error.what()};
+    } catch (const std::system_error& error) {
+        return {ExitCode::environment, error.what()};
+    } catch (const std::bad_alloc&) {
+        return {ExitCode::environment, "out of memory; try a smaller world or frame"};
+    }
+}
+
+}  // namespace retick

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/io/json.hpp"
+#include "harness/scenario/scenario.hpp"
+#include "sim/schedule/simulation.hpp"
+
+namespace retick {
+
+/// Checks a scenario's `[[expect]]` tables as the ticks go by, and keeps the first failure of each.
+class Expectations {
+public:
+    struct Failure {
+        const Expectation* expectation = nullptr;
+        std::int64_t tick = 0;
+        Decimal value;
+    };
+
+    /// The scenario outlives this.
+    explicit Expectations(const Scenario& scenario) : scenario_(&scenario) {}
+
+    /// Call it after each tick.
+    void check(const Simulation& simulation);
+
+    /// In order of tick.
+    const std::vector<Failure>& failures() const { return failures_; }
+    /// `file:line: pond is 5.2 at tick 600, expected 6 to 9.5`
+    std::string describe(const Failure& failure) const;
+    Json failures_json() const;
+
+private:
+    const Scenario* scenario_;
+    std::vector<Failure> failures_;
+};
+
+}  // namespace retick

@@ -1,0 +1,88 @@
+#include "harness/scenario/frames.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/scenario/keys.hpp"
+#include "sim/data/checker.hpp"
+
+namespace retick {
+namespace {
+
+constexpr int reach_max = 16000;
+constexpr int pixels_max = 16384;
+
+const std::vector<Parameter>& look_parameters() {
+    static const std::vector<Parameter> parameters{
+        Parameter::numbers("eye", 3, -reach_max, reach_max, "voxels", "where the camera is").optional(),
+        Parameter::numbers("look_at", 3, -reach_max, reach_max, "voxels", "what it points at").optional(),
+        Parameter::number("fov", 1, 170, "degrees", "the vertical field of view").optional(),
+        Parameter::numbers("size", 2, 1, pixels_max, "pixels", "width and height").otherwise(Value::list({640, 360})),
+        Parameter::text("quality", "the renderer's preset").otherwise("golden"),
+    };
+    return parameters;
+}
+
+Frame parse_frame(const Value& table, std::int64_t last_tick) {
+    std::vector<Parameter> parameters = look_parameters();
+    parameters.push_back(Parameter::text("name", "the camera's name"));
+    parameters.push_back(Parameter::any("ticks", "the ticks at which it is golden").otherwise(Value::list()));
+    Value checked = Checker().check(table, parameters, "[[frame]]");
+
+    const std::string name = file_safe_name(checked.take("name"));
+    const Value listed = checked.take("ticks");
+    std::set<std::int64_t> ticks;
+    for (const Value& tick : listed.type() == Value::Type::list ? listed.items() : std::span(&listed, 1)) {
+        ticks.insert(tick_within(tick, 0, last_tick));
+    }
+    return {name, {ticks.begin(), ticks.end()}, check_look(checked)};
+}
+
+}  // namespace
+
+Value check_look(const Value& look) {
+    const Frame frame{.look = Checker().check(look, look_parameters(), "camera")};
+    if (frame.look.has("eye") != frame.look.has("look_at")) {
+        look.refuse("a camera needs both eye and look_at, or neither for an overview of the world");
+    }
+    try {
+        validate(camera_of(frame, {1, 1, 1}));
+        render_settings_of(frame);
+    } catch (const InputError& error) {
+        look.refuse(error.what());
+    }
+    return frame.look;
+}
+
+std::vector<Frame> parse_frames(const Value& tables, std::int64_t last_tick) {
+    std::vector<Frame> frames;
+    for (const Value& table : tables_of(tables, "frame")) {
+        Frame frame = parse_frame(table, last_tick);
+        if (std::ranges::count(frames, frame.name, &Frame::name) > 0) {
+            table["name"].refuse(fmt::format("two frames are named {}; rename one", table["name"].to_string()));
+        }
+        frames.push_back(std::move(frame));
+    }
+    return frames;
+}
+
+Camera camera_of(const Frame& frame, Int3 world_size) {
+    const Value& look = frame.look;
+    Camera camera = look.has("eye") ? Camera{look["eye"].vec3(), look["look_at"].vec3()} : overview_camera(world_size);
+    if (look.has("fov")) camera.fov_degrees = look["fov"].fixed();
+    camera.width = look["size"].point().x;
+    camera.height = look["size"].point().y;
+    return camera;
+}
+
+RenderSettings render_settings_of(const Frame& frame) {
+    return {.quality = parse_quality(frame.look["quality"].text())};
+}
+
+std::string frame_file_name(const std::string& camera, std::int64_t tick) {
+    return fmt::format("{}_{:06}.png", camera, tick);
+}
+
+}  // namespace retick

@@ -1,0 +1,120 @@
+#include "harness/scenario/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/import/import.hpp"
+#include "harness/io/console.hpp"
+#include "harness/scenario/keys.hpp"
+#include "sim/data/text.hpp"
+#include "sim/data/toml.hpp"
+#include "sim/schedule/simulation.hpp"
+
+namespace retick {
+namespace {
+
+Value read_toml(const Path& path) {
+    return parse_toml(read_text(path), Origin(path.string()));
+}
+
+/// The file that a value names, from the folder of the file that the value stands in. Windows' separators work too.
+Path path_from(const Value& name) {
+    std::string text = name.text();
+    std::ranges::replace(text, '\\', '/');
+    const Path path = Path(name.origin().file()).parent_path() / text;
+    std::error_code ignored;
+    if (!std::filesystem::exists(path, ignored)) {
+        name.refuse(
+            fmt::format("there is no file {}; paths start from the folder of the file that names them", path.string()));
+    }
+    return path;
+}
+
+Bytes load_import(std::string_view format, const Value& name, const Value& arguments) {
+    const Path path = path_from(name);
+    try {
+        return import_file(format, path, arguments);
+    } catch (const InputError& error) {
+        name.refuse(located(error.what(), error.origin()));
+    }
+}
+
+/// `data` is a table, a file, or a list of either, each laid over those before it.
+Value merged_data(const Value& data) {
+    if (data.type() == Value::Type::text) return read_toml(path_from(data));
+    if (data.type() != Value::Type::list) return data;
+    Value merged = Value::table();
+    for (const Value& part : data.items()) merged.merge(merged_data(part));
+    return merged;
+}
+
+Value parse_setting_value(std::string_view text, const Origin& origin) {
+    try {
+        return parse_toml(fmt::format("value = {}", text), origin)["value"];
+    } catch (const InputError&) {
+        const std::optional<Decimal> number = Decimal::parse(text);  // such as .5, which TOML refuses
+        return number ? Value(*number) : Value(std::string(text));
+    }
+}
+
+/// `a.b=1` as the table `{a = {b = 1}}`.
+Value parse_setting(std::string_view setting) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) {
+        throw InputError(fmt::format("--set {} has no value; write KEY=VALUE, such as water.damping=0", setting));
+    }
+    const Origin origin(fmt::format("--set {}", setting.substr(0, equals)));
+    Value value = parse_setting_value(setting.substr(equals + 1), origin);
+    const std::vector<std::string_view> keys = split(setting.substr(0, equals), '.');
+    for (auto key = keys.rbegin(); key != keys.rend(); ++key)
+        value = Value::table({{std::string(*key), value.from(origin)}});
+    return value.from(origin);
+}
+
+/// A system's table may be written in any letter case, like its name in `systems`.
+void lower_system_tables(Value& document, const std::vector<std::string>& names) {
+    for (const std::string& key : std::vector(document.keys().begin(), document.keys().end())) {
+        const std::string lowered = lower_case(key);
+        if (!document.has(lowered) && std::ranges::count(names, lowered) > 0) document.set(lowered, document.take(key));
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> system_names(const SystemList& systems) {
+    std::vector<std::string> names;
+    for (const SystemType& type : systems) names.emplace_back(type.info.name);
+    return names;
+}
+
+Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems) {
+    const std::vector<std::string> names = system_names(systems);
+    Value document = read_toml(path);
+    lower_system_tables(document, names);
+    document.set("data", merged_data(document["data"]));
+    for (const std::string& setting : overrides.settings) {
+        Value change = parse_setting(setting);
+        lower_system_tables(change, names);
+        document.merge(change.from(document.origin()));
+    }
+    Scenario scenario = parse_scenario(document, path.stem().string(), names);
+    resolve(scenario, systems, load_import);
+    if (overrides.ticks) scenario.end_at(*overrides.ticks);
+    return scenario;
+}
+
+std::string scenario_name(const Path& path) {
+    const Value document = read_toml(path);
+    return document.has("name") ? file_safe_name(document["name"]) : path.stem().string();
+}
+
+void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file) {
+    Simulation simulation(scenario.config, {.threads = 1, .load_file = std::move(load_file)}, systems);
+    for (Value& step : scenario.build) step = simulation.check_command(step);
+    for (Input& input : scenario.inputs) input.command = simulation.check_command(input.command);
+    for (NamedProbe& probe : scenario.probes) probe.probe = simulation.check_probe(probe.probe);
+    scenario.config = simulation.config();
+}
+
+}  // namespace retick

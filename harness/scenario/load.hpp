@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/io/files.hpp"
+#include "harness/scenario/scenario.hpp"
+#include "sim/schedule/system.hpp"
+
+namespace retick {
+
+/// What the command line changes in a scenario.
+struct Overrides {
+    /// Each is `dotted.key=value`, with the value in TOML; text needs no quotes.
+    std::vector<std::string> settings;
+    /// See Scenario::end_at.
+    std::optional<std::int64_t> ticks;
+};
+
+/// Reads, parses and resolves a scenario file, with its data files and imports. Throws InputError.
+Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems);
+
+/// The name under which a scenario file's goldens are filed, without the cost of loading it.
+std::string scenario_name(const Path& path);
+
+/// Has the systems check a parsed scenario. Afterwards nothing in it is left to a default or to a file, and running it
+/// can meet no bad input. Resolving again changes nothing.
+void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file = {});
+
+std::vector<std::string> system_names(const SystemList& systems);
+
+}  // namespace retick

@@ -1,0 +1,177 @@
+#include "harness/scenario/scenario.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "harness/scenario/frames.hpp"
+#include "harness/scenario/keys.hpp"
+#include "sim/data/checker.hpp"
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+std::vector<Parameter> top_level_parameters(std::span<const std::string> system_names) {
+    std::vector<Parameter> parameters{
+        Parameter::text("name", "what its goldens are filed under").optional(),
+        Parameter::integer("seed", 0, std::numeric_limits<std::int64_t>::max(), "", "of all random numbers")
+            .otherwise(0),
+        Parameter::integer("ticks", 0, ticks_max, "", "the last tick, at 60 a second: ticks = 600"),
+        Parameter::any("systems", "the systems to turn on: systems = [\"water\"], or [] for none"),
+        Parameter::any("world", "a table with the size in voxels: [world], then size = [64, 64, 32]"),
+    };
+    for (const char* key : {"data", "build", "input", "probe", "expect", "frame"}) {
+        parameters.push_back(Parameter::any(key, "").optional());
+    }
+    for (const std::string& system : system_names) parameters.push_back(Parameter::any(system, "").optional());
+    return parameters;
+}
+
+/// Removes a key that must be there.
+Value take_required(Value& table, std::string_view key, std::string_view what) {
+    if (!table.has(key)) table.refuse(fmt::format("{}: the key \"{}\" is missing", what, key));
+    return table.take(key);
+}
+
+std::vector<Input> parse_inputs(const Value& tables, std::int64_t last_tick) {
+    std::vector<Input> inputs;
+    for (Value table : tables_of(tables, "input")) {
+        const Value tick = take_required(table, "tick", "[[input]]");
+        if (tick.integer() == 0) tick.refuse("inputs begin at tick 1; for tick 0, make this a [[build]] step");
+        inputs.push_back({.tick = tick_within(tick, 1, last_tick), .command = std::move(table)});
+    }
+    std::ranges::stable_sort(inputs, {}, &Input::tick);
+    for (std::uint32_t index = 0; index < inputs.size(); ++index) inputs[index].sequence = index;
+    return inputs;
+}
+
+std::vector<NamedProbe> parse_probes(const Value& tables) {
+    std::vector<NamedProbe> probes;
+    for (Value table : tables_of(tables, "probe")) {
+        const Value name = take_required(table, "name", "[[probe]]");
+        if (std::ranges::count(probes, name.text(), &NamedProbe::name) > 0) {
+            name.refuse(fmt::format("two probes are named {}; rename one", name.to_string()));
+        }
+        probes.push_back({name.text(), std::move(table)});
+    }
+    return probes;
+}
+
+Expectation parse_expectation(const Value& table, const Scenario& scenario) {
+    const Decimal limit = std::numeric_limits<std::int64_t>::max();
+    const std::vector<Parameter> parameters{
+        Parameter::text("probe", "the name of a [[probe]]"),
+        Parameter::any("tick", "a tick, or a range such as \"0:600\""),
+        Parameter::number("min", -limit, limit, "", "the least value that passes").optional(),
+        Parameter::number("max", -limit, limit, "", "the greatest value that passes").optional(),
+    };
+    const Value checked = Checker().check(table, parameters, "[[expect]]");
+    Expectation expectation{.origin = table.origin()};
+
+    std::vector<std::string> names;
+    for (const NamedProbe& probe : scenario.probes) names.push_back(probe.name);
+    const Value& name = checked["probe"];
+    expectation.probe = std::ranges::find(names, name.text()) - names.begin();
+    if (expectation.probe == names.size()) {
+        name.refuse(
+            fmt::format("no [[probe]] is named {}; {}", excerpt(name.to_string()), suggestion(name.text(), names)));
+    }
+
+    const Value& tick = checked["tick"];
+    expectation.ticks = tick.type() == Value::Type::text ? TickRange::parse(tick.text(), tick.origin())
+                                                         : TickRange{tick.integer(), tick.integer()};
+    tick_within(Value(expectation.ticks.last).from(tick.origin()), 0, scenario.ticks);
+
+    if (checked.has("min")) expectation.min = checked["min"].number();
+    if (checked.has("max")) expectation.max = checked["max"].number();
+    if (!expectation.min && !expectation.max) table.refuse("[[expect]] could never fail; give it min, max or both");
+    if (expectation.min.value_or(-limit) > expectation.max.value_or(limit)) {
+        table.refuse("[[expect]] could never pass, as min is above max; swap them");
+    }
+    return expectation;
+}
+
+Value to_table(const Expectation& expectation, const Scenario& scenario) {
+    const TickRange& ticks = expectation.ticks;
+    const std::string range = fmt::format("{}:{}:{}", ticks.first, ticks.last, ticks.step);
+    return Value::table({{"probe", scenario.probes[expectation.probe].name},
+                         {"tick", ticks.first == ticks.last ? Value(ticks.first) : Value(range)},
+                         {"min", expectation.min ? Value(*expectation.min) : Value()},
+                         {"max", expectation.max ? Value(*expectation.max) : Value()}});
+}
+
+Value with_key(Value table, std::string_view key, Value value) {
+    table.set(key, std::move(value));
+    return table;
+}
+
+/// Adds `[[key]]` with a table for each item, unless there are none.
+template <class Item, class ToTable>
+void add_tables(Value& document, std::string_view key, const std::vector<Item>& items, ToTable to_table) {
+    Value tables = Value::list();
+    for (const Item& item : items) tables.append(to_table(item));
+    if (!items.empty()) document.set(key, std::move(tables));
+}
+
+}  // namespace
+
+std::span<const Input> Scenario::inputs_at(std::int64_t tick) const {
+    return std::ranges::equal_range(inputs, tick, {}, &Input::tick);
+}
+
+void Scenario::end_at(std::int64_t tick) {
+    ticks = tick;
+    std::erase_if(inputs, [&](const Input& input) { return input.tick > tick; });
+    std::erase_if(expectations, [&](const Expectation& expectation) { return expectation.ticks.first > tick; });
+    for (Expectation& expectation : expectations) expectation.ticks.last = std::min(expectation.ticks.last, tick);
+    for (Frame& frame : frames) std::erase_if(frame.ticks, [&](std::int64_t at) { return at > tick; });
+}
+
+Scenario parse_scenario(const Value& document, const std::string& default_name,
+                        std::span<const std::string> system_names) {
+    const Value checked = Checker().check(document, top_level_parameters(system_names), "scenario");
+    Scenario scenario{
+        .name = file_safe_name(checked.has("name") ? checked["name"] : Value(default_name).from(document.origin())),
+        .origin = document.origin(),
+        .ticks = checked["ticks"].integer(),
+        .config = {.seed = static_cast<std::uint64_t>(checked["seed"].integer()),
+                   .world = checked["world"],
+                   .systems = checked["systems"],
+                   .data = checked["data"]},
+    };
+    for (const std::string& system : system_names) scenario.config.settings.set(system, checked[system]);
+    for (const Value& step : tables_of(checked["build"], "build")) scenario.build.push_back(step);
+    scenario.inputs = parse_inputs(checked["input"], scenario.ticks);
+    scenario.probes = parse_probes(checked["probe"]);
+    for (const Value& table : tables_of(checked["expect"], "expect")) {
+        scenario.expectations.push_back(parse_expectation(table, scenario));
+    }
+    scenario.frames = parse_frames(checked["frame"], scenario.ticks);
+    return scenario;
+}
+
+Value to_document(const Scenario& scenario) {
+    Value document = Value::table({{"name", scenario.name},
+                                   {"seed", scenario.config.seed},
+                                   {"ticks", scenario.ticks},
+                                   {"systems", scenario.config.systems},
+                                   {"world", scenario.config.world},
+                                   {"data", scenario.config.data}});
+    document.merge(scenario.config.settings);
+    add_tables(document, "build", scenario.build, [](const Value& step) { return step; });
+    add_tables(document, "input", scenario.inputs,
+               [](const Input& input) { return with_key(input.command, "tick", input.tick); });
+    add_tables(document, "probe", scenario.probes,
+               [](const NamedProbe& probe) { return with_key(probe.probe, "name", probe.name); });
+    add_tables(document, "expect", scenario.expectations,
+               [&](const Expectation& expectation) { return to_table(expectation, scenario); });
+    add_tables(document, "frame", scenario.frames, [](const Frame& frame) {
+        return with_key(with_key(frame.look, "name", frame.name), "ticks",
+                        Value::list({frame.ticks.begin(), frame.ticks.end()}));
+    });
+    return document;
+}
+
+}  // namespace retick
