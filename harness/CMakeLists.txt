@@ -4,5 +4,19 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 retick_library(harness)
-target_link_libraries(retick_harness PUBLIC retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                                                 PkgConfig::xxhash PkgConfig::zstd)
+set_source_files_properties(
+  run/build_info.cpp PROPERTIES COMPILE_DEFINITIONS
+  "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(retick cli/main.cpp)
+target_link_libraries(retick PRIVATE retick::harness)
+
+if(TARGET harness_tests)
+  add_executable(retick_buggy testing/main.cpp)
+  target_link_libraries(retick_buggy PRIVATE harness_testing)
+  add_dependencies(harness_tests retick retick_buggy)
+endif()

@@ -1,0 +1,56 @@
+#include "harness/cli/command.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/data/text.hpp"
+
+namespace retick {
+
+std::vector<std::string> Arguments::texts(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() ? found->second : std::vector<std::string>();
+}
+
+std::optional<std::string> Arguments::text(std::string_view name) const {
+    return has(name) ? std::optional(texts(name).back()) : std::nullopt;
+}
+
+std::optional<Decimal> Arguments::number(std::string_view name, Decimal min, Decimal max) const {
+    if (!has(name)) return std::nullopt;
+    const std::optional<Decimal> parsed = Decimal::parse(*text(name));
+    if (!parsed || *parsed < min || *parsed > max) {
+        throw InputError(fmt::format("{} takes a number from {} to {}, not \"{}\"", name, min.to_string(),
+                                     max.to_string(), *text(name)));
+    }
+    return parsed;
+}
+
+std::optional<std::int64_t> Arguments::integer(std::string_view name, std::int64_t min, std::int64_t max) const {
+    const std::optional<Decimal> parsed = number(name, min, max);
+    if (!parsed) return std::nullopt;
+    if (!parsed->is_whole()) throw InputError(fmt::format("{} takes a whole number, not {}", name, *text(name)));
+    return parsed->scaled(1);
+}
+
+Value Arguments::numbers(std::string_view name, char separator, std::size_t count) const {
+    if (!has(name)) return {};
+    std::string given = lower_case(*text(name));
+    std::erase(given, ' ');
+    const std::vector<std::string_view> parts = split(given, separator);
+    Value list = Value::list();
+    for (const std::string_view part : parts) {
+        const std::optional<Decimal> parsed = Decimal::parse(part);
+        if (!parsed || parts.size() != count) {
+            throw InputError(fmt::format("{} takes {} numbers with \"{}\" between them, not \"{}\"", name, count,
+                                         separator, *text(name)));
+        }
+        list.append(*parsed);
+    }
+    return list;
+}
+
+Shard Arguments::shard() const {
+    return has(shard_option.name) ? Shard::parse(*text(shard_option.name)) : Shard();
+}
+
+}  // namespace retick

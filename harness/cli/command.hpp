@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/io/console.hpp"
+#include "harness/io/json.hpp"
+#include "harness/io/ranges.hpp"
+#include "harness/run/exit_code.hpp"
+#include "harness/run/session.hpp"
+
+namespace retick {
+
+/// An option such as `--ticks`, or a positional argument such as `SOURCE`.
+struct CliOption {
+    enum class Count : std::uint8_t { optional, required, any, some };
+
+    std::string_view name;
+    /// What stands for its value in the help. An option without one is a flag.
+    std::string_view value;
+    std::string_view about;
+    Count count = Count::optional;
+};
+
+/// What was given on the command line. Each getter throws InputError for a malformed value, and names the option.
+class Arguments {
+public:
+    void add(std::string_view name, std::vector<std::string> values) { values_.emplace(name, std::move(values)); }
+
+    bool has(std::string_view name) const { return values_.contains(name); }
+    std::vector<std::string> texts(std::string_view name) const;
+    std::optional<std::string> text(std::string_view name) const;
+    std::optional<std::int64_t> integer(std::string_view name, std::int64_t min, std::int64_t max) const;
+    std::optional<Decimal> number(std::string_view name, Decimal min, Decimal max) const;
+    /// A list of `count` numbers between separators, such as `1,2,3` or `640x360`; `none` when it was not given.
+    Value numbers(std::string_view name, char separator, std::size_t count) const;
+    Shard shard() const;
+
+private:
+    std::map<std::string, std::vector<std::string>, std::less<>> values_;
+};
+
+/// All that a command gets.
+struct Invocation {
+    Arguments arguments;
+    Console console;
+    const SystemList* systems = nullptr;
+    /// From `--threads` and `--fault`. It prints the systems' notices as warnings.
+    SessionOptions session;
+    std::string device;
+    /// The options for every command that bear on a result, as words for a command line that repeats it.
+    std::string repeated_options;
+};
+
+/// What a command found. An error is thrown instead.
+struct Outcome {
+    /// Printed with `--json`.
+    Json json;
+    ExitCode exit_code = ExitCode::success;
+};
+
+struct CliCommand {
+    std::string_view name;
+    std::string_view about;
+    std::vector<CliOption> options;
+    /// Lines for the end of its help.
+    std::string_view examples;
+    Outcome (*run)(const Invocation&) = nullptr;
+    /// Left out of the help, because only another retick calls it.
+    bool hidden = false;
+};
+
+inline constexpr CliOption source_option{"SOURCE", "", "A scenario (.toml) or a replay (.rtk)",
+                                         CliOption::Count::required};
+inline constexpr CliOption shard_option{"--shard", "I/N", "Do only the I-th of N parts of the work, counted from 1"};
+
+}  // namespace retick

@@ -1,0 +1,93 @@
+#include "harness/cli/program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/parser.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/io/signals.hpp"
+#include "sim/data/checker.hpp"
+
+namespace retick {
+namespace {
+
+constexpr int threads_max = 256;
+
+constexpr std::array common_options{
+    CliOption{"--json", "", "Print one JSON object on standard output"},
+    CliOption{"--quiet", "", "Print only failures and errors"},
+    CliOption{"--threads", "N", "Simulate on N threads (default: one for each core)"},
+    CliOption{"--device", "NAME|INDEX", "The Vulkan device (default: a GPU if there is one)"},
+    CliOption{"--backend", "cpu|vulkan", "Where systems that have both run (default: cpu)"},
+    CliOption{"--fault", "TICK:SYSTEM:FIELD:PLACE", "Change one value just after that system's turn",
+              CliOption::Count::any},
+};
+
+Invocation make_invocation(Arguments arguments, const Console& console, const SystemList& systems) {
+    Invocation invocation{.console = console, .systems = &systems, .device = arguments.text("--device").value_or("")};
+    invocation.session.run.threads = static_cast<int>(arguments.integer("--threads", 1, threads_max).value_or(0));
+    choose(arguments.text("--backend").value_or("cpu"), std::array<std::string, 2>{"cpu", "vulkan"}, "--backend");
+    for (const std::string& fault : arguments.texts("--fault"))
+        invocation.session.faults.push_back(Fault::parse(fault));
+    invocation.session.on_notice = [console](std::int64_t tick, const Notice& notice) {
+        console.warn(fmt::format("tick {}: {}", tick, notice.message), notice.origin);
+    };
+    for (const CliOption& option : common_options) {
+        if (option.value.empty()) continue;
+        for (const std::string& value : arguments.texts(option.name)) {
+            invocation.repeated_options += fmt::format(" {} {}", option.name, shell_word(value));
+        }
+    }
+    invocation.arguments = std::move(arguments);
+    return invocation;
+}
+
+Outcome run_line(std::span<const std::string> words, Console console, const SystemList& systems) {
+    const std::vector<CliCommand> commands = all_commands();
+    ParsedLine line = parse_command_line(words, commands, common_options);
+    if (line.command == nullptr) {
+        if (!console.json) std::fputs(line.text.c_str(), stdout);
+        return {Json::object({{"text", line.text}})};
+    }
+    console.quiet = line.arguments.has("--quiet");
+    const Invocation invocation = make_invocation(std::move(line.arguments), console, systems);
+    Outcome outcome = line.command->run(invocation);
+    if (outcome.exit_code == ExitCode::bad_input || outcome.exit_code == ExitCode::environment) return outcome;
+    for (const Fault& fault : invocation.session.faults) {
+        if (!fault.fired())
+            throw fault.never_fires("nothing that ran reached that tick with that system, field and place");
+    }
+    return outcome;
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const SystemList& own_systems) {
+    install_signal_handlers();
+    SystemList systems = built_in_systems();
+    systems.insert(systems.end(), own_systems.begin(), own_systems.end());
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    // Looked for by hand, so that a line which does not parse still gets its error as JSON.
+    const Console console{.json = std::ranges::count(words, "--json") > 0};
+
+    Outcome outcome;
+    try {
+        outcome = run_line(words, console, systems);
+    } catch (...) {
+        const Problem problem = current_problem();
+        std::fputs(fmt::format("error: {}\n", located(problem.message, problem.origin)).c_str(), stderr);
+        outcome = {Json::object({{"error", error_json(problem.message, problem.origin)}}), problem.exit_code};
+    }
+    if (console.json) std::puts(outcome.json.to_string().c_str());
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+        std::fputs("error: cannot write to standard output\n", stderr);
+        outcome.exit_code = worst(outcome.exit_code, ExitCode::environment);
+    }
+    return static_cast<int>(outcome.exit_code);
+}
+
+}  // namespace retick

@@ -1,0 +1,203 @@
+#include "harness/golden/check.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/golden/golden.hpp"
+#include "harness/golden/golden_frames.hpp"
+#include "harness/io/child.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/run/expectations.hpp"
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+constexpr std::string_view default_out = "retick-out";
+
+/// One run of a scenario beside its goldens.
+class ScenarioCheck {
+public:
+    ScenarioCheck(const Source& source, const CheckOptions& options, CheckResult& result)
+        : options_(options),
+          result_(result),
+          scenario_(source.scenario()),
+          file_(options.golden / result.name / Golden::file_name),
+          session_(source, options.session),
+          expectations_(scenario_),
+          actual_(Provenance::of(scenario_, session_.simulation()), source.first_tick()) {
+        read_golden();
+        if (options.frames) frames_.emplace(scenario_, file_.parent_path(), options.device);
+    }
+
+    void run(std::atomic<std::int64_t>& running_tick) {
+        Progress progress(options_.console, result_.name, session_.source().last_tick());
+        while (!session_.finished()) {
+            const std::int64_t tick = running_tick = session_.next_tick();
+            actual_.append(session_.advance());
+            compare_hash(tick);
+            // After a desync all that follows differs, and says nothing more.
+            if (first_difference_ && !options_.update) break;
+            expectations_.check(session_.simulation());
+            if (frames_) frames_->render_due(session_.simulation().view());
+            progress.update(tick);
+        }
+        result_.frames_compared = frames_ ? frames_->compared() : 0;
+        report_expectations();
+        if (!options_.update) {
+            report_hashes();
+            report_frames();
+        } else if (!result_.cause) {
+            accept();
+        }
+    }
+
+    const Timings& timings() const { return session_.timings(); }
+
+private:
+    void read_golden() {
+        if (!std::filesystem::exists(file_)) return;
+        try {
+            expected_ = Golden::parse(read_text(file_), Origin(file_.string()));
+        } catch (const InputError& error) {
+            if (!options_.update) throw;
+            options_.console.warn("replacing a golden that cannot be read", error.origin());
+        }
+    }
+
+    void compare_hash(std::int64_t tick) {
+        if (!expected_ || !expected_->hash_at(tick) || first_difference_) return;
+        ++result_.ticks_compared;
+        if (expected_->hash_at(tick) != actual_.hash_at(tick)) first_difference_ = tick;
+    }
+
+    bool same_ticks() const {
+        return expected_->first_tick() == actual_.first_tick() && expected_->last_tick() == actual_.last_tick();
+    }
+
+    std::vector<std::string> reasons() const {
+        return actual_.provenance().simulation_changes_since(expected_->provenance());
+    }
+
+    void report_expectations() {
+        const auto& failures = expectations_.failures();
+        if (failures.empty()) return;
+        result_.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed",
+                     failures.front().tick);
+        result_.failed_expectations = expectations_.failures_json();
+        for (const auto& failure : failures) result_.details.emplace_back("expect", expectations_.describe(failure));
+    }
+
+    void report_hashes() {
+        if (!expected_) {
+            result_.fail(Cause::no_golden, fmt::format("there is no golden {}", file_.string()));
+        } else if (first_difference_) {
+            result_.fail(Cause::simulation, "simulation differs from " + tick_and_time(*first_difference_),
+                         first_difference_);
+            result_.fields = actual_.differing_fields(*expected_, *first_difference_);
+            result_.details.emplace_back("fields", join(*result_.fields));
+            result_.details.emplace_back("moved",
+                                         reasons().empty() ? "no scenario, data or rules version" : join(reasons()));
+        } else if (!same_ticks()) {
+            result_.fail(Cause::no_golden, fmt::format("the golden has ticks {} to {}, and the scenario {} to {}",
+                                                       expected_->first_tick(), expected_->last_tick(),
+                                                       actual_.first_tick(), actual_.last_tick()));
+        }
+    }
+
+    void report_frames() {
+        if (!frames_ || !expected_) return;
+        frames_->report(result_, options_.out.value_or(default_out) / result_.name);
+        const int before = expected_->provenance().renderer_version;
+        if (result_.cause != Cause::renderer || before == renderer_version) return;
+        result_.details.emplace_back("moved", fmt::format("renderer version {} -> {}", before, renderer_version));
+    }
+
+    std::vector<std::string> describe_new_hashes() const {
+        if (!expected_) return {"hashes added"};
+        if (first_difference_) {
+            return {fmt::format("hashes changed from tick {} in {}{}", *first_difference_,
+                                join(actual_.differing_fields(*expected_, *first_difference_)),
+                                reasons().empty() ? "" : ", with " + join(reasons()))};
+        }
+        if (!same_ticks())
+            return {fmt::format("hashes end at tick {}, not {}", actual_.last_tick(), expected_->last_tick())};
+        if (expected_->to_string() != actual_.to_string()) return {"versions and digests noted; no hash changed"};
+        return {};
+    }
+
+    /// The hashes are written last, so that an update which is cut short leaves a check that fails.
+    void accept() {
+        if (!frames_) actual_.provenance().renderer_version = expected_ ? expected_->provenance().renderer_version : 0;
+        std::vector<std::string> changes = describe_new_hashes();
+        const bool hashes_changed = !changes.empty();
+        if (frames_) std::ranges::move(frames_->accept(), std::back_inserter(changes));
+        if (hashes_changed) write_file(file_, actual_.to_string());
+        result_.updated = std::move(changes);
+
+        if (!first_difference_) return;
+        if (reasons().empty()) {
+            options_.console.warn(
+                "the hashes changed, though no scenario, data or rules version did; raise the rules "
+                "version of the system that you changed",
+                scenario_.origin);
+        }
+        if (!frames_ && !scenario_.frames.empty())
+            options_.console.warn("the frames were left, and may be stale", scenario_.origin);
+    }
+
+    const CheckOptions& options_;
+    CheckResult& result_;
+    const Scenario& scenario_;
+    Path file_;
+    Session session_;
+    Expectations expectations_;
+    Golden actual_;
+    std::optional<Golden> expected_;
+    std::optional<GoldenFrames> frames_;
+    std::optional<std::int64_t> first_difference_;
+};
+
+CheckResult check_here(CheckResult result, const CheckOptions& options, std::atomic<std::int64_t>& running_tick) {
+    const Stopwatch stopwatch;
+    try {
+        const Source source = Source::open(result.path, *options.systems);
+        ScenarioCheck check(source, options, result);
+        check.run(running_tick);
+        result.timings = check.timings().to_json(stopwatch.seconds());
+    } catch (...) {
+        const Problem problem = current_problem();
+        result.fail_with_error(problem.exit_code, problem.message, problem.origin);
+    }
+    for (const Fault& fault : options.session.faults) {
+        if (fault.fired()) result.faults_fired.push_back(fault.to_string());
+    }
+    return result;
+}
+
+}  // namespace
+
+std::string tick_and_time(std::int64_t tick) {
+    return fmt::format("tick {} ({:.2f} s)", tick, static_cast<double>(tick) / ticks_per_second);
+}
+
+CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
+    CheckResult result{.name = item.name, .path = item.path.string()};
+    const ChildResult child = run_in_child(
+        [&](std::atomic<std::int64_t>& tick) { return check_here(result, options, tick).to_json().to_string(); },
+        options.timeout_s);
+    if (child.end == ChildResult::End::finished) return CheckResult::from_json(Json::parse(child.output));
+
+    const std::optional<std::int64_t> tick = child.progress >= 0 ? std::optional(child.progress) : std::nullopt;
+    const std::string when = tick ? "in " + tick_and_time(*tick) : "before its first tick";
+    if (child.end == ChildResult::End::crashed) {
+        result.fail(Cause::crash, fmt::format("crashed {} with {}", when, child.cause), tick);
+    } else {
+        result.fail(Cause::timeout, fmt::format("ran out of its {} s {}", options.timeout_s, when), tick);
+    }
+    for (const Fault& fault : options.session.faults) {
+        if (fault.tick() <= child.progress) result.faults_fired.push_back(fault.to_string());
+    }
+    return result;
+}
+
+}  // namespace retick

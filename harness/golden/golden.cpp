@@ -1,0 +1,170 @@
+#include "harness/golden/golden.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/io/quoting.hpp"
+#include "render/renderer.hpp"
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+std::uint64_t digest_of(const Value& value) {
+    const std::string text = value.to_string();
+    return digest_bytes(std::as_bytes(std::span(text)));
+}
+
+template <class Integer>
+Integer number_in(const std::vector<std::string_view>& words, std::size_t index, int base = 10) {
+    const auto number = index < words.size() ? parse_unsigned(words[index], base) : std::nullopt;
+    if (!number || !std::in_range<Integer>(*number)) throw InputError("a number is missing or malformed");
+    return static_cast<Integer>(*number);
+}
+
+}  // namespace
+
+Provenance Provenance::of(const Scenario& scenario, const Simulation& simulation) {
+    Value document = to_document(scenario);
+    const Value data = document.take("data");
+    for (const char* key : {"name", "ticks", "probe", "expect", "frame"}) document.take(key);
+    Provenance provenance{retick::hash_version, retick::renderer_version, digest_of(document), digest_of(data)};
+    for (const SystemEntry& entry : simulation.systems())
+        provenance.rules_versions.emplace(entry.info.name, entry.info.rules_version);
+    return provenance;
+}
+
+std::vector<std::string> Provenance::simulation_changes_since(const Provenance& old) const {
+    std::vector<std::string> changes;
+    if (hash_version != old.hash_version)
+        changes.push_back(fmt::format("hash version {} -> {}", old.hash_version, hash_version));
+    for (const auto& [system, version] : rules_versions) {
+        const auto before = old.rules_versions.find(system);
+        if (before == old.rules_versions.end() || before->second == version) continue;
+        changes.push_back(fmt::format("{} rules {} -> {}", system, before->second, version));
+    }
+    if (scenario_digest != old.scenario_digest) changes.emplace_back("the scenario");
+    if (data_digest != old.data_digest) changes.emplace_back("the data");
+    return changes;
+}
+
+std::optional<std::uint64_t> Golden::hash_at(std::int64_t tick) const {
+    return tick >= first_tick_ && tick <= last_tick() ? std::optional(hashes_[tick - first_tick_]) : std::nullopt;
+}
+
+void Golden::append(const StateHash& hash) {
+    hashes_.push_back(hash.sums().hash);
+    latest_tags_.resize(hash.state().size());
+    for (std::size_t index = 0; index < latest_tags_.size(); ++index) {
+        const std::uint16_t tag = tag_of(hash.field_sum(index));
+        if (std::exchange(latest_tags_[index], tag) == tag) continue;
+        const std::string& name = hash.state()[index].info().name;
+        const auto field = static_cast<std::uint32_t>(std::ranges::find(fields_, name) - fields_.begin());
+        if (field == fields_.size()) fields_.push_back(name);
+        changes_.push_back({last_tick(), field, tag});
+    }
+}
+
+std::map<std::string, std::uint16_t> Golden::tags_at(std::int64_t tick) const {
+    std::vector<std::uint16_t> tags(fields_.size());
+    for (const TagChange& change : changes_) {
+        if (change.tick <= tick) tags[change.field] = change.tag;
+    }
+    std::map<std::string, std::uint16_t> by_name;
+    for (std::size_t field = 0; field < fields_.size(); ++field) by_name.emplace(fields_[field], tags[field]);
+    return by_name;
+}
+
+std::vector<std::string> Golden::differing_fields(const Golden& other, std::int64_t tick) const {
+    std::map<std::string, std::uint16_t> differences = tags_at(tick);
+    for (const auto& [name, tag] : other.tags_at(tick)) differences[name] ^= tag;
+    std::vector<std::string> names;
+    for (const auto& [name, difference] : differences) {
+        if (difference != 0) names.push_back(name);
+    }
+    return names;
+}
+
+std::string Golden::to_string() const {
+    std::string text = fmt::format("retick golden {}\nhash {}\nrenderer {}\nscenario {}\ndata {}\n", format_version,
+                                   provenance_.hash_version, provenance_.renderer_version,
+                                   hex(provenance_.scenario_digest), hex(provenance_.data_digest));
+    for (const auto& [system, version] : provenance_.rules_versions)
+        text += fmt::format("rules {} {}\n", system, version);
+    for (std::size_t field = 0; field < fields_.size(); ++field)
+        text += fmt::format("field {} {}\n", field, fields_[field]);
+    text += fmt::format("ticks {} {}\n", first_tick_, last_tick());
+
+    auto change = changes_.begin();
+    for (std::int64_t tick = first_tick_; tick <= last_tick(); ++tick) {
+        text += fmt::format("{} {}", tick, hex(*hash_at(tick)));
+        for (; change != changes_.end() && change->tick == tick; ++change)
+            text += fmt::format(" {}:{:04x}", change->field, change->tag);
+        text += '\n';
+    }
+    return text;
+}
+
+void Golden::parse_header_line(const std::vector<std::string_view>& words, std::optional<std::int64_t>& last_tick) {
+    const std::string_view key = words[0];
+    if (key == "hash") {
+        provenance_.hash_version = number_in<int>(words, 1);
+    } else if (key == "renderer") {
+        provenance_.renderer_version = number_in<int>(words, 1);
+    } else if (key == "scenario" || key == "data") {
+        (key == "data" ? provenance_.data_digest : provenance_.scenario_digest) =
+            number_in<std::uint64_t>(words, 1, 16);
+    } else if (key == "rules" && words.size() == 3) {
+        provenance_.rules_versions.emplace(words[1], number_in<int>(words, 2));
+    } else if (key == "field" && words.size() == 3 && number_in<std::size_t>(words, 1) == fields_.size()) {
+        fields_.emplace_back(words[2]);
+    } else if (key == "ticks") {
+        first_tick_ = number_in<int>(words, 1);
+        last_tick = number_in<int>(words, 2);
+    } else {
+        throw InputError(fmt::format("\"{}\" does not belong here", excerpt(key)));
+    }
+}
+
+void Golden::parse_tick_line(const std::vector<std::string_view>& words) {
+    if (parse_unsigned(words[0]) != last_tick() + 1) throw InputError(fmt::format("expected tick {}", last_tick() + 1));
+    hashes_.push_back(number_in<std::uint64_t>(words, 1, 16));
+    if (words[1].size() != hex(0).size()) throw InputError("a hash is cut short");
+    for (const std::string_view word : std::span(words).subspan(2)) {
+        const std::vector<std::string_view> parts = split(word, ':');
+        changes_.push_back({last_tick(), number_in<std::uint32_t>(parts, 0), number_in<std::uint16_t>(parts, 1, 16)});
+        if (changes_.back().field >= fields_.size()) throw InputError("a tag names a field that the header lacks");
+    }
+}
+
+Golden Golden::parse(std::string_view text, const Origin& origin) {
+    const std::vector<std::string_view> lines = split(text, '\n');
+    const std::vector<std::string_view> first = split(lines[0], ' ');
+    const bool is_golden = first.size() == 3 && lines[0].starts_with("retick golden ");
+    if (is_golden && parse_unsigned(first[2]) > format_version) {
+        throw InputError(fmt::format("this golden has format {}, and this program reads up to {}; use a newer retick",
+                                     first[2], format_version),
+                         origin.at_line(1));
+    }
+    Golden golden({});
+    std::optional<std::int64_t> last_tick;
+    std::size_t line = 0;
+    try {
+        if (!is_golden) throw InputError("it does not begin with \"retick golden\"");
+        for (line = 1; line < lines.size(); ++line) {
+            std::vector<std::string_view> words = split(lines[line], ' ');
+            std::erase(words, "");
+            if (!words.empty()) last_tick ? golden.parse_tick_line(words) : golden.parse_header_line(words, last_tick);
+        }
+        --line;
+        if (last_tick != golden.last_tick()) throw InputError("it does not end at the tick that its header gives");
+    } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("this golden is damaged: {}; restore it, or write it anew with --update", error.what()),
+            origin.at_line(static_cast<int>(line) + 1));
+    }
+    return golden;
+}
+
+}  // namespace retick

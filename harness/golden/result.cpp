@@ -1,0 +1,100 @@
+#include "harness/golden/result.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/io/console.hpp"
+
+namespace retick {
+namespace {
+
+constexpr std::array<std::string_view, 6> cause_names{"crash",       "timeout",  "simulation",
+                                                      "expectation", "renderer", "no-golden"};
+
+std::optional<Cause> cause_from(const Json& json) {
+    if (json.is_null()) return std::nullopt;
+    const auto* const found = std::ranges::find(cause_names, json.text());
+    if (found == cause_names.end()) throw InputError("unknown cause " + json.to_string());
+    return static_cast<Cause>(found - cause_names.begin());
+}
+
+std::optional<std::vector<std::string>> texts_from(const Json& json) {
+    return json.is_null() ? std::nullopt : std::optional(json.texts());
+}
+
+}  // namespace
+
+std::string_view name_of(Cause cause) {
+    return cause_names.at(static_cast<std::size_t>(cause));
+}
+
+void CheckResult::fail(Cause why, std::string summary, std::optional<std::int64_t> tick) {
+    exit_code = worst(exit_code, ExitCode::failure);
+    if (cause && *cause <= why) return;
+    cause = why;
+    message = std::move(summary);
+    first_bad_tick = tick;
+}
+
+void CheckResult::fail_with_error(ExitCode code, std::string_view text, const Origin& origin) {
+    exit_code = worst(exit_code, code);
+    message = located(text, origin);
+    error = error_json(text, origin);
+}
+
+std::string_view CheckResult::status() const {
+    if (exit_code == ExitCode::success) return "pass";
+    return exit_code == ExitCode::bad_input || exit_code == ExitCode::environment ? "error" : "fail";
+}
+
+Json CheckResult::to_json() const {
+    Json lines = Json::list();
+    for (const auto& [label, text] : details) lines.append(Json::object({{"label", label}, {"text", text}}));
+    return Json::object({
+        {"name", name},
+        {"path", path},
+        {"status", status()},
+        {"cause", cause ? Json(name_of(*cause)) : Json()},
+        {"exit_code", static_cast<int>(exit_code)},
+        {"message", message},
+        {"details", lines},
+        {"ticks_compared", ticks_compared},
+        {"frames_compared", frames_compared},
+        {"first_bad_tick", first_bad_tick},
+        {"fields", fields},
+        {"error", error},
+        {"failed_expectations", failed_expectations},
+        {"differing_frames", differing_frames},
+        {"updated", updated},
+        {"faults_fired", faults_fired},
+        {"timings", timings},
+    });
+}
+
+CheckResult CheckResult::from_json(const Json& json) {
+    const std::int64_t code = json["exit_code"].integer();
+    if (code < 0 || code > static_cast<int>(ExitCode::other_rules))
+        throw InputError("unknown exit code " + std::to_string(code));
+    CheckResult result{
+        .name = json["name"].text(),
+        .path = json["path"].text(),
+        .exit_code = static_cast<ExitCode>(code),
+        .cause = cause_from(json["cause"]),
+        .message = json["message"].text(),
+        .ticks_compared = json["ticks_compared"].integer(),
+        .frames_compared = json["frames_compared"].integer(),
+        .fields = texts_from(json["fields"]),
+        .error = json["error"],
+        .failed_expectations = json["failed_expectations"],
+        .differing_frames = json["differing_frames"],
+        .timings = json["timings"],
+        .updated = texts_from(json["updated"]),
+        .faults_fired = json["faults_fired"].texts(),
+    };
+    if (!json["first_bad_tick"].is_null()) result.first_bad_tick = json["first_bad_tick"].integer();
+    for (const Json& line : json["details"].items())
+        result.details.emplace_back(line["label"].text(), line["text"].text());
+    return result;
+}
+
+}  // namespace retick

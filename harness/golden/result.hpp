@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "harness/io/json.hpp"
+#include "harness/run/exit_code.hpp"
+
+namespace retick {
+
+/// Why a scenario failed. Where several apply, the earliest here is reported.
+enum class Cause : std::uint8_t { crash, timeout, simulation, expectation, renderer, no_golden };
+
+std::string_view name_of(Cause cause);
+
+/// How one scenario's check went. It crosses from the child process, and between shards, as JSON.
+struct CheckResult {
+    /// A labelled line under the summary, such as "fields" or "repeat".
+    using Detail = std::pair<std::string, std::string>;
+
+    std::string name;
+    std::string path;
+    /// `success` is a pass, `bad_input` and `environment` are errors, and the others are failures.
+    ExitCode exit_code = ExitCode::success;
+    std::optional<Cause> cause;
+    /// One line.
+    std::string message;
+    std::vector<Detail> details;
+
+    std::int64_t ticks_compared = 0;
+    std::int64_t frames_compared = 0;
+    std::optional<std::int64_t> first_bad_tick;
+    std::optional<std::vector<std::string>> fields;
+    /// Each is null where it does not apply.
+    Json error;
+    Json failed_expectations;
+    Json differing_frames;
+    Json timings;
+    /// What `--update` changed.
+    std::optional<std::vector<std::string>> updated;
+    std::vector<std::string> faults_fired;
+
+    /// Records a failure. The summary and the tick stay those of the foremost cause, and of its first failure.
+    void fail(Cause why, std::string summary, std::optional<std::int64_t> tick = std::nullopt);
+    void fail_with_error(ExitCode code, std::string_view text, const Origin& origin = {});
+
+    std::string_view status() const;
+    Json to_json() const;
+    static CheckResult from_json(const Json& json);
+};
+
+}  // namespace retick

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+
+#include "harness/golden/result.hpp"
+#include "harness/io/console.hpp"
+
+namespace retick {
+
+/// Labelled lines to go under a verdict. Each begins with a line break.
+std::string detail_lines(std::span<const std::pair<std::string, std::string>> details);
+
+/// Tells people how one scenario went. Names are padded to `name_width`.
+void print_result(const Console& console, const CheckResult& result, std::size_t name_width);
+
+/// The closing line: `7 passed, 1 failed`.
+void print_totals(const Console& console, std::span<const CheckResult> results);
+
+}  // namespace retick

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/schedule/system.hpp"
+
+namespace retick {
+
+/// Systems with real bugs, which prove that the harness catches them. `retick_buggy` is `retick` with these.
+SystemList buggy_systems();
+
+}  // namespace retick
