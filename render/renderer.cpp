@@ -33,9 +33,9 @@ std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const Vi
             return stage;
         } catch (const EnvironmentError&) {
             // Gaps left by earlier frames may have filled the heaps. A fresh scene has none.
+            stage.reset();
         }
     }
-    stage.reset();
     stage = std::make_unique<Stage>(view, most_words);
     stage->follow(view);
     return stage;
