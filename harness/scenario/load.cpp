@@ -66,9 +66,9 @@ Value parse_setting(std::string_view setting) {
     }
     const Origin origin(fmt::format("--set {}", setting.substr(0, equals)));
     Value value = parse_setting_value(setting.substr(equals + 1), origin);
-    const std::vector<std::string_view> keys = split(setting.substr(0, equals), '.');
-    for (auto key = keys.rbegin(); key != keys.rend(); ++key)
-        value = Value::table({{std::string(*key), value.from(origin)}});
+    std::vector<std::string_view> keys = split(setting.substr(0, equals), '.');
+    std::ranges::reverse(keys);
+    for (const std::string_view key : keys) value = Value::table({{std::string(key), value.from(origin)}});
     return value.from(origin);
 }
 
