@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "sim/data/assets.hpp"
@@ -23,6 +26,10 @@ struct Config {
     Assets assets;
 };
 
+/// Makes an object of the given interface type that does a system's work on another device, or null if it has none.
+/// Throws EnvironmentError when the device cannot be had. See `Tick::accelerator`.
+using AcceleratorFactory = std::function<std::shared_ptr<void>(const std::type_info& interface)>;
+
 /// How a simulation runs. None of it may change a state.
 struct RunOptions {
     /// 0 means one for each core.
@@ -32,6 +39,8 @@ struct RunOptions {
     /// Other than 0, the tasks of each parallel pass are handed out in a scrambled order.
     std::uint64_t shuffle_seed = 0;
     FileLoader load_file;
+    /// Without one, everything runs on the CPU.
+    AcceleratorFactory accelerators;
 };
 
 /// The keys of `[world]`.

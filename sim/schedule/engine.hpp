@@ -64,6 +64,7 @@ struct Engine {
 
     std::vector<Sleeper> sleepers;
     std::map<std::pair<std::size_t, std::type_index>, std::shared_ptr<void>> caches;
+    std::map<std::type_index, std::shared_ptr<void>> accelerators;
     /// For each system.
     std::vector<Counters> counters;
 };

@@ -55,6 +55,14 @@ std::shared_ptr<void>& Tick::cache_slot(const std::type_info& type) {
     return engine_->caches[{system_, type}];
 }
 
+void* Tick::find_accelerator(const std::type_info& interface) {
+    require_serial("an accelerator is fetched");
+    if (!engine_->options.accelerators) return nullptr;
+    std::shared_ptr<void>& slot = engine_->accelerators[interface];
+    if (!slot) slot = engine_->options.accelerators(interface);
+    return slot.get();
+}
+
 void Tick::decline(std::string reason) {
     if (engine_->command != nullptr)
         reason = fmt::format("{} did nothing: {}", (*engine_->command)["do"].text(), reason);

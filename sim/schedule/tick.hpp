@@ -81,6 +81,13 @@ public:
         return *static_cast<T*>(slot.get());
     }
 
+    /// The run's own implementation of an interface that the system defines, or null when the CPU must do the work. The
+    /// results are the same. It is made when first asked for, and may keep nothing that affects a later call.
+    template <class Interface>
+    Interface* accelerator() {
+        return static_cast<Interface*>(find_accelerator(typeid(Interface)));
+    }
+
     /// Reports that the present command could not take effect. It must have changed nothing.
     void decline(std::string reason);
     /// Tells the user that something was left undone, such as when a limit is hit.
@@ -95,6 +102,7 @@ private:
     void send_event(const std::type_info& type, std::shared_ptr<const void> event);
     bool has_listeners(const std::type_info& type) const;
     std::shared_ptr<void>& cache_slot(const std::type_info& type);
+    void* find_accelerator(const std::type_info& interface);
 
     Engine* engine_;
     std::size_t system_;
