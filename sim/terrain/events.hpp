@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/terrain/fields.hpp"
+#include "sim/terrain/ramp.hpp"
 
 namespace retick::terrain {
 
@@ -12,6 +12,8 @@ struct Voxel {
     MaterialId material = air;
     /// As in the field `terrain.colour`. Air never keeps one.
     std::uint32_t colour = 0;
+    /// Air is always a cube.
+    Ramp ramp = cube;
 
     friend bool operator==(const Voxel&, const Voxel&) = default;
 };
@@ -40,12 +42,17 @@ enum class Cause : std::uint8_t {
     impact = 6,
 };
 
+/// The number that the system `undo` gave to a use of a tool. They count from 1, and are never reused.
+using StrokeId = std::uint32_t;
+
 /// Send this to change terrain. It is applied as soon as the sender's command or step ends, and terrain books the
 /// voxels that it gains or loses: a system that carries them on books its own side.
 struct Edit {
     Cause cause = Cause::tool;
     /// Later patches cover earlier ones. What lies outside the world is left out.
     std::vector<Patch> patches;
+    /// The stroke that this follows from, such as that by which settling debris fell, so that undo takes it back too.
+    StrokeId stroke = 0;
 };
 
 /// Terrain sends this after each command or Edit that changed a voxel, and makes it only if a system listens. Edits
@@ -57,6 +64,8 @@ struct Edited {
     Box bounds;
     /// Exactly the voxels that changed, as they were before, and each once. An Edit of them undoes this one.
     std::vector<Patch> replaced;
+    /// As in the Edit. It is 0 for a command, which begins a stroke.
+    StrokeId stroke = 0;
 };
 
 }  // namespace retick::terrain

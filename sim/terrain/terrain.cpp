@@ -50,6 +50,8 @@ Terrain::Terrain(Setup& setup) {
                {.fault = [](std::int64_t id) { return id == air ? 1 : air; }});
     setup.owns(terrain::colour, "0x1RRGGBB where a voxel has a colour of its own",
                {.fault = [](std::int64_t colour) { return (colour ^ 0xffffff) | terrain::painted; }});
+    setup.owns(terrain::ramp,
+               "A bit for each lowered corner of a voxel's top: south-west, south-east, north-west, north-east");
     setup.books(terrain::booked, "solid", "Voxels that edits added to the terrain, less those that they removed");
     setup.counts("solid", [](const View& view) { return terrain::count_voxels(view, view.world().bounds()); });
 
