@@ -13,8 +13,39 @@ namespace retick {
 namespace {
 
 constexpr int nesting_max = 32;
-/// toml++ recurses once for each part of a dotted key, and does not limit them itself.
-constexpr int dots_in_line_max = 2000;
+
+[[noreturn]] void refuse_nesting(const Origin& origin) {
+    throw InputError(fmt::format("nested over {} levels deep", nesting_max), origin);
+}
+
+/// Where the string that opens at `start` ends, just past its closing quotes.
+std::size_t string_end(std::string_view text, std::size_t start) {
+    const char quote = text[start];
+    const std::string triple(3, quote);
+    const std::string_view closing(triple.data(), text.substr(start).starts_with(triple) ? 3 : 1);
+    std::size_t at = start + closing.size();
+    while (at < text.size() && !text.substr(at).starts_with(closing)) at += quote == '"' && text[at] == '\\' ? 2 : 1;
+    // A multi-line string may end in quotes of its own.
+    return std::min(closing.size() == 1 ? at + 1 : text.find_first_not_of(quote, at), text.size());
+}
+
+/// toml++ recurses once for each part of a dotted key, and does not limit them itself. Outside strings and comments,
+/// only a key has more than one dot between two separators.
+void check_key_depths(std::string_view text, const Origin& origin) {
+    int dots = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        const char letter = text[at];
+        if (letter == '=' || letter == ',' || letter == '\n') dots = 0;
+        if (letter == '.' && ++dots > nesting_max) {
+            refuse_nesting(origin.at_line(1 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'))));
+        }
+        if (letter == '"' || letter == '\'') {
+            at = string_end(text, at);
+        } else {
+            at = letter == '#' ? text.find('\n', at) : at + 1;
+        }
+    }
+}
 
 bool continues_letter(char byte) {
     return (byte & 0xc0) == 0x80;
@@ -26,14 +57,13 @@ public:
         for (std::size_t start = 0; start <= text.size();) {
             const std::size_t end = std::min(text.find('\n', start), text.size());
             lines_.push_back(text.substr(start, end - start));
-            check_key_length(lines_.back());
             start = end + 1;
         }
     }
 
     Value convert(const toml::node& node, int depth) const {
         const Origin origin = origin_.at_line(static_cast<int>(node.source().begin.line));
-        if (depth > nesting_max) throw InputError(fmt::format("nested over {} levels deep", nesting_max), origin);
+        if (depth > nesting_max) refuse_nesting(origin);
         Value value;
         if (const toml::table* table = node.as_table()) {
             value = Value::table();
@@ -57,13 +87,6 @@ public:
     }
 
 private:
-    /// A key stays on one line, so the dots of a line bound its parts.
-    void check_key_length(std::string_view line) const {
-        if (std::ranges::count(line, '.') <= dots_in_line_max) return;
-        throw InputError(fmt::format("this line has over {} dots; break it into shorter lines", dots_in_line_max),
-                         origin_.at_line(static_cast<int>(lines_.size())));
-    }
-
     /// Reads the number again from its text, so that it never passes through floating point.
     Decimal decimal_at(toml::source_position position, const Origin& origin) const {
         std::string_view rest = lines_.at(position.line - 1);
@@ -85,6 +108,7 @@ private:
 
 Value parse_toml(std::string_view text, const Origin& origin) {
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    check_key_depths(text, origin);
     try {
         const Converter converter(text, origin);
         return converter.convert(toml::parse(text), 0).from(origin);
