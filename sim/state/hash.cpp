@@ -22,6 +22,31 @@ std::uint64_t chunk_digest_of(std::uint64_t content, std::uint64_t field_key, Ch
     return modular::reduce(mix(content ^ mix(field_key + chunk)));
 }
 
+/// A sum of products modulo the prime. It is reduced once at the end, as reducing each term is a large part of what
+/// a chunk costs beyond XXH3.
+class ProductSum {
+public:
+    void add(std::uint64_t a, std::uint64_t b) {
+        const UInt128 product = UInt128{a} * b;
+        low_ += static_cast<std::uint64_t>(product);
+        high_ += static_cast<std::uint64_t>(product >> 64);
+    }
+    /// 2^64 is `gap` modulo the prime.
+    std::uint64_t reduced() const { return static_cast<std::uint64_t>((low_ + high_ * modular::gap) % modular::prime); }
+
+private:
+    UInt128 low_ = 0;
+    UInt128 high_ = 0;
+};
+
+/// `Region::of(layout, chunk).number()`, with a short cut for tiles, each of which has a region of its own.
+std::uint64_t region_number(const Layout& layout, ChunkId chunk) {
+    if (layout.kind() != FieldKind::grid2) return Region::of(layout, chunk).number();
+    const std::uint32_t across = layout.tiles().x;
+    const std::uint32_t row = chunk / across % layout.tiles().y;
+    return Region{Region::Kind::footprint, chunk % across * layout.cell_size(), row * layout.cell_size()}.number();
+}
+
 }  // namespace
 
 std::uint64_t digest_bytes(std::span<const std::byte> bytes) {
@@ -99,6 +124,7 @@ void StateHash::commit(const Field& field, FieldSums& sums) {
     const bool region_by_box = field.layout().kind() == FieldKind::grid3 && field.layout().cell_size() == 1;
     const std::size_t chunk_bytes = field.info().chunk_bytes();
     std::uint64_t field_change = 0;
+    ProductSum placed_change;
     for (std::size_t index = 0; index < changed_.size();) {
         const ChunkId first = changed_[index];
         const std::size_t box_index = first / box_chunks;
@@ -119,9 +145,9 @@ void StateHash::commit(const Field& field, FieldSums& sums) {
 
         box.sum = modular::add(box.sum, change);
         field_change = modular::add(field_change, change);
-        sums_.placed =
-            modular::add(sums_.placed, modular::multiply(change, Region::of(field.layout(), first).number()));
+        placed_change.add(change, region_number(field.layout(), first));
     }
+    sums_.placed = modular::add(sums_.placed, placed_change.reduced());
     sums.sum = modular::add(sums.sum, field_change);
     sums_.hash = modular::add(sums_.hash, field_change);
 }
