@@ -1,0 +1,24 @@
+#include <benchmark/benchmark.h>
+#include <sys/resource.h>
+
+#include "sim/testing/sandbox.hpp"
+
+namespace retick {
+namespace {
+
+/// From nothing to the hash of tick 0. The peak is the whole process's, so run this alone to read it.
+void build_landscape(benchmark::State& run) {
+    for ([[maybe_unused]] const auto iteration : run) {
+        Sandbox box("world.size = [1024, 1024, 256]", {.threads = static_cast<int>(run.range())});
+        box.build({"{do = 'terrain'}"});
+        benchmark::DoNotOptimize(box.state_hash());
+    }
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    run.counters["peak_mib"] = static_cast<double>(usage.ru_maxrss) / 1024;
+}
+
+BENCHMARK(build_landscape)->ArgName("threads")->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace retick
