@@ -22,6 +22,7 @@ struct SystemEntry {
     std::vector<Command> commands;
     std::vector<Probe> probes;
     std::vector<Reading> readings;
+    std::vector<ExportVolume> volumes;
     std::unique_ptr<const System> system;
 };
 

@@ -79,6 +79,10 @@ void Setup::reading(std::string name, std::function<Value(const View&, Int3)> re
     engine_->systems[system_].readings.push_back({std::move(name), std::move(read)});
 }
 
+void Setup::volume(ExportVolume volume) {
+    engine_->systems[system_].volumes.push_back(std::move(volume));
+}
+
 void Setup::listen(const std::type_info& type, std::function<void(Tick&, const void*)> handle) {
     engine_->listeners[type].push_back({system_, std::move(handle)});
 }

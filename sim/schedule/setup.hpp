@@ -46,6 +46,17 @@ struct Probe {
     std::function<Decimal(const View&, const Value& arguments)> measure;
 };
 
+/// Something that fills space though no 3D grid holds it, for `export`.
+struct ExportVolume {
+    /// Gives all the voxels of a box one value.
+    using Paint = std::function<void(const Box&, Fixed value)>;
+
+    std::string name;
+    std::string about;
+    /// Paints each voxel whose value is not zero, once.
+    std::function<void(const View&, const Paint&)> sample;
+};
+
 struct SleepRule {
     /// The grid whose chunks sleep. A tile stands for all its layers.
     FieldName chunks_of;
@@ -93,6 +104,7 @@ public:
     void probe(Probe probe);
     /// Adds a line to what `inspect --at` says of a voxel. `none` leaves it out.
     void reading(std::string name, std::function<Value(const View&, Int3 voxel)> read);
+    void volume(ExportVolume volume);
 
     /// Listens for events of a type: `handle(Tick&, const Event&)` runs in a turn of this system.
     template <class Event, class Handle>

@@ -63,6 +63,23 @@ Value read_velocity(const View& view, Int3 voxel) {
         {in_metres_per_second(velocity.x, view.world()), in_metres_per_second(velocity.y, view.world())});
 }
 
+void sample_shares(const View& view, const ExportVolume::Paint& paint) {
+    const Pools pools(view);
+    const Field& volumes = view.read(volume).field();
+    for (const ChunkId tile : volumes.stored_chunks()) {
+        volumes.layout().cells(tile).for_each([&](Int3 span) {
+            const Pool pool = pools.at(span.x, span.y, span.z);
+            if (pool.depth() <= 0) return;
+            // A pool stands on whole voxels, so only its highest can be partly full.
+            const Int3 top{span.x, span.y, pool.surface / voxel_units};
+            const Box full{{top.x, top.y, pool.bottom / voxel_units}, top - Int3{0, 0, 1}};
+            if (!full.empty()) paint(full, Fixed::from_raw(voxel_units));
+            if (const std::int32_t rest = pool.surface % voxel_units; rest > 0)
+                paint({top, top}, Fixed::from_raw(rest));
+        });
+    }
+}
+
 }  // namespace
 
 void declare_probes(Setup& setup) {
@@ -81,6 +98,7 @@ void declare_probes(Setup& setup) {
                  .measure = measure_volume});
     setup.reading("water", read_share);
     setup.reading("water_velocity", read_velocity);
+    setup.volume({"water", "The share of each voxel that is under water", sample_shares});
     setup.counts("water", total_held);
 }
 
