@@ -53,4 +53,9 @@ Shard Arguments::shard() const {
     return has(shard_option.name) ? Shard::parse(*text(shard_option.name)) : Shard();
 }
 
+RecordOptions record_options(const Arguments& arguments, RecordOptions defaults) {
+    defaults.keyframe_ticks = arguments.integer(keyframes_option.name, 0, ticks_max).value_or(defaults.keyframe_ticks);
+    return defaults;
+}
+
 }  // namespace retick

@@ -76,6 +76,12 @@ struct CliCommand {
 
 inline constexpr CliOption source_option{"SOURCE", "", "A scenario (.toml) or a replay (.rtk)",
                                          CliOption::Count::required};
+inline constexpr CliOption replay_option{"REPLAY", "", "A replay (.rtk)", CliOption::Count::required};
 inline constexpr CliOption shard_option{"--shard", "I/N", "Do only the I-th of N parts of the work, counted from 1"};
+inline constexpr CliOption keyframes_option{"--keyframes", "TICKS",
+                                            "Store the state every so many ticks (default: 600; 0 for only the first)"};
+
+/// From `keyframes_option`.
+RecordOptions record_options(const Arguments& arguments, RecordOptions defaults = {});
 
 }  // namespace retick

@@ -10,13 +10,14 @@ namespace retick {
 CliCommand run_command();
 CliCommand check_command();
 CliCommand render_command();
+CliCommand verify_command();
 CliCommand describe_command();
 CliCommand doctor_command();
 
 /// In the order of the help.
 inline std::vector<CliCommand> all_commands() {
     return {
-        check_command(), run_command(), render_command(), describe_command(), doctor_command(),
+        check_command(), run_command(), render_command(), verify_command(), describe_command(), doctor_command(),
     };
 }
 

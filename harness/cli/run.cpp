@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <csignal>
 #include <limits>
 
 #include "harness/cli/commands.hpp"
@@ -83,22 +84,77 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
             passed ? ExitCode::success : ExitCode::failure};
 }
 
+/// Skips ahead through a replay's keyframes: as `--from` says, or else up to `--break` if no earlier tick is wanted.
+void skip_ahead(Session& session, const Arguments& arguments, std::optional<std::int64_t> break_tick) {
+    const Source& source = session.source();
+    std::optional<std::int64_t> from = arguments.integer("--from", 0, ticks_max);
+    if (from && break_tick && *break_tick <= *from) throw InputError("--break must come after --from; raise it");
+    const bool wants_every_tick = arguments.has("--record") || arguments.has("--hashes") || arguments.has("--probes");
+    if (!from && break_tick > source.first_tick() && source.replay() != nullptr && !wants_every_tick) {
+        from = std::min(*break_tick - 1, source.last_whole_tick());
+    }
+    if (from) session.seek(*from);
+}
+
+void trap_before(std::int64_t tick, const Console& console) {
+    console.warn(
+        fmt::format("stopping before tick {} with SIGTRAP; run this under a debugger, as in `gdb --args`", tick));
+    std::raise(SIGTRAP);
+}
+
+/// A run that turns out to be bad usage must leave no replay.
+void require_faults_to_have_fired(const Invocation& invocation, Recorder* recorder) {
+    for (const Fault& fault : invocation.session.faults) {
+        if (fault.fired()) continue;
+        if (recorder != nullptr) recorder->discard();
+        throw fault.never_fires("the field has no record at that place in that tick");
+    }
+}
+
+Recorder* start_recording(Session& session, const Arguments& arguments) {
+    if (arguments.has("--record")) return &session.record(*arguments.text("--record"), record_options(arguments));
+    if (arguments.has(keyframes_option.name)) throw InputError("--keyframes is for a recording; add --record FILE.rtk");
+    return nullptr;
+}
+
 Outcome run(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
+    const Console& console = invocation.console;
     const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems, overrides_of(arguments));
+    const Origin& origin = source.scenario().origin;
+    const auto break_tick = arguments.integer("--break", source.first_tick(), source.last_tick());
+    if (source.replay() != nullptr && !source.replay()->complete()) {
+        console.warn(incomplete_notice(*source.replay()), origin);
+    }
     Session session(source, invocation.session);
     session.require_faults_to_fit();
     Expectations expectations(source.scenario());
     Traces traces(arguments, source.scenario());
-    for (Progress progress(invocation.console, source.scenario().name, source.last_tick()); !session.finished();) {
-        const std::uint64_t hash = session.advance().sums().hash;
-        traces.add(session.simulation(), hash);
-        expectations.check(session.simulation());
+    skip_ahead(session, arguments, break_tick);
+    Recorder* const recorder = start_recording(session, arguments);
+
+    bool departed = false;
+    const auto observe = [&] {
+        Simulation& simulation = session.simulation();
+        traces.add(simulation, simulation.hash().sums().hash);
+        expectations.check(simulation);
+        if (departed || session.matches_recording()) return;
+        departed = true;
+        console.warn(fmt::format("tick {} differs from the recording; `retick verify` says how", simulation.tick()),
+                     origin);
+    };
+    if (session.next_tick() > source.first_tick()) observe();
+    for (Progress progress(console, source.scenario().name, source.last_tick()); !session.finished();) {
+        if (session.next_tick() == break_tick) trap_before(session.next_tick(), console);
+        session.advance();
+        observe();
         progress.update(session.simulation().tick());
     }
+    require_faults_to_have_fired(invocation, recorder);
     traces.commit();
-    return report(invocation.console, session, expectations, stopwatch.seconds());
+    session.finish_recording();
+    return report(console, session, expectations, stopwatch.seconds());
 }
 
 }  // namespace
@@ -112,9 +168,16 @@ CliCommand run_command() {
                     {"--seed", "S", "Use this seed"},
                     {"--set", "KEY=VALUE", "Change a key of the scenario, such as water.damping=0",
                      CliOption::Count::any},
+                    {"--record", "FILE.rtk", "Write a replay"},
+                    keyframes_option,
+                    {"--from", "T", "Begin at tick T, which in a replay is reached through its keyframes"},
+                    {"--break", "T", "Trap into a debugger before tick T"},
                     {"--hashes", "FILE", "Write the hash of every tick"},
                     {"--probes", "FILE.csv", "Write every probe on every tick"}},
-        .examples = "  retick run scenarios/trench.toml --set water.damping=0 --probes levels.csv",
+        .examples =
+            "  retick run scenarios/trench.toml --set water.damping=0 --probes levels.csv\n"
+            "  retick run scenarios/trench.toml --record trench.rtk\n"
+            "  gdb --args retick run crash.rtk --break 9000 --threads 1",
         .run = run,
     };
 }

@@ -176,10 +176,6 @@ CheckResult check_here(CheckResult result, const CheckOptions& options, std::ato
 
 }  // namespace
 
-std::string tick_and_time(std::int64_t tick) {
-    return fmt::format("tick {} ({:.2f} s)", tick, static_cast<double>(tick) / ticks_per_second);
-}
-
 CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
     CheckResult result{.name = item.name, .path = item.path.string()};
     const ChildResult child = run_in_child(

@@ -32,7 +32,4 @@ struct CheckItem {
 /// Checks or updates one scenario in a child process, so that nothing it does can stop the caller.
 CheckResult check_scenario(const CheckItem& item, const CheckOptions& options);
 
-/// `tick 412 (6.87 s)`
-std::string tick_and_time(std::int64_t tick);
-
 }  // namespace retick

@@ -29,6 +29,7 @@ Provenance Provenance::of(const Scenario& scenario, const Simulation& simulation
     Value document = to_document(scenario);
     const Value data = document.take("data");
     for (const char* key : {"name", "ticks", "probe", "expect", "frame"}) document.take(key);
+    if (scenario.start) document.set("start", StateHash(*scenario.start->state).update().hash);
     Provenance provenance{retick::hash_version, retick::renderer_version, digest_of(document), digest_of(data)};
     for (const SystemEntry& entry : simulation.systems())
         provenance.rules_versions.emplace(entry.info.name, entry.info.rules_version);

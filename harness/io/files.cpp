@@ -56,19 +56,35 @@ void make_folder(const Path& folder) {
     if (error) throw EnvironmentError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
 }
 
-AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
+int Destination::open() const {
+    return ::open(draft.c_str(), O_WRONLY | O_CLOEXEC | (is_device() ? O_APPEND : O_CREAT | O_TRUNC), 0666);
+}
+
+Destination destination_of(Path path) {
     std::error_code ignored;
-    const fs::file_status status = fs::status(path_, ignored);
-    if (fs::is_directory(status)) throw InputError("this is a folder; name a file to write", Origin(path_.string()));
-    if (fs::is_other(status) || path_.parent_path() == "/dev") {
-        draft_ = path_;
-    } else {
-        if (fs::is_symlink(path_, ignored) && fs::exists(status)) path_ = fs::canonical(path_);
-        make_folder(path_.parent_path());
-        draft_ = path_.parent_path() / fmt::format(".{}.{}.part", path_.filename().string(), getpid());
-        remove_on_signal_.emplace(draft_);
+    const fs::file_status status = fs::status(path, ignored);
+    if (fs::is_directory(status)) throw InputError("this is a folder; name a file to write", Origin(path.string()));
+    if (fs::is_other(status) || path.parent_path() == "/dev") return {path, path};
+    if (fs::is_symlink(path, ignored) && fs::exists(status)) path = fs::canonical(path);
+    make_folder(path.parent_path());
+    return {path, path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), getpid())};
+}
+
+bool write_all(int descriptor, std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) bytes = bytes.subspan(written);
     }
-    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | (draft_ == path_ ? O_APPEND : O_CREAT | O_TRUNC), 0666);
+    return true;
+}
+
+AtomicFile::AtomicFile(Path path) {
+    const Destination destination = destination_of(std::move(path));
+    path_ = destination.path;
+    draft_ = destination.draft;
+    if (!destination.is_device()) remove_on_signal_.emplace(draft_);
+    descriptor_ = destination.open();
     if (descriptor_ < 0) fail();
 }
 
@@ -84,11 +100,7 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
 }
 
 void AtomicFile::flush() {
-    for (std::span<const std::byte> rest = buffer_; !rest.empty();) {
-        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-        if (written < 0 && errno != EINTR) fail();
-        if (written > 0) rest = rest.subspan(written);
-    }
+    if (!write_all(descriptor_, buffer_)) fail();
     buffer_.clear();
 }
 

@@ -24,6 +24,23 @@ std::string read_text(const Path& path);
 /// Makes a folder and those above it. Throws EnvironmentError.
 void make_folder(const Path& folder);
 
+/// Where a new file goes: links are followed, and the content is first written beside it under a hidden name.
+struct Destination {
+    Path path;
+    /// The same as `path` for a device or a pipe.
+    Path draft;
+
+    bool is_device() const { return draft == path; }
+    /// Opens the draft for writing. Negative on failure, with the cause in errno.
+    int open() const;
+};
+
+/// Makes the folder that the file needs. Throws InputError when the path is a folder itself.
+Destination destination_of(Path path);
+
+/// False on failure, with the cause in errno.
+bool write_all(int descriptor, std::span<const std::byte> bytes);
+
 /// A file that appears whole or not at all. It is written under another name, which is removed again unless `commit`
 /// is reached, so a failure leaves what was there before. Devices such as /dev/stdout are written directly.
 /// Throws EnvironmentError.

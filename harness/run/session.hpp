@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "harness/replay/recorder.hpp"
 #include "harness/run/fault.hpp"
 #include "harness/run/source.hpp"
 #include "harness/run/timings.hpp"
@@ -14,11 +17,18 @@ namespace retick {
 struct SessionOptions {
     RunOptions run;
     std::vector<Fault> faults;
-    /// Is told what the systems have to say, with the tick.
+    /// Is told what the systems have to say, and when a seek does not give what was recorded, with the tick.
     std::function<void(std::int64_t tick, const Notice&)> on_notice;
 };
 
-/// One run of a source: feeds the simulation its inputs, plants the faults, hashes every tick and keeps the time.
+struct RecordOptions {
+    /// 0 stores only the first state.
+    std::int64_t keyframe_ticks = default_keyframe_ticks;
+    Publish publish = Publish::early;
+};
+
+/// One run of a source: feeds the simulation its inputs, plants the faults, hashes every tick, keeps the time, and
+/// may record.
 class Session {
 public:
     /// The source outlives the session.
@@ -33,17 +43,46 @@ public:
     /// The tick that `advance` will run: at first, the source's first.
     std::int64_t next_tick() const { return started_ ? simulation_.tick() + 1 : source_->first_tick(); }
     bool finished() const { return next_tick() > source_->last_tick(); }
-    /// Runs the next tick and hashes it. `observer` sees each turn after any fault is planted.
+    /// Runs the next tick and hashes it. `observer` sees each turn after any fault is planted. A first tick that is a
+    /// recorded state has no turns: it is loaded, and its faults are planted.
     const StateHash& advance(Observer* observer = nullptr);
-    /// Goes forward until `tick` has run.
+    /// Runs a tick other than the first with these checked inputs in place of the source's.
+    const StateHash& advance_with(std::span<const Input> inputs, Observer* observer = nullptr);
+    /// Makes `tick` the one that ran last, going forwards or back. In a replay it loads the keyframe before that tick,
+    /// unless that would skip a fault or leave a gap in a recording.
     void seek(std::int64_t tick);
+    /// Takes the state and the tick of a keyframe of the source.
+    void load(const Keyframe& keyframe);
+
+    /// What the source's replay holds for the tick that ran last; null where there is none.
+    const RecordedTick* recorded();
+    /// False when the replay has another hash for the tick that ran last.
+    bool matches_recording();
+
+    /// Records every tick from now on, beginning with the one that ran last, if any.
+    Recorder& record(const Path& path, const RecordOptions& options = {});
+    /// Completes the replay with a keyframe of the last tick. Does nothing unless it is recording.
+    void finish_recording();
 
 private:
+    const StateHash& begin(Observer* observer);
+    const StateHash& end_tick(std::span<const Notice> notices);
+    std::vector<Input> next_inputs();
+    /// Moves the reader to a tick. False when the source has recorded no such tick.
+    bool read_to(std::int64_t tick);
+    void report_departure();
+    void tell(std::string message) const;
+
     const Source* source_;
     SessionOptions options_;
     Simulation simulation_;
     Timings timings_;
     bool started_ = false;
+    std::optional<TickReader> reader_;
+    /// The tick of the keyframe that was loaded last.
+    std::optional<std::int64_t> loaded_tick_;
+    bool departure_reported_ = false;
+    std::unique_ptr<Recorder> recorder_;
 };
 
 }  // namespace retick

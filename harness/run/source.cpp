@@ -2,23 +2,133 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "sim/data/text.hpp"
+#include "sim/data/toml.hpp"
+#include "sim/schedule/simulation.hpp"
+
 namespace retick {
+namespace {
+
+/// Takes out of an old replay's scenario the systems, settings and data tables that no longer exist.
+void drop_the_unknown(Value& document, const SystemList& systems) {
+    const Simulation everything = simulation_of_everything(systems);
+    const auto drop_keys = [](Value table, const auto& is_known) {
+        for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
+            if (!is_known(key)) table.take(key);
+        }
+        return table;
+    };
+    const Value recorded = document.take("systems");
+    Value kept = Value::list();
+    for (const Value& name : recorded.items()) {
+        const Value settings = document.take(name.text());
+        const auto entry = std::ranges::find(everything.systems(), name.text(),
+                                             [](const SystemEntry& known) { return known.info.name; });
+        if (entry == everything.systems().end()) continue;
+        kept.append(name);
+        document.set(name.text(), drop_keys(settings, [&](const std::string& key) {
+                         return std::ranges::count(entry->settings, key, &Parameter::name) > 0;
+                     }));
+    }
+    document.set("systems", kept);
+    document.set("data", drop_keys(document["data"], [&](const std::string& key) {
+                     return built_in_data().has(key) || everything.config().data.has(key);
+                 }));
+}
+
+Scenario scenario_of(const Replay& replay, const SystemList& systems) {
+    Value document = replay.header().scenario;
+    const std::vector<std::string> moved = moved_rules(replay, systems);
+    try {
+        if (!moved.empty()) drop_the_unknown(document, systems);
+        Scenario scenario = parse_scenario(document, "replay", system_names(systems));
+        scenario.config.assets = replay.assets();
+        resolve(scenario, systems);
+        const bool crashed = !replay.complete() && replay.last_tick() != scenario.ticks;
+        scenario.end_at(replay.last_tick() + (crashed ? 1 : 0));
+        return scenario;
+    } catch (const InputError& error) {
+        if (moved.empty()) throw;
+        throw InputError(fmt::format("this replay was recorded under other rules ({}), and today's refuse it: {}",
+                                     join(moved), error.what()),
+                         Origin(replay.path().string()));
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> moved_rules(const Replay& replay, const SystemList& systems) {
+    std::vector<std::string> moved;
+    const ReplayHeader& header = replay.header();
+    if (header.hash_version != hash_version) {
+        moved.push_back(fmt::format("hash version {} -> {}", header.hash_version, hash_version));
+    }
+    for (const RulesVersion& then : header.rules) {
+        const auto type =
+            std::ranges::find(systems, then.system, [](const SystemType& known) { return known.info.name; });
+        // The scheduler's own system, which is the first, is in no list.
+        const int own_version = &then == header.rules.data() ? SystemInfo().rules_version : 0;
+        const int now = type != systems.end() ? type->info.rules_version : own_version;
+        if (now == then.version) continue;
+        moved.push_back(
+            fmt::format("{} rules {} -> {}", then.system, then.version, now != 0 ? std::to_string(now) : "none"));
+    }
+    return moved;
+}
 
 Source::Source(Scenario scenario, const SystemList& systems) : scenario_(std::move(scenario)), systems_(&systems) {}
 
+Source::Source(Replay replay, const SystemList& systems)
+    : scenario_(scenario_of(replay, systems)), replay_(std::move(replay)), systems_(&systems) {}
+
 Source Source::open(const Path& path, const SystemList& systems, const Overrides& overrides) {
-    return {load_scenario(path, overrides, systems), systems};
+    Source source = is_replay(path) ? Source(Replay(path), systems)
+                                    : Source(load_scenario(path, {overrides.settings}, systems), systems);
+    if (source.replay_ && !overrides.settings.empty()) {
+        source = {with_settings(source.whole_scenario(), overrides.settings, systems), systems};
+    }
+    if (overrides.ticks) {
+        if (*overrides.ticks < source.first_tick()) source.require_tick(*overrides.ticks);
+        source.scenario_.end_at(*overrides.ticks);
+    }
+    return source;
+}
+
+Scenario Source::whole_scenario() const {
+    Scenario scenario = scenario_;
+    if (!replay_) return scenario;
+    if (!is_built()) {
+        scenario.start = {first_tick(),
+                          std::make_shared<const State>(replay_->state_of(replay_->keyframe_for(first_tick())))};
+    }
+    if (replay_->has_ticks()) {
+        for (TickReader reader = replay_->read_from(first_tick()); reader.next();) {
+            scenario.inputs.insert(scenario.inputs.end(), reader->inputs.begin(), reader->inputs.end());
+        }
+    }
+    std::ranges::copy(replay_->unfinished_inputs(), std::back_inserter(scenario.inputs));
+    scenario.end_at(last_tick());
+    resolve(scenario, *systems_);
+    return scenario;
 }
 
 void Source::require_tick(std::int64_t tick) const {
+    if (replay_) replay_->require_tick(tick);
     if (tick >= first_tick() && tick <= last_tick()) return;
     throw InputError(fmt::format("there is no tick {}; choose one from {} to {}", tick, first_tick(), last_tick()),
                      scenario_.origin);
 }
 
 std::vector<Input> Source::inputs_at(std::int64_t tick) const {
-    const std::span<const Input> inputs = scenario_.inputs_at(tick);
-    return {inputs.begin(), inputs.end()};
+    if (!replay_) {
+        const std::span<const Input> inputs = scenario_.inputs_at(tick);
+        return {inputs.begin(), inputs.end()};
+    }
+    if (tick <= first_tick() || tick > replay_->last_tick() + 1) return {};
+    TickReader reader = replay_->read_from(tick - 1);
+    return reader.next() ? reader->inputs : replay_->unfinished_inputs();
 }
 
 }  // namespace retick

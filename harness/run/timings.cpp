@@ -58,4 +58,8 @@ std::string timings_line(const Json& timings) {
                        timings["tick_us"]["p99"].number());
 }
 
+std::string tick_and_time(std::int64_t tick) {
+    return fmt::format("tick {} ({:.2f} s)", tick, static_cast<double>(tick) / ticks_per_second);
+}
+
 }  // namespace retick

@@ -47,4 +47,7 @@ private:
 /// What `Timings::to_json` gave, in a line for people.
 std::string timings_line(const Json& timings);
 
+/// `tick 412 (6.87 s)`
+std::string tick_and_time(std::int64_t tick);
+
 }  // namespace retick

@@ -7,6 +7,7 @@
 #include "harness/import/import.hpp"
 #include "harness/io/console.hpp"
 #include "harness/scenario/keys.hpp"
+#include "harness/scenario/start.hpp"
 #include "sim/data/text.hpp"
 #include "sim/data/toml.hpp"
 #include "sim/schedule/simulation.hpp"
@@ -80,6 +81,14 @@ void lower_system_tables(Value& document, const std::vector<std::string>& names)
     }
 }
 
+void apply_settings(Value& document, std::span<const std::string> settings, const std::vector<std::string>& names) {
+    for (const std::string& setting : settings) {
+        Value change = parse_setting(setting);
+        lower_system_tables(change, names);
+        document.merge(change.from(document.origin()));
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> system_names(const SystemList& systems) {
@@ -93,15 +102,25 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     Value document = read_toml(path);
     lower_system_tables(document, names);
     document.set("data", merged_data(document["data"]));
-    for (const std::string& setting : overrides.settings) {
-        Value change = parse_setting(setting);
-        lower_system_tables(change, names);
-        document.merge(change.from(document.origin()));
-    }
-    Scenario scenario = parse_scenario(document, path.stem().string(), names);
+    apply_settings(document, overrides.settings, names);
+    Scenario scenario = document.has("start")
+                            ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
+                                                     path.stem().string(), systems)
+                            : parse_scenario(document, path.stem().string(), names);
     resolve(scenario, systems, load_import);
     if (overrides.ticks) scenario.end_at(*overrides.ticks);
     return scenario;
+}
+
+Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems) {
+    const std::vector<std::string> names = system_names(systems);
+    Value document = to_document(scenario);
+    apply_settings(document.from(scenario.origin), settings, names);
+    Scenario changed = parse_scenario(document, scenario.name, names);
+    changed.config.assets = scenario.config.assets;
+    changed.start = scenario.start;
+    resolve(changed, systems, load_import);
+    return changed;
 }
 
 std::string scenario_name(const Path& path) {

@@ -21,6 +21,9 @@ struct Overrides {
 /// Reads, parses and resolves a scenario file, with its data files and imports. Throws InputError.
 Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems);
 
+/// A resolved scenario with some keys changed, as by Overrides::settings.
+Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems);
+
 /// The name under which a scenario file's goldens are filed, without the cost of loading it.
 std::string scenario_name(const Path& path);
 

@@ -22,7 +22,7 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
         Parameter::any("systems", "the systems to turn on: systems = [\"water\"], or [] for none"),
         Parameter::any("world", "a table with the size in voxels: [world], then size = [64, 64, 32]"),
     };
-    for (const char* key : {"data", "build", "input", "probe", "expect", "frame"}) {
+    for (const char* key : {"data", "start", "build", "input", "probe", "expect", "frame"}) {
         parameters.push_back(Parameter::any(key, "").optional());
     }
     for (const std::string& system : system_names) parameters.push_back(Parameter::any(system, "").optional());
@@ -127,6 +127,17 @@ void Scenario::end_at(std::int64_t tick) {
     std::erase_if(expectations, [&](const Expectation& expectation) { return expectation.ticks.first > tick; });
     for (Expectation& expectation : expectations) expectation.ticks.last = std::min(expectation.ticks.last, tick);
     for (Frame& frame : frames) std::erase_if(frame.ticks, [&](std::int64_t at) { return at > tick; });
+}
+
+void Scenario::begin_at(std::int64_t tick) {
+    build.clear();
+    std::erase_if(inputs, [&](const Input& input) { return input.tick <= tick; });
+    for (Expectation& expectation : expectations) {
+        TickRange& range = expectation.ticks;
+        if (range.first < tick) range.first += divide_up(tick - range.first, range.step) * range.step;
+    }
+    std::erase_if(expectations, [](const Expectation& each) { return each.ticks.first > each.ticks.last; });
+    for (Frame& frame : frames) std::erase_if(frame.ticks, [&](std::int64_t at) { return at < tick; });
 }
 
 Scenario parse_scenario(const Value& document, const std::string& default_name,

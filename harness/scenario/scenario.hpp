@@ -1,23 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "harness/io/ranges.hpp"
+#include "harness/replay/input.hpp"
 #include "render/camera.hpp"
 #include "sim/schedule/config.hpp"
+#include "sim/state/state.hpp"
 
 namespace retick {
 
-/// A command at a tick. Those of one tick apply in order of peer, then of sequence.
-struct Input {
+/// A recorded state that a scenario begins with.
+struct Start {
     std::int64_t tick = 0;
-    std::uint32_t peer = 0;
-    std::uint32_t sequence = 0;
-    Value command;
+    std::shared_ptr<const State> state;
 };
 
 struct NamedProbe {
@@ -52,15 +53,20 @@ struct Scenario {
     std::int64_t ticks = 0;
     Config config;
     std::vector<Value> build;
+    /// In place of the build steps.
+    std::optional<Start> start;
     /// In the order in which they apply.
     std::vector<Input> inputs;
     std::vector<NamedProbe> probes;
     std::vector<Expectation> expectations;
     std::vector<Frame> frames;
 
+    std::int64_t first_tick() const { return start ? start->tick : 0; }
     std::span<const Input> inputs_at(std::int64_t tick) const;
     /// Ends it at another tick, and drops the inputs, expectations and frames beyond that.
     void end_at(std::int64_t tick);
+    /// For when the state of a tick will be given: drops the build steps, and all else that comes before that state.
+    void begin_at(std::int64_t tick);
 };
 
 /// Reads the shape of a document whose `data` is already one table. What only the systems can check (settings,
@@ -68,7 +74,7 @@ struct Scenario {
 Scenario parse_scenario(const Value& document, const std::string& default_name,
                         std::span<const std::string> system_names);
 
-/// The document that parses to this scenario. Its assets are not in it.
+/// The document that parses to this scenario. Its assets and its start are not in it.
 Value to_document(const Scenario& scenario);
 
 }  // namespace retick

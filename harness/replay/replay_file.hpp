@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "harness/io/signals.hpp"
+#include "harness/replay/blocks.hpp"
+
+namespace retick {
+
+/// When a new replay takes its name.
+enum class Publish : std::uint8_t {
+    /// As soon as it has a header, so that it is there after a crash.
+    early,
+    /// Only when it is finished. For files that can be made again.
+    at_end,
+};
+
+/// A replay being written. Each block is handed to the system at once, so the death of the process loses none.
+///
+/// A file that was at the path is kept as NAME.previous until this one is finished. If it never is, and the process
+/// lives to see that, the old file gets its name back and this one becomes NAME.incomplete. Throws EnvironmentError.
+class ReplayFile {
+public:
+    explicit ReplayFile(Path path);
+    ReplayFile(const ReplayFile&) = delete;
+    ReplayFile& operator=(const ReplayFile&) = delete;
+    ~ReplayFile();
+
+    /// Returns the block's offset.
+    std::uint64_t append(BlockKind kind, ByteSpan payload);
+    /// Gives the file its name, unless it has it already.
+    void publish();
+    /// Publishes the file for good, and drops the one that it replaced.
+    void close();
+    /// Removes the file, and puts back what was there.
+    void discard();
+
+private:
+    void write(ByteSpan bytes);
+    [[noreturn]] void fail();
+    /// Returns where the recording is now; empty if it is gone.
+    Path abandon(bool keep) noexcept;
+
+    Path path_;
+    /// Where the file is until it is published.
+    Path draft_;
+    std::optional<RemoveOnSignal> remove_draft_on_signal_;
+    Path previous_;
+    bool is_device_ = false;
+    int descriptor_ = -1;
+    std::uint64_t size_ = 0;
+    Encoder block_;
+};
+
+}  // namespace retick

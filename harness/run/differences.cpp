@@ -1,0 +1,106 @@
+#include "harness/run/differences.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "harness/io/quoting.hpp"
+#include "harness/run/fault.hpp"
+
+namespace retick {
+namespace {
+
+/// The lowest and the highest place in a region.
+std::pair<Place, Place> corners_of(const Region& region) {
+    const std::int64_t x = region.x;
+    const std::int64_t y = region.y;
+    switch (region.kind) {
+        case Region::Kind::footprint:
+            return {{x * tile_side, y * tile_side}, {(x + 1) * tile_side - 1, (y + 1) * tile_side - 1}};
+        case Region::Kind::block: return {{x * block_rows}, {(x + 1) * block_rows - 1}};
+        case Region::Kind::blob: return {{x}, {x}};
+        case Region::Kind::globals: break;
+    }
+    return {};
+}
+
+std::string_view kind_of(const Region& region) {
+    constexpr std::array<std::string_view, 4> names{"globals", "columns", "rows", "blob"};
+    return names.at(static_cast<std::size_t>(region.kind) - 1);
+}
+
+std::optional<Decimal> shown(const Column& column, std::optional<std::int64_t> stored) {
+    return stored ? std::optional(number_in(column, *stored)) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> differing_fields(std::span<const FieldInfo> our_fields, const TickDigest& ours,
+                                          std::span<const FieldInfo> their_fields, const TickDigest& theirs) {
+    std::map<std::string, int> differences;
+    for (std::size_t field = 0; field < our_fields.size(); ++field) {
+        differences[our_fields[field].name] += ours.tags[field];
+    }
+    for (std::size_t field = 0; field < their_fields.size(); ++field) {
+        differences[their_fields[field].name] -= theirs.tags[field];
+    }
+    std::vector<std::string> names;
+    for (const auto& [name, difference] : differences) {
+        if (difference != 0) names.push_back(name);
+    }
+    return names;
+}
+
+std::string describe_region(const Region& region) {
+    const auto [low, high] = corners_of(region);
+    if (low.empty()) return "the globals";
+    if (low == high) return fmt::format("{} {}", kind_of(region), to_string(low));
+    return fmt::format("the {} from {} to {}", kind_of(region), to_string(low), to_string(high));
+}
+
+Json region_json(const Region& region) {
+    const auto [low, high] = corners_of(region);
+    return Json::object({{"kind", kind_of(region)}, {"from", low}, {"to", high}});
+}
+
+Decimal number_in(const Column& column, std::int64_t stored) {
+    return Decimal::ratio(column.is_signed ? Int128{stored} : Int128{static_cast<std::uint64_t>(stored)},
+                          Int128{1} << column.fraction_bits);
+}
+
+std::vector<std::string> describe_cells(std::span<const FieldDifference> differences, std::string_view our_name,
+                                        std::string_view their_name) {
+    std::vector<std::string> lines;
+    for (const FieldDifference& difference : differences) {
+        for (const CellDifference& cell : difference.cells) {
+            const auto text = [&](std::optional<std::int64_t> stored) {
+                return stored ? number_in(cell.column, *stored).to_string() : "nothing";
+            };
+            lines.push_back(fmt::format("{}{}{}: {} {}, {} {}", difference.field,
+                                        cell.column.name == "value" ? "" : " " + cell.column.name,
+                                        cell.at.empty() ? "" : " at " + to_string(cell.at), text(cell.ours), our_name,
+                                        text(cell.theirs), their_name));
+        }
+        if (difference.chunks > 1 || difference.cells.empty()) {
+            lines.push_back(fmt::format("{} differs in {}", difference.field,
+                                        counted(static_cast<std::int64_t>(difference.chunks), "chunk")));
+        }
+    }
+    return lines;
+}
+
+Json cells_json(std::span<const FieldDifference> differences) {
+    Json cells = Json::list();
+    for (const FieldDifference& difference : differences) {
+        for (const CellDifference& cell : difference.cells) {
+            cells.append(Json::object({{"field", difference.field},
+                                       {"at", cell.at},
+                                       {"column", cell.column.name},
+                                       {"ours", shown(cell.column, cell.ours)},
+                                       {"theirs", shown(cell.column, cell.theirs)}}));
+        }
+    }
+    return cells;
+}
+
+}  // namespace retick

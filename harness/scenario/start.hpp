@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/io/files.hpp"
+#include "harness/scenario/scenario.hpp"
+#include "sim/schedule/system.hpp"
+
+namespace retick {
+
+/// The checked keys of `start`.
+Value check_start(const Value& start);
+
+/// Reads a document that says `start = { replay = ..., tick = ... }`, where `file` is that replay. The world, and the
+/// seed, settings and data that the document leaves out, are the replay's. Throws InputError.
+Scenario parse_started_scenario(Value document, const Path& file, const std::string& default_name,
+                                const SystemList& systems);
+
+}  // namespace retick
