@@ -14,8 +14,6 @@ struct Parcel {
     Int3 at;
     /// In `voxel_units`: positive to give water to the span, negative to take it.
     std::int32_t amount = 0;
-
-    friend bool operator==(const Parcel&, const Parcel&) = default;
 };
 
 /// Asks the water system to move parcels, in order. It books none of them: the sender either holds the water in fields

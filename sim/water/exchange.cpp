@@ -1,5 +1,8 @@
 #include "sim/water/exchange.hpp"
 
+#include <fmt/core.h>
+
+#include "sim/terrain/materials.hpp"
 #include "sim/water/events.hpp"
 #include "sim/water/reservoirs.hpp"
 
@@ -22,6 +25,22 @@ std::int64_t add_to_spans(Tick& tick, const Box& box, const Amount& amount) {
     return total;
 }
 
+/// The free voxels of a box that lie in spans that their column does not keep.
+std::int64_t count_unkept(const View& view, const Box& box) {
+    const auto& materials = view.shared<Materials>();
+    const auto voxels = view.read(terrain::material);
+    const Reservoirs reservoirs(view);
+    const int last_layer = Pools(view).layers() - 1;
+    std::int64_t count = 0;
+    reservoirs.for_each(box, [&](Int3 at, const Reservoir& reservoir) {
+        if (at.z != last_layer) return;
+        const Span below = reservoirs.at(at - Int3{0, 0, 1}).span;
+        const Box skipped{{at.x, at.y, below.ceiling}, {at.x, at.y, reservoir.span.floor - 1}};
+        skipped.clipped(box).for_each([&](Int3 voxel) { count += materials.is_solid(voxels.at(voxel)) ? 0 : 1; });
+    });
+    return count;
+}
+
 void pour(Tick& tick, const Value& arguments) {
     const Box box = arguments["box"].box();
     const std::int32_t low = box.low.z * voxel_units;
@@ -31,6 +50,13 @@ void pour(Tick& tick, const Value& arguments) {
         return Pool{reservoir.pool().surface, reservoir.span.top()}.between(low, high);
     });
     tick.book(poured, total);
+    const Box wetted{box.low, {box.high.x, box.high.y, divide_up(high, voxel_units) - 1}};
+    if (const std::int64_t dry = count_unkept(tick, wetted); dry > 0) {
+        tick.warn(
+            fmt::format("pour left {} free voxels dry: their columns have more spans than water.spans keeps; "
+                        "raise it, up to {}",
+                        dry, spans_max));
+    }
 }
 
 void drain(Tick& tick, const Value& arguments) {
