@@ -7,6 +7,16 @@ namespace {
 
 constexpr std::size_t tests_per_task = 32;
 
+// The flags of `doubted_`.
+constexpr std::uint8_t in_doubt = 1;
+constexpr std::uint8_t neighbours_in_doubt = 2;
+
+/// Whether the tiles of one grid lie exactly over those of another.
+bool share_tiles(const Layout& a, const Layout& b) {
+    return a.kind() == FieldKind::grid2 && b.kind() == FieldKind::grid2 && a.cell_size() == b.cell_size() &&
+           a.extent().x == b.extent().x && a.extent().y == b.extent().y;
+}
+
 Layout sleeping_layout(const State& state, const FieldName& name) {
     const Field* field = state.find(name);
     RETICK_ASSERT(field != nullptr && field->layout().is_grid(),
@@ -56,7 +66,18 @@ void AwakeSet::collect_doubts() {
         watch.field->collect_changes(watch.cursor, changed_);
         everywhere = everywhere || (!changed_.empty() && !watch.field->layout().is_grid());
         if (everywhere) continue;
-        for (const ChunkId chunk : changed_) doubt_near(watch.field->layout(), chunk);
+        const Layout& source = watch.field->layout();
+        if (!share_tiles(source, layout_)) {
+            for (const ChunkId chunk : changed_) doubt_near(source, chunk);
+            continue;
+        }
+        // A tile tends to change in several fields and layers at once, and one look around it serves them all.
+        const auto tiles = static_cast<ChunkId>(doubted_.size());
+        for (const ChunkId chunk : changed_) {
+            std::uint8_t& flags = doubted_[chunk % tiles];
+            if ((flags & neighbours_in_doubt) == 0) doubt_near(source, chunk);
+            flags |= neighbours_in_doubt;
+        }
     }
     if (everywhere) doubt(Box::of_size(layout_.extent()));
 }
@@ -76,7 +97,9 @@ void AwakeSet::doubt_near(const Layout& source, ChunkId chunk) {
 
 void AwakeSet::doubt(const Box& cells) {
     layout_.for_each_chunk(cells, [&](ChunkId chunk) {
-        if (std::exchange(doubted_[chunk], 1) == 0) doubts_.push_back(chunk);
+        if (doubted_[chunk] != 0) return;
+        doubted_[chunk] = in_doubt;
+        doubts_.push_back(chunk);
     });
 }
 
