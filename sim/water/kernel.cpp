@@ -19,46 +19,72 @@ HWY_BEFORE_NAMESPACE();
 namespace retick::water::HWY_NAMESPACE {
 namespace {
 
-using AllFaces = std::vector<std::unique_ptr<Faces>>;
+using AllFaces = std::pmr::vector<Faces*>;
+
+/// The part of a chunk that lies in the window.
+template <class Cell>
+struct Patch {
+    const Cell* first;
+    int pitch;
+};
+
+template <class Cell>
+Patch<Cell> patch_of(const Field& field, const Rims* rims, ChunkId chunk, int east, int north) {
+    const int x = east < 0 ? tile_side - halo : 0;
+    const int y = north < 0 ? tile_side - halo : 0;
+    if constexpr (std::is_same_v<Cell, std::int32_t>) {
+        if (const Rims::Entry* entry = rims->find(chunk)) {
+            const Rim& rim = *entry->before;
+            if (north != 0) return {&(north < 0 ? rim.north : rim.south)[x], tile_side};
+            if (east != 0) return {(east < 0 ? rim.east : rim.west).data(), halo};
+        }
+    }
+    return {cells_of<Cell>(field, chunk) + y * tile_side + x, tile_side};
+}
 
 /// Copies a layer of a field from the nine tiles into a plane.
 template <class Cell>
-void gather(const Field& field, const Neighbourhood& around, int layer, PlaneOf<Cell>& plane) {
+void gather(const Field& field, const Rims* rims, const Neighbourhood& around, int layer, PlaneOf<Cell>& plane) {
     const hn::CappedTag<Cell, tile_side> wide;
     std::fill_n(&plane[all_cells.first], lanes_max, Cell{0});
     for (int north = -1; north <= 1; ++north) {
-        const Cell* west = cells_of<Cell>(field, around.chunk(-1, north, layer));
-        const Cell* middle = cells_of<Cell>(field, around.chunk(0, north, layer));
-        const Cell* east = cells_of<Cell>(field, around.chunk(1, north, layer));
-        const int end = north > 0 ? halo : tile_side;
-        for (int y = north < 0 ? tile_side - halo : 0; y < end; ++y) {
-            Cell* row = &plane[index_of(0, north * tile_side + y)];
-            const int start = y * tile_side;
-            std::memcpy(row - halo, west + start + tile_side - halo, halo * sizeof(Cell));
+        const auto west = patch_of<Cell>(field, rims, around.chunk(-1, north, layer), -1, north);
+        const auto middle = patch_of<Cell>(field, rims, around.chunk(0, north, layer), 0, north);
+        const auto east = patch_of<Cell>(field, rims, around.chunk(1, north, layer), 1, north);
+        Cell* row = &plane[index_of(0, north < 0 ? -halo : north * tile_side)];
+        for (int y = 0; y < (north == 0 ? tile_side : halo); ++y, row += stride) {
+            std::memcpy(row - halo, west.first + y * west.pitch, halo * sizeof(Cell));
             HWY_UNROLL(4)
             for (std::size_t x = 0; x < tile_side; x += hn::Lanes(wide)) {
-                hn::StoreU(hn::LoadU(wide, middle + start + x), wide, row + x);
+                hn::StoreU(hn::LoadU(wide, middle.first + y * tile_side + x), wide, row + x);
             }
-            std::memcpy(row + tile_side, east + start, halo * sizeof(Cell));
+            std::memcpy(row + tile_side, east.first + y * east.pitch, halo * sizeof(Cell));
             std::memset(row + tile_side + halo, 0, (lanes_max - halo) * sizeof(Cell));
         }
     }
 }
 
+void gather(const Inputs& inputs, int field, const Neighbourhood& around, int layer, Plane& plane) {
+    gather(*inputs.moving[field], &(*inputs.rims)[field], around, layer, plane);
+}
+
 void load_layer(const Inputs& inputs, const Neighbourhood& around, int index, Layer& layer) {
     PlaneOf<std::int16_t> floors;
     PlaneOf<std::int16_t> ceilings;
-    gather(*inputs.floors, around, index, floors);
-    gather(*inputs.ceilings, around, index, ceilings);
-    gather(*inputs.moving[moving_volume], around, index, layer.volume);
-    gather(*inputs.moving[moving_rise], around, index, layer.head);
+    gather(*inputs.floors, nullptr, around, index, floors);
+    gather(*inputs.ceilings, nullptr, around, index, ceilings);
+    gather(inputs, moving_volume, around, index, layer.volume);
+    gather(inputs, moving_rise, around, index, layer.head);
+    prefetch_next(inputs, moving_volume, around, index);
     find_heads(inputs.rules, floors, ceilings, layer);
+    prefetch_next_spans(inputs, around, index);
 }
 
-/// Every set of faces in which something would flow.
-AllFaces push_faces(const Inputs& inputs, const Neighbourhood& around, std::span<const Layer> layers) {
-    AllFaces all;
-    std::unique_ptr<Faces> faces;
+/// Every set of faces of which any is open.
+AllFaces push_faces(const Inputs& inputs, const Neighbourhood& around, std::span<const Layer> layers,
+                    Scratch& scratch) {
+    AllFaces all(scratch.resource());
+    Faces* faces = nullptr;
     Plane before;
     const auto count = static_cast<int>(layers.size());
     for (const int axis : {moving_x, moving_y}) {
@@ -68,14 +94,19 @@ AllFaces push_faces(const Inputs& inputs, const Neighbourhood& around, std::span
                 const Layer& near = layers[from];
                 const Layer& far = layers[sum - from];
                 if (!near.any_wet && !far.any_wet) continue;
-                if (!std::exchange(gathered, true)) gather(*inputs.moving[axis], around, sum, before);
-                if (!faces) faces = std::make_unique_for_overwrite<Faces>();
+                if (faces == nullptr) faces = scratch.make<Faces>(1).data();
+                if (!weigh(inputs.rules, near, far, axis_steps[axis], faces->flow)) continue;
+                if (!std::exchange(gathered, true)) {
+                    gather(inputs, axis, around, sum, before);
+                    prefetch_next(inputs, axis, around, sum);
+                }
+                (near.any_full || far.any_full ? push<true> : push<false>)(near, far, axis_steps[axis], before,
+                                                                           faces->flow);
+                brake(inputs.rules, faces->flow);
                 faces->axis = axis;
                 faces->from = from;
                 faces->to = sum - from;
-                const bool flows = near.any_full || far.any_full ? push<true>(inputs.rules, near, far, before, *faces)
-                                                                 : push<false>(inputs.rules, near, far, before, *faces);
-                if (flows) all.push_back(std::exchange(faces, nullptr));
+                all.push_back(std::exchange(faces, nullptr));
             }
         }
     }
@@ -89,7 +120,7 @@ void with_flows_of(const AllFaces& all, int layer, const Work& work) {
     std::array<Flows, 2 * spans_max> arriving;
     std::size_t leaving_count = 0;
     std::size_t arriving_count = 0;
-    for (const auto& faces : all) {
+    for (Faces* faces : all) {
         if (faces->from == layer) leaving[leaving_count++] = {faces->flow.data(), 0};
         if (faces->to == layer) arriving[arriving_count++] = {faces->flow.data(), axis_steps[faces->axis]};
     }
@@ -109,68 +140,73 @@ void limit_flows(std::span<Layer> layers, const AllFaces& all) {
         });
     }
     if (!limited) return;
-    for (const auto& faces : all) scale(layers[faces->from], layers[faces->to], *faces);
+    for (Faces* faces : all) scale(layers[faces->from], layers[faces->to], *faces);
 }
 
-/// Adds the chunks of a tile that change to its outcome.
+/// Writes a tile's new chunks in place, or lists them as changes.
 class Publisher {
 public:
-    Publisher(const Inputs& inputs, ChunkId tile, Outcome& outcome)
-        : inputs_(&inputs), tile_(tile), outcome_(&outcome) {}
+    Publisher(const Inputs& inputs, ChunkId tile, std::vector<Change>& changes)
+        : inputs_(&inputs), tile_(tile), changes_(&changes) {}
 
-    /// `next(cell)` gives the new values from a cell of the window on.
-    template <class Next>
-    void set(Moving field, int layer, const Next& next) const {
-        Outcome::Change& change = draft(field, layer);
-        const auto* before = cells_of<std::int32_t>(*inputs_->moving[field], change.chunk);
-        Vector differences = all(0);
-        Vector bits = all(0);
-        for (int y = 0; y < tile_side; ++y) {
-            HWY_UNROLL(4)
-            for (int x = 0; x < tile_side; x += lanes) {
-                const Vector value = next(index_of(x, y));
-                differences = differences | (value ^ hn::Load(tag, before + y * tile_side + x));
-                bits = bits | value;
-                hn::Store(value, tag, &change.cells[y * tile_side + x]);
-            }
+    void set(Moving field, int layer, const Plane& plane) const {
+        if (const Rims::Entry* entry = (*inputs_->rims)[field].find(chunk(layer))) {
+            entry->after->copy_from(&plane[index_of(0, 0)], stride);
+            if (!scatter(plane, entry->cells)) changes_->push_back({field, chunk(layer), {}});
+            return;
         }
-        change.is_zero = !any(bits);
-        if (any(differences)) outcome_->keep();
+        alignas(64) std::array<std::int32_t, tile_cells> cells;
+        scatter(plane, cells.data());
+        if (std::memcmp(cells.data(), inputs_->moving[field]->data(chunk(layer)), sizeof(cells)) == 0) return;
+        changes_->push_back({field, chunk(layer), {cells.begin(), cells.end()}});
     }
 
     void clear(Moving field, int layer) const {
-        if (inputs_->moving[field]->is_stored(chunk(layer))) set(field, layer, [](int) HWY_ATTR { return all(0); });
+        static constexpr Plane zeros{};
+        if (inputs_->moving[field]->is_stored(chunk(layer))) set(field, layer, zeros);
+    }
+
+    void keep(Moving field, int layer) const {
+        if (const Rims::Entry* entry = (*inputs_->rims)[field].find(chunk(layer))) *entry->after = *entry->before;
     }
 
 private:
     ChunkId chunk(int layer) const { return tile_ + layer * inputs_->layer_tiles; }
-    Outcome::Change& draft(Moving field, int layer) const {
-        Outcome::Change& change = outcome_->draft();
-        change.field = field;
-        change.chunk = chunk(layer);
-        return change;
+
+    /// Copies the tile's own cells out of a plane, and returns whether any is not zero.
+    static bool scatter(const Plane& plane, std::int32_t* cells) {
+        Vector bits = all(0);
+        for (int y = 0; y < tile_side; ++y) {
+            Vector row_bits = all(0);
+            HWY_UNROLL(4)
+            for (int x = 0; x < tile_side; x += lanes) {
+                const Vector value = load(plane, index_of(x, y));
+                row_bits = row_bits | value;
+                hn::Store(value, tag, cells + y * tile_side + x);
+            }
+            bits = bits | row_bits;
+        }
+        return any(bits);
     }
 
     const Inputs* inputs_;
     ChunkId tile_;
-    Outcome* outcome_;
+    std::vector<Change>* changes_;
 };
 
 void publish_volumes(const Publisher& publisher, std::span<Layer> layers, const AllFaces& all, int spans) {
     for (int index = 0; index < spans; ++index) {
         if (index >= std::ssize(layers)) {
             publisher.clear(moving_rise, index);
+            publisher.keep(moving_volume, index);
             continue;
         }
-        std::int32_t* volumes = layers[index].volume.data();
+        Layer& layer = layers[index];
         with_flows_of(all, index, [&](const auto& leaving, const auto& arriving) HWY_ATTR {
-            publisher.set(moving_rise, index, [=](int cell) HWY_ATTR {
-                const Vector gain = net_inflow(leaving, arriving, cell);
-                hn::Store(hn::Load(tag, volumes + cell) + gain, tag, volumes + cell);
-                return gain;
-            });
+            move_water(leaving, arriving, layer);
         });
-        publisher.set(moving_volume, index, [=](int cell) HWY_ATTR { return hn::Load(tag, volumes + cell); });
+        publisher.set(moving_rise, index, layer.head);
+        publisher.set(moving_volume, index, layer.volume);
     }
 }
 
@@ -192,7 +228,7 @@ void publish_flows(const Publisher& publisher, const AllFaces& all, int spans) {
                     store(load(flow, cell) | load((*next)->flow, cell), flow, cell);
                 }
             }
-            publisher.set(axis, sum, [&flow](int cell) HWY_ATTR { return load(flow, cell); });
+            publisher.set(axis, sum, flow);
         }
     }
 }
@@ -209,19 +245,22 @@ int layers_to_step(const Inputs& inputs, const Neighbourhood& around) {
 
 }  // namespace
 
-void step_window(const Inputs& inputs, ChunkId tile, Outcome& outcome) {
+std::vector<Change> step_window(const Inputs& inputs, ChunkId tile) {
     const Neighbourhood around(inputs, tile);
     const int count = layers_to_step(inputs, around);
-    const auto memory = std::make_unique_for_overwrite<Layer[]>(count);
-    const std::span<Layer> layers(memory.get(), count);
+    Scratch scratch;
+    const std::span<Layer> layers = scratch.make<Layer>(count);
     for (int index = 0; index < count; ++index) load_layer(inputs, around, index, layers[index]);
 
-    const AllFaces all = push_faces(inputs, around, layers);
+    const AllFaces all = push_faces(inputs, around, layers, scratch);
+    for (int index = 0; index < count; ++index) prefetch_next(inputs, moving_rise, around, index);
     if (!all.empty()) limit_flows(layers, all);
 
-    const Publisher publisher(inputs, tile, outcome);
+    std::vector<Change> changes;
+    const Publisher publisher(inputs, tile, changes);
     publish_volumes(publisher, all.empty() ? layers.first(0) : layers, all, inputs.rules.spans);
     publish_flows(publisher, all, inputs.rules.spans);
+    return changes;
 }
 
 }  // namespace retick::water::HWY_NAMESPACE
@@ -232,8 +271,9 @@ namespace retick::water {
 
 HWY_EXPORT(step_window);
 
-Inputs::Inputs(const View& view, const Rules& settings)
+Inputs::Inputs(const View& view, const Rules& settings, const AllRims& claims)
     : rules(settings),
+      rims(&claims),
       layout(view.read(volume).layout()),
       layer_tiles(layout.tiles().x * layout.tiles().y),
       floors(&view.read(floor).field()),
@@ -242,9 +282,8 @@ Inputs::Inputs(const View& view, const Rules& settings)
         moving[index] = &view.read(moving_fields[index]).field();
 }
 
-void step_tile(const Inputs& inputs, ChunkId tile, bool may_use_simd, Outcome& outcome) {
-    outcome.clear();
-    (may_use_simd ? HWY_DYNAMIC_DISPATCH(step_window) : N_SCALAR::step_window)(inputs, tile, outcome);
+std::vector<Change> step_tile(const Inputs& inputs, ChunkId tile, bool may_use_simd) {
+    return (may_use_simd ? HWY_DYNAMIC_DISPATCH(step_window) : N_SCALAR::step_window)(inputs, tile);
 }
 
 }  // namespace retick::water

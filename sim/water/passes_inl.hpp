@@ -53,10 +53,18 @@ HWY_INLINE Vector with_sign_of(Vector sign, Vector size) {
     const Vector negative = hn::BroadcastSignBit(sign);
     return (size ^ negative) - negative;
 }
-/// (size * share + bias) >> Bits, taking the size in two parts so that no product passes 32 bits.
+/// (value * share + bias) >> Bits, taking the value in two parts so that no product passes 32 bits.
 template <int Bits>
-HWY_INLINE Vector share_of(Vector size, Vector share, std::int32_t bias) {
-    return hn::ShiftRight<Bits>(size) * share + hn::ShiftRight<Bits>((size & all((1 << Bits) - 1)) * share + all(bias));
+HWY_INLINE Vector share_of(Vector value, Vector share, Vector bias) {
+    return hn::ShiftRight<Bits>(value) * share + hn::ShiftRight<Bits>((value & all((1 << Bits) - 1)) * share + bias);
+}
+/// The bias with which a shift rounds as `shift_rounded` does.
+template <int Bits>
+HWY_INLINE Vector half_away_from_zero(Vector value) {
+    return hn::BroadcastSignBit(value) + all(1 << (Bits - 1));
+}
+HWY_INLINE Vector rounded_share_of(Vector value, Vector weight) {
+    return share_of<weight_bits>(value, weight, half_away_from_zero<weight_bits>(value));
 }
 
 /// Adds the pressure in full spans to the heads of one vector, and returns their change since the last tick.
@@ -110,51 +118,64 @@ HWY_INLINE Vector load_if_full(const Layer& layer, const Plane& plane, int cell,
     return layer.any_full ? load(plane, cell) : all(otherwise);
 }
 
-/// Finds the flows that the heads ask for, and returns whether there are any.
-template <bool AnyFull>
-bool push(const Rules& rules, const Layer& near, const Layer& far, const Plane& before, Faces& faces) {
-    const int step = axis_steps[faces.axis];
-    const Vector too_thin = all(rules.film - 1);
+// A face's flow takes three short passes, because a processor overlaps the turns of one long pass far less well.
+
+/// The weight of a face that is too shallow to flow, or is no face at all.
+inline constexpr std::int32_t closed = -1;
+
+/// Weighs each face by its depth, and returns whether any is open.
+inline bool weigh(const Rules& rules, const Layer& near, const Layer& far, int step, Plane& weights) {
+    const Vector film = all(rules.film);
     const Vector depth_max = all(rules.weighted_depth_max);
     const Vector weight_per_voxel = all(rules.weight_per_voxel);
-    const Vector friction = all(rules.friction);
-    Vector flowing = all(0);
+    Vector deepest = all(0);
     for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
         const int next = cell + step;
         const Vector sill = hn::Max(load(near.bottom, cell), load(far.bottom, next));
         const Vector lintel = hn::Min(load(near.top, cell), load(far.top, next));
         const Vector depth = hn::Min(hn::Max(load(near.level, cell), load(far.level, next)), lintel) - sill;
-        const auto open = depth > too_thin;
-        if (hn::AllFalse(tag, open)) {
-            store(all(0), faces.flow, cell);
-            continue;
-        }
-        Vector weight = hn::ShiftRight<voxel_bits>(hn::Min(depth, depth_max) * weight_per_voxel);
+        const Vector weight = hn::ShiftRight<voxel_bits>(hn::Min(depth, depth_max) * weight_per_voxel);
+        deepest = hn::Max(deepest, depth);
+        static_assert(closed == ~0);
+        store(weight | hn::VecFromMask(tag, depth < film), weights, cell);
+    }
+    return !hn::AllTrue(tag, deepest < film);
+}
+
+/// Adds the push of the heads to last tick's flows. `faces` comes with the weights, and leaves with the flows.
+template <bool AnyFull>
+void push(const Layer& near, const Layer& far, int step, const Plane& before, Plane& faces) {
+    for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
+        const int next = cell + step;
+        const Vector weight = load(faces, cell);
+        const Vector drop = load(near.head, cell) - load(far.head, next);
         Vector flow = load(before, cell);
-        auto pressed = hn::FirstN(tag, 0);
+        Vector gain = rounded_share_of(drop, weight);
         if constexpr (AnyFull) {
             const Vector grip =
                 hn::Min(load_if_full(near, near.grip, cell, no_grip), load_if_full(far, far.grip, next, no_grip));
+            const Vector opening = hn::Min(load(near.top, cell), load(far.top, next)) -
+                                   hn::Max(load(near.bottom, cell), load(far.bottom, next));
+            const Vector allowed = grip * hn::ShiftRight<voxel_bits>(opening);
+            const Vector fine = rounded_share_of(drop, hn::Min(hn::ShiftLeft<pressure_bits>(weight), allowed));
+            const Vector pressed = hn::ShiftRight<pressure_bits>(fine + half_away_from_zero<pressure_bits>(fine));
+            gain = hn::IfThenElse(grip < all(no_grip), pressed, gain);
             const Vector filled = load_if_full(near, near.filled, cell, 0) | load_if_full(far, far.filled, next, 0);
-            const Vector allowed = grip * hn::ShiftRight<voxel_bits>(lintel - sill);
-            pressed = grip < all(no_grip);
-            weight = hn::IfThenElse(pressed, hn::Min(hn::ShiftLeft<pressure_bits>(weight), allowed), weight);
-            flow =
-                hn::IfThenElse(filled == all(0), flow, with_sign_of(flow, hn::ShiftRight<filling_bits>(hn::Abs(flow))));
+            const Vector slowed = with_sign_of(flow, hn::ShiftRight<filling_bits>(hn::Abs(flow)));
+            flow = hn::IfThenElse(filled == all(0), flow, slowed);
         }
-        const Vector drop = load(near.head, cell) - load(far.head, next);
-        Vector gain = share_of<weight_bits>(hn::Abs(drop), weight, 1 << (weight_bits - 1));
-        if constexpr (AnyFull) {
-            gain = hn::IfThenElse(pressed, hn::ShiftRight<pressure_bits>(gain + all(1 << (pressure_bits - 1))), gain);
-        }
-        flow = flow + with_sign_of(drop, gain);
-        const Vector size = hn::Min(hn::Abs(flow), all(flow_max));
-        const Vector loss = share_of<weight_bits>(size, friction, (1 << weight_bits) - 1);
-        flow = hn::IfThenElseZero(open, with_sign_of(flow, size - loss));
-        flowing = flowing | flow;
-        store(flow, faces.flow, cell);
+        store(hn::IfThenZeroElse(weight == all(closed), within(flow + gain, flow_max)), faces, cell);
     }
-    return any(flowing);
+}
+
+/// Takes friction off the flows, rounding it up so that water comes to rest.
+inline void brake(const Rules& rules, Plane& flows) {
+    const Vector friction = all(rules.friction);
+    for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
+        const Vector flow = load(flows, cell);
+        const Vector away_from_zero = hn::AndNot(hn::BroadcastSignBit(flow), all((1 << weight_bits) - 1));
+        store(flow - share_of<weight_bits>(flow, friction, away_from_zero), flows, cell);
+    }
 }
 
 /// A set of faces as the spans on one side see it: a span's face is `back` cells before it.
@@ -217,7 +238,21 @@ inline void scale(const Layer& near, const Layer& far, Faces& faces) {
         const Vector forwards = hn::Min(load(near.give, cell), load(far.take, cell + step));
         const Vector backwards = hn::Min(load(near.take, cell), load(far.give, cell + step));
         const Vector factor = hn::IfThenElse(flow < all(0), backwards, forwards);
-        store(with_sign_of(flow, share_of<factor_bits>(hn::Abs(flow), factor, 0)), faces.flow, cell);
+        store(with_sign_of(flow, share_of<factor_bits>(hn::Abs(flow), factor, all(0))), faces.flow, cell);
+    }
+}
+
+/// Moves the water of the tile's own spans, and leaves their rise in `head`.
+template <class List>
+void move_water(const List leaving, const List arriving, Layer& layer) {
+    for (int y = 0; y < tile_side; ++y) {
+        HWY_UNROLL(4)
+        for (int x = 0; x < tile_side; x += lanes) {
+            const int cell = index_of(x, y);
+            const Vector gain = net_inflow(leaving, arriving, cell);
+            store(gain, layer.head, cell);
+            store(load(layer.volume, cell) + gain, layer.volume, cell);
+        }
     }
 }
 

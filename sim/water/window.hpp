@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <vector>
+#include <memory_resource>
+#include <span>
 
 #include "sim/water/kernel.hpp"
 
@@ -76,6 +77,23 @@ struct Faces {
     int to;
 };
 
+/// Memory for the layers and faces of one step. It comes from the stack, unless there are many.
+class Scratch {
+public:
+    /// Their values are not set.
+    template <class T>
+    std::span<T> make(std::size_t count) {
+        T* first = std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+        std::uninitialized_default_construct_n(first, count);
+        return {first, count};
+    }
+    std::pmr::memory_resource* resource() { return &memory_; }
+
+private:
+    std::array<std::byte, 2 * sizeof(Layer) + 9 * sizeof(Faces)> stack_;
+    std::pmr::monotonic_buffer_resource memory_{stack_.data(), stack_.size()};
+};
+
 /// The chunks of one layer in and around a tile, from the south-west by rows.
 class Neighbourhood {
 public:
@@ -101,5 +119,11 @@ private:
     std::array<ChunkId, 9> tiles_{};
     ChunkId layer_tiles_;
 };
+
+// Tiles are mostly stepped from west to east, and the processor cannot guess where the next one lies. Asking for it a
+// field at a time, between passes, hides the wait for memory behind their arithmetic.
+
+void prefetch_next(const Inputs& inputs, int field, const Neighbourhood& around, int layer);
+void prefetch_next_spans(const Inputs& inputs, const Neighbourhood& around, int layer);
 
 }  // namespace retick::water::window
