@@ -31,8 +31,8 @@ public:
     static constexpr SystemInfo info{.name = "neighbour", .always_on = true};
 
     explicit Neighbour(Setup& setup) {
-        setup.on<Edited>(
-            [heard = setup.shared<Mailbox>().heard](Tick&, const Edited& edited) { heard->push_back(edited); });
+        const Mailbox& mailbox = setup.shared<Mailbox>();
+        setup.on<Edited>([&mailbox](Tick&, const Edited& edited) { mailbox.heard->push_back(edited); });
     }
     void step(Tick& tick) const override {
         for (const Edit& edit : std::exchange(*tick.shared<Mailbox>().outgoing, {})) tick.send(edit);
