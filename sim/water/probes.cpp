@@ -41,9 +41,9 @@ Decimal measure_volume(const View& view, const Value& arguments) {
 
 /// A probe of a column's highest pool: `measure(View, column, Pool)`.
 template <class Measure>
-Probe column_probe(std::string name, std::string about, Measure measure) {
-    return {.name = std::move(name),
-            .about = std::move(about),
+Probe column_probe(const char* name, const char* about, Measure measure) {
+    return {.name = name,
+            .about = about,
             .parameters = {Parameter::column("at", "the column to measure")},
             .measure = [measure](const View& view, const Value& arguments) {
                 const Int3 at = arguments["at"].point();

@@ -45,6 +45,10 @@ Work hashed_tick(Sandbox& box) {
     };
 }
 
+double tiles_awake(const Sandbox& box) {
+    return static_cast<double>(box.counter("water.tiles_awake")) / static_cast<double>(box.tick());
+}
+
 /// Ridges of water 8 columns wide, which keep every column moving.
 std::int32_t ridge(int x) {
     return (3 + (x >> 3 & 1)) * voxel_units;
@@ -90,7 +94,7 @@ void water_hashed_over_bare_pipes(benchmark::State& state, bool shores) {
     for (int cell = 0; cell < side * side; ++cell) levels[cell] = ridge(cell);
     const Work bare = [&] { flat_pipes::step(levels.data(), east.data(), north.data()); };
     compare(state, {{{"water", hashed_tick(box)}, {"bare", bare}}}, 10);
-    state.counters["tiles_awake"] = static_cast<double>(box.counter("water.tiles_awake") / box.tick());
+    state.counters["tiles_awake"] = tiles_awake(box);
 }
 
 /// Waves in a walled basin of 4 by 4 tiles, in a still lake.
@@ -109,7 +113,7 @@ void water_large_over_small_sleeping_world(benchmark::State& state) {
     Sandbox large = make_basin(1024);
     Sandbox small = make_basin(256);
     compare(state, {{{"large", hashed_tick(large)}, {"small", hashed_tick(small)}}}, 50);
-    state.counters["tiles_awake"] = static_cast<double>(large.counter("water.tiles_awake") / large.tick());
+    state.counters["tiles_awake"] = tiles_awake(large);
 }
 
 void water_one_over_two_threads(benchmark::State& state, int side, int burst) {

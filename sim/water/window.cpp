@@ -21,6 +21,7 @@ void prefetch_next(const Inputs& inputs, int field, const Neighbourhood& around,
     const Rims::Entry* entry = rims.find(next);
     if (entry == nullptr) return;
     prefetch(entry->cells, tile_cells * sizeof(std::int32_t));
+    prefetch(&entry->before->east, sizeof(Rim::Side));
     prefetch(entry->after.get(), sizeof(Rim));
     if (const Rims::Entry* east = rims.find(next + 1)) prefetch(&east->before->west, sizeof(Rim::Side));
     if (const Rims::Entry* north = rims.find(around.chunk(1, 1, layer) + 1)) {

@@ -68,9 +68,10 @@ void PlainWater::survey(const View& view) {
             return z >= height || (z >= 0 && !materials.is_solid(voxels.at({at.x, at.y, z})));
         };
         std::vector<Span> all;
-        for (std::int16_t z = 0; z <= height; ++z) {
-            if (is_free(z) && !is_free(z - 1)) all.push_back({z, sky});
-            if (!is_free(z) && is_free(z - 1)) all.back().ceiling = z;
+        for (int z = 0; z <= height; ++z) {
+            const auto edge = static_cast<std::int16_t>(z);
+            if (is_free(z) && !is_free(z - 1)) all.push_back({edge, sky});
+            if (!is_free(z) && is_free(z - 1)) all.back().ceiling = edge;
         }
         if (std::ssize(all) > size_.z) all.erase(all.begin() + size_.z - 1, all.end() - 1);
         Spans spans{};
