@@ -43,7 +43,10 @@ void add_next_steps(CheckResult& result, const Invocation& invocation) {
     result.details.emplace_back("repeat", command + invocation.repeated_options);
     const bool acceptable =
         result.cause == Cause::simulation || result.cause == Cause::renderer || result.cause == Cause::no_golden;
-    if (acceptable && result.faults_fired.empty()) result.details.emplace_back("accept", command + " --update");
+    if (!acceptable || !result.faults_fired.empty()) return;
+    result.details.emplace_back("accept", is_replay(result.path)
+                                              ? fmt::format("retick rebase {} --out NEW.rtk", shell_word(result.path))
+                                              : command + " --update");
 }
 
 /// Only when whole folders were checked can a golden be said to have no scenario.
@@ -78,7 +81,7 @@ Outcome check(const Invocation& invocation) {
     const std::vector<std::string> given = arguments.texts("PATH");
     const std::vector<Path> paths =
         given.empty() ? std::vector<Path>{"scenarios"} : std::vector<Path>(given.begin(), given.end());
-    const std::vector<CheckItem> items = find_scenarios(paths);
+    const std::vector<CheckItem> items = find_scenarios(paths, options.out.value_or(Path()));
     std::optional<AtomicFile> junit;
     if (arguments.has("--junit")) junit.emplace(*arguments.text("--junit"));
 
@@ -111,10 +114,10 @@ CliCommand check_command() {
     return {
         .name = "check",
         .about = "Compare hashes, frames and expectations with goldens",
-        .options = {{"PATH", "", "Scenarios, or folders of them (default: scenarios)", CliOption::Count::any},
+        .options = {{"PATH", "", "Scenarios, replays, or folders of them (default: scenarios)", CliOption::Count::any},
                     {"--golden", "DIR", "Where the goldens are (default: golden)"},
                     {"--update", "", "Write the goldens anew, and say what changed"},
-                    {"--out", "DIR", "Where failures leave their files (default, for images: retick-out)"},
+                    {"--out", "DIR", "Where failures leave their replays and images (default, for images: retick-out)"},
                     {"--junit", "FILE", "Write the results as JUnit XML"},
                     {"--no-frames", "", "Compare no frames, and so need no Vulkan"},
                     {"--timeout", "SECONDS", "Fail a scenario that takes longer (default: 600; 0 for no limit)"},

@@ -58,4 +58,20 @@ RecordOptions record_options(const Arguments& arguments, RecordOptions defaults)
     return defaults;
 }
 
+Path output_path(const Arguments& arguments, std::string_view extension, std::string_view input) {
+    Path path = arguments.text("--out").value();
+    if (lower_case(path.extension().string()) != extension) {
+        throw InputError(fmt::format("--out names the file to write; end it in {}", extension), Origin(path.string()));
+    }
+    std::error_code absent;
+    if (std::filesystem::equivalent(path, arguments.text(input).value(), absent)) {
+        throw InputError("--out would replace the file that is being read; name a new one", Origin(path.string()));
+    }
+    return path;
+}
+
+void refuse_faults(const Invocation& invocation, std::string_view reason) {
+    if (!invocation.session.faults.empty()) throw InputError(fmt::format("{}; leave out --fault", reason));
+}
+
 }  // namespace retick

@@ -84,4 +84,10 @@ inline constexpr CliOption keyframes_option{"--keyframes", "TICKS",
 /// From `keyframes_option`.
 RecordOptions record_options(const Arguments& arguments, RecordOptions defaults = {});
 
+/// The path that `--out` gives. Throws InputError unless it has this extension and is not the file named by `input`.
+Path output_path(const Arguments& arguments, std::string_view extension, std::string_view input);
+
+/// For a command in which `--fault` could do no good, so that it is refused before anything is written.
+void refuse_faults(const Invocation& invocation, std::string_view reason);
+
 }  // namespace retick

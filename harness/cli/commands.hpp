@@ -11,13 +11,23 @@ CliCommand run_command();
 CliCommand check_command();
 CliCommand render_command();
 CliCommand verify_command();
+CliCommand info_command();
+CliCommand inspect_command();
+CliCommand diff_command();
+CliCommand export_command();
+CliCommand trim_command();
+CliCommand extract_command();
+CliCommand rebase_command();
+CliCommand note_command();
 CliCommand describe_command();
 CliCommand doctor_command();
 
 /// In the order of the help.
 inline std::vector<CliCommand> all_commands() {
     return {
-        check_command(), run_command(), render_command(), verify_command(), describe_command(), doctor_command(),
+        check_command(),   run_command(),  render_command(),   verify_command(), info_command(),
+        inspect_command(), diff_command(), export_command(),   trim_command(),   extract_command(),
+        rebase_command(),  note_command(), describe_command(), doctor_command(),
     };
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/report/summary.hpp"
 #include "harness/run/differences.hpp"
 #include "sim/data/text.hpp"
 
@@ -24,13 +25,13 @@ void print_verdict(const Invocation& invocation, const Replay& replay, const Ver
         }
         return;
     }
-    console.fail(fmt::format("{} {}  {}", console.painted("FAIL", Console::Colour::red), path, verdict.headline()));
     auto lines = verdict.details();
     lines.emplace_back("repeat", fmt::format("retick verify {}{}", shell_word(path), invocation.repeated_options));
     if (!verdict.moved_rules.empty()) {
         lines.emplace_back("accept", fmt::format("retick rebase {} --out NEW.rtk", shell_word(path)));
     }
-    for (const auto& [label, text] : lines) console.fail(fmt::format("     {:<8}{}", label, text));
+    console.fail(fmt::format("{} {}  {}{}", console.painted("FAIL", Console::Colour::red), path, verdict.headline(),
+                             detail_lines(lines)));
 }
 
 Json verdict_json(const Replay& replay, const Verdict& verdict, double wall_s) {
@@ -47,7 +48,7 @@ Json verdict_json(const Replay& replay, const Verdict& verdict, double wall_s) {
                          {"moved_rules", verdict.moved_rules},
                          {"stretches", verdict.stretches},
                          {"jobs", verdict.jobs},
-                         {"wall_s", wall_s}});
+                         {"timings", verdict.timings.to_json(wall_s)}});
 }
 
 Outcome run(const Invocation& invocation) {

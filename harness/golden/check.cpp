@@ -7,12 +7,26 @@
 #include "harness/io/child.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
+#include "harness/run/verify.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick {
 namespace {
 
 constexpr std::string_view default_out = "retick-out";
+
+void report_expectations(const Expectations& expectations, CheckResult& result) {
+    const auto& failures = expectations.failures();
+    if (failures.empty()) return;
+    result.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed", failures.front().tick);
+    result.failed_expectations = expectations.failures_json();
+    for (const auto& failure : failures) result.details.emplace_back("expect", expectations.describe(failure));
+}
+
+/// Where a failure leaves its replay, if anywhere.
+std::optional<Path> replay_path(const CheckOptions& options, const std::string& name) {
+    return options.out ? std::optional(*options.out / name / (name + ".rtk")) : std::nullopt;
+}
 
 /// One run of a scenario beside its goldens.
 class ScenarioCheck {
@@ -30,6 +44,9 @@ public:
     }
 
     void run(std::atomic<std::int64_t>& running_tick) {
+        // Recorded from the start, as a run that crashes cannot be asked for its replay afterwards.
+        const std::optional<Path> replay = replay_path(options_, result_.name);
+        Recorder* const recorder = replay ? &session_.record(*replay) : nullptr;
         Progress progress(options_.console, result_.name, session_.source().last_tick());
         while (!session_.finished()) {
             const std::int64_t tick = running_tick = session_.next_tick();
@@ -42,12 +59,17 @@ public:
             progress.update(tick);
         }
         result_.frames_compared = frames_ ? frames_->compared() : 0;
-        report_expectations();
+        report_expectations(expectations_, result_);
         if (!options_.update) {
             report_hashes();
             report_frames();
         } else if (!result_.cause) {
             accept();
+        }
+        if (result_.cause) {
+            session_.finish_recording();
+        } else if (recorder != nullptr) {
+            recorder->discard();
         }
     }
 
@@ -76,15 +98,6 @@ private:
 
     std::vector<std::string> reasons() const {
         return actual_.provenance().simulation_changes_since(expected_->provenance());
-    }
-
-    void report_expectations() {
-        const auto& failures = expectations_.failures();
-        if (failures.empty()) return;
-        result_.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed",
-                     failures.front().tick);
-        result_.failed_expectations = expectations_.failures_json();
-        for (const auto& failure : failures) result_.details.emplace_back("expect", expectations_.describe(failure));
     }
 
     void report_hashes() {
@@ -157,13 +170,51 @@ private:
     std::optional<std::int64_t> first_difference_;
 };
 
+Timings check_beside_goldens(CheckResult& result, const CheckOptions& options,
+                             std::atomic<std::int64_t>& running_tick) {
+    const Source source = Source::open(result.path, *options.systems);
+    ScenarioCheck check(source, options, result);
+    check.run(running_tick);
+    return check.timings();
+}
+
+/// A replay is its own golden.
+Timings check_replay(CheckResult& result, const CheckOptions& options, std::atomic<std::int64_t>& running_tick) {
+    const Replay replay(result.path);
+    if (!replay.complete()) {
+        replay.survey();  // damage is the better message
+        throw InputError(fmt::format("{}, so it cannot serve as a test; `retick trim` makes a complete one of its "
+                                     "whole ticks, and `retick extract` a scenario",
+                                     incomplete_notice(replay)),
+                         Origin(result.path));
+    }
+    std::optional<Scenario> scenario;
+    std::optional<Expectations> expectations;
+    const auto after_tick = [&](const Source& source, const Simulation& simulation) {
+        if (!expectations) expectations.emplace(scenario.emplace(source.scenario()));
+        expectations->check(simulation);
+        running_tick = simulation.tick() + 1;
+    };
+    running_tick = replay.first_tick();
+    const Verdict verdict =
+        verify(replay, *options.systems, {.session = options.session, .jobs = 1, .on_tick = after_tick});
+    result.ticks_compared = verdict.ticks_compared;
+    if (verdict.mismatch) {
+        result.fail(Cause::simulation, verdict.headline(), verdict.mismatch->tick);
+        result.exit_code = verdict.exit_code();
+        result.fields = verdict.mismatch->fields;
+        result.details = verdict.details();
+    }
+    if (expectations) report_expectations(*expectations, result);
+    return verdict.timings;
+}
+
 CheckResult check_here(CheckResult result, const CheckOptions& options, std::atomic<std::int64_t>& running_tick) {
     const Stopwatch stopwatch;
     try {
-        const Source source = Source::open(result.path, *options.systems);
-        ScenarioCheck check(source, options, result);
-        check.run(running_tick);
-        result.timings = check.timings().to_json(stopwatch.seconds());
+        const Timings timings = is_replay(result.path) ? check_replay(result, options, running_tick)
+                                                       : check_beside_goldens(result, options, running_tick);
+        result.timings = timings.to_json(stopwatch.seconds());
     } catch (...) {
         const Problem problem = current_problem();
         result.fail_with_error(problem.exit_code, problem.message, problem.origin);
@@ -174,9 +225,7 @@ CheckResult check_here(CheckResult result, const CheckOptions& options, std::ato
     return result;
 }
 
-}  // namespace
-
-CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
+CheckResult check_in_child(const CheckItem& item, const CheckOptions& options) {
     CheckResult result{.name = item.name, .path = item.path.string()};
     const ChildResult child = run_in_child(
         [&](std::atomic<std::int64_t>& tick) { return check_here(result, options, tick).to_json().to_string(); },
@@ -193,6 +242,30 @@ CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
     for (const Fault& fault : options.session.faults) {
         if (fault.tick() <= child.progress) result.faults_fired.push_back(fault.to_string());
     }
+    return result;
+}
+
+}  // namespace
+
+CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
+    namespace fs = std::filesystem;
+    const std::optional<Path> replay = replay_path(options, item.name);
+    std::error_code absent;
+    // An earlier run's replay must not pass for this one's, unless it is the very file that is being checked.
+    const bool is_the_item = replay && fs::equivalent(*replay, item.path, absent);
+    if (replay && !is_the_item) fs::remove(*replay, absent);
+
+    CheckResult result = check_in_child(item, options);
+    if (!replay) return result;
+    if (result.status() == "fail" && is_replay(item.path) && !is_the_item) {
+        make_folder(replay->parent_path());
+        fs::copy_file(item.path, *replay);
+    }
+    if (result.status() == "fail" && fs::exists(*replay)) {
+        result.replay = replay->string();
+        result.details.emplace_back("replay", replay->string());
+    }
+    if (fs::is_directory(replay->parent_path())) fs::remove(replay->parent_path(), absent);  // only if it is empty
     return result;
 }
 

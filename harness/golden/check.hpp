@@ -29,7 +29,7 @@ struct CheckItem {
     std::string name;
 };
 
-/// Checks or updates one scenario in a child process, so that nothing it does can stop the caller.
+/// Checks or updates one scenario or replay in a child process, so that nothing it does can stop the caller.
 CheckResult check_scenario(const CheckItem& item, const CheckOptions& options);
 
 }  // namespace retick

@@ -14,13 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void search_folder(const Path& folder, std::vector<Path>& files) {
+void search_folder(const Path& folder, const Path& skipped, std::vector<Path>& files) {
+    std::error_code absent;
     for (const Path& path : std::set<Path>(fs::directory_iterator(folder), fs::directory_iterator())) {
         if (path.filename().string().starts_with('.')) continue;  // editors' and file managers' own
         if (!fs::is_directory(path)) {
-            if (lower_case(path.extension().string()) == ".toml") files.push_back(path);
-        } else if (path.filename() != "data" && !fs::is_symlink(path)) {
-            search_folder(path, files);
+            if (lower_case(path.extension().string()) == ".toml" || path.extension() == ".rtk") files.push_back(path);
+        } else if (path.filename() != "data" && !fs::is_symlink(path) && !fs::equivalent(path, skipped, absent)) {
+            search_folder(path, skipped, files);
         }
     }
 }
@@ -28,7 +29,7 @@ void search_folder(const Path& folder, std::vector<Path>& files) {
 /// A file that cannot be read goes by its own name, and its check reports why.
 std::string name_of_file(const Path& path) {
     try {
-        return scenario_name(path);
+        return is_replay(path) ? path.stem().string() : scenario_name(path);
     } catch (const InputError&) {
         return path.stem().string();
     }
@@ -36,24 +37,30 @@ std::string name_of_file(const Path& path) {
 
 }  // namespace
 
-std::vector<CheckItem> find_scenarios(std::span<const Path> paths) {
+std::vector<CheckItem> find_scenarios(std::span<const Path> paths, const Path& skipped) {
     std::vector<Path> files;
     for (const Path& path : paths) {
         if (!fs::exists(path))
             throw InputError("there is no such file or folder; name a scenario or a folder of them",
                              Origin(path.string()));
         if (fs::is_directory(path)) {
-            search_folder(path, files);
+            search_folder(path, skipped, files);
         } else {
             files.push_back(path);
         }
     }
-    if (files.empty()) throw InputError("there is no scenario (.toml) in this folder", Origin(paths.front().string()));
+    if (files.empty())
+        throw InputError("there is no scenario (.toml) or replay (.rtk) in this folder",
+                         Origin(paths.front().string()));
 
     // Letter case does not tell names apart, because on many file systems it does not tell their folders apart.
     std::map<std::string, CheckItem> by_name;
+    std::ranges::stable_sort(files, {}, is_replay);
     for (const Path& file : files) {
-        const std::string name = name_of_file(file);
+        std::string name = name_of_file(file);
+        // A replay often lies beside the scenario that it was recorded from.
+        const auto namesake = by_name.find(lower_case(name));
+        if (is_replay(file) && namesake != by_name.end() && !is_replay(namesake->second.path)) name += ".rtk";
         const Path& first = by_name.try_emplace(lower_case(name), CheckItem{file, name}).first->second.path;
         std::error_code ignored;
         if (first == file || fs::equivalent(first, file, ignored)) continue;

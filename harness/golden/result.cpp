@@ -65,6 +65,7 @@ Json CheckResult::to_json() const {
         {"error", error},
         {"failed_expectations", failed_expectations},
         {"differing_frames", differing_frames},
+        {"replay", replay},
         {"updated", updated},
         {"faults_fired", faults_fired},
         {"timings", timings},
@@ -92,6 +93,7 @@ CheckResult CheckResult::from_json(const Json& json) {
         .faults_fired = json["faults_fired"].texts(),
     };
     if (!json["first_bad_tick"].is_null()) result.first_bad_tick = json["first_bad_tick"].integer();
+    if (!json["replay"].is_null()) result.replay = json["replay"].text();
     for (const Json& line : json["details"].items())
         result.details.emplace_back(line["label"].text(), line["text"].text());
     return result;

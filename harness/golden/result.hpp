@@ -40,6 +40,8 @@ struct CheckResult {
     Json failed_expectations;
     Json differing_frames;
     Json timings;
+    /// The replay that a failure left.
+    std::optional<std::string> replay;
     /// What `--update` changed.
     std::optional<std::vector<std::string>> updated;
     std::vector<std::string> faults_fired;

@@ -52,4 +52,13 @@ Bytes import_file(std::string_view format, const Path& file, const Value& argume
     }
 }
 
+std::string_view extension_of_import(const Bytes& content) {
+    try {
+        terrain::decode_model(content);
+        return voxels_extension;
+    } catch (const InputError&) {
+        return ".txt";
+    }
+}
+
 }  // namespace retick

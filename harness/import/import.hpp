@@ -18,4 +18,7 @@ Bytes import_file(std::string_view format, const Path& file, const Value& argume
 /// The extension of a file that holds the bytes of the format "voxels" as they are.
 inline constexpr std::string_view voxels_extension = ".voxels";
 
+/// The extension under which the bytes that `import_file` gave can be imported again.
+std::string_view extension_of_import(const Bytes& content);
+
 }  // namespace retick

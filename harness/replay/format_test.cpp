@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <malloc.h>
 
 #include <fstream>
 
@@ -133,6 +134,30 @@ TEST_F(Format, AKeyframeCostsWhatChanged) {
     EXPECT_LT(cost_of_tick(), 5000U);
     for (const ChunkId chunk : cells.stored_chunks()) cells.edit(chunk);
     EXPECT_LT(cost_of_tick(), 200U) << "for chunks that were written and did not change";
+}
+
+TEST_F(Format, MemoryAndHashBytesDoNotGrowWithTheRun) {
+    constexpr std::int64_t ticks = 20'000;
+    const auto heap_bytes = [] { return static_cast<std::int64_t>(mallinfo2().uordblks); };
+    Scribbles world;
+    Recorder recorder(path, world.header(0, 10), {});
+    std::int64_t early = 0;
+    for (std::int64_t tick = 0; tick <= ticks; ++tick) {
+        world.scribble(tick, 2);
+        recorder.end_tick(world.hash());
+        if (tick == ticks / 10) early = heap_bytes();
+    }
+    // Eight bytes kept for each tick would be 144 kB, and the state itself varies by some tens.
+    EXPECT_LT(heap_bytes() - early, 100'000);
+    recorder.finish();
+
+    early = heap_bytes();
+    const Replay replay(path);
+    TickReader reader = replay.read_from(0);
+    while (reader.next()) {
+    }
+    EXPECT_LT(heap_bytes() - early, 100'000);
+    EXPECT_LE(replay.survey().hash_bytes, ticks * (32U + 2 * 2));
 }
 
 TEST_F(Format, ACutAtAnyByteLeavesAPrefixOrAnError) {

@@ -225,14 +225,17 @@ TickReader Replay::read_from(std::int64_t tick) const {
     return reader;
 }
 
-Survey Replay::survey() const {
+Survey Replay::survey(const std::function<void(const Input&)>& on_input) const {
     Survey survey;
     Allowance allowance = opened_->allowance;
     TickReader reader(opened_);
     while (const std::optional<Block> block = reader.advance_checked()) {
         const std::uint64_t bytes = block->end - block->offset;
         switch (block->kind) {
-            case BlockKind::inputs: survey.inputs += std::ssize(reader.next_inputs_); break;
+            case BlockKind::inputs:
+                survey.inputs += std::ssize(reader.next_inputs_);
+                if (on_input) std::ranges::for_each(reader.next_inputs_, on_input);
+                break;
             case BlockKind::tick: survey.hash_bytes += bytes; break;
             case BlockKind::asset: survey.asset_bytes += bytes; break;
             case BlockKind::keyframe: survey.keyframes.push_back(reader->tick); [[fallthrough]];

@@ -74,7 +74,7 @@ public:
     /// A reader that stands at a tick.
     TickReader read_from(std::int64_t tick) const;
     /// Reads all of the file, and so finds any damage.
-    Survey survey() const;
+    Survey survey(const std::function<void(const Input&)>& on_input = {}) const;
     /// Replaces the file with one that also has this note. This object goes on showing the old one.
     void add_note(const Note& note) const;
 

@@ -63,9 +63,12 @@ Json region_json(const Region& region) {
     return Json::object({{"kind", kind_of(region)}, {"from", low}, {"to", high}});
 }
 
+Int128 widened(const Column& column, std::int64_t stored) {
+    return column.is_signed ? Int128{stored} : Int128{static_cast<std::uint64_t>(stored)};
+}
+
 Decimal number_in(const Column& column, std::int64_t stored) {
-    return Decimal::ratio(column.is_signed ? Int128{stored} : Int128{static_cast<std::uint64_t>(stored)},
-                          Int128{1} << column.fraction_bits);
+    return Decimal::ratio(widened(column, stored), Int128{1} << column.fraction_bits);
 }
 
 std::vector<std::string> describe_cells(std::span<const FieldDifference> differences, std::string_view our_name,

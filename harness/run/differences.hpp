@@ -21,6 +21,8 @@ std::vector<std::string> differing_fields(std::span<const FieldInfo> our_fields,
 std::string describe_region(const Region& region);
 Json region_json(const Region& region);
 
+/// A stored integer with its true sign.
+Int128 widened(const Column& column, std::int64_t stored);
 /// A stored integer as the number that it stands for.
 Decimal number_in(const Column& column, std::int64_t stored);
 

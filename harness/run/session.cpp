@@ -59,8 +59,12 @@ const StateHash& Session::advance(Observer* observer) {
 const StateHash& Session::begin(Observer* observer) {
     started_ = true;
     if (source_->is_built()) {
+        std::vector<Value> steps = source_->scenario().build;
+        if (source_->replay() != nullptr) {
+            for (Value& step : steps) step = simulation_.check_command(step);
+        }
         TurnWatcher watcher(simulation_, options_.faults, nullptr, observer);
-        return end_tick(simulation_.build(source_->scenario().build, &watcher));
+        return end_tick(simulation_.build(steps, &watcher));
     }
     if (const Replay* replay = source_->replay()) {
         load(replay->keyframe_for(source_->first_tick()));

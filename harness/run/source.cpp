@@ -45,7 +45,11 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
         if (!moved.empty()) drop_the_unknown(document, systems);
         Scenario scenario = parse_scenario(document, "replay", system_names(systems));
         scenario.config.assets = replay.assets();
+        if (!replay.header().built) scenario.begin_at(replay.first_tick());
+        // Keyframes can be shown without the build steps, so those are checked only when they are about to run.
+        std::vector<Value> build = std::exchange(scenario.build, {});
         resolve(scenario, systems);
+        scenario.build = std::move(build);
         const bool crashed = !replay.complete() && replay.last_tick() != scenario.ticks;
         scenario.end_at(replay.last_tick() + (crashed ? 1 : 0));
         return scenario;

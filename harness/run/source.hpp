@@ -20,7 +20,7 @@ public:
     /// A replay whose settings are overridden becomes a scenario, as its hashes no longer apply. Throws InputError.
     static Source open(const Path& path, const SystemList& systems, const Overrides& overrides = {});
 
-    /// A replay's inputs and first state stay in its file, and are not in here.
+    /// A replay's inputs and first state stay in its file, and are not in here. Its build steps are unchecked.
     const Scenario& scenario() const { return scenario_; }
     /// A scenario that runs as this source does, and needs no file.
     Scenario whole_scenario() const;

@@ -34,6 +34,18 @@ double Timings::percentile_us(double share) const {
     return std::min(nanoseconds, static_cast<double>(std::chrono::nanoseconds(longest_).count())) / 1e3;
 }
 
+void Timings::add(const Timings& other) {
+    systems_.resize(other.systems_.size());
+    for (std::size_t system = 0; system < systems_.size(); ++system) {
+        systems_[system] = {other.systems_[system].name, systems_[system].taken + other.systems_[system].taken};
+    }
+    ticks_ += other.ticks_;
+    hashing_ += other.hashing_;
+    longest_ = std::max(longest_, other.longest_);
+    tick_count_ += other.tick_count_;
+    std::ranges::transform(histogram_, other.histogram_, histogram_.begin(), std::plus());
+}
+
 Json Timings::to_json(double wall_s) const {
     Json systems = Json::object();
     for (const SystemTime& system : systems_) systems.set(system.name, seconds(system.taken));

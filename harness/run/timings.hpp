@@ -17,11 +17,14 @@ class Timings {
 public:
     using Clock = std::chrono::steady_clock;
 
+    Timings() = default;
     explicit Timings(std::span<const SystemEntry> systems);
 
     void add_turn(std::size_t system, Clock::duration taken) { systems_[system].taken += taken; }
     /// `taken` includes `hashing`.
     void add_tick(Clock::duration taken, Clock::duration hashing);
+    /// Adds those of another run of the same systems, or the first to timings that have none.
+    void add(const Timings& other);
 
     /// `wall_s`, `ticks_s`, `hash_s`, `systems` and `tick_us`.
     Json to_json(double wall_s) const;

@@ -15,7 +15,7 @@
 namespace retick {
 namespace {
 
-constexpr std::size_t cells_per_field = 4;
+constexpr std::size_t cells_per_field = 3;
 
 /// From a keyframe up to and including the tick of the next.
 struct Stretch {
@@ -50,13 +50,14 @@ public:
           stretches_(std::move(stretches)),
           first_failed_(stretches_.size()) {}
 
-    std::optional<Mismatch> run() {
+    void run(Verdict& verdict) {
         std::vector<std::jthread> others;
         for (int job = 1; job < options_.jobs; ++job) others.emplace_back([this] { work(); });
         work();
         others.clear();
         if (error_) std::rethrow_exception(error_);
-        return mismatch_;
+        verdict.mismatch = mismatch_;
+        verdict.timings = timings_;
     }
 
 private:
@@ -65,7 +66,11 @@ private:
             std::optional<Mismatch> mismatch;
             std::exception_ptr error;
             try {
-                mismatch = verify_stretch(index);
+                // A new simulation each time, so that nothing hidden in one can make the verdict depend on the jobs.
+                Session session(source_, options_.session);
+                mismatch = verify_stretch(session, index);
+                const std::scoped_lock lock(mutex_);
+                timings_.add(session.timings());
             } catch (...) {
                 error = std::current_exception();
             }
@@ -77,10 +82,8 @@ private:
         }
     }
 
-    std::optional<Mismatch> verify_stretch(std::size_t index) {
+    std::optional<Mismatch> verify_stretch(Session& session, std::size_t index) {
         const Stretch stretch = stretches_[index];
-        // A new simulation each time, so that nothing hidden in one can reach a stretch that depends on the job.
-        Session session(source_, options_.session);
         const bool is_first = stretch.first == replay_.first_tick();
         if (is_first) {
             if (auto mismatch = step(session)) return mismatch;
@@ -149,6 +152,7 @@ private:
     std::mutex mutex_;
     std::optional<Mismatch> mismatch_;
     std::exception_ptr error_;
+    Timings timings_;
 };
 
 }  // namespace
@@ -203,7 +207,7 @@ Verdict verify(const Replay& replay, const SystemList& systems, const VerifyOpti
     verdict.jobs = each.jobs = static_cast<int>(std::min<std::int64_t>(wanted, verdict.stretches));
     if (threads == 0) each.session.run.threads = std::max(1, core_count() / each.jobs);
     each.session.on_notice = {};
-    verdict.mismatch = Jobs(*source, std::move(each), stretches).run();
+    Jobs(*source, std::move(each), stretches).run(verdict);
     verdict.ticks_compared = (verdict.mismatch ? verdict.mismatch->tick : stretches.back().last) - first + 1;
     return verdict;
 }

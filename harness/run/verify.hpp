@@ -33,6 +33,8 @@ struct Verdict {
     int jobs = 0;
     std::optional<Mismatch> mismatch;
     std::vector<std::string> moved_rules;
+    /// Of all jobs together.
+    Timings timings;
 
     ExitCode exit_code() const;
     /// `simulation differs from tick 412 (6.87 s)`

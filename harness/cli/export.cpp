@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/export/vdb.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/run/playback.hpp"
+
+namespace retick {
+namespace {
+
+TickRange chosen_ticks(const Arguments& arguments) {
+    if (arguments.has("--tick") == arguments.has("--ticks"))
+        throw InputError("give either --tick T or --ticks FROM:TO");
+    if (const auto tick = arguments.integer("--tick", 0, ticks_max)) return {*tick, *tick};
+    return TickRange::parse(*arguments.text("--ticks"));
+}
+
+/// `flood_000123.vdb`, which Blender and Houdini take for a sequence.
+Path numbered(const Path& path, std::int64_t tick) {
+    return path.parent_path() / fmt::format("{}_{:06}{}", path.stem().string(), tick, path.extension().string());
+}
+
+Outcome run(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const Console& console = invocation.console;
+    const TickRange ticks = chosen_ticks(arguments);
+    const Path out = output_path(arguments, ".vdb", "SOURCE");
+    Playback playback(*arguments.text("SOURCE"), *invocation.systems, invocation.session);
+    playback.require_tick(ticks.first);
+    playback.require_tick(ticks.last);
+
+    const Shard shard = arguments.shard();
+    const std::int64_t begin = shard.begin(ticks.count());
+    const std::int64_t end = shard.end(ticks.count());
+    Progress progress(console, "export", end - begin);
+    Json files = Json::list();
+    for (std::int64_t index = begin; index < end; ++index) {
+        const std::int64_t tick = ticks[index];
+        const Path path = arguments.has("--ticks") ? numbered(out, tick) : out;
+        const StateHash& hash = playback.at(tick);
+        if (playback.simulation() == nullptr) {
+            console.warn("today's systems cannot read this state, so it has its fields but no volumes",
+                         Origin(path.string()));
+        }
+        Json grids = Json::list();
+        for (const ExportedGrid& grid :
+             write_vdb(path, hash.state(), playback.world().voxel, tick, playback.simulation())) {
+            grids.append(Json::object({{"name", grid.name}, {"voxels", grid.voxels}}));
+        }
+        files.append(
+            Json::object({{"tick", tick}, {"hash", hex(hash.sums().hash)}, {"path", path.string()}, {"grids", grids}}));
+        console.say(path.string());
+        progress.update(index + 1 - begin);
+    }
+    return {Json::object({{"files", files}})};
+}
+
+}  // namespace
+
+CliCommand export_command() {
+    return {
+        .name = "export",
+        .about = "Write the state as OpenVDB grids, for Blender or Houdini",
+        .options = {source_option,
+                    {"--tick", "T", "One tick"},
+                    {"--ticks", "FROM:TO[:STEP]", "Several, as FILE_000123.vdb"},
+                    {"--out", "FILE.vdb", "Where to write", CliOption::Count::required},
+                    shard_option},
+        .examples =
+            "  retick export bug.rtk --tick 412 --out bug.vdb\n"
+            "  retick export scenarios/trench.toml --ticks 0:600:2 --out flood/trench.vdb",
+        .run = run,
+    };
+}
+
+}  // namespace retick

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/run/rewrite.hpp"
+
+namespace retick {
+namespace {
+
+Outcome run(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    refuse_faults(invocation, "rebase would make the fault the truth");
+    const Path out = output_path(arguments, ".rtk", "REPLAY");
+    const Source source(Replay(*arguments.text("REPLAY")), *invocation.systems);
+    const Replay& replay = *source.replay();
+    if (!replay.complete()) invocation.console.warn(incomplete_notice(replay), source.scenario().origin);
+    Session session(source, invocation.session);
+    const std::optional<std::int64_t> changed =
+        rebase(session, out, record_options(arguments, {replay.header().keyframe_ticks}), invocation.console);
+    invocation.console.say(fmt::format("{}  {}", out.string(),
+                                       changed ? "hashes change from " + tick_and_time(*changed) : "no hash changes"));
+    return {Json::object({{"path", out.string()},
+                          {"ticks", replay.last_tick()},
+                          {"first_changed_tick", changed},
+                          {"moved_rules", moved_rules(replay, source.systems())}})};
+}
+
+}  // namespace
+
+CliCommand rebase_command() {
+    return {
+        .name = "rebase",
+        .about = "Record a replay's inputs again under today's rules",
+        .options = {replay_option,
+                    {"--out", "FILE.rtk", "The new replay", CliOption::Count::required},
+                    keyframes_option},
+        .examples = "  retick rebase old.rtk --out new.rtk",
+        .run = run,
+    };
+}
+
+}  // namespace retick

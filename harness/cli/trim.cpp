@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/run/rewrite.hpp"
+
+namespace retick {
+namespace {
+
+Outcome run(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    refuse_faults(invocation, "trim copies hashes as they are");
+    const TickRange ticks = TickRange::parse(*arguments.text("--ticks"));
+    if (ticks.step != 1) throw InputError("a replay has every tick of its range; give --ticks FROM:TO without a step");
+    const Path out = output_path(arguments, ".rtk", "REPLAY");
+    const Replay replay(*arguments.text("REPLAY"));
+    Playback playback(replay.path(), *invocation.systems, {.run = invocation.session.run});
+    trim(playback, ticks, out, invocation.console);
+    invocation.console.say(fmt::format("{}  ticks {} to {}", out.string(), ticks.first, ticks.last));
+    return {Json::object({{"path", out.string()}, {"first_tick", ticks.first}, {"ticks", ticks.last}})};
+}
+
+}  // namespace
+
+CliCommand trim_command() {
+    return {
+        .name = "trim",
+        .about = "Copy a range of a replay's ticks as a replay of its own",
+        .options = {replay_option,
+                    {"--ticks", "FROM:TO", "The ticks to keep, which keep their numbers", CliOption::Count::required},
+                    {"--out", "FILE.rtk", "The new replay", CliOption::Count::required}},
+        .examples = "  retick trim soak.rtk --ticks 8400:9100 --out bug.rtk",
+        .run = run,
+    };
+}
+
+}  // namespace retick

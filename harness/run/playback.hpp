@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+
+#include "harness/run/session.hpp"
+
+namespace retick {
+
+/// The states of a source, for looking at. Unlike a session, it gives the keyframes of a replay as they were stored
+/// even when today's systems have other fields, or cannot run the replay at all.
+class Playback {
+public:
+    /// Throws InputError.
+    Playback(const Path& path, const SystemList& systems, SessionOptions options);
+
+    /// Null for a scenario.
+    const Replay* replay() const { return replay_ ? &*replay_ : nullptr; }
+    std::int64_t first_tick() const { return replay_ ? replay_->first_tick() : source_->first_tick(); }
+    /// The last whole one.
+    std::int64_t last_tick() const { return replay_ ? replay_->last_tick() : source_->last_tick(); }
+    void require_tick(std::int64_t tick) const;
+    World world() const;
+
+    /// The state after a tick, valid until the next call. Throws InputError.
+    const StateHash& at(std::int64_t tick);
+    /// What holds the state that `at` gave last; null when no system can read that state.
+    Simulation* simulation() { return shows_stored_ ? nullptr : &session().simulation(); }
+    /// Throws the InputError that says why there is none.
+    Session& session();
+
+private:
+    bool fits_the_systems() const;
+
+    std::optional<Replay> replay_;
+    std::unique_ptr<const Source> source_;
+    std::unique_ptr<Session> session_;
+    std::exception_ptr refusal_;
+    std::unique_ptr<State> stored_;
+    std::optional<StateHash> stored_hash_;
+    bool shows_stored_ = false;
+};
+
+}  // namespace retick

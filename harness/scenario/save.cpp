@@ -1,0 +1,136 @@
+#include "harness/scenario/save.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/import/import.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/run/session.hpp"
+#include "sim/data/text.hpp"
+#include "sim/data/toml.hpp"
+
+namespace retick {
+namespace {
+
+/// The order in which people write a scenario. Other keys follow in the order of the alphabet.
+constexpr std::array<std::string_view, 11> leading_keys{"name",  "tick",    "do",    "of",    "probe", "seed",
+                                                        "ticks", "systems", "start", "world", "data"};
+constexpr std::array<std::string_view, 5> table_lists{"build", "input", "probe", "expect", "frame"};
+
+std::vector<std::string> keys_in_order(const Value& table) {
+    std::vector<std::string> keys(table.keys().begin(), table.keys().end());
+    std::ranges::stable_sort(keys, {}, [](const std::string& key) { return std::ranges::find(leading_keys, key); });
+    return keys;
+}
+
+std::string assignments(const Value& table) {
+    std::string text;
+    for (const std::string& key : keys_in_order(table))
+        text += fmt::format("{} = {}\n", toml_key(key), table[key].to_string());
+    return text;
+}
+
+std::string toml_of(Value document) {
+    std::string lists;
+    for (const std::string_view key : table_lists) {
+        const Value tables = document.take(key);
+        for (const Value& table : tables.is_none() ? std::span<const Value>() : tables.items()) {
+            lists += fmt::format("\n[[{}]]\n{}", key, assignments(table));
+        }
+    }
+    std::string sections;
+    for (const std::string& key : keys_in_order(document)) {
+        if (document[key].type() != Value::Type::table || key == "start") continue;
+        const Value table = document.take(key);
+        if (!table.keys().empty()) sections += fmt::format("\n[{}]\n{}", toml_key(key), assignments(table));
+    }
+    return assignments(document) + sections + lists;
+}
+
+/// What must be laid over `base` to give `value`.
+Value beyond(const Value& value, const Value& base) {
+    if (value == base) return {};
+    if (value.type() != Value::Type::table || base.type() != Value::Type::table) return value;
+    Value rest;
+    for (const std::string& key : value.keys()) {
+        if (const Value entry = beyond(value[key], base[key]); !entry.is_none()) rest.set(key, entry);
+    }
+    return rest;
+}
+
+/// The files beside a scenario.
+class SideFiles {
+public:
+    SideFiles(const Path& scenario, const Assets& assets) : assets_(assets), files_{scenario} {}
+
+    /// Writes each asset that a value names, and names its file in its place.
+    Value with_assets_as_files(const Value& value) {
+        Value changed = value.type() == Value::Type::list ? Value::list() : value;
+        if (value.type() == Value::Type::list) {
+            for (const Value& item : value.items()) changed.append(with_assets_as_files(item));
+        } else if (value.type() == Value::Type::table) {
+            for (const std::string& key : value.keys()) changed.set(key, with_assets_as_files(value[key]));
+        } else if (value.type() == Value::Type::text && assets_.contains(value.text())) {
+            const Bytes& content = *assets_.at(value.text());
+            changed = add(fmt::format("{}{}", hex(digest_bytes(content)), extension_of_import(content)),
+                          [&](const Path& path) { write_file(path, content); });
+        }
+        return changed;
+    }
+
+    /// Writes the state as a replay of one tick, and returns the value of `start`.
+    Value start_of(Scenario scenario, const SystemList& systems) {
+        const std::int64_t tick = scenario.first_tick();
+        scenario.end_at(tick);
+        const Source source(std::move(scenario), systems);
+        Session session(source, {.run = {.threads = 1}});
+        // The settings are in the name, as a scenario that starts here inherits them.
+        const std::string identity = hex(session.advance().sums().hash) + to_document(source.scenario()).to_string();
+        const std::string name = fmt::format("{}.rtk", hex(digest_bytes(std::as_bytes(std::span(identity)))));
+        return Value::table({{"tick", tick}, {"replay", add(name, [&](const Path& path) {
+                                                  session.record(path, {.publish = Publish::at_end});
+                                                  session.finish_recording();
+                                              })}});
+    }
+
+    const std::vector<Path>& files() const { return files_; }
+
+private:
+    template <class Write>
+    std::string add(const std::string& name, Write write) {
+        const Path path = files_.front().parent_path() / "data" / name;
+        if (std::ranges::count(files_, path) == 0) {
+            write(path);
+            files_.push_back(path);
+        }
+        return "data/" + name;
+    }
+
+    const Assets& assets_;
+    std::vector<Path> files_;
+};
+
+}  // namespace
+
+std::vector<Path> save_scenario(const Scenario& scenario, const SystemList& systems, const Path& path,
+                                std::string_view comment) {
+    AtomicFile file(path);
+    SideFiles side_files(path, scenario.config.assets);
+    Value document = to_document(scenario);
+    document.take("name");
+    document.set("data", beyond(document["data"], built_in_data()));
+    if (scenario.start) {
+        document.take("world");
+        document.set("start", side_files.start_of(scenario, systems));
+    }
+    for (const std::string_view line : comment.empty() ? std::vector<std::string_view>() : split(comment, '\n')) {
+        file.write(fmt::format("# {}\n", line));
+    }
+    file.write(toml_of(side_files.with_assets_as_files(document)));
+    file.commit();
+    return side_files.files();
+}
+
+}  // namespace retick
