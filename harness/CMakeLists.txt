@@ -12,6 +12,8 @@ set_source_files_properties(
   "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# OpenVDB's headers would otherwise need Imath's library, for half floats that we never write.
+set_source_files_properties(export/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 
 add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)

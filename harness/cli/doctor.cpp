@@ -37,8 +37,8 @@ Outcome doctor(const Invocation& invocation) {
                           *invocation.systems);
     simulation.build({});
     console.say(fmt::format("build     {}", build_description()));
-    console.say(fmt::format("versions  hash {}, golden format {}, renderer {}", hash_version, Golden::format_version,
-                            renderer_version));
+    console.say(fmt::format("versions  hash {}, replay format {}, golden format {}, renderer {}", hash_version,
+                            replay_format_version, Golden::format_version, renderer_version));
     console.say(fmt::format("threads   {}", simulation.threads()));
     const Json devices = report_devices(console);
 
@@ -51,8 +51,10 @@ Outcome doctor(const Invocation& invocation) {
         missing.push_back(fmt::format("{}; until then, use check --no-frames", error.what()));
         console.fail("missing   " + missing.back());
     }
-    const Json versions = Json::object(
-        {{"hash", hash_version}, {"golden_format", Golden::format_version}, {"renderer", renderer_version}});
+    const Json versions = Json::object({{"hash", hash_version},
+                                        {"replay_format", replay_format_version},
+                                        {"golden_format", Golden::format_version},
+                                        {"renderer", renderer_version}});
     return {Json::object({{"version", program_version()},
                           {"build", build_description()},
                           {"versions", versions},

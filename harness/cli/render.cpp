@@ -11,6 +11,9 @@
 namespace retick {
 namespace {
 
+/// The camera that follows a replay's own track.
+constexpr std::string_view player_camera = "player";
+
 std::vector<Frame> known_cameras(const Arguments& arguments, const Scenario& scenario) {
     const std::optional<std::string> file = arguments.text("--cameras");
     if (!file) return scenario.frames;
@@ -21,8 +24,11 @@ std::vector<Frame> known_cameras(const Arguments& arguments, const Scenario& sce
 }
 
 /// The camera that is named, or else the first, with the command line's changes.
-Frame chosen_camera(const Arguments& arguments, const Scenario& scenario) {
-    const std::vector<Frame> frames = known_cameras(arguments, scenario);
+Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const RecordedTick* recorded) {
+    std::vector<Frame> frames = known_cameras(arguments, scenario);
+    if (recorded != nullptr && !recorded->camera.is_none()) {
+        frames.push_back({.name = std::string(player_camera), .look = recorded->camera});
+    }
     Frame frame{.name = arguments.has("--eye") ? "camera" : "overview"};
     if (const auto name = arguments.text("--camera")) {
         std::vector<std::string> names;
@@ -52,7 +58,11 @@ Outcome render(const Invocation& invocation) {
     source.require_tick(ticks.first);
     source.require_tick(ticks.last);
     const Shard shard = arguments.shard();
-    const Frame frame = chosen_camera(arguments, source.scenario());
+    const auto camera_at = [&](std::int64_t tick) {
+        const Replay* replay = source.replay();
+        return chosen_camera(arguments, source.scenario(), replay != nullptr ? &*replay->read_from(tick) : nullptr);
+    };
+    Frame frame = camera_at(ticks.first);
     const Path out = *arguments.text("--out");
     Session session(source, invocation.session);
     session.require_faults_to_fit();
@@ -65,6 +75,7 @@ Outcome render(const Invocation& invocation) {
     Json frames = Json::list();
     for (std::int64_t index = begin; index < end; ++index) {
         session.seek(ticks[index]);
+        if (frame.name == player_camera) frame = camera_at(ticks[index]);
         const Image image = renderer.render(view, camera_of(frame, view.world().size), render_settings_of(frame));
         const Path path = out / frame_file_name(frame.name, ticks[index]);
         write_file(path, encode_png(image));

@@ -68,6 +68,23 @@ TEST_F(Replays, ASeekToAnyTickGivesTheHashOfAStraightRunAndSimulatesOneStretch) 
         "--out y && diff -r x y");
 }
 
+TEST_F(Replays, TheCameraTrackIsOutsideTheHashAndCanBeRendered) {
+    const Source source = Source::open(path("flood.toml"), built_in_systems());
+    Session session(source, {.run = {.threads = 1}});
+    Recorder& recorder = session.record(path("played.rtk"));
+    for (int tick = 0; tick <= 9; ++tick) {
+        recorder.camera(Value::table({{"eye", Int3{tick, -20, 30}}, {"look_at", Int3{20, 20, 0}}, {"fov", 50}}));
+        session.advance();
+    }
+    session.finish_recording();
+    succeed("retick diff played.rtk a.rtk && retick trim played.rtk --ticks 2:8 --out t.rtk");
+    const auto last_frame = [&](const std::string& options) {
+        return json_of("retick render --size 48x32 --out . " + options)["frames"].items().back()["pixel_hash"].text();
+    };
+    EXPECT_EQ(last_frame("t.rtk --ticks 2:7:5 --camera player"),
+              last_frame("flood.toml --ticks 7 --eye 7,-20,30 --look-at 20,20,0 --fov 50"));
+}
+
 TEST_F(Replays, AFaultFailsVerifyAtItsTickWhoeverHasIt) {
     EXPECT_EQ(json_of("retick verify a.rtk")["ticks_compared"].integer(), 41);
     for (const int tick : {0, 17, 20, 40}) {
@@ -230,7 +247,7 @@ public:
         setup.owns(age, "in ticks");
         setup.setting(Parameter::flag("buried", "a setting that no longer exists").otherwise(true));
     }
-    void step(Tick& tick) const override { ++tick.write(age); }
+    void step(Tick& tick) const override { tick.write(age).set(tick.read(age) + 1); }
 };
 
 TEST_F(Replays, TheFieldsOfASystemThatIsGoneCanStillBeSeen) {

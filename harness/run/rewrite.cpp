@@ -70,7 +70,11 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
         recorder.copy_tick(reader->digest);
         progress.update(reader->tick - ticks.first);
     }
-    copy_keyframe(replay.keyframe_for(last));
+    try {
+        copy_keyframe(replay.keyframe_for(last));
+    } catch (const InputError& error) {
+        console.warn(fmt::format("the keyframe of tick {} is damaged, and is left out", last), error.origin());
+    }
     if (keeps_crash) {
         recorder.leave_unfinished(replay.unfinished_inputs());
     } else {
