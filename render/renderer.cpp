@@ -15,8 +15,12 @@ struct Stage {
     Stage(const View& view, std::size_t most_words)
         : state(view.state().identity()), scene(view.world().size, most_words) {}
 
-    void follow(const View& view) {
+    void follow(const View& view, const Look& look) {
+        scene.look = look;
         scene.instances.clear();
+        scene.mists.clear();
+        scene.lamps.clear();
+        scene.sprays.clear();
         for (const auto& presenter : presenters) presenter->present(view, scene);
     }
 
@@ -26,10 +30,11 @@ struct Stage {
 };
 
 /// Takes the stage over, so that one which an error left half updated is never used again.
-std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const View& view, std::size_t most_words) {
+std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const View& view, const Look& look,
+                                          std::size_t most_words) {
     if (stage && stage->state == view.state().identity()) {
         try {
-            stage->follow(view);
+            stage->follow(view, look);
             return stage;
         } catch (const EnvironmentError&) {
             // Gaps left by earlier frames may have filled the heaps. A fresh scene has none.
@@ -37,7 +42,7 @@ std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const Vi
         }
     }
     stage = std::make_unique<Stage>(view, most_words);
-    stage->follow(view);
+    stage->follow(view, look);
     return stage;
 }
 
@@ -61,7 +66,8 @@ const DeviceInfo& Renderer::device() const {
 
 Image Renderer::render(const View& view, const Camera& camera, const RenderSettings& settings) {
     validate(camera);
-    parts_->stage = brought_up_to_date(std::move(parts_->stage), view, parts_->tracer.most_scene_words());
+    parts_->stage =
+        brought_up_to_date(std::move(parts_->stage), view, settings.look, parts_->tracer.most_scene_words());
     Image image = parts_->tracer.draw(parts_->stage->scene, camera, {.quality = settings.quality});
     for (const Box& mark : settings.marks) draw_mark(image, camera, mark);
     return image;

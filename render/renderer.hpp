@@ -8,6 +8,7 @@
 #include "render/device_info.hpp"
 #include "render/frame_stats.hpp"
 #include "render/image.hpp"
+#include "render/look.hpp"
 #include "render/quality.hpp"
 #include "sim/math/box.hpp"
 #include "sim/schedule/view.hpp"
@@ -21,6 +22,7 @@ struct RenderSettings {
     Quality quality = Quality::golden;
     /// Cells to outline in a loud colour, even where they are hidden.
     std::vector<Box> marks;
+    Look look;
 };
 
 /// Draws simulations. A frame depends only on the state, the camera and the settings: not on the device, and not on

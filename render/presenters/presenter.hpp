@@ -10,7 +10,8 @@ namespace retick {
 
 /// Turns one system's fields into its part of a scene. A presenter lives as long as its scene and follows one state,
 /// so it may keep cursors and models; but what it leaves in the scene must depend on the present state alone.
-/// `Scene::instances` is empty at the start of each frame. Everything else is as the last frame left it.
+/// The instances, mists, lamps and sprays are empty at the start of each frame. Everything else is as the last frame
+/// left it.
 class Presenter {
 public:
     Presenter() = default;

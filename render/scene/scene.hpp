@@ -5,24 +5,13 @@
 #include <memory>
 #include <vector>
 
+#include "render/look.hpp"
+#include "render/scene/airborne.hpp"
 #include "render/scene/volume.hpp"
 #include "sim/math/fixed.hpp"
 #include "sim/math/vec3.hpp"
 
 namespace retick {
-
-/// Linear red, green and blue: an amount of light, or the share of it that something passes on. As light, 1 is what a
-/// white surface returns when it faces that light.
-struct Rgb {
-    Fixed red;
-    Fixed green;
-    Fixed blue;
-
-    static constexpr Rgb thousandths(int r, int g, int b) {
-        return {Fixed::ratio(r, 1000), Fixed::ratio(g, 1000), Fixed::ratio(b, 1000)};
-    }
-    static constexpr Rgb grey(Fixed level) { return {level, level, level}; }
-};
 
 /// What a surface has besides its colour. A Paint names one by its index.
 struct Finish {
@@ -67,6 +56,7 @@ struct Instance {
     Vec3 z_axis = {{}, {}, Fixed::whole(1)};
     Fixed scale = Fixed::whole(1);  ///< The side of one of its voxels, from 1/256 to 256.
     Rgb tint = Rgb::grey(Fixed::whole(1));
+    Vec3 velocity;  ///< In voxels a tick. Only the motion image shows it.
 };
 
 /// Everything that the tracer draws, with no word of the systems that it came from.
@@ -87,7 +77,14 @@ public:
     Volume terrain;
     /// Null, or of the terrain's size, with a WaterPatch as each cell's record. It may reach into solids.
     std::shared_ptr<Volume> water;
+
+    // These four are empty at the start of each frame.
     std::vector<Instance> instances;
+    std::vector<Mist> mists;
+    std::vector<Lamp> lamps;
+    std::vector<Spray> sprays;
+
+    Look look;
 
     std::array<Finish, 256> finishes;
     Sky sky;
