@@ -6,6 +6,7 @@
 
 #include "sim/data/text.hpp"
 #include "sim/data/toml.hpp"
+#include "sim/schedule/wakefulness.hpp"
 
 namespace retick {
 namespace {
@@ -99,6 +100,7 @@ void configure(Engine& engine, Config config, const SystemList& known_systems) {
         engine.systems.push_back({.info = type.info});
         engine.config.systems.append(std::string(type.info.name));
     }
+    engine.shared[typeid(Wakefulness)] = std::make_shared<const Wakefulness>(engine);
     engine.counters.resize(chosen.size());
     engine.systems.front().probes.push_back(
         {.name = "ledger.error",

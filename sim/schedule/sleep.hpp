@@ -21,6 +21,9 @@ public:
     std::span<const ChunkId> update(const std::function<bool(ChunkId)>& has_work, Workers& workers);
     /// Every chunk, for when sleep is off.
     std::span<const ChunkId> all();
+    /// What `update` last returned.
+    std::span<const ChunkId> latest() const { return awake_; }
+    const Layout& layout() const { return layout_; }
 
 private:
     struct Watch {
