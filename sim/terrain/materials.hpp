@@ -10,6 +10,19 @@
 
 namespace retick {
 
+/// What only frames show of a material, besides its colour and grain. Shares are from 0 to 1.
+struct MaterialLook {
+    /// The last three are smaller than their voxel, and sway in it.
+    enum class Form : std::uint8_t { cube, glass, blade, leaf, twig };
+    enum class Pattern : std::uint8_t { none, lines, crosshatch, dots, stripes };
+
+    Form form = Form::cube;
+    Pattern pattern = Pattern::none;
+    Fixed sheen;
+    Fixed translucency;
+    Fixed glow;
+};
+
 struct Material {
     /// Empty for an id that no data defines.
     std::string name;
@@ -20,6 +33,7 @@ struct Material {
     Fixed grain;
     /// Whether it stops water and things that move. Air and grass do not.
     bool solid = false;
+    MaterialLook look;
 };
 
 /// The `[materials]` of the data files. Get it from `Setup::shared` or `View::shared`. What only one system needs to
