@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/desync_options.hpp"
+#include "harness/desync/fuzzer.hpp"
+#include "harness/io/quoting.hpp"
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+constexpr std::int64_t default_runs = 24;
+constexpr double default_timeout_s = 30;
+/// Many short runs find more than a few long ones.
+constexpr std::int64_t usual_ticks_min = 120;
+constexpr std::int64_t usual_ticks_max = 600;
+
+Source source_to_fuzz(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    Scenario scenario = Source::open(*arguments.text("SCENARIO"), *invocation.systems).whole_scenario();
+    const std::int64_t first = scenario.first_tick();
+    scenario.end_at(arguments.integer("--ticks", first + 1, ticks_max)
+                        .value_or(std::clamp(scenario.ticks, first + usual_ticks_min, first + usual_ticks_max)));
+    return {with_invariants(std::move(scenario), *invocation.systems), *invocation.systems};
+}
+
+FuzzOptions fuzz_options(const Invocation& invocation) {
+    const double timeout_s = seconds_of(invocation.arguments, "--timeout").value_or(default_timeout_s);
+    FuzzOptions options{{invocation.session.run, invocation.session.faults},
+                        {invocation.repeated_options, invocation.session.faults, timeout_s / 2},
+                        timeout_s};
+    options.session.run.threads = std::max(options.session.run.threads, 1);
+    return options;
+}
+
+/// Keeps the replay, prints the failure, and returns it for `--json`.
+Json report_failure(const Invocation& invocation, const Source& source, std::int64_t seed, const FuzzFailure& failure,
+                    const Path& recorded) {
+    const Arguments& arguments = invocation.arguments;
+    const std::string& name = source.scenario().name;
+    const Path folder = evidence_options(invocation).folder;
+    const Path replay = folder / fmt::format("{}_fuzz_{}.rtk", name, seed);
+    std::string repeat =
+        fmt::format("{} fuzz {} --seed {} --runs 1", program_name(), shell_word(*arguments.text("SCENARIO")), seed);
+    for (const char* option : {"--ticks", "--timeout"}) {
+        if (arguments.has(option)) repeat += fmt::format(" {} {}", option, shell_word(*arguments.text(option)));
+    }
+    repeat += invocation.repeated_options;
+
+    Details details = failure.details;
+    details.emplace_back("repeat", repeat);
+    const bool has_replay = std::filesystem::exists(recorded);
+    if (has_replay) {
+        write_file(replay, read_file(recorded));
+        const std::string word = shell_word(replay.string());
+        const auto showing = [&](std::string_view file) {
+            const std::string command = failure.mode.empty() ? fmt::format("run {}", file)
+                                                             : fmt::format("synctest {} --mode {}", file, failure.mode);
+            return fmt::format("{} {}{}", program_name(), command, invocation.repeated_options);
+        };
+        details.emplace_back("replay", showing(word));
+        details.emplace_back(
+            "shrink", fmt::format("{} shrink {} --out {}{}", program_name(), word,
+                                  shell_word(Path(replay).replace_extension(".toml").string()),
+                                  failure.mode.empty() ? invocation.repeated_options
+                                                       : " --while " + shell_word(showing("\"$1\" --no-frames"))));
+    }
+    print_failure(invocation.console, name, fmt::format("seed {}: {}", seed, failure.headline), details);
+    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    return Json::object({{"seed", seed},
+                         {"cause", failure.cause},
+                         {"tick", failure.tick},
+                         {"mode", or_null(failure.mode)},
+                         {"system", or_null(failure.system)},
+                         {"message", failure.headline},
+                         {"replay", has_replay ? Json(replay.string()) : Json()},
+                         {"repeat", repeat}});
+}
+
+Outcome summary(const Console& console, const std::string& name, std::int64_t runs, const Tallies& tallies,
+                const Json& failure) {
+    Tally total;
+    Json verbs = Json::object();
+    std::vector<std::string> shares;
+    for (const auto& [verb, tally] : tallies) {
+        total = {total.given + tally.given, total.effective + tally.effective};
+        verbs.set(verb, Json::object({{"commands", tally.given}, {"effective", tally.effective}}));
+        shares.push_back(fmt::format("{} {}/{}", verb, tally.effective, tally.given));
+    }
+    const bool passed = failure.is_null();
+    if (passed) {
+        console.say(fmt::format("{} {}  {}, {}, of which {} % changed the state",
+                                console.painted("ok  ", Console::Colour::green), name, counted(runs, "run"),
+                                counted(total.given, "command"),
+                                100 * total.effective / std::max<std::int64_t>(total.given, 1)));
+        if (!shares.empty()) console.say("     " + join(shares));
+    }
+    return {Json::object({{"passed", passed},
+                          {"runs", runs},
+                          {"commands", total.given},
+                          {"effective", total.effective},
+                          {"verbs", verbs},
+                          {"failure", failure}}),
+            passed ? ExitCode::success : ExitCode::failure};
+}
+
+Outcome fuzz(const Invocation& invocation) {
+    const Stopwatch stopwatch;
+    const Arguments& arguments = invocation.arguments;
+    const std::optional<double> seconds = seconds_of(arguments, "--seconds");
+    if (seconds && arguments.has("--runs")) throw InputError("--runs and --seconds both say when to stop; give one");
+    const std::int64_t runs_in_all =
+        arguments.integer("--runs", 1, ticks_max).value_or(seconds ? ticks_max : default_runs);
+    const std::int64_t first_seed =
+        arguments.integer("--seed", 0, std::numeric_limits<std::int64_t>::max() - runs_in_all + 1).value_or(1);
+    const Shard shard = arguments.shard();
+    const FuzzOptions options = fuzz_options(invocation);
+    const Source source = source_to_fuzz(invocation);
+    Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
+
+    const TemporaryFolder folder;
+    const Path replay = folder / "run.rtk";
+    std::int64_t runs = 0;
+    Tallies tallies;
+    Json failure;
+    {
+        Progress progress(invocation.console, "fuzz", seconds ? static_cast<std::int64_t>(*seconds) + 1 : runs_in_all);
+        for (std::int64_t index = shard.number - 1; index < runs_in_all && failure.is_null(); index += shard.of) {
+            if (runs > 0 && seconds && stopwatch.seconds() >= *seconds) break;
+            std::filesystem::remove(replay);
+            const FuzzRun run = fuzz_once(source, first_seed + index, replay, options);
+            ++runs;
+            for (const auto& [verb, tally] : run.tallies) {
+                tallies[verb].given += tally.given;
+                tallies[verb].effective += tally.effective;
+            }
+            if (run.failure) failure = report_failure(invocation, source, first_seed + index, *run.failure, replay);
+            progress.update(seconds ? static_cast<std::int64_t>(stopwatch.seconds()) : index + 1);
+        }
+    }
+    mark_faults_fired(invocation);
+    return summary(invocation.console, source.scenario().name, runs, tallies, failure);
+}
+
+}  // namespace
+
+CliCommand fuzz_command() {
+    return {
+        .name = "fuzz",
+        .about = "Give a scenario random commands until one crashes, hangs, leaks or desyncs",
+        .options = {{"SCENARIO", "", "The world to begin each run with", CliOption::Count::required},
+                    {"--seed", "S", "Of the first run; each later one has the next (default: 1)"},
+                    {"--runs", "N", "Stop after N runs (default: 24)"},
+                    {"--seconds", "N", "Begin no run after N seconds"},
+                    {"--ticks", "N", "End each run at tick N (default: the scenario's, kept within 120 to 600)"},
+                    {"--timeout", "S", "A run that takes longer has hung (default: 30)"},
+                    evidence_option,
+                    shard_option},
+        .examples =
+            "  retick fuzz scenarios/trench.toml --seconds 20\n"
+            "  retick fuzz scenarios/lake.toml --runs 10000 --shard 3/8 --out found",
+        .run = fuzz,
+    };
+}
+
+}  // namespace retick

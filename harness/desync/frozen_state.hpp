@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "sim/state/hash.hpp"
+#include "sim/state/snapshot.hpp"
+
+namespace retick {
+
+/// A snapshot made readable, with its hash tree.
+class FrozenState {
+public:
+    FrozenState(std::span<const FieldInfo> fields, const Snapshot& snapshot) : state_(fields), hash_(state_) {
+        Snapshots(state_).restore(snapshot);
+        hash_.update();
+    }
+    FrozenState(const FrozenState&) = delete;
+    FrozenState& operator=(const FrozenState&) = delete;
+    ~FrozenState() = default;
+
+    const State& state() const { return state_; }
+    const StateHash& hash() const { return hash_; }
+
+private:
+    State state_;
+    StateHash hash_;
+};
+
+}  // namespace retick

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "harness/desync/player.hpp"
+#include "harness/desync/synctest.hpp"
+
+namespace retick {
+
+struct FuzzOptions {
+    /// Its faults are planted in every run.
+    SessionOptions session;
+    SynctestOptions synctest;
+    double timeout_s = 0;
+};
+
+struct FuzzFailure {
+    /// `crash`, `timeout`, `ledger`, `invariant` or `desync`.
+    std::string cause;
+    std::optional<std::int64_t> tick;
+    std::string headline;
+    Details details;
+    /// The name of the synctest mode in which it showed; empty when a plain run shows it.
+    std::string mode;
+    /// The system after whose turn a desync began.
+    std::string system;
+};
+
+struct FuzzRun {
+    Tallies tallies;
+    std::optional<FuzzFailure> failure;
+};
+
+/// The scenario with its own expectations, which random commands would break, replaced by the invariants of its
+/// systems: the ledger's error, and each probe whose name ends in `.violations`, must be 0 on every tick.
+Scenario with_invariants(Scenario scenario, const SystemList& systems);
+
+/// Plays a scenario with random commands among its own, then plays the same again in a synctest mode. The seed alone
+/// decides the commands and the mode. It runs in a forked process, and records to `replay`, even when it crashes.
+FuzzRun fuzz_once(const Source& source, std::uint64_t seed, const Path& replay, const FuzzOptions& options);
+
+}  // namespace retick

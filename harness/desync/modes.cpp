@@ -1,0 +1,54 @@
+#include "harness/desync/modes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "sim/data/checker.hpp"
+
+namespace retick {
+namespace {
+
+using enum Mode::Kind;
+
+/// glibc fills all memory that it hands out or takes back, but for what passes through its cache for each thread.
+constexpr std::string_view poisoned_heap =
+    "GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0 "
+    "ASAN_OPTIONS=\"$ASAN_OPTIONS:malloc_fill_byte=90:max_malloc_fill_size=1073741824\"";
+
+constexpr std::array modes{
+    Mode{repeat, "repeat", "the same run in another process", "an address, a clock, or memory that was never written"},
+    Mode{shuffle, "shuffle", "tasks in a scrambled order",
+         "a parallel pass whose result depends on the order of its tasks"},
+    Mode{threads, "threads", "five threads", "tasks that write to the same memory, or read what another writes"},
+    Mode{rollback, "rollback", "rolled back and run again",
+         "state outside the fields: a member, a static, or a cache that outlives a restore"},
+    Mode{late_join, "late-join", "restored in a fresh process",
+         "state outside the fields: a member, a static, or a cache that the fields cannot rebuild"},
+    Mode{full_hash, "full-hash", "hashed from scratch after every turn",
+         "a write that dodged the dirty mark, through a cast or a span kept from an earlier turn"},
+    Mode{caches, "caches", "caches emptied before every tick", "a cache that is not refreshed when its source changes"},
+    Mode{no_sleep, "no-sleep", "every chunk awake",
+         "a chunk that sleeps while it has work, or a sleep rule that watches too little"},
+    Mode{scalar, "scalar", "no vector instructions", "a vector path that rounds or overflows unlike the plain one"},
+    Mode{probes, "probes", "probed after every tick", "a probe, a reading or a count that changes what it looks at"},
+    Mode{render, "render", "rendered now and then", "a presenter that changes what it looks at"},
+    Mode{poison, "poison", "fresh memory filled with rubbish", "memory that is read before it is written",
+         poisoned_heap},
+    Mode{locale, "locale", "another locale and time zone", "text that is read or written by the locale's rules",
+         "TZ=XXX-13:45"},
+};
+
+}  // namespace
+
+std::span<const Mode> all_modes() {
+    return modes;
+}
+
+const Mode& mode_named(const std::string& name) {
+    std::vector<std::string> names;
+    for (const Mode& mode : modes) names.emplace_back(mode.name);
+    return *std::ranges::find(modes, choose(name, names, "mode"), &Mode::name);
+}
+
+}  // namespace retick
