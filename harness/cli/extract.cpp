@@ -15,7 +15,7 @@ Outcome extract(const Invocation& invocation) {
     const Replay& replay = *source.replay();
     const Origin& origin = source.scenario().origin;
 
-    std::string comment = fmt::format("Extracted from {}.", toml_string(replay.path().filename().string()));
+    std::string comment = fmt::format("Extracted from a replay of {}.", toml_string(source.scenario().name));
     for (const Note& note : replay.survey().notes)
         comment += fmt::format("\nTick {}: {}", note.tick, toml_string(note.text));
     const Scenario scenario = source.whole_scenario();

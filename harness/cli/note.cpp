@@ -1,9 +1,16 @@
 #include <fmt/core.h>
 
 #include "harness/cli/commands.hpp"
+#include "harness/io/encoding.hpp"
 
 namespace retick {
 namespace {
+
+void require_utf8(std::string_view text) {
+    for (; !text.empty(); text.remove_prefix(utf8_sequence_length(text))) {
+        if (utf8_sequence_length(text) == 0) throw InputError("the note is not UTF-8; set the terminal to that");
+    }
+}
 
 Outcome note(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
@@ -12,6 +19,7 @@ Outcome note(const Invocation& invocation) {
         arguments.integer("--tick", 0, ticks_max).value_or(std::max(replay.first_tick(), replay.last_tick())),
         *arguments.text("TEXT"), arguments.text("--author").value_or("")};
     if (added.text.empty()) throw InputError("the note is empty; give its text after the replay's name");
+    require_utf8(added.text + ' ' + added.author);
     const bool is_unfinished_tick = !replay.complete() && added.tick == replay.last_tick() + 1;
     if (!is_unfinished_tick) replay.require_tick(added.tick);
     replay.add_note(added);

@@ -176,6 +176,7 @@ TEST_F(Replays, ACrashIsRecordedRepeatedAndKept) {
 
 TEST_F(Replays, TrimAndExtractNeedNoOtherFile) {
     succeed("rm flood.toml model.vox; retick note a.rtk --tick 20 'kept\nhere' && retick note a.rtk --tick 3 dropped");
+    expect_exit(2, R"sh(retick note a.rtk "$(printf 'caf\351')")sh");
     succeed("retick trim a.rtk --ticks 13:35 --out t.rtk");
     EXPECT_EQ(json_of("retick verify t.rtk")["ticks_compared"].integer(), 23);
     EXPECT_EQ(json_of(fmt::format("retick verify t.rtk --fault 13:{}", lone_fault), 1)["first_bad_tick"].integer(), 13);
@@ -245,6 +246,8 @@ public:
 
     explicit Fossil(Setup& setup) {
         setup.owns(age, "in ticks");
+        setup.probe({.name = "fossil.age",
+                     .measure = [](const View& view, const Value& /*arguments*/) { return view.read(age); }});
         setup.setting(Parameter::flag("buried", "a setting that no longer exists").otherwise(true));
     }
     void step(Tick& tick) const override { tick.write(age).set(tick.read(age) + 1); }
@@ -253,6 +256,8 @@ public:
 TEST_F(Replays, TheFieldsOfASystemThatIsGoneCanStillBeSeen) {
     SystemList systems = built_in_systems();
     systems.push_back(system_type<Fossil>());
+    write("flood.toml", read("flood.toml") + "[[probe]]\nname = 'age'\nof = 'fossil.age'\n" +
+                            "[[expect]]\nprobe = 'age'\ntick = 9\nmin = 9\n");
     record_under_other_rules(systems, "old.rtk");
     EXPECT_EQ(json_of("retick inspect old.rtk --tick 30 --table fossil.age")["rows"].items().at(0)["value"].integer(),
               30);

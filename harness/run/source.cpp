@@ -38,6 +38,20 @@ void drop_the_unknown(Value& document, const SystemList& systems) {
                  }));
 }
 
+/// Probes only look at the state, so an old replay can do without those that no longer exist.
+void drop_unknown_probes(Scenario& scenario, const SystemList& systems) {
+    Simulation simulation(scenario.config, {.threads = 1}, systems);
+    for (std::size_t index = scenario.probes.size(); index-- > 0;) {
+        try {
+            simulation.check_probe(scenario.probes[index].probe);
+        } catch (const InputError&) {
+            scenario.probes.erase(scenario.probes.begin() + static_cast<std::ptrdiff_t>(index));
+            std::erase_if(scenario.expectations, [&](const Expectation& each) { return each.probe == index; });
+            for (Expectation& each : scenario.expectations) each.probe -= each.probe > index ? 1 : 0;
+        }
+    }
+}
+
 Scenario scenario_of(const Replay& replay, const SystemList& systems) {
     Value document = replay.header().scenario;
     const std::vector<std::string> moved = moved_rules(replay, systems);
@@ -45,6 +59,7 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
         if (!moved.empty()) drop_the_unknown(document, systems);
         Scenario scenario = parse_scenario(document, "replay", system_names(systems));
         scenario.config.assets = replay.assets();
+        if (!moved.empty()) drop_unknown_probes(scenario, systems);
         if (!replay.header().built) scenario.begin_at(replay.first_tick());
         // Keyframes can be shown without the build steps, so those are checked only when they are about to run.
         std::vector<Value> build = std::exchange(scenario.build, {});
