@@ -1,3 +1,4 @@
+#include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
 #include "sim/terrain/terrain.hpp"
 #include "sim/water/water.hpp"
@@ -9,6 +10,7 @@ const SystemList& built_in_systems() {
     static const SystemList systems{
         system_type<Terrain>(),
         system_type<Water>(),
+        system_type<Plants>(),
     };
     return systems;
 }

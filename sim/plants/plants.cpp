@@ -1,0 +1,146 @@
+#include "sim/plants/plants.hpp"
+
+#include <algorithm>
+
+#include "sim/plants/commands.hpp"
+#include "sim/plants/stand.hpp"
+#include "sim/sky/fields.hpp"
+#include "sim/water/fields.hpp"
+
+namespace retick {
+namespace {
+
+using plants::Tree;
+
+/// Multiplies one side at a time, because cubing a small voxel first would round it away.
+Decimal in_litres(Decimal voxels, const World& world) {
+    const Decimal side_dm = world.voxel * 10;
+    return voxels * side_dm * side_dm * side_dm;
+}
+
+Decimal in_water_units(Decimal litres, const World& world) {
+    const Decimal side_dm = world.voxel * 10;
+    return litres * water::voxel_units / side_dm / side_dm / side_dm;
+}
+
+Decimal energy_of(const Tree& tree) {
+    return Decimal::ratio(tree.energy, plants::energy_units);
+}
+
+enum class Over : std::uint8_t { sum, mean };
+
+/// A probe of all trees, or of the one nearest to a column.
+Probe tree_probe(const char* name, const char* about, Over over, std::function<Decimal(const View&, const Tree&)> of) {
+    return {.name = name,
+            .about = about,
+            .parameters = {Parameter::column("at", "measure only the tree nearest to this column").optional()},
+            .measure = [over, of = std::move(of)](const View& view, const Value& arguments) {
+                if (arguments.has("at")) {
+                    const Tree* tree =
+                        plants::nearest_tree(view, arguments["at"].point(), [](const Tree&) { return true; });
+                    return tree != nullptr ? of(view, *tree) : Decimal();
+                }
+                Decimal sum;
+                std::int64_t count = 0;
+                view.read(plants::trees).for_each([&](RowId /*id*/, const Tree& tree) {
+                    sum = sum + of(view, tree);
+                    ++count;
+                });
+                return over == Over::mean && count > 0 ? sum / count : sum;
+            }};
+}
+
+const Tree* tree_at(const View& view, Int3 voxel) {
+    const Tree* tree = view.read(plants::trees).find(plants::tree_of(view.read(plants::member).at(voxel)));
+    return tree != nullptr && tree->is_standing() ? tree : nullptr;
+}
+
+}  // namespace
+
+Plants::Plants(Setup& setup) : soil_(setup) {
+    const auto setting = [&](const char* name, Decimal min, Decimal max, const char* unit, const char* about,
+                             const char* fallback) {
+        return setup.setting(Parameter::number(name, min, max, unit, about).otherwise(fallback)).number();
+    };
+    water_per_step_ = in_water_units(
+        setting("water_per_step", 0, 10, "litres", "what a step of photosynthesis uses", "0.1"), setup.world());
+    energy_per_step_ = setting("energy_per_step", 0, 1000, "", "what a step makes in full sun and health", "6").fixed();
+    energy_per_litre_ = setting("energy_per_litre", "0.001", 1'000'000, "", "what a litre of biomass takes", "6");
+    wilting_ = (1 / setting("wilt_time", 1, 60'000, "s", "how long sun without water takes all health", "256")).fixed();
+    healing_ = (1 / setting("heal_time", 1, 60'000, "s", "how long sun with water gives it all back", "512")).fixed();
+
+    setup.owns(plants::trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536");
+    setup.owns(plants::member, "The id of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
+    setup.on<terrain::Edited>(plants::follow);
+    plants::declare_commands(setup);
+    declare_probes(setup);
+}
+
+void Plants::declare_probes(Setup& setup) const {
+    setup.probe(tree_probe("plants.trees", "The trees of which anything stands", Over::sum,
+                           [](const View&, const Tree& tree) { return Decimal(tree.is_standing() ? 1 : 0); }));
+    setup.probe(tree_probe("plants.leaves", "The voxels of foliage on trees", Over::sum,
+                           [](const View&, const Tree& tree) { return Decimal(tree.leaves); }));
+    setup.probe(tree_probe("plants.health", "The mean health of trees, from 0 to 1", Over::mean,
+                           [](const View&, const Tree& tree) { return Decimal::of(tree.health); }));
+    setup.probe(tree_probe("plants.energy", "The energy that photosynthesis has made", Over::sum,
+                           [](const View&, const Tree& tree) { return energy_of(tree); }));
+    setup.probe(tree_probe("plants.biomass", "The biomass of trees, in litres", Over::sum,
+                           [this](const View& view, const Tree& tree) { return biomass(view.world(), tree); }));
+    setup.probe({.name = "plants.soil_water",
+                 .about = "The water in all soil, in litres",
+                 .measure = [](const View& view, const Value& /*arguments*/) {
+                     return in_litres(Decimal::ratio(plants::Soil::total(view), water::voxel_units), view.world());
+                 }});
+    setup.probe({.name = "plants.moisture",
+                 .about = "How full of water the soil under a column is, from 0 to 1",
+                 .parameters = {Parameter::column("at", "the column to measure")},
+                 .measure = [this](const View& view, const Value& arguments) {
+                     const Int3 at = arguments["at"].point();
+                     return soil_.moisture(view, at.x, at.y);
+                 }});
+    setup.reading("biomass", [this](const View& view, Int3 voxel) {
+        const Tree* tree = tree_at(view, voxel);
+        return tree != nullptr ? Value(biomass(view.world(), *tree) / (tree->wood + tree->leaves)) : Value();
+    });
+    setup.reading("soil_moisture", [this](const View& view, Int3 voxel) {
+        const Fixed porosity = view.shared<plants::Flora>().porosity(view.read(terrain::material).at(voxel));
+        return porosity.raw > 0 ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
+    });
+}
+
+Decimal Plants::biomass(const World& world, const Tree& tree) const {
+    if (!tree.is_standing()) return {};
+    return in_litres(tree.wood + tree.leaves, world) + energy_of(tree) / energy_per_litre_;
+}
+
+void Plants::start(Tick& tick) const {
+    soil_.moisten(tick);
+}
+
+void Plants::step(Tick& tick) const {
+    soil_.soak(tick);
+    const Fixed sun = sky::sunlight(tick);
+    if (sun.raw <= 0) return;
+    const auto rows = tick.write(plants::trees);
+    for (const RowId id : rows.ids()) {
+        if (rows.find(id)->leaves > 0) photosynthesise(tick, rows.edit(id), sun);
+    }
+}
+
+void Plants::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
+    // The running total is what is rounded, so the mean is right even where a step's water is a fraction of a unit.
+    const auto used_after = [&](std::int64_t steps) {
+        return divide_rounded<Int128>(water_per_step_.billionths() * steps, Decimal::unit);
+    };
+    const auto thirst = static_cast<std::int64_t>(used_after(tree.steps + 1) - used_after(tree.steps));
+    if (!soil_.draw(tick, tree, thirst)) {
+        tree.health = std::max(Fixed{}, tree.health - wilting_);
+        return;
+    }
+    ++tree.steps;
+    tree.energy += (energy_per_step_ * sun * tree.health).raw;
+    tree.health = std::min(tree.health + healing_, plants::leaf_share(tree));
+}
+
+}  // namespace retick

@@ -1,0 +1,184 @@
+#include "sim/plants/soil.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/plants/stand.hpp"
+#include "sim/sky/fields.hpp"
+#include "sim/water/events.hpp"
+#include "sim/water/fields.hpp"
+
+namespace retick::plants {
+namespace {
+
+constexpr std::string_view sender = "plants";
+constexpr Account given{"ledger.water_soil"};
+constexpr Account transpired{"ledger.water_transpired"};
+
+std::int64_t depth_in_units(const World& world, Decimal metres) {
+    return (metres / world.voxel).scaled(water::voxel_units);
+}
+
+Int3 cell_of(Int3 voxel) {
+    return {voxel.x / soil_cell, voxel.y / soil_cell, 0};
+}
+
+Box columns_of(const World& world, Int3 cell) {
+    const Int3 low = cell * soil_cell;
+    return Box{low, low + Int3{soil_cell - 1, soil_cell - 1, 0}}.clipped(world.bounds());
+}
+
+/// The voxel above the ground in the middle of a cell, if that ground is porous.
+std::optional<Int3> porous_ground(const View& view, Int3 cell) {
+    const Box columns = columns_of(view.world(), cell);
+    const auto above = ground_at(view, (columns.low.x + columns.high.x) / 2, (columns.low.y + columns.high.y) / 2);
+    if (!above) return std::nullopt;
+    const MaterialId ground = view.read(terrain::material).at(*above - Int3{0, 0, 1});
+    return view.shared<Flora>().porosity(ground).raw > 0 ? above : std::nullopt;
+}
+
+void receive(Tick& tick, const water::Receipt& receipt) {
+    if (receipt.sender != sender) return;
+    const auto held = tick.write(soil_water);
+    for (const water::Parcel& parcel : receipt.parcels) {
+        const Int3 cell = cell_of(parcel.at);
+        held.set(cell.x, cell.y, held.at(cell.x, cell.y) - parcel.amount);
+    }
+}
+
+}  // namespace
+
+Soil::Soil(Setup& setup) : flora_(&setup.shared<Flora>()) {
+    const auto setting = [&](const char* name, Decimal max, const char* unit, const char* about, const char* fallback) {
+        return setup.setting(Parameter::number(name, 0, max, unit, about).otherwise(fallback)).number();
+    };
+    column_capacity_ = depth_in_units(
+        setup.world(), setting("soil_capacity", 1, "m", "the depth of water that soil can hold", "0.05"));
+    column_rate_ =
+        depth_in_units(setup.world(), setting("soak_rate", 1, "m/s", "how fast water sinks into soil", "0.0005"));
+    first_moisture_ = setting("moisture", 1, "", "how full the soil is at first", "0.6").fixed();
+
+    setup.owns(soil_water, "The water in the soil under 8 by 8 columns, in 1/65536 voxel", {.cell_size = soil_cell});
+    setup.books(given, "water", "Water that the soil began with or took straight from the rain, in 1/65536 voxel");
+    setup.books(transpired, "water", "Water that photosynthesis used, in 1/65536 voxel; never positive");
+    setup.counts("water", total);
+    setup.on<water::Receipt>(receive);
+}
+
+std::int64_t Soil::capacity(const World& world, Int3 cell) const {
+    return column_capacity_ * columns_of(world, cell).volume();
+}
+
+void Soil::moisten(Tick& tick) const {
+    const auto held = tick.write(soil_water);
+    const water::Pools pools(tick);
+    std::int64_t added = 0;
+    Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
+        if (!porous_ground(tick, cell)) return;
+        // The bed and the banks of a pond are full already, so that still water stays still.
+        bool is_flooded = false;
+        columns_of(tick.world(), cell).for_each([&](Int3 at) { is_flooded |= pools.top(at.x, at.y).depth() > 0; });
+        const std::int64_t full = capacity(tick.world(), cell);
+        const std::int64_t amount = is_flooded ? full : multiply_shift(full, first_moisture_.raw, Fixed::fraction_bits);
+        held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
+        added += amount;
+    });
+    tick.book(given, added);
+}
+
+void Soil::soak(Tick& tick) const {
+    // With the water system on, rain reaches the soil as the puddles that it makes.
+    if (tick.is_on("water")) {
+        soak_pools(tick);
+    } else {
+        soak_rain(tick);
+    }
+}
+
+void Soil::soak_pools(Tick& tick) const {
+    const auto held = tick.read(soil_water);
+    const auto volumes = tick.read(water::volume);
+    const auto floors = tick.read(water::floor);
+    const auto voxels = tick.read(terrain::material);
+    water::Transfer transfer{.sender = sender};
+    Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
+        std::int64_t room = capacity(tick.world(), cell) - held.at(cell.x, cell.y);
+        const Box spans = columns_of(tick.world(), cell);
+        for (int layer = 0; layer < volumes.layout().extent().z && room > 0; ++layer) {
+            if (!volumes.field().is_stored(volumes.layout().tile_of(spans.low.x, spans.low.y, layer))) continue;
+            spans.for_each([&](Int3 at) {
+                const std::int64_t standing = volumes.at(at.x, at.y, layer);
+                if (standing <= 0) return;
+                at.z = floors.at(at.x, at.y, layer);
+                const Fixed porosity = flora_->porosity(voxels.at(at - Int3{0, 0, 1}));
+                const std::int64_t amount =
+                    std::min({standing, room, multiply_shift(column_rate_, porosity.raw, Fixed::fraction_bits)});
+                if (amount <= 0) return;
+                transfer.parcels.push_back({at, static_cast<std::int32_t>(-amount)});
+                room -= amount;
+            });
+        }
+    });
+    if (!transfer.parcels.empty()) tick.send(std::move(transfer));
+}
+
+void Soil::soak_rain(Tick& tick) const {
+    const sky::Weather weather = tick.read(sky::weather);
+    if (!weather.is_raining()) return;
+    constexpr int centimetre_minutes_per_metre_second = 100 * 60;
+    const std::int64_t fall = std::min(
+        column_rate_, depth_in_units(tick.world(), Decimal::of(weather.rain) / centimetre_minutes_per_metre_second));
+    const auto held = tick.write(soil_water);
+    const sky::Cover cover(tick);
+    std::int64_t added = 0;
+    Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
+        const std::int64_t room = capacity(tick.world(), cell) - held.at(cell.x, cell.y);
+        const std::optional<Int3> ground = room > 0 ? porous_ground(tick, cell) : std::nullopt;
+        if (!ground || cover.is_sheltered(*ground)) return;
+        const std::int64_t amount = std::min(room, fall * columns_of(tick.world(), cell).volume());
+        held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
+        added += amount;
+    });
+    tick.book(given, added);
+}
+
+bool Soil::draw(Tick& tick, const Tree& tree, std::int64_t amount) const {
+    const auto held = tick.write(soil_water);
+    // Roots reach a little beyond the crown, to where the rain falls.
+    const Box reach = Box{tree.foot, tree.foot}.grown(tree.spread + soil_cell).clipped(tick.world().bounds());
+    const auto holding = [&](Int3 cell) { return std::max<std::int64_t>(0, held.at(cell.x, cell.y)); };
+    std::vector<Int3> cells;
+    std::int64_t available = 0;
+    Box{cell_of(reach.low), cell_of(reach.high)}.for_each([&](Int3 cell) {
+        cells.push_back(cell);
+        available += holding(cell);
+    });
+    if (available < amount) return false;
+    tick.book(transpired, -amount);
+    std::ranges::stable_sort(cells, std::ranges::greater(), holding);
+    for (const Int3 cell : cells) {
+        if (amount == 0) break;
+        const std::int64_t taken = std::min(amount, holding(cell));
+        held.set(cell.x, cell.y, held.at(cell.x, cell.y) - taken);
+        amount -= taken;
+    }
+    return true;
+}
+
+Decimal Soil::moisture(const View& view, int x, int y) const {
+    const Int3 cell = cell_of({x, y, 0});
+    const std::int64_t full = capacity(view.world(), cell);
+    return full > 0 ? Decimal::ratio(view.read(soil_water).at(cell.x, cell.y), full) : Decimal();
+}
+
+std::int64_t Soil::total(const View& view) {
+    const auto held = view.read(soil_water);
+    std::int64_t sum = 0;
+    for (const ChunkId chunk : held.field().stored_chunks()) {
+        const auto cells = held.tile(chunk);
+        sum = std::accumulate(cells.begin(), cells.end(), sum);
+    }
+    return sum;
+}
+
+}  // namespace retick::plants
