@@ -206,6 +206,12 @@ TEST_F(Replays, ATrimKeepsADesyncAndSavesWhatPrecedesDamage) {
                     ContainsRegex("damaged.*--ticks 0:20"));
     }
     succeed("retick trim a.rtk --ticks 0:20 --out t.rtk && retick verify t.rtk");
+
+    // The first keyframe, which a run that builds the world has no use for.
+    bytes = read("t.rtk");
+    bytes[Replay(path("t.rtk")).keyframe_for(0).offset - 9] ^= 1;
+    write("t.rtk", bytes);
+    EXPECT_THAT(expect_exit(2, "retick run t.rtk").err, HasSubstr("damaged"));
 }
 
 TEST_F(Replays, AScenarioStartsFromATickAndGoesItsOwnWay) {

@@ -93,7 +93,11 @@ void skip_ahead(Session& session, const Arguments& arguments, std::optional<std:
     if (!from && break_tick > source.first_tick() && source.replay() != nullptr && !wants_every_tick) {
         from = std::min(*break_tick - 1, source.last_whole_tick());
     }
-    if (from) session.seek(*from);
+    if (from) {
+        session.seek(*from);
+    } else if (source.replay() != nullptr) {
+        source.replay()->survey();  // a run of all of it must not pass over damage in a keyframe that it never loads
+    }
 }
 
 void trap_before(std::int64_t tick, const Console& console) {
