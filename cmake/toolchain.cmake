@@ -41,5 +41,3 @@ find_program(RETICK_MOLD mold)
 if(RETICK_MOLD AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
-
-find_package(PkgConfig REQUIRED)

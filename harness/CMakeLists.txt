@@ -1,12 +1,6 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-
 retick_library(harness)
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-                                                                PkgConfig::xxhash PkgConfig::zstd TBB::tbb ${RETICK_OPENVDB})
+                                                                PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb)
 set_source_files_properties(
   run/build_info.cpp PROPERTIES COMPILE_DEFINITIONS
   "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")

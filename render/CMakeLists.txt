@@ -1,6 +1,3 @@
-find_package(fmt REQUIRED)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
-
 if(RETICK_VULKAN)
   retick_library(render EXCLUDE "no_vulkan")
 else()
@@ -16,7 +13,6 @@ if(TARGET render_tests)
 endif()
 
 # The loader is opened at run time, so the program also starts on a machine without one.
-find_package(Vulkan REQUIRED COMPONENTS glslc)
 target_link_libraries(retick_render PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
 
 file(GLOB kernels CONFIGURE_DEPENDS shaders/*.comp)

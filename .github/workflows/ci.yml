@@ -1,0 +1,43 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  # Together these are .ci/run. Each script installs what it needs.
+  script:
+    name: ${{ matrix.script }}
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        script:
+          - ci/lint
+          - ci/test
+          - ci/package
+          - ci/matrix sanitize
+          - ci/matrix arm64
+          - ci/matrix swiftshader
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory '*'
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache
+          key: ${{ matrix.script }} ${{ github.sha }}
+          restore-keys: ${{ matrix.script }}
+      - run: ${{ matrix.script }}
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: frames-${{ strategy.job-index }}
+          path: retick-out
+          if-no-files-found: ignore

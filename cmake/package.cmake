@@ -1,0 +1,57 @@
+# retick::retick, which a program with systems of its own links; and `cmake --install` and `cpack`.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Users may depend on what these declare, for ever. Add one only when a system cannot be written without it.
+set(public_headers
+    harness/cli/program.hpp
+    sim/error.hpp
+    sim/data/parameter.hpp sim/data/value.hpp
+    sim/math/box.hpp sim/math/decimal.hpp sim/math/fixed.hpp sim/math/functions.hpp sim/math/random.hpp
+    sim/math/rounding.hpp sim/math/vec3.hpp
+    sim/schedule/setup.hpp sim/schedule/system.hpp sim/schedule/tick.hpp sim/schedule/view.hpp sim/schedule/world.hpp
+    sim/state/columns.hpp sim/state/field.hpp sim/state/global.hpp sim/state/grid.hpp sim/state/layout.hpp
+    sim/state/table.hpp
+    sim/terrain/fields.hpp)
+
+add_library(retick_api INTERFACE)
+add_library(retick::retick ALIAS retick_api)
+set_target_properties(retick_api PROPERTIES EXPORT_NAME retick)
+target_link_libraries(retick_api INTERFACE retick_harness)
+target_include_directories(retick_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api>
+                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/retick>)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+# The example is a project of its own (see ci/package). Here it is only compiled, for the warnings and the linters.
+add_library(moss_example OBJECT EXCLUDE_FROM_ALL examples/moss/moss.cpp)
+target_link_libraries(moss_example PRIVATE retick::retick)
+add_dependencies(retick_extras moss_example)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
+install(TARGETS retick)
+install(TARGETS retick_api retick_harness retick_render retick_sim EXPORT retick)
+install(EXPORT retick NAMESPACE retick:: FILE retickTargets.cmake DESTINATION ${config_folder})
+install(FILES api/retick.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/retick)
+foreach(header IN LISTS public_headers)
+  get_filename_component(folder ${header} DIRECTORY)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/retick/${folder})
+endforeach()
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+configure_file(cmake/retickConfig.cmake.in retickConfig.cmake @ONLY)
+write_basic_package_version_file(retickConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/retickConfig.cmake
+              ${PROJECT_BINARY_DIR}/retickConfigVersion.cmake DESTINATION ${config_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Retick project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Deterministic voxel world simulation and its test harness")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The Vulkan loader is opened at run time, and hashes can be checked without it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg")
+include(CPack)
