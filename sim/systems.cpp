@@ -1,3 +1,4 @@
+#include "sim/hex/hex.hpp"
 #include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
 #include "sim/terrain/terrain.hpp"
@@ -11,6 +12,7 @@ const SystemList& built_in_systems() {
         system_type<Terrain>(),
         system_type<Water>(),
         system_type<Plants>(),
+        system_type<Hex>(),
     };
     return systems;
 }
