@@ -15,13 +15,13 @@ endif()
 # The loader is opened at run time, so the program also starts on a machine without one.
 target_link_libraries(retick_render PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
 
-file(GLOB kernels CONFIGURE_DEPENDS shaders/*.comp)
+file(GLOB kernels CONFIGURE_DEPENDS shaders/*.comp hex/*.comp)
 foreach(kernel IN LISTS kernels)
   get_filename_component(name ${kernel} NAME_WE)
   set(spirv ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
   add_custom_command(
     OUTPUT ${spirv}
-    COMMAND Vulkan::glslc -O -Werror --target-env=vulkan1.0 -MD -MF ${spirv}.d -o ${spirv} ${kernel}
+    COMMAND Vulkan::glslc -O -Werror -I${PROJECT_SOURCE_DIR} --target-env=vulkan1.0 -MD -MF ${spirv}.d -o ${spirv} ${kernel}
     DEPENDS ${kernel}
     DEPFILE ${spirv}.d
     COMMENT "Compiling shader ${name}"

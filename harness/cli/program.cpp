@@ -10,6 +10,7 @@
 #include "harness/cli/parser.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/signals.hpp"
+#include "render/accelerators.hpp"
 #include "sim/data/checker.hpp"
 
 namespace retick {
@@ -30,7 +31,9 @@ constexpr std::array common_options{
 Invocation make_invocation(Arguments arguments, const Console& console, const SystemList& systems) {
     Invocation invocation{.console = console, .systems = &systems, .device = arguments.text("--device").value_or("")};
     invocation.session.run.threads = static_cast<int>(arguments.integer("--threads", 1, threads_max).value_or(0));
-    choose(arguments.text("--backend").value_or("cpu"), std::array<std::string, 2>{"cpu", "vulkan"}, "--backend");
+    const std::array<std::string, 2> backends{"cpu", "vulkan"};
+    if (choose(arguments.text("--backend").value_or("cpu"), backends, "--backend") == "vulkan")
+        invocation.session.run.accelerators = vulkan_accelerators(invocation.device);
     for (const std::string& fault : arguments.texts("--fault"))
         invocation.session.faults.push_back(Fault::parse(fault));
     invocation.session.on_notice = [console](std::int64_t tick, const Notice& notice) {

@@ -1,3 +1,4 @@
+#include "render/presenters/hex.hpp"
 #include "render/presenters/presenter.hpp"
 #include "render/presenters/terrain.hpp"
 #include "render/presenters/water.hpp"
@@ -8,6 +9,7 @@ std::vector<std::unique_ptr<Presenter>> make_presenters() {
     std::vector<std::unique_ptr<Presenter>> presenters;
     presenters.push_back(std::make_unique<TerrainPresenter>());
     presenters.push_back(std::make_unique<WaterPresenter>());
+    presenters.push_back(std::make_unique<HexPresenter>());
     return presenters;
 }
 

@@ -6,7 +6,7 @@
 
 namespace retick {
 
-/// The SPIR-V of each render/shaders/NAME.comp, as NAME.spv.
+/// The SPIR-V of each NAME.comp under render/, as NAME.spv.
 std::span<const EmbeddedFile> shader_files();
 
 }  // namespace retick

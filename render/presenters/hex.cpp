@@ -1,0 +1,215 @@
+#include "render/presenters/hex.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "sim/hex/fields.hpp"
+
+namespace retick {
+namespace {
+
+using hex::Form;
+using hex::Int2;
+using hex::one;
+
+/// A model is a cube one cell wide.
+constexpr int model_side = 32;
+constexpr int board_side_max = 1024;
+constexpr int board_thickness = 4;
+constexpr std::array<Fixed, hex::layer_count> layer_heights{Fixed{}, Fixed::ratio(1, 10), Fixed::ratio(15, 10)};
+constexpr std::uint32_t waiting_colour = 0xffc23c;
+constexpr std::uint32_t acting_colour = 0xd860ff;
+
+/// How far a point is from the centre of a hexagon with a corner to the north, square to its sides.
+int hexagon_distance(Int2 point) {
+    return std::max(std::abs(point.x),
+                    std::abs(point.x) / 2 + hex::scaled(std::abs(point.y), 2 * hex::half_column, one));
+}
+
+/// Whether a form holds a point, given in hundredths of a cell from the middle of its base.
+bool holds(Form form, Int3 at) {
+    const auto in_ball = [&](Int3 centre, int radius) {
+        const Int3 gap = at - centre;
+        return gap.x * gap.x + gap.y * gap.y + gap.z * gap.z < radius * radius;
+    };
+    const int across = hexagon_distance(Int2(at.x, at.y));
+    switch (form) {
+        case Form::pad: return at.z < 12 && across < 49 - at.z / 2;
+        case Form::ball: return in_ball({0, 0, 44}, 47);
+        case Form::crystal: return across < std::min({22 + at.z / 2, 40, (100 - at.z) * 9 / 10});
+        case Form::flame: return in_ball({0, 0, 32}, 36) || (at.z > 32 && in_ball({0, 0, at.z}, (102 - at.z) * 6 / 11));
+        case Form::puff:
+            return at.z > 8 && (in_ball({0, 4, 28}, 30) || in_ball({-28, -4, 18}, 21) || in_ball({27, -6, 19}, 23));
+    }
+    return false;
+}
+
+/// Where the plane's points are in the scene.
+struct Board {
+    Board(Int2 cells, const Scene& scene)
+        : size(cells),
+          period(2 * cells.x * hex::half_column, cells.y * hex::row_height),
+          extent(period + margin + margin) {
+        const Int3 world = scene.terrain.size();
+        cell_width = std::min(Fixed::ratio(std::int64_t{world.x} * one, extent.x),
+                              Fixed::ratio(std::int64_t{world.y} * one, extent.y));
+        int ground = 0;
+        scene.terrain.bricks().for_each([&](Int3 brick) {
+            if (!scene.terrain.is_empty(brick)) ground = std::max(ground, (brick.z + 1) * brick_side);
+        });
+        corner = {(Fixed::whole(world.x) - Fixed{extent.x} * cell_width) / 2,
+                  (Fixed::whole(world.y) - Fixed{extent.y} * cell_width) / 2, Fixed::whole(ground)};
+    }
+
+    /// `height` is in cells above the board.
+    Vec3 locate(hex::Position at, Fixed height) const {
+        Int2 point = hex::centre_of(at.cell) + at.offset;
+        // Going once round along r also goes half as many cells east.
+        const int laps = static_cast<int>(point.y >= period.y - hex::row_height / 2) -
+                         static_cast<int>(point.y < -hex::row_height / 2);
+        point = point - hex::centre_of(Int2(0, laps * size.y)) + Int2(hex::half_column / 2, hex::row_height / 2);
+        point.x = (point.x % period.x + period.x) % period.x;
+        point = point + margin;
+        return corner +
+               Vec3{{point.x}, {point.y}, height + Fixed{one / voxels_per_cell() * board_thickness}} * cell_width;
+    }
+
+    /// Of the board's own volume.
+    int voxels_per_cell() const {
+        return std::clamp(board_side_max / (std::max(extent.x, extent.y) / one + 1), 1, model_side);
+    }
+
+    /// The scale of a model that has `voxels` to a cell.
+    Fixed scale(int voxels, Fixed factor) const {
+        return std::clamp(cell_width * factor / voxels, Fixed::ratio(1, 256), Fixed::whole(256));
+    }
+
+    /// The frame round the board.
+    static constexpr Int2 margin{one / 2, one / 2};
+
+    Int2 size;
+    Int2 period;
+    Int2 extent;
+    /// In voxels.
+    Fixed cell_width;
+    Vec3 corner;
+};
+
+/// Tiles in three shades with grooves between them, in a frame.
+std::shared_ptr<Volume> make_board(const Board& board, const Scene& scene) {
+    constexpr std::array<std::uint32_t, 3> shades{0xc9bb9a, 0xbfb08d, 0xb4a581};
+    constexpr std::uint32_t groove_colour = 0x6a5d49;
+    constexpr std::uint32_t frame_colour = 0x4b3a2c;
+    constexpr int grooved_voxels_min = 8;
+    const int voxels = board.voxels_per_cell();
+    const int step = one / voxels;
+    const int groove = voxels >= grooved_voxels_min ? std::max(step / 2, one / 36) : -one;
+    const Int3 size{board.extent.x / step, board.extent.y / step, board_thickness};
+    std::vector<Paint> paints;
+    Box::of_size({size.x, size.y, 1}).for_each([&](Int3 voxel) {
+        const Int2 inside = Int2(voxel.x * step + step / 2, voxel.y * step + step / 2) - Board::margin;
+        if (inside.x < 0 || inside.y < 0 || inside.x >= board.period.x || inside.y >= board.period.y) {
+            paints.push_back(Paint::of(frame_colour));
+            return;
+        }
+        const Int2 point = inside - Int2(hex::half_column / 2, hex::row_height / 2);
+        const int r = divide_rounded(point.y, hex::row_height);
+        const Int2 near(divide_rounded(point.x - r * hex::half_column, 2 * hex::half_column), r);
+        const hex::Position at = hex::recentred({point - hex::centre_of(near), near}, board.size);
+        const bool in_groove = hexagon_distance(at.offset) > hex::half_column - groove;
+        paints.push_back(
+            Paint::of(in_groove ? groove_colour : shades[std::abs(at.cell.x + 2 * at.cell.y) % shades.size()]));
+    });
+    auto volume = scene.make_volume(size);
+    volume->paint([&](Int3 voxel) { return paints[voxel.x * size.y + voxel.y]; });
+    return volume;
+}
+
+/// Points a third of a cell apart, or more on a large spell, along the edge of its shape and from its centre.
+std::vector<Int2> outline_of(const hex::Spell& spell) {
+    const int spacing = std::max(one / 3, spell.radius / 64);
+    std::vector<Int2> points{Int2()};
+    const auto add = [&](Int2 local) {
+        points.push_back(hex::scaled(spell.heading, local.x, one) +
+                         hex::scaled(hex::turned_left(spell.heading), local.y, one));
+    };
+    const auto add_line = [&](Int2 from, Int2 to) {
+        const int count = hex::length_of(to - from) / spacing + 1;
+        for (int index = 0; index < count; ++index) add(from + hex::scaled(to - from, index, count));
+    };
+    const auto add_arc = [&](int radius, int quarters) {
+        const int count = std::max(radius, 0) * 3 / 2 / spacing * quarters + 1;
+        for (int index = 0; index < count; ++index) {
+            add(hex::scaled(hex::direction_at(Fixed::ratio(index * quarters, 4 * count) - Fixed::ratio(1, 8)), radius,
+                            one));
+        }
+    };
+    if (spell.shape == hex::shape_beam) {
+        const int side = spell.width / 2;
+        const std::array corners{Int2(0, -side), Int2(spell.radius, -side), Int2(spell.radius, side), Int2(0, side)};
+        for (std::size_t index = 0; index < corners.size(); ++index)
+            add_line(corners[index], corners[(index + 1) % corners.size()]);
+    } else if (spell.shape == hex::shape_cone) {
+        const Int2 edge = hex::scaled(hex::direction_at(Fixed::ratio(1, 8)), spell.radius, one);
+        add_arc(spell.radius, 1);
+        add_line(edge, Int2());
+        add_line(Int2(), Int2(edge.x, -edge.y));
+    } else {
+        add_arc(spell.radius, 4);
+        if (spell.shape == hex::shape_ring && spell.width < spell.radius) add_arc(spell.radius - spell.width, 4);
+    }
+    return points;
+}
+
+/// Heavier objects are larger, within what keeps them apart.
+Fixed size_of(int mass, int usual_mass) {
+    const Fixed ratio =
+        Fixed::ratio(std::min<std::int64_t>(mass, std::int64_t{usual_mass} * 4), std::max(usual_mass, 1));
+    return std::max(sqrt(sqrt(ratio)), Fixed::ratio(7, 10));
+}
+
+}  // namespace
+
+const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, Form form, std::uint32_t colour) {
+    std::shared_ptr<Volume>& volume = models_[{form, colour}];
+    if (volume) return volume;
+    volume = scene.make_volume({model_side, model_side, model_side});
+    volume->paint([&](Int3 voxel) {
+        const auto hundredths = [](int index) { return (200 * index + 100) / (2 * model_side); };
+        const Int3 at{hundredths(voxel.x) - 50, hundredths(voxel.y) - 50, hundredths(voxel.z)};
+        return holds(form, at) ? std::optional(Paint::of(colour)) : std::nullopt;
+    });
+    return volume;
+}
+
+void HexPresenter::present(const View& view, Scene& scene) {
+    const auto* rules = view.find_shared<hex::Rules>();
+    if (rules == nullptr) return;
+    const Board board(rules->size, scene);
+    if (!board_) board_ = make_board(board, scene);
+    const Fixed whole = Fixed::whole(1);
+    scene.instances.push_back(
+        {.model = board_, .position = board.corner, .scale = board.scale(board.voxels_per_cell(), whole)});
+
+    const auto draw = [&](const hex::Look& look, Vec3 position, Fixed size) {
+        scene.instances.push_back({.model = model(scene, look.form, look.colour),
+                                   .position = position,
+                                   .pivot = Vec3::corner_of({model_side / 2, model_side / 2, 0}),
+                                   .scale = board.scale(model_side, size),
+                                   .tint = Rgb::grey(whole + look.glow)});
+    };
+    view.read(hex::objects).for_each([&](RowId /*id*/, const hex::Object& stored) {
+        const hex::Object object = hex::repaired(stored, rules->size);
+        draw(rules->looks[object.type], board.locate(object.at, layer_heights[object.layer]),
+             size_of(object.mass, rules->types[object.type].mass));
+    });
+    view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {
+        const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, Form::ball, whole};
+        for (const Int2 point : outline_of(spell)) {
+            draw(bead, board.locate({spell.at.offset + point, spell.at.cell}, Fixed::ratio(1, 4)), Fixed::ratio(1, 4));
+        }
+    });
+}
+
+}  // namespace retick
