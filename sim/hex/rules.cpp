@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/data/checker.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick::hex {
@@ -106,6 +107,10 @@ void Rules::read_reaction(Setup& setup, const std::string& name, const Value& ta
     const std::vector<std::string> triggers{"merge", "neighbours", "timer"};
     Parameter into = type_parameter("into", "what it becomes, or \"nothing\"");
     into.choices.emplace_back(nothing);
+    // The checker would name the key in its error, and not the kind of thing that is unknown.
+    for (const std::string_view key : {"of", "with", "into"}) {
+        if (table.has(key)) choose(table[key], key == "into" ? into.choices : type_names_, "hex type");
+    }
     const Value entry = setup.check(
         table,
         {Parameter::choice("on", triggers, "what sets it off"), type_parameter("of", "the type that reacts"),
