@@ -1,6 +1,8 @@
+#include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
 #include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
+#include "sim/sky/sky.hpp"
 #include "sim/terrain/terrain.hpp"
 #include "sim/water/water.hpp"
 
@@ -8,12 +10,16 @@ namespace retick {
 
 const SystemList& built_in_systems() {
     // Within a phase this is the order of running, so moving a line changes the rules.
+    // clang-format off
     static const SystemList systems{
         system_type<Terrain>(),
+        system_type<Sky>(),
         system_type<Water>(),
+        system_type<Fire>(),
         system_type<Plants>(),
         system_type<Hex>(),
     };
+    // clang-format on
     return systems;
 }
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "sim/schedule/system.hpp"
+#include "sim/sky/atmosphere.hpp"
+#include "sim/sky/calendar.hpp"
+#include "sim/sky/moods.hpp"
+#include "sim/sky/showers.hpp"
+#include "sim/sky/survey.hpp"
+#include "sim/sky/wetting.hpp"
+
+namespace retick {
+
+/// The day, its weather and the water cycle: see docs/sky.md.
+class Sky final : public System {
+public:
+    static constexpr SystemInfo info{
+        .name = "sky", .about = "Sun, moon and seasons, weather, rain and the water cycle", .phase = Phase::weather};
+
+    explicit Sky(Setup& setup);
+
+    void start(Tick& tick) const override;
+    void step(Tick& tick) const override;
+
+private:
+    sky::Rules rules_;
+    sky::Calendar calendar_;
+    sky::Moods moods_;
+    sky::Survey survey_;
+    sky::Wetting wetting_;
+    sky::Atmosphere atmosphere_;
+    sky::Showers showers_;
+};
+
+}  // namespace retick
