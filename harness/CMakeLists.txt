@@ -9,6 +9,9 @@ set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # OpenVDB's headers would otherwise need Imath's library, for half floats that we never write.
 set_source_files_properties(export/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 
+file(GLOB starter_files CONFIGURE_DEPENDS cli/starter/*)
+retick_embed(retick_harness starter_files ${starter_files})
+
 add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -72,6 +73,17 @@ struct CliCommand {
     Outcome (*run)(const Invocation&) = nullptr;
     /// Left out of the help, because only another retick calls it.
     bool hidden = false;
+};
+
+/// Those that every command takes.
+inline constexpr std::array common_options{
+    CliOption{"--json", "", "Print one JSON object on standard output"},
+    CliOption{"--quiet", "", "Print only failures and errors"},
+    CliOption{"--threads", "N", "Simulate on N threads (default: one for each core)"},
+    CliOption{"--device", "NAME|INDEX", "The Vulkan device (default: a GPU if there is one)"},
+    CliOption{"--backend", "cpu|vulkan", "Where systems that have both run (default: cpu)"},
+    CliOption{"--fault", "TICK:SYSTEM:FIELD:PLACE", "Change one value just after that system's turn",
+              CliOption::Count::any},
 };
 
 inline constexpr CliOption source_option{"SOURCE", "", "A scenario (.toml) or a replay (.rtk)",

@@ -23,17 +23,39 @@ CliCommand bisect_command();
 CliCommand peer_command();
 CliCommand synctest_command();
 CliCommand fuzz_command();
+CliCommand bench_command();
+CliCommand new_command();
+CliCommand completion_command();
 CliCommand describe_command();
 CliCommand doctor_command();
 
 /// In the order of the help.
 inline std::vector<CliCommand> all_commands() {
+    // clang-format off
     return {
-        check_command(),   run_command(),      render_command(), verify_command(), info_command(),
-        inspect_command(), diff_command(),     export_command(), trim_command(),   extract_command(),
-        rebase_command(),  note_command(),     bisect_command(), peer_command(),   synctest_command(),
-        fuzz_command(),    describe_command(), doctor_command(),
+        check_command(),
+        run_command(),
+        render_command(),
+        verify_command(),
+        info_command(),
+        inspect_command(),
+        diff_command(),
+        export_command(),
+        trim_command(),
+        extract_command(),
+        rebase_command(),
+        note_command(),
+        bisect_command(),
+        peer_command(),
+        synctest_command(),
+        fuzz_command(),
+        bench_command(),
+        describe_command(),
+        doctor_command(),
+        new_command(),
+        completion_command(),
     };
+    // clang-format on
 }
 
 }  // namespace retick

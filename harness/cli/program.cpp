@@ -18,16 +18,6 @@ namespace {
 
 constexpr int threads_max = 256;
 
-constexpr std::array common_options{
-    CliOption{"--json", "", "Print one JSON object on standard output"},
-    CliOption{"--quiet", "", "Print only failures and errors"},
-    CliOption{"--threads", "N", "Simulate on N threads (default: one for each core)"},
-    CliOption{"--device", "NAME|INDEX", "The Vulkan device (default: a GPU if there is one)"},
-    CliOption{"--backend", "cpu|vulkan", "Where systems that have both run (default: cpu)"},
-    CliOption{"--fault", "TICK:SYSTEM:FIELD:PLACE", "Change one value just after that system's turn",
-              CliOption::Count::any},
-};
-
 Invocation make_invocation(Arguments arguments, const Console& console, const SystemList& systems) {
     Invocation invocation{.console = console, .systems = &systems, .device = arguments.text("--device").value_or("")};
     invocation.session.run.threads = static_cast<int>(arguments.integer("--threads", 1, threads_max).value_or(0));

@@ -68,8 +68,6 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
         console.fail(
             fmt::format("{} {}", console.painted("FAIL", Console::Colour::red), expectations.describe(failure)));
     }
-    Json counters = Json::object();
-    for (const auto& [name, count] : simulation.counters()) counters.set(name, count);
 
     const bool passed = expectations.failures().empty();
     return {Json::object({{"name", scenario.name},
@@ -79,7 +77,7 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
                           {"threads", simulation.threads()},
                           {"probes", probes},
                           {"failed_expectations", expectations.failures_json()},
-                          {"counters", counters},
+                          {"counters", simulation.counters()},
                           {"timings", timings}}),
             passed ? ExitCode::success : ExitCode::failure};
 }

@@ -58,6 +58,7 @@ public:
             if (frames_) frames_->render_due(session_.simulation().view());
             progress.update(tick);
         }
+        actual_.set_work(session_.simulation().counters());
         result_.frames_compared = frames_ ? frames_->compared() : 0;
         report_expectations(expectations_, result_);
         if (!options_.update) {
@@ -114,6 +115,10 @@ private:
             result_.fail(Cause::no_golden, fmt::format("the golden has ticks {} to {}, and the scenario {} to {}",
                                                        expected_->first_tick(), expected_->last_tick(),
                                                        actual_.first_tick(), actual_.last_tick()));
+        } else {
+            for (const std::string& line : expected_->work_grown(session_.simulation().counters())) {
+                options_.console.warn("the same result took more work: " + line, scenario_.origin);
+            }
         }
     }
 
@@ -134,7 +139,7 @@ private:
         }
         if (!same_ticks())
             return {fmt::format("hashes end at tick {}, not {}", actual_.last_tick(), expected_->last_tick())};
-        if (expected_->to_string() != actual_.to_string()) return {"versions and digests noted; no hash changed"};
+        if (expected_->to_string() != actual_.to_string()) return {"versions, digests and work noted; no hash changed"};
         return {};
     }
 

@@ -87,12 +87,23 @@ std::vector<std::string> Golden::differing_fields(const Golden& other, std::int6
     return names;
 }
 
+std::vector<std::string> Golden::work_grown(const Counters& counters) const {
+    std::vector<std::string> lines;
+    for (const auto& [name, before] : work_) {
+        const auto now = counters.find(name);
+        if (now == counters.end() || now->second <= before) continue;
+        lines.push_back(fmt::format("{} grew from {} to {}", name, before, now->second));
+    }
+    return lines;
+}
+
 std::string Golden::to_string() const {
     std::string text = fmt::format("retick golden {}\nhash {}\nrenderer {}\nscenario {}\ndata {}\n", format_version,
                                    provenance_.hash_version, provenance_.renderer_version,
                                    hex(provenance_.scenario_digest), hex(provenance_.data_digest));
     for (const auto& [system, version] : provenance_.rules_versions)
         text += fmt::format("rules {} {}\n", system, version);
+    for (const auto& [name, count] : work_) text += fmt::format("work {} {}\n", name, count);
     for (std::size_t field = 0; field < fields_.size(); ++field)
         text += fmt::format("field {} {}\n", field, fields_[field]);
     text += fmt::format("ticks {} {}\n", first_tick_, last_tick());
@@ -118,6 +129,8 @@ void Golden::parse_header_line(const std::vector<std::string_view>& words, std::
             number_in<std::uint64_t>(words, 1, 16);
     } else if (key == "rules" && words.size() == 3) {
         provenance_.rules_versions.emplace(words[1], number_in<int>(words, 2));
+    } else if (key == "work" && words.size() == 3) {
+        work_.emplace(words[1], number_in<std::int64_t>(words, 2));
     } else if (key == "field" && words.size() == 3 && number_in<std::size_t>(words, 1) == fields_.size()) {
         fields_.emplace_back(words[2]);
     } else if (key == "ticks") {

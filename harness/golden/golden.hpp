@@ -29,7 +29,10 @@ struct Provenance {
     friend bool operator==(const Provenance&, const Provenance&) = default;
 };
 
-/// The hash of every tick of a run, with the tags that say which fields differ.
+/// Exact measures of work, by name: see Simulation::counters.
+using Counters = std::map<std::string, std::int64_t>;
+
+/// The hash of every tick of a run, with the tags that say which fields differ, and the work that the run took.
 class Golden {
 public:
     static constexpr int format_version = 1;
@@ -53,6 +56,10 @@ public:
     /// The fields whose tags differ from another golden's at a tick that both have, in order of name.
     std::vector<std::string> differing_fields(const Golden& other, std::int64_t tick) const;
 
+    void set_work(Counters counters) { work_ = std::move(counters); }
+    /// A line for each of these counters that is above the golden's. One that the golden lacks is left out.
+    std::vector<std::string> work_grown(const Counters& counters) const;
+
 private:
     struct TagChange {
         std::int64_t tick;
@@ -65,6 +72,7 @@ private:
     std::map<std::string, std::uint16_t> tags_at(std::int64_t tick) const;
 
     Provenance provenance_;
+    Counters work_;
     std::int64_t first_tick_;
     std::vector<std::uint64_t> hashes_;
     /// In order of first change, so that a field which stays at its defaults leaves no trace.

@@ -87,6 +87,10 @@ bool Json::is_null() const {
     return node_->json.is_null();
 }
 
+bool Json::is_object() const {
+    return node_->json.is_object();
+}
+
 Json Json::operator[](std::string_view key) const {
     const auto found = node_->json.find(std::string(key));
     return found != node_->json.end() ? Json(Node{*found}) : Json();

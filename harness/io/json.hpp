@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,6 +37,10 @@ public:
     Json(const std::vector<T>& items) : Json(list()) {
         for (const T& item : items) append(item);
     }
+    template <class T>
+    Json(const std::map<std::string, T>& entries) : Json(object()) {
+        for (const auto& [key, entry] : entries) set(key, entry);
+    }
     Json(const Json& other);
     Json(Json&& other) noexcept;
     Json& operator=(Json other) noexcept;
@@ -49,6 +54,7 @@ public:
     void append(Json item);
 
     bool is_null() const;
+    bool is_object() const;
     /// null when there is no such key.
     Json operator[](std::string_view key) const;
     std::vector<std::string> keys() const;

@@ -4,6 +4,9 @@
 
 #include <cstdlib>
 
+#include "harness/io/console.hpp"
+#include "harness/io/quoting.hpp"
+
 namespace retick {
 namespace {
 
@@ -22,11 +25,32 @@ public:
     }
 };
 
+/// Makes each tick longer by the percentage in RETICK_SLOWDOWN, for trying the timing gate on a known slowdown.
+class Sluggish final : public System {
+public:
+    static constexpr SystemInfo info{.name = "sluggish", .about = "Wastes a share of each tick"};
+
+    explicit Sluggish(Setup& /*setup*/) {
+        const char* percent = std::getenv("RETICK_SLOWDOWN");
+        share_ = percent != nullptr ? static_cast<double>(parse_unsigned(percent).value_or(0)) / 100 : 0;
+    }
+    void step(Tick& tick) const override {
+        auto& since_last_turn = tick.cache<Stopwatch>();
+        for (const double end_s = since_last_turn.seconds() * (1 + share_); since_last_turn.seconds() < end_s;) {
+        }
+        since_last_turn = {};
+    }
+
+private:
+    double share_ = 0;
+};
+
 }  // namespace
 
 SystemList buggy_systems() {
     return {
         system_type<Brittle>(),
+        system_type<Sluggish>(),
     };
 }
 
