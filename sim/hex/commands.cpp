@@ -197,11 +197,12 @@ std::vector<Parameter> spell_parameters(const Rules& rules) {
 }  // namespace
 
 void declare_commands(Setup& setup, const Rules& rules) {
-    const auto declare = [&](const char* name, const char* about, std::vector<Parameter> parameters, auto apply) {
+    const auto declare = [&](const char* name, const char* about, const std::vector<Parameter>& parameters,
+                             auto apply) {
         setup.command(
             {.name = name,
              .about = about,
-             .parameters = std::move(parameters),
+             .parameters = parameters,
              .apply = [&rules, apply](Tick& tick, const Value& arguments) { apply(tick, rules, arguments); }});
     };
     declare("hex.place", "Puts one object in a free hex",
