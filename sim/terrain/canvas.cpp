@@ -15,32 +15,25 @@ void append(std::vector<Patch>& patches, Patch patch) {
     patches.push_back(patch);
 }
 
-template <class Cell>
-void store(const typename Grid3<Cell>::Writer& grid, ChunkId leaf, const std::array<Cell, leaf_cells>& cells) {
-    std::ranges::copy(cells, grid.edit(leaf).begin());
-    grid.compact(leaf);
-}
-
 }  // namespace
 
-void Canvas::open(const Grid3<MaterialId>::Reader& materials, const Grid3<std::uint32_t>::Reader& colours,
-                  ChunkId leaf) {
+void Canvas::open(const Voxels& voxels, ChunkId leaf) {
     leaf_ = leaf;
-    cells_ = materials.layout().cells(leaf);
-    old_materials_ = materials.leaf(leaf).data();
-    old_colours_ = colours.leaf(leaf).data();
+    cells_ = voxels.materials.layout().cells(leaf);
+    materials_.old = voxels.materials.leaf(leaf).data();
+    colours_.old = voxels.colours.leaf(leaf).data();
+    ramps_.old = voxels.ramps.leaf(leaf).data();
     old_uniform_.reset();
-    if (materials.uniform(leaf) && colours.uniform(leaf)) {
-        old_uniform_ = Voxel{*old_materials_, *old_colours_};
+    if (voxels.materials.uniform(leaf) && voxels.colours.uniform(leaf) && voxels.ramps.uniform(leaf)) {
+        old_uniform_ = old(0);
     } else {
-        std::copy_n(old_materials_, leaf_cells, materials_.begin());
-        std::copy_n(old_colours_, leaf_cells, colours_.begin());
+        for_each_plane([](auto& plane, auto /*member*/) { std::copy_n(plane.old, leaf_cells, plane.cells.begin()); });
     }
     uniform_ = old_uniform_;
 }
 
 void Canvas::fill(const Box& box, Voxel voxel) {
-    if (voxel.material == air) voxel.colour = 0;
+    if (voxel.material == air) voxel = {};
     const Box part = box.clipped(cells_);
     if (part.empty() || uniform_ == voxel) return;
     if (part.volume() == leaf_cells) {
@@ -49,51 +42,62 @@ void Canvas::fill(const Box& box, Voxel voxel) {
     }
     spell_out();
     part.for_each([&](Int3 cell) {
-        materials_[Layout::index_in_leaf(cell)] = voxel.material;
-        colours_[Layout::index_in_leaf(cell)] = voxel.colour;
+        for_each_plane([&](auto& plane, auto member) { plane.cells[Layout::index_in_leaf(cell)] = voxel.*member; });
     });
 }
 
 void Canvas::spell_out() {
     if (!uniform_) return;
-    materials_.fill(uniform_->material);
-    colours_.fill(uniform_->colour);
+    for_each_plane([voxel = *uniform_](auto& plane, auto member) { plane.cells.fill(voxel.*member); });
     uniform_.reset();
 }
 
 void Canvas::compare(bool list_replaced) {
     replaced_.clear();
     if (uniform_ && old_uniform_) {
-        materials_changed_ = uniform_->material != old_uniform_->material;
-        colours_changed_ = uniform_->colour != old_uniform_->colour;
-        gain_ = (uniform_->material != air ? leaf_cells : 0) - (old_uniform_->material != air ? leaf_cells : 0);
-        if (list_replaced && uniform_ != old_uniform_) replaced_.push_back({cells_, *old_uniform_});
+        const Voxel now = *uniform_;
+        const Voxel before = *old_uniform_;
+        for_each_plane([&](auto& plane, auto member) { plane.changed = now.*member != before.*member; });
+        gain_ = (now.material != air ? leaf_cells : 0) - (before.material != air ? leaf_cells : 0);
+        if (list_replaced && changed()) replaced_.push_back({cells_, before});
         return;
     }
     spell_out();
-    materials_changed_ = !std::equal(materials_.begin(), materials_.end(), old_materials_);
-    colours_changed_ = !std::equal(colours_.begin(), colours_.end(), old_colours_);
-    gain_ = std::count(old_materials_, old_materials_ + leaf_cells, air) - std::ranges::count(materials_, air);
-    if (list_replaced && (materials_changed_ || colours_changed_)) list_replaced_voxels();
+    for_each_plane([](auto& plane, auto /*member*/) {
+        plane.changed = !std::equal(plane.cells.begin(), plane.cells.end(), plane.old);
+    });
+    gain_ = std::count(materials_.old, materials_.old + leaf_cells, air) - std::ranges::count(materials_.cells, air);
+    if (list_replaced && changed()) list_replaced_voxels();
 }
 
 void Canvas::list_replaced_voxels() {
     // A whole leaf of equal voxels joins into the one patch that `compare` gives a tile, so storage does not show.
-    cells_.for_each([&](Int3 cell) {
-        const int index = Layout::index_in_leaf(cell);
-        const Voxel old{old_materials_[index], old_colours_[index]};
-        if (old != Voxel{materials_[index], colours_[index]}) append(replaced_, {{cell, cell}, old});
+    Box{cells_.low, {cells_.high.x, cells_.high.y, cells_.low.z}}.for_each([&](Int3 foot) {
+        const int first = Layout::index_in_leaf(foot);
+        const int height = cells_.size().z;
+        for (int z = 0; z < height; ++z) {
+            const Voxel voxel = old(first + z);
+            if (voxel == drafted(first + z)) continue;
+            const int bottom = z;
+            while (z + 1 < height && old(first + z + 1) == voxel && drafted(first + z + 1) != voxel) ++z;
+            append(replaced_, {{foot + Int3{0, 0, bottom}, foot + Int3{0, 0, z}}, voxel});
+        }
     });
 }
 
-void Canvas::commit(const Grid3<MaterialId>::Writer& materials, const Grid3<std::uint32_t>::Writer& colours) const {
-    if (uniform_) {
-        if (materials_changed_) materials.fill(cells_, uniform_->material);
-        if (colours_changed_) colours.fill(cells_, uniform_->colour);
-    } else {
-        if (materials_changed_) store(materials, leaf_, materials_);
-        if (colours_changed_) store(colours, leaf_, colours_);
-    }
+void Canvas::commit(const Writers& writers) const {
+    const auto store = [&](const auto& grid, const auto& plane, auto member) {
+        if (!plane.changed) return;
+        if (uniform_) {
+            grid.fill(cells_, (*uniform_).*member);
+        } else {
+            std::ranges::copy(plane.cells, grid.edit(leaf_).begin());
+            grid.compact(leaf_);
+        }
+    };
+    store(writers.materials, materials_, &Voxel::material);
+    store(writers.colours, colours_, &Voxel::colour);
+    store(writers.ramps, ramps_, &Voxel::ramp);
 }
 
 }  // namespace retick::terrain

@@ -3,49 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
-#include "sim/math/functions.hpp"
 #include "sim/terrain/editor.hpp"
 #include "sim/terrain/model.hpp"
 
 namespace retick::terrain {
 namespace {
 
-/// Longer than the diagonal of the largest world.
-constexpr int radius_max = 8192;
-
-bool fill_box(Tick& tick, const Box& box, MaterialId id) {
-    return Editor(tick, Cause::tool).paint(box, [&](Canvas& canvas) { canvas.fill(box, {id}); });
-}
-
-/// Empties the voxels whose centres lie within the radius of the middle one's.
-bool dig_sphere(Tick& tick, Int3 centre, Decimal radius) {
-    const Int128 unit_squared = Int128{Decimal::unit} * Decimal::unit;
-    const auto radius_squared = static_cast<int>(radius.billionths() * radius.billionths() / unit_squared);
-    const auto room_at = [&](Int3 offset) {
-        return radius_squared - offset.x * offset.x - offset.y * offset.y - offset.z * offset.z;
-    };
-    const Box reach = Box{centre, centre}.grown(static_cast<int>(integer_sqrt(radius_squared)));
-    return Editor(tick, Cause::tool).paint(reach, [&](Canvas& canvas) {
-        const Box& cells = canvas.cells();
-        const Int3 nearest = highest(highest(cells.low - centre, centre - cells.high), {});
-        const Int3 furthest = highest(centre - cells.low, cells.high - centre);
-        if (room_at(furthest) >= 0) {
-            canvas.fill(cells, {});
-        } else if (room_at(nearest) >= 0) {
-            cells.for_each([&](Int3 cell) {
-                if (room_at(cell - centre) >= 0) canvas.fill({cell, cell}, {});
-            });
-        }
-    });
-}
-
-void dig(Tick& tick, const Value& arguments) {
-    const bool changed = arguments.has("box") ? fill_box(tick, arguments["box"].box(), air)
-                                              : dig_sphere(tick, arguments["at"].point(), arguments["radius"].number());
-    if (!changed) tick.decline("there is only air there");
-}
+constexpr int threshold_max = 1'000'000;
 
 Model model_of(const View& view, const Value& file) {
     try {
@@ -82,42 +49,41 @@ void import_model(Tick& tick, const Value& arguments, MaterialId id) {
 
 }  // namespace
 
-Command fill_command(const Materials& materials) {
-    return {
-        .name = "fill",
-        .about = "Fills a box with a material",
-        .parameters = {Parameter::box("box", "what to fill"), materials.parameter("material", "what to fill it with")},
-        .apply = [&materials](Tick& tick, const Value& arguments) {
-            const Material& wanted = materials.named(arguments["material"]);
-            if (!fill_box(tick, arguments["box"].box(), wanted.id)) {
-                tick.decline(fmt::format("the box is already all {}", wanted.name));
-            }
-        }};
+Parameter seed_parameter(std::string_view picks) {
+    return Parameter::integer("seed", 0, std::numeric_limits<std::int64_t>::max(), "",
+                              fmt::format("picks {}; by default the scenario's seed", picks))
+        .usually(0, 1000)
+        .optional();
 }
 
-Command dig_command() {
-    return {.name = "dig",
-            .about = "Turns a sphere or a box into air",
-            .parameters = {Parameter::point("at", "the middle of the sphere").in_form(1),
-                           Parameter::number("radius", 0, radius_max, "voxels", "the sphere's radius; 0 is one voxel")
-                               .usually(1, 8)
-                               .in_form(1),
-                           Parameter::box("box", "what to empty").in_form(2)},
-            .apply = dig};
+Random seeded(const View& view, const Value& arguments, std::string_view purpose) {
+    return arguments.has("seed") ? Random(arguments["seed"].integer(), purpose) : view.lasting_random(purpose);
 }
 
 Command import_command(const Materials& materials) {
-    return {.name = "import",
-            .about = "Places a model from a file; its empty voxels leave the terrain as it is",
-            .parameters = {Parameter::file("file", "voxels", "the model, such as a MagicaVoxel .vox file"),
-                           Parameter::point("at", "where the low corner of its occupied voxels goes"),
-                           materials.parameter("material", "what it is made of").otherwise("stone"),
-                           Parameter::flag("colours", "whether it keeps its own colours").otherwise(true)},
-            .apply =
-                [&materials](Tick& tick, const Value& arguments) {
-                    import_model(tick, arguments, materials.named(arguments["material"]).id);
-                },
-            .check = check_fit};
+    return {
+        .name = "import",
+        .about = "Places a model from a file; its empty voxels leave the terrain as it is",
+        .parameters =
+            {Parameter::file("file", "voxels", "the model: a .vox, .gltf, .glb, .obj or .vdb file"),
+             Parameter::point("at", "where the low corner of its occupied voxels goes"),
+             materials.parameter("material", "what it is made of").otherwise("stone"),
+             Parameter::flag("colours", "whether it keeps its own colours").otherwise(true),
+             Parameter::integer("height", 1, model_side_max, "voxels", "how tall a mesh is made")
+                 .usually(4, 32)
+                 .optional(),
+             Parameter::choice("up", {"y", "z"}, "the file's upward axis; by default y in a mesh and z in a .vdb")
+                 .optional(),
+             Parameter::text("grid", "the grid of a .vdb to take; by default the first that holds numbers").optional(),
+             Parameter::number("threshold", -threshold_max, threshold_max, "",
+                               "the least density that counts in a .vdb, or the level of a level set's surface")
+                 .usually(0, 1)
+                 .optional()},
+        .apply =
+            [&materials](Tick& tick, const Value& arguments) {
+                import_model(tick, arguments, materials.named(arguments["material"]).id);
+            },
+        .check = check_fit};
 }
 
 }  // namespace retick::terrain

@@ -15,61 +15,95 @@ struct Drafts {
     std::vector<Canvas> canvases;
 };
 
-/// A patch that reaches into a leaf.
-struct Touch {
-    ChunkId leaf = 0;
-    std::uint32_t patch = 0;
+/// Patches, sorted into the leaves that they reach.
+class PatchIndex {
+public:
+    PatchIndex(const Layout& layout, std::span<const Patch> patches) : layout_(layout) {
+        for (const Patch& patch : patches) {
+            layout.for_each_chunk(patch.box, [&](ChunkId leaf) { touches_.push_back({leaf, &patch}); });
+        }
+        std::ranges::stable_sort(touches_, {}, &Touch::leaf);
+    }
+
+    std::vector<ChunkId> leaves() const {
+        std::vector<ChunkId> all;
+        for (const Touch& touch : touches_) {
+            if (all.empty() || all.back() != touch.leaf) all.push_back(touch.leaf);
+        }
+        return all;
+    }
+
+    /// Calls `visit(const Patch&)` for those that reach a canvas, in their first order.
+    template <class Visit>
+    void for_each_on(const Canvas& canvas, Visit&& visit) const {
+        const ChunkId leaf = layout_.leaf_of(canvas.cells().low);
+        for (const Touch& touch : std::ranges::equal_range(touches_, leaf, {}, &Touch::leaf)) visit(*touch.patch);
+    }
+
+private:
+    struct Touch {
+        ChunkId leaf = 0;
+        const Patch* patch = nullptr;
+    };
+
+    Layout layout_;
+    std::vector<Touch> touches_;
 };
 
-}  // namespace
-
-bool Editor::paint(const Box& box, const std::function<void(Canvas&)>& brush) const {
-    std::vector<ChunkId> leaves;
-    tick_->read(material).layout().for_each_chunk(box, [&](ChunkId leaf) { leaves.push_back(leaf); });
-    return paint_leaves(leaves, [&](Canvas& canvas, std::size_t /*index*/) { brush(canvas); });
-}
-
-bool Editor::apply(std::span<const Patch> patches) const {
-    const Layout layout = tick_->read(material).layout();
-    std::vector<Touch> touches;
-    for (std::uint32_t patch = 0; patch < patches.size(); ++patch) {
-        layout.for_each_chunk(patches[patch].box, [&](ChunkId leaf) { touches.push_back({leaf, patch}); });
-    }
-    std::ranges::stable_sort(touches, {}, &Touch::leaf);
-    std::vector<ChunkId> leaves;
-    for (const Touch& touch : touches) {
-        if (leaves.empty() || leaves.back() != touch.leaf) leaves.push_back(touch.leaf);
-    }
-    return paint_leaves(leaves, [&](Canvas& canvas, std::size_t index) {
-        auto touch = std::ranges::lower_bound(touches, leaves[index], {}, &Touch::leaf);
-        for (; touch != touches.end() && touch->leaf == leaves[index]; ++touch) {
-            canvas.fill(patches[touch->patch].box, patches[touch->patch].voxel);
-        }
+void fill_keeping_shapes(Canvas& canvas, const Patch& patch) {
+    patch.box.clipped(canvas.cells()).for_each([&](Int3 cell) {
+        canvas.fill({cell, cell}, {patch.voxel.material, patch.voxel.colour, canvas.at(cell).ramp});
     });
 }
 
-bool Editor::paint_leaves(std::span<const ChunkId> leaves,
-                          const std::function<void(Canvas&, std::size_t)>& brush) const {
-    const auto materials = tick_->write(material);
-    const auto colours = tick_->write(colour);
+}  // namespace
+
+bool Editor::paint(const Box& box, const std::function<void(Canvas&)>& brush, std::span<const Patch> over) const {
+    const Layout layout = tick_->read(material).layout();
+    std::vector<ChunkId> leaves;
+    layout.for_each_chunk(box, [&](ChunkId leaf) { leaves.push_back(leaf); });
+    const PatchIndex index(layout, over);
+    return paint_leaves(leaves, [&](Canvas& canvas) {
+        brush(canvas);
+        index.for_each_on(canvas, [&](const Patch& patch) { canvas.fill(patch.box, patch.voxel); });
+    });
+}
+
+bool Editor::apply(std::span<const Patch> patches) const {
+    const PatchIndex index(tick_->read(material).layout(), patches);
+    return paint_leaves(index.leaves(), [&](Canvas& canvas) {
+        index.for_each_on(canvas, [&](const Patch& patch) {
+            // A scorched slope is still a slope.
+            if (cause_ == Cause::burn) {
+                fill_keeping_shapes(canvas, patch);
+            } else {
+                canvas.fill(patch.box, patch.voxel);
+            }
+        });
+    });
+}
+
+bool Editor::paint_leaves(std::span<const ChunkId> leaves, const std::function<void(Canvas&)>& brush) const {
+    const Voxels voxels(*tick_);
+    const Canvas::Writers writers{tick_->write(material), tick_->write(colour), tick_->write(ramp)};
     const bool is_heard = tick_->is_heard<Edited>();
     std::vector<Canvas>& canvases = tick_->cache<Drafts>().canvases;
     canvases.resize(std::max(canvases.size(), std::min(leaves.size(), batch_leaves)));
 
-    Edited edited{.cause = cause_};
+    Edited edited{.cause = cause_, .stroke = stroke_};
     std::int64_t gain = 0;
     bool changed = false;
     for (std::size_t first = 0; first < leaves.size(); first += batch_leaves) {
         const std::span<Canvas> batch = std::span(canvases).first(std::min(batch_leaves, leaves.size() - first));
         const auto draft = [&](std::size_t index) {
-            batch[index].open(materials, colours, leaves[first + index]);
-            brush(batch[index], first + index);
+            batch[index].open(voxels, leaves[first + index]);
+            brush(batch[index]);
             batch[index].compare(is_heard);
         };
         tick_->parallel_for(batch.size(), draft, leaves_per_task);
         for (const Canvas& canvas : batch) {
-            canvas.commit(materials, colours);
-            changed = changed || canvas.materials_changed_ || canvas.colours_changed_;
+            canvas.commit(writers);
+            changed = changed || canvas.changed();
             gain += canvas.gain_;
             edited.replaced.insert(edited.replaced.end(), canvas.replaced_.begin(), canvas.replaced_.end());
         }

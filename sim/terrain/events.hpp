@@ -32,6 +32,7 @@ enum class Cause : std::uint8_t {
     /// A command, such as `dig`.
     tool = 0,
     undo = 1,
+    /// What is left of a voxel keeps its shape.
     burn = 2,
     /// Voxels that lost their support leave the terrain.
     collapse = 3,

@@ -1,12 +1,12 @@
 #include <algorithm>
-#include <cstdint>
 #include <limits>
 #include <vector>
 
-#include "sim/math/noise.hpp"
-#include "sim/math/vec3.hpp"
 #include "sim/terrain/commands.hpp"
+#include "sim/terrain/cover.hpp"
+#include "sim/terrain/crag.hpp"
 #include "sim/terrain/editor.hpp"
+#include "sim/terrain/scatter.hpp"
 
 namespace retick::terrain {
 namespace {
@@ -14,153 +14,133 @@ namespace {
 constexpr int height_max = 1024;
 constexpr int wavelength_min = 4;
 constexpr int wavelength_max = 8192;
-constexpr int hill_octaves = 5;
-/// Each finer layer of hills is this much as high as the last. Below a half, the land rolls and is not rugged.
-constexpr Fixed hill_persistence = Fixed::ratio(2, 5);
-/// Summed noise seldom passes half its range, so it is stretched until the hills use most of their relief.
-constexpr Fixed hill_contrast = Fixed::ratio(17, 10);
-/// Soil thins out between these slopes, in voxels of rise for each voxel, and steeper ground is bare stone.
-constexpr Fixed thinning_slope = Fixed::ratio(3, 4);
-constexpr Fixed bare_slope = Fixed::ratio(5, 4);
-/// The width in voxels of the bays that keep the edges of sand and rock from following the contours.
-constexpr int ragged_wavelength = 12;
 
-/// The arguments of the command, with each default worked out. Heights are in voxels above z = 0.
-struct Plan {
-    Box box;
-    Random random;
-    Fixed height;
-    Fixed relief;
-    Fixed sand_level;
-    int wavelength = 0;
-    int soil = 0;
-};
-
-Plan make_plan(const View& view, const Value& arguments) {
-    const auto number = [&](std::string_view key, Fixed fallback) {
-        return arguments.has(key) ? arguments[key].fixed() : fallback;
-    };
-    constexpr std::string_view purpose = "terrain.landscape";
-    const Box box = arguments.has("box") ? arguments["box"].box() : view.world().bounds();
-    const Int3 size = box.size();
-    const int width = std::max(size.x, size.y);
-    const Fixed wavelength = number("wavelength", Fixed::whole(std::clamp(width / 2, 32, 320)));
-    const Fixed height = number("height", Fixed::whole(box.low.z) + Fixed::ratio(size.z, 3));
-    const Fixed relief = number("relief", std::min(Fixed::ratio(size.z, 4), wavelength / 5));
-    return {
-        .box = box,
-        .random = arguments.has("seed") ? Random(arguments["seed"].integer(), purpose) : view.lasting_random(purpose),
-        .height = height,
-        .relief = relief,
-        .sand_level = number("sand_level", height - relief * 2 / 5),
-        .wavelength = wavelength.round(),
-        .soil = arguments["soil"].int32()};
-}
-
-/// The height of the ground before it is rounded to voxels.
-Fixed ground_height(const Plan& plan, int x, int y) {
-    const Fixed east = Fixed::ratio(x, plan.wavelength);
-    const Fixed north = Fixed::ratio(y, plan.wavelength);
-    // Bending the plane hides the lattice of the noise, and makes the valleys wind.
-    const Fixed bent_east = east + noise(plan.random.with(1), east, north) / 4;
-    const Fixed bent_north = north + noise(plan.random.with(2), east, north) / 4;
-    const Fixed hills = fractal_noise(plan.random.with(0), bent_east, bent_north, {hill_octaves, hill_persistence});
-    const Fixed one = Fixed::whole(1);
-    // 3t/2 - t³/2 rounds off the tops and the hollows, where a clamp alone would leave an edge.
-    const Fixed share = std::clamp(hills * hill_contrast, -one, one);
-    return plan.height + plan.relief * ((share * 3 - share * share * share) / 2);
-}
-
-/// Stone below `rock_top`, then sand or soil and turf below `top`.
-struct Column {
-    std::int16_t rock_top = 0;
-    std::int16_t top = 0;
-    bool sandy = false;
-};
-
-Column make_column(const Plan& plan, int x, int y, Fixed height, Fixed slope) {
-    const Fixed ragged =
-        noise(plan.random.with(3), Fixed::ratio(x, ragged_wavelength), Fixed::ratio(y, ragged_wavelength));
-    const Fixed steepness = std::clamp(slope + ragged / 4, thinning_slope, bare_slope);
-    const Fixed cover = (bare_slope - steepness) / (bare_slope - thinning_slope) * plan.soil;
-    const int top = std::clamp(height.round(), plan.box.low.z + 1, plan.box.high.z + 1);
-    return {.rock_top = static_cast<std::int16_t>(top - cover.round()),
-            .top = static_cast<std::int16_t>(top),
-            .sandy = height + ragged * plan.relief / 16 < plan.sand_level};
-}
-
-/// The columns of a plan's box, and the materials that they stand for.
+/// The ground, the crag and what grows on them, as voxels.
 class Land {
 public:
-    Land(Tick& tick, const Plan& plan, const Materials& materials)
-        : box_(plan.box),
+    Land(Tick& tick, const Value& arguments, const Materials& materials, const Scenery& scenery)
+        : plan_(tick, arguments),
+          ground_(tick, plan_),
+          crag_(tick, arguments, plan_, ground_),
+          cover_(arguments, plan_, materials, scenery),
+          props_(scatter_props(tick, arguments["props"], scenery, plan_, ground_, crag_)),
           stone_{materials.named("stone").id},
           soil_{materials.named("soil").id},
-          turf_{materials.named("turf").id},
           sand_{materials.named("sand").id} {
-        // One more row and column of heights, for the slopes of the last.
-        const Int3 size = box_.size();
-        std::vector<std::vector<Fixed>> heights(size.y + 1, std::vector<Fixed>(size.x + 1));
-        tick.parallel_for(heights.size(), [&](std::size_t row) {
-            const int y = box_.low.y + static_cast<int>(row);
-            for (int x = 0; x <= size.x; ++x) heights[row][x] = ground_height(plan, box_.low.x + x, y);
-        });
-        rows_.assign(size.y, std::vector<Column>(size.x));
-        tick.parallel_for(rows_.size(), [&](std::size_t row) {
-            const int y = box_.low.y + static_cast<int>(row);
-            for (int x = 0; x < size.x; ++x) {
-                const Fixed here = heights[row][x];
-                const Fixed slope = length({heights[row][x + 1] - here, heights[row + 1][x] - here, {}});
-                rows_[row][x] = make_column(plan, box_.low.x + x, y, here, slope);
-            }
-        });
+        if (arguments.has("crag")) {
+            banded_ = arguments["crag"].box();
+        } else if (arguments.has("strata")) {
+            banded_ = plan_.box;
+            banded_.high.z = std::max((plan_.height + plan_.relief).floor() - 1, banded_.low.z);
+        }
+        strata_ = &scenery.strata[arguments.has("strata") ? arguments["strata"].text() : "crag"];
     }
 
-    void paint(Canvas& canvas) const {
-        const Box part = canvas.cells().clipped(box_);
-        const Box footprint{part.low, {part.high.x, part.high.y, part.low.z}};
-        int rock_top = std::numeric_limits<int>::max();
-        int top = 0;
-        footprint.for_each([&](Int3 at) {
-            rock_top = std::min<int>(rock_top, column(at).rock_top);
-            top = std::max<int>(top, column(at).top);
-        });
-        const bool is_rock = part.high.z < rock_top;
-        canvas.fill(part, is_rock ? stone_ : Voxel{});
-        if (!is_rock && part.low.z < top) footprint.for_each([&](Int3 at) { paint_column(canvas, at); });
+    bool paint(Tick& tick) const {
+        return Editor(tick, Cause::tool)
+            .paint(
+                plan_.box, [&](Canvas& canvas) { paint_leaf(canvas); }, props_);
     }
 
 private:
-    const Column& column(Int3 at) const { return rows_[at.y - box_.low.y][at.x - box_.low.x]; }
-
-    void paint_column(Canvas& canvas, Int3 at) const {
-        const auto layer = [&](int bottom, int top, Voxel voxel) {
-            canvas.fill({{at.x, at.y, std::max(bottom, box_.low.z)}, {at.x, at.y, top - 1}}, voxel);
-        };
-        const Column& here = column(at);
-        layer(0, here.rock_top, stone_);
-        layer(here.rock_top, here.top, here.sandy ? sand_ : soil_);
-        if (!here.sandy && here.top > here.rock_top) layer(here.top - 1, here.top, turf_);
+    void paint_leaf(Canvas& canvas) const {
+        const Box part = canvas.cells().clipped(plan_.box);
+        const Box footprint{part.low, {part.high.x, part.high.y, part.low.z}};
+        int stone_top = std::numeric_limits<int>::max();
+        int top = 0;
+        footprint.for_each([&](Int3 at) {
+            const Ground::Column& column = ground_.at(at.x, at.y);
+            // A bare top voxel may be a ramp.
+            stone_top = std::min(stone_top, is_banded(at.x, at.y) ? 0 : column.rock_top - 1);
+            top = std::max<int>(top, column.top);
+            for (const Crag::Span span : crag_.at(at.x, at.y)) top = std::max<int>(top, span.top);
+        });
+        const bool is_stone = part.high.z < stone_top;
+        canvas.fill(part, is_stone ? stone_ : Voxel{});
+        if (is_stone || part.low.z >= top + cover_.height()) return;
+        footprint.for_each([&](Int3 at) { paint_column(canvas, at.x, at.y); });
     }
 
-    Box box_;
+    bool is_banded(int x, int y) const { return banded_.contains(Int3{x, y, banded_.low.z}); }
+
+    /// Paints a column from `bottom` to just below `top`.
+    void layer(Canvas& canvas, int x, int y, int bottom, int top, Voxel voxel) const {
+        canvas.fill({{x, y, std::max(bottom, plan_.box.low.z)}, {x, y, top - 1}}, voxel);
+    }
+
+    void paint_rock(Canvas& canvas, int x, int y, int bottom, int top) const {
+        if (top <= canvas.cells().low.z || bottom > canvas.cells().high.z) return;
+        if (!is_banded(x, y)) {
+            layer(canvas, x, y, bottom, top, stone_);
+            return;
+        }
+        // The lowest band goes on down, and the highest up.
+        const int height = banded_.size().z;
+        const Fixed lift = bedding_lift(plan_, x, y, height);
+        for (const Band& band : *strata_) {
+            const int band_top =
+                &band == &strata_->back() ? top : banded_.low.z + ((band.level + lift) * height).floor() + 1;
+            layer(canvas, x, y, bottom, std::min(band_top, top), {band.material});
+            bottom = std::max(bottom, band_top);
+        }
+    }
+
+    /// Makes turf of the voxel below `top`, and lets things grow on it.
+    void paint_turf(Canvas& canvas, int x, int y, int top, int ceiling) const {
+        if (canvas.cells().contains(Int3{x, y, top - 1})) layer(canvas, x, y, top - 1, top, cover_.turf(x, y));
+        cover_.paint(canvas, {x, y, top}, ceiling);
+    }
+
+    void paint_column(Canvas& canvas, int x, int y) const {
+        const Ground::Column& here = ground_.at(x, y);
+        const std::span<const Crag::Span> spans = crag_.at(x, y);
+        const int sky = plan_.box.high.z + 1;
+        if (!spans.empty() && spans.front().bottom == here.top) {
+            paint_rock(canvas, x, y, 0, here.top);
+        } else {
+            paint_ground(canvas, x, y, spans.empty() ? sky : spans.front().bottom);
+        }
+        for (const Crag::Span span : spans) paint_rock(canvas, x, y, span.bottom, span.top);
+        // Nothing grows in the shelter of an overhang.
+        if (spans.empty()) return;
+        const int top = spans.back().top;
+        const bool is_near = top - 1 <= canvas.cells().high.z && top + cover_.height() > canvas.cells().low.z;
+        if (is_near && plan_.soil > 0 && crag_.is_ledge(x, y, top)) paint_turf(canvas, x, y, top, sky);
+    }
+
+    void paint_ground(Canvas& canvas, int x, int y, int ceiling) const {
+        const Ground::Column& here = ground_.at(x, y);
+        const Ramp shape = plan_.has_ramps ? ground_.ramp_at(x, y) : cube;
+        paint_rock(canvas, x, y, 0, here.rock_top);
+        layer(canvas, x, y, here.rock_top, here.top, here.sandy ? sand_ : soil_);
+        // A blade would hover over a ramp.
+        if (here.has_turf()) paint_turf(canvas, x, y, here.top, shape == cube ? ceiling : here.top);
+        const Int3 surface{x, y, here.top - 1};
+        if (shape == cube || !canvas.cells().contains(surface)) return;
+        const Voxel voxel = canvas.at(surface);
+        canvas.fill({surface, surface}, {voxel.material, voxel.colour, shape});
+    }
+
+    Plan plan_;
+    Ground ground_;
+    Crag crag_;
+    Cover cover_;
+    std::vector<Patch> props_;
     Voxel stone_;
     Voxel soil_;
-    Voxel turf_;
     Voxel sand_;
-    std::vector<std::vector<Column>> rows_;
+    /// The columns whose rock is in bands, and the heights over which those are spread.
+    Box banded_;
+    const Strata* strata_ = nullptr;
 };
 
-std::vector<Parameter> landscape_parameters() {
+std::vector<Parameter> landscape_parameters(const Scenery& scenery) {
     const auto height = [](std::string name, std::string about) {
         return Parameter::number(std::move(name), 0, height_max, "voxels", std::move(about)).optional();
     };
-    return {
+    std::vector<Parameter> all{
         Parameter::box("box", "what to replace with land and the air above it; by default the world").optional(),
-        Parameter::integer("seed", 0, std::numeric_limits<std::int64_t>::max(), "",
-                           "picks the land; by default the scenario's seed")
-            .usually(0, 1000)
-            .optional(),
+        seed_parameter("the land"),
         height("height", "the mean height of the ground; by default a third of the way up the box").usually(4, 16),
         height("relief", "the most that the ground rises and falls; by default what suits the box").usually(0, 12),
         Parameter::integer("wavelength", wavelength_min, wavelength_max, "voxels",
@@ -171,22 +151,32 @@ std::vector<Parameter> landscape_parameters() {
             .usually(0, 6)
             .otherwise(4),
         height("sand_level", "ground below about this height is sand; by default the deeper hollows").usually(0, 12),
+        Parameter::box("pond", "hollows out a basin that holds what is poured into this box").optional(),
+        Parameter::box("clearing", "levels the ellipse within this box at the height of the box's top").optional(),
+        Parameter::flag("ramps", "whether ramps join the steps of the ground; by default not").optional(),
+        scenery.strata.parameter("strata", "the bands of rock in the crag, or in all the land if there is no crag")
+            .optional(),
+        Parameter::any("props", "how many of each prop to strew, such as {boulder = 5, log = 2}").optional(),
     };
+    for (const std::vector<Parameter>& more : {Crag::parameters(), Cover::parameters(scenery)}) {
+        all.insert(all.end(), more.begin(), more.end());
+    }
+    return all;
 }
 
 }  // namespace
 
-Command landscape_command(const Materials& materials) {
+Command landscape_command(const Materials& materials, const Scenery& scenery) {
     return {.name = "terrain",
-            .about = "Makes rolling land of stone, soil and turf, with sand in its hollows",
-            .parameters = landscape_parameters(),
-            .apply = [&materials](Tick& tick, const Value& arguments) {
-                const Plan plan = make_plan(tick, arguments);
-                const Land land(tick, plan, materials);
-                if (!Editor(tick, Cause::tool).paint(plan.box, [&](Canvas& canvas) { land.paint(canvas); })) {
-                    tick.decline("this land is already there");
-                }
-            }};
+            .about = "Makes rolling land, and on request a crag, a pond, a clearing, ramps, grass, flowers and props",
+            .parameters = landscape_parameters(scenery),
+            .apply =
+                [&materials, &scenery](Tick& tick, const Value& arguments) {
+                    if (!Land(tick, arguments, materials, scenery).paint(tick))
+                        tick.decline("this land is already there");
+                },
+            .check = [&scenery](const View& /*view*/,
+                                const Value& arguments) { check_prop_counts(arguments["props"], scenery); }};
 }
 
 }  // namespace retick::terrain

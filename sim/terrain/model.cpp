@@ -31,15 +31,6 @@ Int3 position_of(std::int64_t index, Int3 size) {
             static_cast<int>(index % size.z)};
 }
 
-/// Adds a run that comes after all others, as part of the last one if it continues that.
-void append(std::vector<ModelRun>& runs, const ModelRun& run) {
-    if (!runs.empty() && runs.back().colour == run.colour && runs.back().box().high + Int3{0, 0, 1} == run.bottom) {
-        runs.back().height += run.height;
-    } else {
-        runs.push_back(run);
-    }
-}
-
 void write_number(Bytes& bytes, std::int64_t number) {
     for (; number > digit_mask; number >>= digit_bits) bytes.push_back(static_cast<std::byte>(number | more_digits));
     bytes.push_back(static_cast<std::byte>(number));
@@ -82,7 +73,7 @@ std::vector<ModelRun> take_runs(std::span<const std::byte>& bytes, Int3 size) {
         next += take_number(bytes, 0, volume - next - 1, "a run's position");
         const Int3 bottom = position_of(next, size);
         const auto height = static_cast<int>(take_number(bytes, 1, size.z - bottom.z, "a run's height"));
-        append(runs, {bottom, height, take_colour(bytes, palette)});
+        append_run(runs, {bottom, height, take_colour(bytes, palette)});
         next += height;
     }
     return runs;
@@ -96,21 +87,35 @@ std::int64_t Model::voxel_count() const {
     return count;
 }
 
+void append_run(std::vector<ModelRun>& runs, const ModelRun& run) {
+    if (!runs.empty() && runs.back().colour == run.colour && runs.back().box().high + Int3{0, 0, 1} == run.bottom) {
+        runs.back().height += run.height;
+    } else {
+        runs.push_back(run);
+    }
+}
+
 Model make_model(std::vector<ModelVoxel> voxels) {
-    if (voxels.empty()) throw InputError("this model has no visible voxels; add some, or show what is hidden");
+    std::ranges::stable_sort(voxels, {}, &ModelVoxel::at);
+    std::vector<ModelRun> runs;
+    for (std::size_t index = 0; index < voxels.size(); ++index) {
+        const ModelVoxel& voxel = voxels[index];
+        const bool is_covered = index + 1 < voxels.size() && voxels[index + 1].at == voxel.at;
+        if (!is_covered) append_run(runs, {voxel.at, 1, voxel.colour});
+    }
+    return model_of_runs(runs);
+}
+
+Model model_of_runs(std::span<const ModelRun> runs) {
+    if (runs.empty()) throw InputError("this model has no visible voxels; add some, or show what is hidden");
     Box bounds;
-    for (const ModelVoxel& voxel : voxels) bounds = bounds.joined({voxel.at, voxel.at});
+    for (const ModelRun& run : runs) bounds = bounds.joined(run.box());
     Model model{.size = bounds.size()};
     if (std::max({model.size.x, model.size.y, model.size.z}) > model_side_max) {
         throw InputError(fmt::format("this model spans {}x{}x{} voxels; keep each side within {}", model.size.x,
                                      model.size.y, model.size.z, model_side_max));
     }
-    std::ranges::stable_sort(voxels, {}, &ModelVoxel::at);
-    for (std::size_t index = 0; index < voxels.size(); ++index) {
-        const ModelVoxel& voxel = voxels[index];
-        const bool is_covered = index + 1 < voxels.size() && voxels[index + 1].at == voxel.at;
-        if (!is_covered) append(model.runs, {voxel.at - bounds.low, 1, voxel.colour});
-    }
+    for (const ModelRun& run : runs) append_run(model.runs, {run.bottom - bounds.low, run.height, run.colour});
     return model;
 }
 

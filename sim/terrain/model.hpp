@@ -38,9 +38,15 @@ struct Model {
     friend bool operator==(const Model&, const Model&) = default;
 };
 
+/// Adds a run that comes after all others, as part of the last one if it continues that.
+void append_run(std::vector<ModelRun>& runs, const ModelRun& run);
+
 /// Moves the low corner of the voxels to the origin. Of two in one place, the later counts. Coordinates are within
 /// ±2^30. Throws InputError when there are none, or when they span more than `model_side_max`.
 Model make_model(std::vector<ModelVoxel> voxels);
+
+/// The same from runs that do not overlap, in order of x, y and z.
+Model model_of_runs(std::span<const ModelRun> runs);
 
 /// The bytes of the format "voxels", which replays store. Equal models give equal bytes:
 ///

@@ -42,10 +42,17 @@ Value read_colour(const View& view, Int3 voxel) {
     return colour == 0 ? Value() : Value(fmt::format("#{:06x}", colour & ~terrain::painted));
 }
 
+Value read_ramp(const View& view, Int3 voxel) {
+    const terrain::Ramp shape = view.read(terrain::ramp).at(voxel);
+    if (shape == terrain::cube) return {};
+    return shape < terrain::ramp_count ? Value(terrain::ramp_names()[shape]) : Value(shape);
+}
+
 }  // namespace
 
 Terrain::Terrain(Setup& setup) {
     const auto& materials = setup.shared<Materials>();
+    const auto& scenery = setup.shared<terrain::Scenery>();
     setup.owns(terrain::material, "The id of each voxel's material; 0 is air",
                {.fault = [](std::int64_t id) { return id == air ? 1 : air; }});
     setup.owns(terrain::colour, "0x1RRGGBB where a voxel has a colour of its own",
@@ -57,15 +64,21 @@ Terrain::Terrain(Setup& setup) {
 
     setup.command(terrain::fill_command(materials));
     setup.command(terrain::dig_command());
-    setup.command(terrain::landscape_command(materials));
+    setup.command(terrain::add_command(materials));
+    setup.command(terrain::smooth_command(materials));
+    setup.command(terrain::ramp_command(materials));
+    setup.command(terrain::landscape_command(materials, scenery));
+    setup.command(terrain::prop_command(scenery));
     setup.command(terrain::import_command(materials));
-    setup.on<terrain::Edit>(
-        [](Tick& tick, const terrain::Edit& edit) { terrain::Editor(tick, edit.cause).apply(edit.patches); });
+    setup.on<terrain::Edit>([](Tick& tick, const terrain::Edit& edit) {
+        terrain::Editor(tick, edit.cause, edit.stroke).apply(edit.patches);
+    });
 
     setup.probe(voxels_probe(materials));
     setup.probe(height_probe());
     setup.reading("material", read_material);
     setup.reading("colour", read_colour);
+    setup.reading("ramp", read_ramp);
 }
 
 }  // namespace retick

@@ -140,9 +140,9 @@ TEST(Terrain, ImportsAModelWithItsColours) {
     EXPECT_EQ(voxel_at(box, {19, 18, 17}), Voxel{1});
     EXPECT_EQ(voxel_at(box, {20, 18, 17}), Voxel{7});
     EXPECT_EQ(voxel_at(box, {0, 0, 0}), Voxel{4});
-    std::string readings;
-    for (const Reading& line : box.systems()[1].readings) readings += line.read(box.view(), {18, 18, 17}).text();
-    EXPECT_EQ(readings, "wood#ff0000");
+    std::vector<Value> readings;
+    for (const Reading& line : box.systems()[1].readings) readings.push_back(line.read(box.view(), {18, 18, 17}));
+    EXPECT_EQ(readings, (std::vector<Value>{"wood", "#ff0000", {}}));
     box.input({"{do = 'fill', box = [[18, 18, 17], [18, 18, 17]], material = 'wood'}"});
     EXPECT_EQ(voxel_at(box, {18, 18, 17}), Voxel{7});
 }
