@@ -1,9 +1,11 @@
+#include "sim/collapse/collapse.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
 #include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
 #include "sim/sky/sky.hpp"
 #include "sim/terrain/terrain.hpp"
+#include "sim/undo/undo.hpp"
 #include "sim/water/water.hpp"
 
 namespace retick {
@@ -18,6 +20,8 @@ const SystemList& built_in_systems() {
         system_type<Fire>(),
         system_type<Plants>(),
         system_type<Hex>(),
+        system_type<Terrain>(), system_type<Undo>(), system_type<Water>(),
+        system_type<Plants>(),  system_type<Hex>(),  system_type<Collapse>(),
     };
     // clang-format on
     return systems;

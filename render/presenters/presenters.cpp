@@ -1,3 +1,4 @@
+#include "render/presenters/debris.hpp"
 #include "render/presenters/hex.hpp"
 #include "render/presenters/presenter.hpp"
 #include "render/presenters/terrain.hpp"
@@ -10,6 +11,7 @@ std::vector<std::unique_ptr<Presenter>> make_presenters() {
     presenters.push_back(std::make_unique<TerrainPresenter>());
     presenters.push_back(std::make_unique<WaterPresenter>());
     presenters.push_back(std::make_unique<HexPresenter>());
+    presenters.push_back(std::make_unique<DebrisPresenter>());
     return presenters;
 }
 
