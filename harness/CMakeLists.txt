@@ -1,4 +1,9 @@
-retick_library(harness)
+if(RETICK_ASSIMP)
+  retick_library(harness EXCLUDE "no_assimp")
+  target_link_libraries(retick_harness PRIVATE assimp::assimp PkgConfig::stb)
+else()
+  retick_library(harness EXCLUDE "assimp_mesh")
+endif()
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                                                 PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb)
 set_source_files_properties(
@@ -7,7 +12,7 @@ set_source_files_properties(
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # OpenVDB's headers would otherwise need Imath's library, for half floats that we never write.
-set_source_files_properties(export/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
+set_source_files_properties(export/vdb.cpp import/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 
 file(GLOB starter_files CONFIGURE_DEPENDS cli/starter/*)
 retick_embed(retick_harness starter_files ${starter_files})

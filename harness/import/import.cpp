@@ -7,30 +7,58 @@
 #include <string>
 #include <vector>
 
+#include "harness/import/mesh.hpp"
+#include "harness/import/vdb.hpp"
 #include "harness/import/vox.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick {
 namespace {
 
+terrain::Model read_mesh_model(const Path& file, const Value& arguments, const Warn& warn) {
+    mesh::Mesh mesh = mesh::read_mesh(file, warn);
+    if (!arguments.has("height")) throw InputError("a mesh has no size in voxels of its own; give it a height");
+    if (arguments["up"] != Value("z")) mesh::turn_y_up_to_z(mesh);
+    return mesh::voxelise(std::move(mesh), arguments["height"].int32(), warn);
+}
+
 struct ModelReader {
     /// In lower case.
     std::string_view extension;
-    terrain::Model (*read)(const Path& file, const Value& arguments);
+    terrain::Model (*read)(const Path& file, const Value& arguments, const Warn& warn);
+    /// The keys of `import` that it heeds, of those that only some readers do.
+    std::array<std::string_view, 3> keys{};
 };
 
 constexpr std::array model_readers{
-    ModelReader{".vox", [](const Path& file, const Value&) { return read_vox(read_file(file)); }},
+    ModelReader{".vox", [](const Path& file, const Value&, const Warn&) { return read_vox(read_file(file)); }},
+    ModelReader{".gltf", read_mesh_model, {"height", "up"}},
+    ModelReader{".glb", read_mesh_model, {"height", "up"}},
+    ModelReader{".obj", read_mesh_model, {"height", "up"}},
+    ModelReader{".vdb",
+                [](const Path& file, const Value& arguments, const Warn&) { return read_vdb(file, arguments); },
+                {"up", "grid", "threshold"}},
     ModelReader{voxels_extension,
-                [](const Path& file, const Value&) { return terrain::decode_model(read_file(file)); }},
+                [](const Path& file, const Value&, const Warn&) { return terrain::decode_model(read_file(file)); }},
 };
 
-terrain::Model read_model(const Path& file, const Value& arguments) {
+void warn_of_idle_keys(const ModelReader& reader, const Value& arguments, const Warn& warn) {
+    // A stored model keeps the keys by which it was once made.
+    if (reader.extension == voxels_extension) return;
+    for (const std::string_view key : {"height", "up", "grid", "threshold"}) {
+        if (!arguments.has(key) || std::ranges::count(reader.keys, key) > 0) continue;
+        warn(fmt::format("the key {} does nothing for a {} file; remove it", key, reader.extension));
+    }
+}
+
+terrain::Model read_model(const Path& file, const Value& arguments, const Warn& warn) {
     const std::string extension = lower_case(file.extension().string());
     std::vector<std::string> known;
     for (const ModelReader& reader : model_readers) {
-        if (reader.extension == extension) return reader.read(file, arguments);
         known.emplace_back(reader.extension);
+        if (reader.extension != extension) continue;
+        warn_of_idle_keys(reader, arguments, warn);
+        return reader.read(file, arguments, warn);
     }
     throw InputError(
         fmt::format("this kind of file cannot be imported; use one whose name ends in {}", join(known, " or ")));
@@ -38,7 +66,7 @@ terrain::Model read_model(const Path& file, const Value& arguments) {
 
 }  // namespace
 
-Bytes import_file(std::string_view format, const Path& file, const Value& arguments) {
+Bytes import_file(std::string_view format, const Path& file, const Value& arguments, const Warn& warn) {
     if (format == "text") {
         const std::string text = read_text(file);
         const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
@@ -46,7 +74,7 @@ Bytes import_file(std::string_view format, const Path& file, const Value& argume
     }
     RETICK_ASSERT(format == "voxels", fmt::format("no importer makes the format \"{}\"", format));
     try {
-        return terrain::encode_model(read_model(file, arguments));
+        return terrain::encode_model(read_model(file, arguments, warn));
     } catch (const InputError& error) {
         throw InputError(error.what(), Origin(file.string()));
     }

@@ -58,6 +58,7 @@ const StateHash& Session::advance(Observer* observer) {
 /// Making the first state is set-up, and is not timed.
 const StateHash& Session::begin(Observer* observer) {
     started_ = true;
+    for (const std::string& warning : source_->scenario().warnings) tell(warning);
     if (source_->is_built()) {
         std::vector<Value> steps = source_->scenario().build;
         if (source_->replay() != nullptr) {

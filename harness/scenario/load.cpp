@@ -32,13 +32,19 @@ Path path_from(const Value& name) {
     return path;
 }
 
-Bytes load_import(std::string_view format, const Value& name, const Value& arguments) {
-    const Path path = path_from(name);
-    try {
-        return import_file(format, path, arguments);
-    } catch (const InputError& error) {
-        name.refuse(located(error.what(), error.origin()));
-    }
+/// Reads the files that a scenario names, and keeps their warnings in it.
+FileLoader importer_for(Scenario& scenario) {
+    return [&scenario](std::string_view format, const Value& name, const Value& arguments) {
+        const Path path = path_from(name);
+        const Warn warn = [&](const std::string& message) {
+            scenario.warnings.push_back(located(message, Origin(path.string())));
+        };
+        try {
+            return import_file(format, path, arguments, warn);
+        } catch (const InputError& error) {
+            name.refuse(located(error.what(), error.origin()));
+        }
+    };
 }
 
 /// `data` is a table, a file, or a list of either, each laid over those before it.
@@ -107,7 +113,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
                             ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
                                                      path.stem().string(), systems)
                             : parse_scenario(document, path.stem().string(), names);
-    resolve(scenario, systems, load_import);
+    resolve(scenario, systems, importer_for(scenario));
     if (overrides.ticks) scenario.end_at(*overrides.ticks);
     return scenario;
 }
@@ -119,7 +125,7 @@ Scenario with_settings(const Scenario& scenario, std::span<const std::string> se
     Scenario changed = parse_scenario(document, scenario.name, names);
     changed.config.assets = scenario.config.assets;
     changed.start = scenario.start;
-    resolve(changed, systems, load_import);
+    resolve(changed, systems, importer_for(changed));
     return changed;
 }
 

@@ -60,6 +60,8 @@ struct Scenario {
     std::vector<NamedProbe> probes;
     std::vector<Expectation> expectations;
     std::vector<Frame> frames;
+    /// What was amiss in the files that it imports.
+    std::vector<std::string> warnings;
 
     std::int64_t first_tick() const { return start ? start->tick : 0; }
     std::span<const Input> inputs_at(std::int64_t tick) const;
