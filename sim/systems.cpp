@@ -15,13 +15,13 @@ const SystemList& built_in_systems() {
     // clang-format off
     static const SystemList systems{
         system_type<Terrain>(),
+        system_type<Undo>(),
         system_type<Sky>(),
         system_type<Water>(),
         system_type<Fire>(),
+        system_type<Collapse>(),
         system_type<Plants>(),
         system_type<Hex>(),
-        system_type<Terrain>(), system_type<Undo>(), system_type<Water>(),
-        system_type<Plants>(),  system_type<Hex>(),  system_type<Collapse>(),
     };
     // clang-format on
     return systems;
