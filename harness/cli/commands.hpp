@@ -20,9 +20,10 @@ CliCommand extract_command();
 CliCommand rebase_command();
 CliCommand note_command();
 CliCommand bisect_command();
-CliCommand peer_command();
+CliCommand peer_command();  // with bisect
 CliCommand synctest_command();
 CliCommand fuzz_command();
+CliCommand shrink_command();
 CliCommand bench_command();
 CliCommand new_command();
 CliCommand completion_command();
@@ -49,6 +50,7 @@ inline std::vector<CliCommand> all_commands() {
         peer_command(),
         synctest_command(),
         fuzz_command(),
+        shrink_command(),
         bench_command(),
         describe_command(),
         doctor_command(),

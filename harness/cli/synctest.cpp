@@ -53,10 +53,8 @@ Outcome synctest(const Invocation& invocation) {
     const std::vector<const Mode*> modes = chosen_modes(arguments);
     const SynctestOptions options{invocation.repeated_options, invocation.session.faults,
                                   seconds_of(arguments, "--timeout").value_or(default_patience_s)};
-    // A fault goes to the modes alone, or there would be no difference to find.
-    SessionOptions plainly{.run = invocation.session.run};
-    plainly.run.threads = 1;
-    Reference plain(scenario_to_compare(invocation), *invocation.systems, plainly);
+    // A fault or a backend goes to the modes alone, or there would be no difference to find.
+    Reference plain(scenario_to_compare(invocation), *invocation.systems, {.run = {.threads = 1}});
 
     Json results = Json::list();
     bool passed = true;

@@ -20,6 +20,41 @@ void tell_driver(int descriptor, ByteSpan bytes) {
     if (!write_all(descriptor, bytes)) throw EnvironmentError("the driver is gone");
 }
 
+void drop_unknown_keys(Value& command, const Simulation& simulation) {
+    for (const SystemEntry& entry : simulation.systems()) {
+        const auto verb = std::ranges::find(entry.commands, command["do"].text(), &Command::name);
+        if (verb == entry.commands.end()) continue;
+        Value kept = Value::table({{"do", verb->name}});
+        for (const Parameter& parameter : verb->parameters) kept.set(parameter.name, command[parameter.name]);
+        command = kept;
+    }
+}
+
+Scenario parsed(const OpenRequest& request, const SystemList& systems) {
+    Scenario scenario = parse_scenario(request.document, "bisect", system_names(systems));
+    scenario.config.assets = request.assets;
+    scenario.start = request.start;
+    return scenario;
+}
+
+/// A newer driver spells out defaults that this build has never heard of. The hashes will show whether they matter.
+Scenario scenario_of(OpenRequest& request, const SystemList& systems) {
+    try {
+        Scenario scenario = parsed(request, systems);
+        resolve(scenario, systems);
+        return scenario;
+    } catch (const InputError& error) {
+        drop_the_unknown(request.document, systems);
+        Scenario scenario = parsed(request, systems);
+        const Simulation simulation(scenario.config, {.threads = 1}, systems);
+        for (Value& step : scenario.build) drop_unknown_keys(step, simulation);
+        for (Input& input : scenario.inputs) drop_unknown_keys(input.command, simulation);
+        resolve(scenario, systems);
+        Console().warn(std::string("the other side leaves out what it does not know, such as: ") + error.what());
+        return scenario;
+    }
+}
+
 }  // namespace
 
 Peer::Peer(const SystemList& systems, SessionOptions options, std::string device)
@@ -40,10 +75,7 @@ Bytes Peer::serve(OpenRequest request) {
     if (session_) throw InputError("a scenario is already open");
     const Variation& variation =
         variation_.emplace(request.mode.empty() ? nullptr : &mode_named(request.mode), device_);
-    Scenario scenario = parse_scenario(request.document, "bisect", system_names(*systems_));
-    scenario.config.assets = std::move(request.assets);
-    scenario.start = std::move(request.start);
-    resolve(scenario, *systems_);
+    Scenario scenario = scenario_of(request, *systems_);
     options_.run = variation.varied(options_.run);
     session_ = std::make_unique<Session>(source_.emplace(std::move(scenario), *systems_), options_);
     session_->require_faults_to_fit();

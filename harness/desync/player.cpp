@@ -56,16 +56,12 @@ std::vector<Input> Player::next_inputs() {
     return inputs;
 }
 
-const Command& Player::pick_verb(Random random) const {
-    return *deck_[random.below(deck_.size())];
-}
-
 void Player::add_command(std::vector<Value>& commands, Random random) {
     if (!may_rehearse_(rehearsals_++)) return;
     const std::uint64_t without = rehearse(commands);
     const bool is_wild = random.below(commands_for_each_wild) == 0;
     for (int attempt = 0; attempt < verbs_to_try * tries_for_each_verb; ++attempt) {
-        const Command& verb = pick_verb(random.with(-1 - attempt / tries_for_each_verb));
+        const Command& verb = *deck_[random.with(-1 - attempt / tries_for_each_verb).below(deck_.size())];
         std::optional<Value> command = dice_.draw(verb, random.with(attempt),
                                                   is_wild ? RandomCommands::Reach::wild : RandomCommands::Reach::usual);
         if (!command) continue;

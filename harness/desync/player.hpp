@@ -35,7 +35,6 @@ public:
 
 private:
     void add_command(std::vector<Value>& commands, Random random);
-    const Command& pick_verb(Random random) const;
     /// The hash just after these commands, were they the next tick's.
     std::uint64_t rehearse(std::span<const Value> commands);
 

@@ -11,33 +11,6 @@
 namespace retick {
 namespace {
 
-/// Takes out of an old replay's scenario the systems, settings and data tables that no longer exist.
-void drop_the_unknown(Value& document, const SystemList& systems) {
-    const Simulation everything = simulation_of_everything(systems);
-    const auto drop_keys = [](Value table, const auto& is_known) {
-        for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
-            if (!is_known(key)) table.take(key);
-        }
-        return table;
-    };
-    const Value recorded = document.take("systems");
-    Value kept = Value::list();
-    for (const Value& name : recorded.items()) {
-        const Value settings = document.take(name.text());
-        const auto entry = std::ranges::find(everything.systems(), name.text(),
-                                             [](const SystemEntry& known) { return known.info.name; });
-        if (entry == everything.systems().end()) continue;
-        kept.append(name);
-        document.set(name.text(), drop_keys(settings, [&](const std::string& key) {
-                         return std::ranges::count(entry->settings, key, &Parameter::name) > 0;
-                     }));
-    }
-    document.set("systems", kept);
-    document.set("data", drop_keys(document["data"], [&](const std::string& key) {
-                     return built_in_data().has(key) || everything.config().data.has(key);
-                 }));
-}
-
 /// Probes only look at the state, so an old replay can do without those that no longer exist.
 void drop_unknown_probes(Scenario& scenario, const SystemList& systems) {
     Simulation simulation(scenario.config, {.threads = 1}, systems);
@@ -77,6 +50,32 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
 }
 
 }  // namespace
+
+void drop_the_unknown(Value& document, const SystemList& systems) {
+    const Simulation everything = simulation_of_everything(systems);
+    const auto drop_keys = [](Value table, const auto& is_known) {
+        for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
+            if (!is_known(key)) table.take(key);
+        }
+        return table;
+    };
+    const Value recorded = document.take("systems");
+    Value kept = Value::list();
+    for (const Value& name : recorded.items()) {
+        const Value settings = document.take(name.text());
+        const auto entry = std::ranges::find(everything.systems(), name.text(),
+                                             [](const SystemEntry& known) { return known.info.name; });
+        if (entry == everything.systems().end()) continue;
+        kept.append(name);
+        document.set(name.text(), drop_keys(settings, [&](const std::string& key) {
+                         return std::ranges::count(entry->settings, key, &Parameter::name) > 0;
+                     }));
+    }
+    document.set("systems", kept);
+    document.set("data", drop_keys(document["data"], [&](const std::string& key) {
+                     return built_in_data().has(key) || everything.config().data.has(key);
+                 }));
+}
 
 std::vector<std::string> moved_rules(const Replay& replay, const SystemList& systems) {
     std::vector<std::string> moved;

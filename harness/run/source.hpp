@@ -45,6 +45,9 @@ private:
     const SystemList* systems_;
 };
 
+/// Takes out of another build's scenario the systems, settings and data tables that this one does not have.
+void drop_the_unknown(Value& document, const SystemList& systems);
+
 /// The versions that have moved since a replay was recorded, such as "water rules 1 -> 2".
 std::vector<std::string> moved_rules(const Replay& replay, const SystemList& systems);
 

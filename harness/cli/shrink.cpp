@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/desync_options.hpp"
+#include "harness/desync/judges.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/scenario/save.hpp"
+
+namespace retick {
+namespace {
+
+constexpr double default_timeout_s = 60;
+
+/// A smaller scenario that takes this much longer than the whole one did is not worth waiting for.
+double time_for_a_candidate(double whole_s) {
+    constexpr double slack_s = 5;
+    constexpr double slowdown_max = 10;
+    return slack_s + slowdown_max * whole_s;
+}
+
+std::string size_of(const Scenario& scenario) {
+    return fmt::format("{} and {}", counted(std::ssize(scenario.inputs), "input"),
+                       counted(scenario.ticks - scenario.first_tick(), "tick"));
+}
+
+Outcome run(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const SystemList& systems = *invocation.systems;
+    const std::optional<std::string> command = arguments.text("--while");
+    if (command && !invocation.session.faults.empty()) {
+        throw InputError("--fault does not reach the command of --while; write it inside that command");
+    }
+    const Path out = *arguments.text("--out");
+    if (out.extension() != ".toml") throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
+    const Source source = Source::open(*arguments.text("SOURCE"), systems);
+    Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
+    const Scenario whole = source.whole_scenario();
+
+    double timeout_s = seconds_of(arguments, "--timeout").value_or(default_timeout_s);
+    std::int64_t runs = 0;
+    const auto inputs = std::ssize(whole.inputs);
+    std::optional<Progress> progress(std::in_place, invocation.console, "shrink", inputs + 1);
+    const Judge judge = [&](const Scenario& candidate) {
+        ++runs;
+        auto symptom = command ? symptom_of_command(candidate, systems, *command, timeout_s)
+                               : symptom_of_run(candidate, systems, invocation.session, timeout_s);
+        if (symptom) progress->update(inputs - std::ssize(candidate.inputs));
+        return symptom;
+    };
+    const Stopwatch stopwatch;
+    const std::optional<Symptom> symptom = judge(whole);
+    if (!symptom) {
+        throw InputError(command ? "the command of --while succeeds on this source, so there is nothing to shrink; it "
+                                   "must exit with a status other than 0 for as long as the failure is there"
+                                 : "this runs without a crash or a failed expectation, so there is nothing to shrink; "
+                                   "for another kind of failure, give --while 'COMMAND'",
+                         whole.origin);
+    }
+    mark_faults_fired(invocation);
+    timeout_s = std::min(timeout_s, time_for_a_candidate(stopwatch.seconds()));
+    const Scenario least = shrink(whole, *symptom, judge);
+    progress.reset();
+
+    save_scenario(least, systems, out, fmt::format("It fails with {}.", symptom->description));
+    invocation.console.say(
+        fmt::format("{}  {}, from {}, in {}", out.string(), size_of(least), size_of(whole), counted(runs, "run")));
+    invocation.console.say(fmt::format("     fails with {}", symptom->description));
+    return {Json::object({{"inputs", least.inputs.size()},
+                          {"ticks", least.ticks},
+                          {"failure", symptom->description},
+                          {"path", out.string()},
+                          {"runs", runs}})};
+}
+
+}  // namespace
+
+CliCommand shrink_command() {
+    return {
+        .name = "shrink",
+        .about = "Cut a failing source to the fewest inputs and ticks that fail in the same way",
+        .options = {source_option,
+                    {"--out", "FILE.toml", "The scenario to write", CliOption::Count::required},
+                    {"--while", "'COMMAND'", "What must go on failing, with each candidate as $1 (default: run)"},
+                    {"--timeout", "S", "A run that takes longer has hung (default: 60)"}},
+        .examples =
+            "  retick shrink crash.rtk --out crash.toml\n"
+            "  retick shrink bug.rtk --out bug.toml --while 'retick synctest \"$1\" --mode rollback --no-frames'",
+        .run = run,
+    };
+}
+
+}  // namespace retick

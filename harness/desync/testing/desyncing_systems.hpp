@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/schedule/system.hpp"
+
+namespace retick {
+
+/// A system for each kind of desync that `synctest` must catch.
+SystemList desyncing_systems();
+
+}  // namespace retick
