@@ -1,5 +1,6 @@
 #include "sim/fire/burning.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
@@ -94,9 +95,9 @@ public:
         const auto heats = heat_.leaf(leaf);
         const auto steps = burnt_.leaf(leaf);
         const auto flames = flame_.leaf(leaf);
-        std::ranges::copy(heats, outcome.heat.begin());
-        std::ranges::copy(steps, outcome.burnt.begin());
-        std::ranges::copy(flames, outcome.flame.begin());
+        load_draft(heat_, leaf, outcome.heat);
+        load_draft(burnt_, leaf, outcome.burnt);
+        load_draft(flame_, leaf, outcome.flame);
         outcome.residues.clear();
         outcome.burning = 0;
 

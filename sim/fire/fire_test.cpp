@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "sim/fire/fields.hpp"
+#include "sim/fire/glow.hpp"
 #include "sim/terrain/materials.hpp"
 #include "sim/testing/sandbox.hpp"
 
@@ -64,11 +64,8 @@ Speeds speeds_of(double wind_speed, const Box& lit, int voxel_cm = 5) {
     const int seconds = 4 * voxel_cm;
     box.run(seconds * 60);
     const Box flames = bounds_of_flames(box);
-    const Speeds speeds{1.0 * (flames.high.x - lit.high.x) * voxel_cm / seconds,
-                        1.0 * (lit.low.x - flames.low.x) * voxel_cm / seconds};
-    fmt::print("wind {} m/s, {} cm voxels, {} lit: {} cm/s downwind, {} upwind\n", wind_speed, voxel_cm, lit.volume(),
-               speeds.downwind, speeds.upwind);
-    return speeds;
+    return {1.0 * (flames.high.x - lit.high.x) * voxel_cm / seconds,
+            1.0 * (lit.low.x - flames.low.x) * voxel_cm / seconds};
 }
 
 constexpr Box point{{60, 24, 1}, {60, 24, 1}};
@@ -220,6 +217,21 @@ TEST(FireSmoke, RisesDriftsDownwindAndThins) {
     EXPECT_EQ(smoke_at({20, 12, 12}), 0);
     box.run(20 * 60);
     EXPECT_TRUE(box.view().read(smoke).field().stored_chunks().empty());
+}
+
+TEST(FireGlow, FindsEveryPatternOfCellsInAColumn) {
+    for (unsigned pattern = 0; pattern < 256; ++pattern) {
+        for (unsigned shift = 0; shift < 16; ++shift) {
+            std::array<std::uint8_t, leaf_cells> bytes{};
+            std::array<std::uint16_t, leaf_cells> halves{};
+            for (unsigned z = 0; z < leaf_side; ++z) {
+                bytes[8 + z] = static_cast<std::uint8_t>((pattern >> z & 1) * 0xff << shift % 8);
+                halves[8 + z] = static_cast<std::uint16_t>((pattern >> z & 1) << shift);
+            }
+            ASSERT_EQ(bits_of_column<std::uint8_t>(bytes, 8), pattern);
+            ASSERT_EQ(bits_of_column<std::uint16_t>(halves, 8), pattern);
+        }
+    }
 }
 
 TEST(FireAndSky, HashesDependOnNoSleepThreadCacheOrRestore) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 #include "sim/fire/rules.hpp"
 
@@ -45,11 +46,20 @@ private:
 
 /// A bit for each cell that is not 0 in a column of a leaf, which begins at index `first`.
 template <class Cell>
-unsigned bits_of_column(std::span<const Cell, leaf_cells> cells, int first) {
-    constexpr std::array<Cell, leaf_side> zeros{};
-    if (std::memcmp(&cells[first], zeros.data(), sizeof(zeros)) == 0) return 0;
+inline unsigned bits_of_column(std::span<const Cell, leaf_cells> cells, int first) {
+    // The cells of a word are tested together: adding carries any low bit of a cell into its top one, and multiplying
+    // lines the top bits up.
+    constexpr int cell_bits = 8 * sizeof(Cell);
+    constexpr int word_cells = 64 / cell_bits;
+    constexpr std::uint64_t tops = ~std::uint64_t{0} / std::numeric_limits<Cell>::max() << (cell_bits - 1);
+    constexpr std::uint64_t line_up = sizeof(Cell) == 1 ? 0x0002'0408'1020'4081 : 0x0000'2000'4000'8001;
     unsigned bits = 0;
-    for (int z = 0; z < leaf_side; ++z) bits |= (cells[first + z] != 0 ? 1U : 0U) << z;
+    for (int z = 0; z < leaf_side; z += word_cells) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, &cells[first + z], sizeof(word));
+        const std::uint64_t set = (((word & ~tops) + ~tops) | word) & tops;
+        bits |= static_cast<unsigned>(set * line_up >> (64 - word_cells)) << z;
+    }
     return bits;
 }
 

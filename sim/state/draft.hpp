@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -15,6 +14,12 @@ using TileDraft = std::array<Cell, tile_cells>;
 template <class Cell>
 using LeafDraft = std::array<Cell, leaf_cells>;
 
+/// Starts a draft from a chunk as it is. `std::ranges::copy` would go cell by cell.
+template <class Reader, class Cell, std::size_t Size>
+void load_draft(const Reader& grid, ChunkId chunk, std::array<Cell, Size>& draft) {
+    std::memcpy(draft.data(), grid.field().data(chunk), sizeof(draft));
+}
+
 template <class Reader, class Cell, std::size_t Size>
 bool differs(const Reader& grid, ChunkId chunk, const std::array<Cell, Size>& draft) {
     return std::memcmp(draft.data(), grid.field().data(chunk), sizeof(draft)) != 0;
@@ -24,7 +29,7 @@ bool differs(const Reader& grid, ChunkId chunk, const std::array<Cell, Size>& dr
 template <class Writer, class Cell, std::size_t Size>
 void commit(const Writer& grid, ChunkId chunk, const std::array<Cell, Size>& draft) {
     if (!differs(grid, chunk, draft)) return;
-    std::ranges::copy(draft, grid.edit(chunk).begin());
+    std::memcpy(grid.edit(chunk).data(), draft.data(), sizeof(draft));
     grid.compact(chunk);
 }
 
