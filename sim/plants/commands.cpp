@@ -65,8 +65,7 @@ void plant_one(Tick& tick, const Value& arguments) {
 }
 
 bool is_fertile(const View& view, Int3 foot) {
-    const MaterialId ground = view.read(terrain::material).at(foot - Int3{0, 0, 1});
-    return view.shared<Flora>().porosity(ground).raw > 0 && water::Pools(view).depth_in(foot) < water::voxel_units / 2;
+    return is_porous(view, foot - Int3{0, 0, 1}) && water::Pools(view).depth_in(foot) < water::voxel_units / 2;
 }
 
 std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments, int wanted) {

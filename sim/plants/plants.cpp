@@ -104,8 +104,7 @@ void Plants::declare_probes(Setup& setup) const {
         return tree != nullptr ? Value(biomass(view.world(), *tree) / (tree->wood + tree->leaves)) : Value();
     });
     setup.reading("soil_moisture", [this](const View& view, Int3 voxel) {
-        const Fixed porosity = view.shared<plants::Flora>().porosity(view.read(terrain::material).at(voxel));
-        return porosity.raw > 0 ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
+        return plants::is_porous(view, voxel) ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
     });
 }
 
@@ -119,7 +118,8 @@ void Plants::start(Tick& tick) const {
 }
 
 void Plants::step(Tick& tick) const {
-    soil_.soak(tick);
+    soil_.soak_rain(tick);
+    soil_.soak_pools(tick);
     const Fixed sun = sky::sunlight(tick);
     if (sun.raw <= 0) return;
     const auto rows = tick.write(plants::trees);

@@ -28,13 +28,8 @@ Box columns_of(const World& world, Int3 cell) {
     return Box{low, low + Int3{soil_cell - 1, soil_cell - 1, 0}}.clipped(world.bounds());
 }
 
-/// The voxel above the ground in the middle of a cell, if that ground is porous.
-std::optional<Int3> porous_ground(const View& view, Int3 cell) {
-    const Box columns = columns_of(view.world(), cell);
-    const auto above = ground_at(view, (columns.low.x + columns.high.x) / 2, (columns.low.y + columns.high.y) / 2);
-    if (!above) return std::nullopt;
-    const MaterialId ground = view.read(terrain::material).at(*above - Int3{0, 0, 1});
-    return view.shared<Flora>().porosity(ground).raw > 0 ? above : std::nullopt;
+Int3 middle_of(const Box& columns) {
+    return {(columns.low.x + columns.high.x) / 2, (columns.low.y + columns.high.y) / 2, 0};
 }
 
 void receive(Tick& tick, const water::Receipt& receipt) {
@@ -74,25 +69,18 @@ void Soil::moisten(Tick& tick) const {
     const water::Pools pools(tick);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
-        if (!porous_ground(tick, cell)) return;
+        const Box columns = columns_of(tick.world(), cell);
+        const std::optional<Int3> above = ground_at(tick, middle_of(columns).x, middle_of(columns).y);
+        if (!above || !is_porous(tick, *above - Int3{0, 0, 1})) return;
         // The bed and the banks of a pond are full already, so that still water stays still.
         bool is_flooded = false;
-        columns_of(tick.world(), cell).for_each([&](Int3 at) { is_flooded |= pools.top(at.x, at.y).depth() > 0; });
+        columns.for_each([&](Int3 at) { is_flooded |= pools.top(at.x, at.y).depth() > 0; });
         const std::int64_t full = capacity(tick.world(), cell);
         const std::int64_t amount = is_flooded ? full : multiply_shift(full, first_moisture_.raw, Fixed::fraction_bits);
         held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
         added += amount;
     });
     tick.book(given, added);
-}
-
-void Soil::soak(Tick& tick) const {
-    // With the water system on, rain reaches the soil as the puddles that it makes.
-    if (tick.is_on("water")) {
-        soak_pools(tick);
-    } else {
-        soak_rain(tick);
-    }
 }
 
 void Soil::soak_pools(Tick& tick) const {
@@ -132,10 +120,11 @@ void Soil::soak_rain(Tick& tick) const {
     const sky::Cover cover(tick);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
-        const std::int64_t room = capacity(tick.world(), cell) - held.at(cell.x, cell.y);
-        const std::optional<Int3> ground = room > 0 ? porous_ground(tick, cell) : std::nullopt;
-        if (!ground || cover.is_sheltered(*ground)) return;
-        const std::int64_t amount = std::min(room, fall * columns_of(tick.world(), cell).volume());
+        const Box columns = columns_of(tick.world(), cell);
+        const Int3 middle = middle_of(columns);
+        if (!is_porous(tick, {middle.x, middle.y, cover.height(middle.x, middle.y) - 1})) return;
+        const std::int64_t room = std::max<std::int64_t>(0, capacity(tick.world(), cell) - held.at(cell.x, cell.y));
+        const std::int64_t amount = std::min(room, fall * columns.volume());
         held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
         added += amount;
     });

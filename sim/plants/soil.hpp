@@ -14,8 +14,10 @@ public:
 
     /// Gives porous ground its first water.
     void moisten(Tick& tick) const;
-    /// One second of soaking: asks for some of the water that stands on porous ground, and takes in the rain.
-    void soak(Tick& tick) const;
+    /// Asks for one second's share of the water that stands on porous ground.
+    void soak_pools(Tick& tick) const;
+    /// Takes in one second of the rain that lands on porous ground.
+    void soak_rain(Tick& tick) const;
     /// Takes water from within reach of a tree's roots, the wettest soil first: all of `amount`, or none.
     bool draw(Tick& tick, const Tree& tree, std::int64_t amount) const;
 
@@ -26,8 +28,6 @@ public:
 private:
     /// What the soil of a cell can hold.
     std::int64_t capacity(const World& world, Int3 cell) const;
-    void soak_pools(Tick& tick) const;
-    void soak_rain(Tick& tick) const;
 
     const Flora* flora_;
     /// For one column, and for one column in one second.

@@ -62,4 +62,8 @@ private:
     std::array<Fixed, Materials::id_count> porosity_{};
 };
 
+inline bool is_porous(const View& view, Int3 voxel) {
+    return view.shared<Flora>().porosity(view.read(terrain::material).at(voxel)).raw > 0;
+}
+
 }  // namespace retick::plants
