@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "sim/plants/stand.hpp"
+#include "sim/terrain/commands.hpp"
 #include "sim/water/fields.hpp"
 
 namespace retick::plants {
@@ -174,11 +175,11 @@ void declare_commands(Setup& setup) {
     setup.command(
         {.name = "plant_model",
          .about = "Plants a model from a file as a tree, sorting its voxels into wood, twigs and leaves",
-         .parameters = {Parameter::file("file", "voxels", "the model"), at, species,
-                        Parameter::colour("leaf_colour",
-                                          "what is nearer this than wood_colour is leaf; by default what is green")
-                            .optional(),
-                        Parameter::colour("wood_colour", "see leaf_colour").otherwise("#6b4a2e")},
+         .parameters = terrain::with_model_parameters(
+             {at, species,
+              Parameter::colour("leaf_colour", "what is nearer this than wood_colour is leaf; by default what is green")
+                  .optional(),
+              Parameter::colour("wood_colour", "see leaf_colour").otherwise("#6b4a2e")}),
          .apply = plant_model,
          .check = check_model});
 }

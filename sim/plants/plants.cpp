@@ -4,6 +4,7 @@
 
 #include "sim/plants/commands.hpp"
 #include "sim/plants/stand.hpp"
+#include "sim/schedule/settings.hpp"
 #include "sim/sky/fields.hpp"
 #include "sim/water/fields.hpp"
 
@@ -21,6 +22,11 @@ Decimal in_litres(Decimal voxels, const World& world) {
 Decimal in_water_units(Decimal litres, const World& world) {
     const Decimal side_dm = world.voxel * 10;
     return litres * water::voxel_units / side_dm / side_dm / side_dm;
+}
+
+/// Declares a setting that is a time, and returns the share of it that one step is.
+Fixed share_per_step(Setup& setup, const char* name, Decimal fallback, const char* about) {
+    return (1 / number_setting(setup, name, fallback, 1, 60'000, "s", about)).fixed();
 }
 
 Decimal energy_of(const Tree& tree) {
@@ -57,18 +63,17 @@ const Tree* tree_at(const View& view, Int3 voxel) {
 
 }  // namespace
 
-Plants::Plants(Setup& setup) : soil_(setup) {
-    const auto setting = [&](const char* name, Decimal min, Decimal max, const char* unit, const char* about,
-                             const char* fallback) {
-        return setup.setting(Parameter::number(name, min, max, unit, about).otherwise(fallback)).number();
-    };
-    water_per_step_ = in_water_units(
-        setting("water_per_step", 0, 10, "litres", "what a step of photosynthesis uses", "0.1"), setup.world());
-    energy_per_step_ = setting("energy_per_step", 0, 1000, "", "what a step makes in full sun and health", "6").fixed();
-    energy_per_litre_ = setting("energy_per_litre", "0.001", 1'000'000, "", "what a litre of biomass takes", "6");
-    wilting_ = (1 / setting("wilt_time", 1, 60'000, "s", "how long sun without water takes all health", "256")).fixed();
-    healing_ = (1 / setting("heal_time", 1, 60'000, "s", "how long sun with water gives it all back", "512")).fixed();
-
+Plants::Plants(Setup& setup)
+    : soil_(setup),
+      water_per_step_(in_water_units(
+          number_setting(setup, "water_per_step", "0.1", 0, 10, "litres", "what a step of photosynthesis uses"),
+          setup.world())),
+      energy_per_step_(
+          number_setting(setup, "energy_per_step", 6, 0, 1000, "", "what a step makes in full sun and health").fixed()),
+      energy_per_litre_(
+          number_setting(setup, "energy_per_litre", 6, "0.001", 1'000'000, "", "what a litre of biomass takes")),
+      wilting_(share_per_step(setup, "wilt_time", 256, "how long sun without water takes all health")),
+      healing_(share_per_step(setup, "heal_time", 512, "how long sun with water gives it all back")) {
     setup.owns(plants::trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536");
     setup.owns(plants::member, "The id of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
     setup.on<terrain::Edited>(plants::follow);

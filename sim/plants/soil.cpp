@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "sim/plants/stand.hpp"
+#include "sim/schedule/settings.hpp"
 #include "sim/sky/fields.hpp"
 #include "sim/water/events.hpp"
 #include "sim/water/fields.hpp"
@@ -43,16 +44,13 @@ void receive(Tick& tick, const water::Receipt& receipt) {
 
 }  // namespace
 
-Soil::Soil(Setup& setup) : flora_(&setup.shared<Flora>()) {
-    const auto setting = [&](const char* name, Decimal max, const char* unit, const char* about, const char* fallback) {
-        return setup.setting(Parameter::number(name, 0, max, unit, about).otherwise(fallback)).number();
-    };
-    column_capacity_ = depth_in_units(
-        setup.world(), setting("soil_capacity", 1, "m", "the depth of water that soil can hold", "0.05"));
-    column_rate_ =
-        depth_in_units(setup.world(), setting("soak_rate", 1, "m/s", "how fast water sinks into soil", "0.0005"));
-    first_moisture_ = setting("moisture", 1, "", "how full the soil is at first", "0.6").fixed();
-
+Soil::Soil(Setup& setup)
+    : flora_(&setup.shared<Flora>()),
+      column_capacity_(depth_in_units(setup.world(), number_setting(setup, "soil_capacity", "0.05", 0, 1, "m",
+                                                                    "the depth of water that soil can hold"))),
+      column_rate_(depth_in_units(
+          setup.world(), number_setting(setup, "soak_rate", "0.0005", 0, 1, "m/s", "how fast water sinks into soil"))),
+      first_moisture_(number_setting(setup, "moisture", "0.6", 0, 1, "", "how full the soil is at first").fixed()) {
     setup.owns(soil_water, "The water in the soil under 8 by 8 columns, in 1/65536 voxel", {.cell_size = soil_cell});
     setup.books(given, "water", "Water that the soil began with or took straight from the rain, in 1/65536 voxel");
     setup.books(transpired, "water", "Water that photosynthesis used, in 1/65536 voxel; never positive");

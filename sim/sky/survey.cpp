@@ -1,5 +1,7 @@
 #include "sim/sky/survey.hpp"
 
+#include <array>
+#include <cstring>
 #include <vector>
 
 #include "sim/sky/fields.hpp"
@@ -54,6 +56,9 @@ private:
 
     /// Goes down one column of a leaf, and says whether it met the ground.
     bool descend(const MaterialId* voxels, int z, int cell, Tops& tops) const {
+        // A leaf in a crown is mostly air.
+        constexpr std::array<MaterialId, leaf_side> all_air{};
+        if (std::memcmp(voxels, all_air.data(), leaf_side) == 0) return false;
         for (int up = leaf_side - 1; up >= 0; --up) {
             if (!rules_->surfaces[voxels[up]].shelters) continue;
             const auto top = static_cast<std::int16_t>(z + up + 1);

@@ -60,30 +60,33 @@ Random seeded(const View& view, const Value& arguments, std::string_view purpose
     return arguments.has("seed") ? Random(arguments["seed"].integer(), purpose) : view.lasting_random(purpose);
 }
 
+std::vector<Parameter> with_model_parameters(const std::vector<Parameter>& placing) {
+    std::vector<Parameter> all{
+        Parameter::file("file", "voxels", "the model: a .vox, .gltf, .glb, .obj or .vdb file"),
+        Parameter::integer("height", 1, model_side_max, "voxels", "how tall a mesh is made").usually(4, 32).optional(),
+        Parameter::choice("up", {"y", "z"}, "the file's upward axis; by default y in a mesh and z in a .vdb")
+            .optional(),
+        Parameter::text("grid", "the grid of a .vdb to take; by default the first that holds numbers").optional(),
+        Parameter::number("threshold", -threshold_max, threshold_max, "",
+                          "the least density that counts in a .vdb, or the level of a level set's surface")
+            .usually(0, 1)
+            .optional()};
+    all.insert(all.begin() + 1, placing.begin(), placing.end());
+    return all;
+}
+
 Command import_command(const Materials& materials) {
-    return {
-        .name = "import",
-        .about = "Places a model from a file; its empty voxels leave the terrain as it is",
-        .parameters =
-            {Parameter::file("file", "voxels", "the model: a .vox, .gltf, .glb, .obj or .vdb file"),
-             Parameter::point("at", "where the low corner of its occupied voxels goes"),
-             materials.parameter("material", "what it is made of").otherwise("stone"),
-             Parameter::flag("colours", "whether it keeps its own colours").otherwise(true),
-             Parameter::integer("height", 1, model_side_max, "voxels", "how tall a mesh is made")
-                 .usually(4, 32)
-                 .optional(),
-             Parameter::choice("up", {"y", "z"}, "the file's upward axis; by default y in a mesh and z in a .vdb")
-                 .optional(),
-             Parameter::text("grid", "the grid of a .vdb to take; by default the first that holds numbers").optional(),
-             Parameter::number("threshold", -threshold_max, threshold_max, "",
-                               "the least density that counts in a .vdb, or the level of a level set's surface")
-                 .usually(0, 1)
-                 .optional()},
-        .apply =
-            [&materials](Tick& tick, const Value& arguments) {
-                import_model(tick, arguments, materials.named(arguments["material"]).id);
-            },
-        .check = check_fit};
+    return {.name = "import",
+            .about = "Places a model from a file; its empty voxels leave the terrain as it is",
+            .parameters =
+                with_model_parameters({Parameter::point("at", "where the low corner of its occupied voxels goes"),
+                                       materials.parameter("material", "what it is made of").otherwise("stone"),
+                                       Parameter::flag("colours", "whether it keeps its own colours").otherwise(true)}),
+            .apply =
+                [&materials](Tick& tick, const Value& arguments) {
+                    import_model(tick, arguments, materials.named(arguments["material"]).id);
+                },
+            .check = check_fit};
 }
 
 }  // namespace retick::terrain

@@ -16,6 +16,8 @@ Command smooth_command(const Materials& materials);
 Command ramp_command(const Materials& materials);
 Command prop_command(const Scenery& scenery);
 Command import_command(const Materials& materials);
+/// `file`, then the keys that say where a model goes, then those that say how the file is read.
+std::vector<Parameter> with_model_parameters(const std::vector<Parameter>& placing);
 /// `terrain`: seeded, rolling land.
 Command landscape_command(const Materials& materials, const Scenery& scenery);
 

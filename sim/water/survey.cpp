@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cstring>
 #include <vector>
 
 #include "sim/terrain/materials.hpp"
@@ -75,6 +76,12 @@ private:
     int spans_kept() const { return floor_.layout().extent().z; }
     int height() const { return terrain_.layout().extent().z; }
 
+    unsigned solid_bits(const MaterialId* run) const {
+        unsigned bits = 0;
+        for (int up = 0; up < leaf_side; ++up) bits |= static_cast<unsigned>(materials_->is_solid(run[up])) << up;
+        return bits;
+    }
+
     std::array<Climb, leaf_columns> climb_stack(Int3 corner) const {
         std::array<Climb, leaf_columns> climbs;
         std::optional<bool> solid_below = true;
@@ -84,11 +91,11 @@ private:
             const std::optional<bool> solid = uniform ? std::optional(materials_->is_solid(*uniform)) : std::nullopt;
             if (std::exchange(solid_below, solid) == solid && solid) continue;
             const auto voxels = terrain_.leaf(leaf);
+            unsigned bits = 0;
             for (int column = 0; column < leaf_columns; ++column) {
-                unsigned bits = 0;
-                for (int up = 0; up < leaf_side; ++up) {
-                    bits |= static_cast<unsigned>(materials_->is_solid(voxels[column * leaf_side + up])) << up;
-                }
+                const MaterialId* run = &voxels[column * leaf_side];
+                // Most columns of a leaf are like the one before.
+                if (column == 0 || std::memcmp(run, run - leaf_side, leaf_side) != 0) bits = solid_bits(run);
                 climbs[column].pass(z, bits, spans_kept());
             }
         }
