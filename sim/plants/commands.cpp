@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "sim/plants/stand.hpp"
 #include "sim/terrain/commands.hpp"
@@ -24,8 +23,8 @@ int vacancies(const View& view) {
 }
 
 Random random_of(const View& view, const Value& arguments, Int3 place) {
-    if (arguments.has("seed")) return {static_cast<std::uint64_t>(arguments["seed"].integer()), "plants.shape"};
-    return view.lasting_random("plants.shape").at(place.x, place.y);
+    const Random random = terrain::seeded(view, arguments, "plants.shape");
+    return arguments.has("seed") ? random : random.at(place.x, place.y);
 }
 
 /// Without a `height` a tree is within a fifth of its species' own, and no taller than the world allows.
@@ -155,9 +154,7 @@ void declare_commands(Setup& setup) {
                                  .optional();
     const Parameter palette =
         Parameter::integer("palette", 0, 255, "", "which of the species' palettes, from 0; by default any").optional();
-    const Parameter seed = Parameter::integer("seed", 0, std::numeric_limits<std::int32_t>::max(), "",
-                                              "picks the shape; by default the scenario's seed and the place do")
-                               .optional();
+    const Parameter seed = terrain::seed_parameter("the shape");
     setup.command({.name = "plant",
                    .about = "Grows a tree on the ground",
                    .parameters = {at, species, height, palette, seed},
