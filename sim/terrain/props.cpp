@@ -1,6 +1,7 @@
 #include "sim/terrain/props.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "sim/math/noise.hpp"
 #include "sim/terrain/commands.hpp"
@@ -75,15 +76,15 @@ bool PropCopy::contains(const PropPart& part, Vec3 place) const {
 }
 
 Voxel PropCopy::voxel_at(Vec3 place) const {
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-        if (!contains(*part, place)) continue;
+    for (const PropPart& part : std::views::reverse(parts_)) {
+        if (!contains(part, place)) continue;
         const Fixed patchiness = noise(random_.with(3), place / patch_width);
-        const Fixed height_share = (place.z - part->centre.z) / part->half_size.z;
-        const bool is_overgrown = part->top != air && height_share + patchiness * 2 > Fixed::ratio(4, 5) &&
-                                  !contains(*part, place + Vec3{{}, {}, one});
-        if (is_overgrown) return {part->top};
+        const Fixed height_share = (place.z - part.centre.z) / part.half_size.z;
+        const bool is_overgrown = part.top != air && height_share + patchiness * 2 > Fixed::ratio(4, 5) &&
+                                  !contains(part, place + Vec3{{}, {}, one});
+        if (is_overgrown) return {part.top};
         const Fixed speckle = random_.at(place.cell()).share();
-        return {part->material, part->palette.at(speckle / 2 + (one + height_share) / 4 + patchiness / 2)};
+        return {part.material, part.palette.at(speckle / 2 + (one + height_share) / 4 + patchiness / 2)};
     }
     return {};
 }

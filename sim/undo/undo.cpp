@@ -1,5 +1,6 @@
 #include "sim/undo/undo.hpp"
 
+#include <ranges>
 #include <vector>
 
 #include "sim/undo/events.hpp"
@@ -40,7 +41,7 @@ void take_back(Tick& tick, const Value& /*arguments*/) {
     // Backwards, so that a voxel that changed twice ends as it was at first.
     const std::span<const StoredPatch> patches = tick.read(history).get(stroke);
     terrain::Edit edit{.cause = terrain::Cause::undo};
-    for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) edit.patches.push_back(restored(*patch));
+    for (const StoredPatch& patch : std::views::reverse(patches)) edit.patches.push_back(restored(patch));
     tick.write(history).erase(stroke);
     tick.send(Recalled{stroke});
     tick.send(std::move(edit));
