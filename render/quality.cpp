@@ -22,7 +22,8 @@ struct Preset {
 constexpr std::array presets = {
     Preset{Quality::draft, "draft", {}},
     Preset{Quality::golden, "golden", {.edge_contrast = 26}},
-    Preset{Quality::high, "high", {.whole_samples = 34, .lattice_stride = 21}},
+    Preset{Quality::fine, "fine", {.whole_samples = 8, .lattice_stride = 5, .bounce = true}},
+    Preset{Quality::high, "high", {.whole_samples = 34, .lattice_stride = 21, .bounce = true}},
 };
 
 const Preset& preset_of(Quality quality) {

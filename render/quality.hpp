@@ -7,8 +7,9 @@ namespace retick {
 
 enum class Quality : std::uint8_t {
     draft,   ///< One sample a pixel.
-    golden,  ///< Up to four more on edges.
-    high,    ///< 34 samples a pixel, with soft shadows.
+    golden,  ///< Two more on edges.
+    fine,    ///< 8 samples a pixel, with soft shadows and bounce light.
+    high,    ///< The same with 34.
 };
 
 /// Ignores letter case. Throws InputError for an unknown name.
@@ -20,6 +21,7 @@ struct Sampling {
     int whole_samples = 1;   ///< Taken by every pixel; at most 64.
     int lattice_stride = 0;  ///< Sample i of n lies at (i / n, i * stride / n) from the pixel's centre, wrapped.
     int edge_contrast = 0;   ///< The step in brightness, of 255, that earns a pixel extra samples; 0 for never.
+    bool bounce = false;
 };
 
 Sampling sampling_of(Quality quality);

@@ -17,6 +17,7 @@ struct Stage {
 
     void follow(const View& view, const Look& look) {
         scene.look = look;
+        scene.tick = view.number();
         scene.instances.clear();
         scene.mists.clear();
         scene.lamps.clear();
@@ -66,11 +67,18 @@ const DeviceInfo& Renderer::device() const {
 
 Image Renderer::render(const View& view, const Camera& camera, const RenderSettings& settings) {
     validate(camera);
+    if (settings.camera_before) validate(*settings.camera_before);
     parts_->stage =
         brought_up_to_date(std::move(parts_->stage), view, settings.look, parts_->tracer.most_scene_words());
-    Image image = parts_->tracer.draw(parts_->stage->scene, camera, {.quality = settings.quality});
+    Image image = parts_->tracer.draw(
+        parts_->stage->scene, camera,
+        {.quality = settings.quality, .layers = settings.layers, .camera_before = settings.camera_before});
     for (const Box& mark : settings.marks) draw_mark(image, camera, mark);
     return image;
+}
+
+const std::vector<Layer>& Renderer::layers() const {
+    return parts_->tracer.layers();
 }
 
 const FrameStats& Renderer::stats() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "render/device_info.hpp"
 #include "render/frame_stats.hpp"
 #include "render/image.hpp"
+#include "render/layers.hpp"
 #include "render/look.hpp"
 #include "render/quality.hpp"
 #include "sim/math/box.hpp"
@@ -23,6 +25,10 @@ struct RenderSettings {
     /// Cells to outline in a loud colour, even where they are hidden.
     std::vector<Box> marks;
     Look look;
+    /// Whether to make the images of `Renderer::layers` too.
+    bool layers = false;
+    /// Where the camera was a tick ago, for the motion image; by default it stands still.
+    std::optional<Camera> camera_before;
 };
 
 /// Draws simulations. A frame depends only on the state, the camera and the settings: not on the device, and not on
@@ -40,6 +46,8 @@ public:
     /// Throws InputError for a bad camera, and EnvironmentError when the device fails or the world does not fit in it.
     Image render(const View& view, const Camera& camera, const RenderSettings& settings = {});
     const FrameStats& stats() const;
+    /// Of the last frame, if its settings asked for them.
+    const std::vector<Layer>& layers() const;
 
 private:
     struct Parts;

@@ -133,7 +133,7 @@ TEST(Camera, BadOnesAreRefusedWithTheMend) {
 TEST(Quality, IsParsedByName) {
     EXPECT_EQ(parse_quality("High"), Quality::high);
     EXPECT_EQ(quality_name(parse_quality("draft")), "draft");
-    EXPECT_THAT(error_of([] { parse_quality("best"); }), HasSubstr("draft, golden, high"));
+    EXPECT_THAT(error_of([] { parse_quality("best"); }), HasSubstr("draft, golden, fine, high"));
 }
 
 TEST(Devices, AGpuIsPreferredAndAnyCanBeNamed) {

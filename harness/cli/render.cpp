@@ -23,6 +23,15 @@ std::vector<Frame> known_cameras(const Arguments& arguments, const Scenario& sce
     return frames;
 }
 
+Value look_keys(const Arguments& arguments) {
+    Value keys = Value::table();
+    if (const auto style = arguments.text("--style")) keys.set("style", *style);
+    if (const auto view = arguments.text("--view")) keys.set("view", *view);
+    const std::vector<std::string> off = arguments.texts("--off");
+    if (!off.empty()) keys.set("off", Value::list({off.begin(), off.end()}));
+    return keys;
+}
+
 /// The camera that is named, or else the first, with the command line's changes.
 Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const RecordedTick* recorded) {
     std::vector<Frame> frames = known_cameras(arguments, scenario);
@@ -47,6 +56,7 @@ Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const 
                                    {"fov", fov ? Value(*fov) : Value()},
                                    {"size", arguments.numbers("--size", 'x', 2)},
                                    {"quality", quality ? Value(*quality) : Value()}}));
+    frame.look.merge(look_keys(arguments));
     frame.look = check_look(frame.look);
     return frame;
 }
@@ -67,6 +77,8 @@ Outcome render(const Invocation& invocation) {
     Session session(source, invocation.session);
     session.require_faults_to_fit();
     Renderer renderer(invocation.device);
+    RenderSettings settings = render_settings_of(frame);
+    settings.layers = arguments.has("--layers");
 
     const View view = session.simulation().view();
     const std::int64_t begin = shard.begin(ticks.count());
@@ -74,11 +86,18 @@ Outcome render(const Invocation& invocation) {
     Progress progress(invocation.console, frame.name, end - begin);
     Json frames = Json::list();
     for (std::int64_t index = begin; index < end; ++index) {
+        // Only a tick that has just run tells which chunks were awake.
+        if (settings.look.view == "awake" && ticks[index] > source.first_tick()) {
+            session.seek(ticks[index] - 1);
+            session.advance();
+        }
         session.seek(ticks[index]);
         if (frame.name == player_camera) frame = camera_at(ticks[index]);
-        const Image image = renderer.render(view, camera_of(frame, view.world().size), render_settings_of(frame));
+        const Image image = renderer.render(view, camera_of(frame, view.world().size), settings);
         const Path path = out / frame_file_name(frame.name, ticks[index]);
         write_file(path, encode_png(image));
+        for (const Layer& layer : renderer.layers())
+            write_file(Path(path).replace_extension(fmt::format("{}.png", layer.name)), encode_png(layer.image));
         frames.append(
             Json::object({{"tick", ticks[index]}, {"path", path.string()}, {"pixel_hash", hex(pixel_hash(image))}}));
         invocation.console.say(path.string());
@@ -102,7 +121,11 @@ CliCommand render_command() {
                     {"--look-at", "X,Y,Z", "What it points at"},
                     {"--fov", "DEGREES", "The vertical field of view"},
                     {"--size", "WxH", "In pixels"},
-                    {"--quality", "NAME", "draft, golden or high"},
+                    {"--quality", "NAME", "draft, golden, fine or high"},
+                    {"--style", "NAME", "natural or sandbox"},
+                    {"--view", "NAME", "A debug view: heat, flow, stress, awake, or a grid as FIELD[:COLUMN]"},
+                    {"--off", "EFFECT", "Leave an effect out; may be repeated", CliOption::Count::any},
+                    {"--layers", "", "Also write depth, normal, material and motion images"},
                     shard_option},
         .examples =
             "  retick render scenarios/trench.toml --ticks 0:600:60 --out frames\n"

@@ -21,6 +21,9 @@ const std::vector<Parameter>& look_parameters() {
         Parameter::number("fov", 1, 170, "degrees", "the vertical field of view").optional(),
         Parameter::numbers("size", 2, 1, pixels_max, "pixels", "width and height").otherwise(Value::list({640, 360})),
         Parameter::text("quality", "the renderer's preset").otherwise("golden"),
+        Parameter::choice("style", style_names(), "the look of the whole frame").optional(),
+        Parameter::text("view", "a debug view: heat, flow, stress, awake or the name of a grid").optional(),
+        Parameter::any("off", "a list of effects to leave out").optional(),
     };
     return parameters;
 }
@@ -78,7 +81,14 @@ Camera camera_of(const Frame& frame, Int3 world_size) {
 }
 
 RenderSettings render_settings_of(const Frame& frame) {
-    return {.quality = parse_quality(frame.look["quality"].text())};
+    const Value& keys = frame.look;
+    RenderSettings settings{.quality = parse_quality(keys["quality"].text())};
+    if (keys.has("style")) settings.look.style = parse_style(keys["style"].text());
+    if (keys.has("view")) settings.look.view = keys["view"].text();
+    if (keys.has("off")) {
+        for (const Value& name : keys["off"].items()) settings.look.off.push_back(parse_effect(name.text()));
+    }
+    return settings;
 }
 
 std::string frame_file_name(const std::string& camera, std::int64_t tick) {

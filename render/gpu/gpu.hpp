@@ -41,8 +41,9 @@ public:
     virtual void write(int binding, std::size_t first_word, std::span<const std::byte> bytes) = 0;
     virtual void clear(int binding, std::size_t words) = 0;
     virtual void dispatch(const Kernel& kernel, std::span<const std::byte> arguments, int groups_x, int groups_y) = 0;
-    /// Takes the numbers of groups from the first three words of a buffer.
-    virtual void dispatch_indirect(const Kernel& kernel, std::span<const std::byte> arguments, int binding) = 0;
+    /// Takes the numbers of groups from three words of a buffer.
+    virtual void dispatch_indirect(const Kernel& kernel, std::span<const std::byte> arguments, int binding,
+                                   std::size_t first_word) = 0;
     /// Runs the queue, and returns the start of a buffer. The words last until the next `read`.
     virtual std::span<const std::uint32_t> read(int binding, std::size_t words) = 0;
 };

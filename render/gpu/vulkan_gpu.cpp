@@ -92,8 +92,10 @@ public:
         queue_kernel(kernel, arguments, [=, this] { commands_.dispatch(groups_x, groups_y, 1); });
     }
 
-    void dispatch_indirect(const Kernel& kernel, std::span<const std::byte> arguments, int binding) override {
-        queue_kernel(kernel, arguments, [=, this] { commands_.dispatchIndirect(*buffers_[binding].buffer, 0); });
+    void dispatch_indirect(const Kernel& kernel, std::span<const std::byte> arguments, int binding,
+                           std::size_t first_word) override {
+        queue_kernel(kernel, arguments,
+                     [=, this] { commands_.dispatchIndirect(*buffers_[binding].buffer, first_word * word_bytes); });
     }
 
     std::span<const std::uint32_t> read(int binding, std::size_t words) override {

@@ -1,59 +1,112 @@
 #include "render/presenters/terrain.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <set>
+
+#include "render/tracer/interface.hpp"
+#include "sim/terrain/ramp.hpp"
 
 namespace retick {
 namespace {
 
+using Form = MaterialLook::Form;
+
 static_assert(leaf_side == brick_side && Layout::index_in_leaf({1, 2, 3}) == place_in_brick({1, 2, 3}));
+static_assert(terrain::ramp_count <= shader::form_glass);
+static_assert(static_cast<int>(MaterialLook::Pattern::stripes) == shader::pattern_stripes);
 
-/// Air needs no finish, so its place serves voxels with colours of their own, which should stay as they were painted.
-constexpr MaterialId own_colour_finish = air;
+/// By MaterialLook::Form. A blade with no neighbours is its own tip.
+constexpr std::array<std::uint8_t, 5> forms = {shader::form_cube, shader::form_glass, shader::form_blade + 1,
+                                               shader::form_leaf, shader::form_twig};
 
+/// Air needs no finish, so its place serves paints that name none.
 void set_finishes(const Materials& materials, Scene& scene) {
     for (std::size_t id = 0; id < Materials::id_count; ++id) {
-        const Fixed grain = materials[static_cast<MaterialId>(id)].grain;
-        scene.finishes[id] = {.grain = grain * Fixed::ratio(5, 4), .mottle = grain};
+        const Material& material = materials[static_cast<MaterialId>(id)];
+        scene.finishes[id] = {.grain = material.grain * Fixed::ratio(5, 4),
+                              .mottle = material.grain,
+                              .glow = material.look.glow,
+                              .sheen = material.look.sheen,
+                              .translucency = material.look.translucency,
+                              .pattern = static_cast<int>(material.look.pattern)};
     }
-    scene.finishes[own_colour_finish] = {.grain = Fixed::ratio(8, 100), .mottle = {}};
+    scene.finishes[air] = {.grain = Fixed::ratio(8, 100), .mottle = {}};
 }
 
-Brick brick_of(const Materials& materials, std::span<const MaterialId, leaf_cells> ids,
-               std::span<const std::uint32_t, leaf_cells> colours) {
-    Brick brick;
-    int record = 0;
-    for (int place = 0; place < leaf_cells; ++place) {
-        if (ids[place] == air) continue;
-        if (place == 0 || ids[place] != ids[place - 1] || colours[place] != colours[place - 1]) {
-            const Paint paint = paint_of(materials, ids[place], colours[place]);
-            record = brick.add_record({&paint.word, 1});
+class TerrainReader {
+public:
+    explicit TerrainReader(const View& view)
+        : materials_(&view.shared<Materials>()),
+          ids_(view.read(terrain::material)),
+          colours_(view.read(terrain::colour)),
+          ramps_(view.read(terrain::ramp)) {}
+
+    const Layout& layout() const { return ids_.layout(); }
+
+    /// The leaves that changed, and those over and under them whose blades may go on in them.
+    std::set<ChunkId> stale_leaves(std::array<Cursor, 3>& seen) const {
+        std::set<ChunkId> stale;
+        const std::array fields = {&ids_.field(), &colours_.field(), &ramps_.field()};
+        for (std::size_t index = 0; index < fields.size(); ++index) {
+            const std::vector<ChunkId> changed = fields[index]->changed_since(seen[index]);
+            stale.insert(changed.begin(), changed.end());
         }
-        brick.set(place, CellKind::filled, record);
+        for (const ChunkId chunk : std::vector(stale.begin(), stale.end())) {
+            for (const int rise : {-leaf_side, leaf_side}) {
+                const Int3 beside = layout().origin(chunk) + Int3{0, 0, rise};
+                if (!layout().contains(beside) || stale.contains(layout().leaf_of(beside))) continue;
+                if (std::ranges::any_of(ids_.leaf_at(beside), [&](MaterialId id) { return is_blade(id); }))
+                    stale.insert(layout().leaf_of(beside));
+            }
+        }
+        return stale;
     }
-    return brick;
-}
+
+    Brick brick_of(ChunkId chunk) const {
+        const auto ids = ids_.leaf(chunk);
+        const auto colours = colours_.leaf(chunk);
+        const auto ramps = ramps_.leaf(chunk);
+        Brick brick;
+        for (int place = 0; place < leaf_cells; ++place) {
+            if (ids[place] == air) continue;
+            Paint paint = paint_of(*materials_, ids[place], colours[place]);
+            if (is_blade(ids[place])) paint.form = blade_form(layout().origin(chunk) + Layout::offset_in_leaf(place));
+            if (paint.form == shader::form_cube && ramps[place] < terrain::ramp_count) paint.form = ramps[place];
+            brick.set(place, paint);
+        }
+        return brick;
+    }
+
+private:
+    bool is_blade(MaterialId id) const { return (*materials_)[id].look.form == Form::blade; }
+
+    std::uint8_t blade_form(Int3 voxel) const {
+        int under = 0;
+        while (under < shader::highest_blade && is_blade(ids_.at(voxel - Int3{0, 0, under + 1}))) ++under;
+        const bool is_tip = !is_blade(ids_.at(voxel + Int3{0, 0, 1}));
+        return static_cast<std::uint8_t>(shader::form_blade + 2 * under + (is_tip ? 1 : 0));
+    }
+
+    const Materials* materials_;
+    Grid3<MaterialId>::Reader ids_;
+    Grid3<std::uint32_t>::Reader colours_;
+    Grid3<terrain::Ramp>::Reader ramps_;
+};
 
 }  // namespace
 
 Paint paint_of(const Materials& materials, MaterialId material, std::uint32_t colour) {
-    return (colour & terrain::painted) != 0 ? Paint::of(colour, own_colour_finish)
-                                            : Paint::of(materials[material].colour, material);
+    const bool own_colour = (colour & terrain::painted) != 0;
+    return {Paint::of(own_colour ? colour : materials[material].colour, material).word |
+                (own_colour ? shader::paint_own_colour : 0),
+            forms.at(static_cast<std::size_t>(materials[material].look.form))};
 }
 
 void TerrainPresenter::present(const View& view, Scene& scene) {
-    const auto& materials = view.shared<Materials>();
-    set_finishes(materials, scene);
-
-    const auto ids = view.read(terrain::material);
-    const auto colours = view.read(terrain::colour);
-    std::vector<ChunkId> changed;
-    std::ranges::set_union(ids.field().changed_since(materials_seen_), colours.field().changed_since(colours_seen_),
-                           std::back_inserter(changed));
-    for (const ChunkId chunk : changed) {
-        const Int3 origin = ids.layout().origin(chunk);
-        scene.terrain.set_brick(brick_holding(origin), brick_of(materials, ids.leaf(chunk), colours.leaf(chunk)));
-    }
+    set_finishes(view.shared<Materials>(), scene);
+    const TerrainReader terrain(view);
+    for (const ChunkId chunk : terrain.stale_leaves(seen_))
+        scene.terrain.set_brick(brick_holding(terrain.layout().origin(chunk)), terrain.brick_of(chunk));
 }
 
 }  // namespace retick

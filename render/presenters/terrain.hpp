@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "render/presenters/presenter.hpp"
@@ -7,7 +8,8 @@
 
 namespace retick {
 
-/// The paint of a voxel that is not air, from its values of `terrain.material` and `terrain.colour`.
+/// The paint of a voxel that is not air, from its values of `terrain.material` and `terrain.colour`. It has
+/// the material's form.
 Paint paint_of(const Materials& materials, MaterialId material, std::uint32_t colour = 0);
 
 /// Keeps the scene's terrain equal to the state's, and gives each material the finish that has its id.
@@ -16,8 +18,7 @@ public:
     void present(const View& view, Scene& scene) override;
 
 private:
-    Cursor materials_seen_;
-    Cursor colours_seen_;
+    std::array<Cursor, 3> seen_;
 };
 
 }  // namespace retick

@@ -108,13 +108,15 @@ std::vector<Run> runs_in(const Neighbourhood& around) {
             const int top = span.ceiling.floor() - 1;
             const Fixed rough_level =
                 Fixed::ratio((span.surface * level_steps_per_voxel).round(), level_steps_per_voxel);
+            // The voxel that it stands on may be a ramp, which leaves room for water.
+            const int low = span.bottom.floor() - 1;
             if (span.is_full()) {
-                runs.push_back({at.x, at.y, span.bottom.floor(), top + 1, top, {}, rough_level});
+                runs.push_back({at.x, at.y, low, top + 1, top, {}, rough_level});
                 continue;
             }
             const WaterPatch patch = around.patch_of(span, at.x, at.y);
-            runs.push_back({at.x, at.y, span.bottom.floor(), patch.lowest_cell(), std::min(patch.highest_cell(), top),
-                            patch, rough_level});
+            runs.push_back(
+                {at.x, at.y, low, patch.lowest_cell(), std::min(patch.highest_cell(), top), patch, rough_level});
         }
     });
     return runs;

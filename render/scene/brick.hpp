@@ -27,17 +27,20 @@ constexpr Int3 brick_holding(Int3 cell) {
 enum class CellKind : std::uint8_t {
     empty,
     filled,
-    partial,  ///< A water surface passes through it.
+    partial,  ///< A water surface passes through it, or it holds a solid that is not a plain cube.
 };
 
-/// How a solid voxel looks: an sRGB colour, and an index into the scene's finishes.
+/// How a solid voxel looks: an sRGB colour, an index into the scene's finishes, and a form.
 struct Paint {
     std::uint32_t word = 0;
+    std::uint8_t form = 0;  ///< A cube, or another of the forms in interface.glsl.
 
-    /// `rgb` is 0xRRGGBB.
+    /// `rgb` is 0xRRGGBB. The lowest bit of blue is not kept.
     static constexpr Paint of(std::uint32_t rgb, std::uint8_t finish = 0) {
-        return {(rgb >> 16 & 0xff) | (rgb & 0xff00) | (rgb & 0xff) << 16 | std::uint32_t{finish} << 24};
+        return {(rgb >> 16 & 0xff) | (rgb & 0xff00) | (rgb & 0xfe) << 16 | std::uint32_t{finish} << 24};
     }
+
+    friend bool operator==(const Paint&, const Paint&) = default;
 };
 
 /// 8x8x8 cells on their way into a Volume. Each cell that is not empty has a record: a paint, or a patch of water.
@@ -50,11 +53,16 @@ public:
 
     void set(int place, CellKind kind, int record) {
         kinds_[place] = kind;
+        forms_[place] = 0;
         record_of_[place] = static_cast<std::uint16_t>(record);
     }
-    void set(int place, Paint paint) { set(place, CellKind::filled, add_record({&paint.word, 1})); }
+    void set(int place, Paint paint) {
+        set(place, paint.form == 0 ? CellKind::filled : CellKind::partial, add_record({&paint.word, 1}));
+        forms_[place] = paint.form;
+    }
 
     const Kinds& kinds() const { return kinds_; }
+    int form(int place) const { return forms_[place]; }
 
     /// The width of an index is 2^code / 2 bits: just enough for the number of records.
     std::uint32_t index_width_code() const;
@@ -63,6 +71,7 @@ public:
 
 private:
     Kinds kinds_{};
+    std::array<std::uint8_t, brick_cells> forms_{};
     std::array<std::uint16_t, brick_cells> record_of_{};
     std::vector<std::uint32_t> records_;
     std::size_t record_count_ = 0;

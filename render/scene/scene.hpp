@@ -7,6 +7,8 @@
 
 #include "render/look.hpp"
 #include "render/scene/airborne.hpp"
+#include "render/scene/cover.hpp"
+#include "render/scene/sky.hpp"
 #include "render/scene/volume.hpp"
 #include "sim/math/fixed.hpp"
 #include "sim/math/vec3.hpp"
@@ -17,19 +19,10 @@ namespace retick {
 struct Finish {
     Fixed grain = Fixed::ratio(16, 100);  ///< How far one voxel's brightness may stray, as a share.
     Fixed mottle = Fixed::ratio(8, 100);  ///< The same for patches of many voxels.
-    Fixed glow;                           ///< Light of its own colour that it gives off. It lights nothing else.
-};
-
-/// The light, and all that is far away. The defaults are a clear mid-morning.
-struct Sky {
-    /// Of any length but zero. Below the horizon it gives no light.
-    Vec3 to_sun = {Fixed::ratio(58, 100), Fixed::ratio(-34, 100), Fixed::ratio(72, 100)};
-    Fixed sun_radius = Fixed::ratio(3, 100);  ///< In radians. It softens shadows at qualities that sample it.
-    Rgb sunlight = Rgb::thousandths(1040, 920, 730);
-    Rgb skylight = Rgb::thousandths(330, 420, 590);  ///< What the whole sky casts on level ground.
-    Rgb zenith = Rgb::thousandths(95, 235, 620);
-    Rgb horizon = Rgb::thousandths(480, 580, 720);
-    Fixed exposure = Fixed::whole(1);
+    Fixed glow;          ///< Light of its own colour that it gives off, whatever the exposure. It lights nothing else.
+    Fixed sheen;         ///< How much of the sky it mirrors.
+    Fixed translucency;  ///< How much of the sun behind it shows through.
+    int pattern = 0;     ///< What the sandbox style draws on it: none, or one of interface.glsl.
 };
 
 /// The plane z = 0.
@@ -59,6 +52,12 @@ struct Instance {
     Vec3 velocity;  ///< In voxels a tick. Only the motion image shows it.
 };
 
+/// Colours that a debug view lays over whatever is seen in their cells.
+struct Overlay {
+    std::shared_ptr<Volume> colours;
+    Int3 cell_size = {1, 1, 1};
+};
+
 /// Everything that the tracer draws, with no word of the systems that it came from.
 class Scene {
     std::shared_ptr<BrickStore> store_;
@@ -78,6 +77,12 @@ public:
     /// Null, or of the terrain's size, with a WaterPatch as each cell's record. It may reach into solids.
     std::shared_ptr<Volume> water;
 
+    /// Null, or voxels that glow and are partly clear. A paint's finish is its brightness, in sixteenths.
+    std::shared_ptr<Volume> flames;
+    Overlay overlay;
+    /// Null if there is no weather.
+    std::unique_ptr<CoverMap> cover;
+
     // These four are empty at the start of each frame.
     std::vector<Instance> instances;
     std::vector<Mist> mists;
@@ -85,9 +90,12 @@ public:
     std::vector<Spray> sprays;
 
     Look look;
+    std::int64_t tick = 0;  ///< The clock of all that moves without state.
 
     std::array<Finish, 256> finishes;
     Sky sky;
+    Rain rain;
+    Vec3 sway;  ///< How far the wind bends foliage, in voxels: up to about a third.
     Floor floor;
     WaterLook water_look;
 };

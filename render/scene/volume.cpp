@@ -56,7 +56,7 @@ Volume::~Volume() {
 
 void Volume::set_brick(Int3 at, const Brick& brick) {
     RETICK_ASSERT(bricks().contains(at), "the brick is outside the volume");
-    const bool reshaped = set_shape(at, clipped_kinds(at, brick));
+    const bool reshaped = set_shape(at, brick);
     const bool repainted = set_content(at, brick.packed_content(), brick.index_width_code());
     if (reshaped || repainted) ++store_->changed_bricks;
 }
@@ -69,6 +69,13 @@ void Volume::paint(const std::function<std::optional<Paint>(Int3)>& paint_at) {
             if (const std::optional<Paint> paint = paint_at(cell)) brick.set(place_in_brick(cell), *paint);
         });
         set_brick(at, brick);
+    });
+}
+
+void Volume::clear() {
+    const Brick empty;
+    bricks().for_each([&](Int3 at) {
+        if (!is_empty(at)) set_brick(at, empty);
     });
 }
 
@@ -95,7 +102,8 @@ Brick::Kinds Volume::clipped_kinds(Int3 at, const Brick& brick) const {
     return kinds;
 }
 
-bool Volume::set_shape(Int3 at, const Brick::Kinds& kinds) {
+bool Volume::set_shape(Int3 at, const Brick& brick) {
+    const Brick::Kinds kinds = clipped_kinds(at, brick);
     Heap& shapes = store_->shapes;
     const bool alike = std::equal(kinds.begin() + 1, kinds.end(), kinds.begin());
     const CellKind kind = alike ? kinds[0] : CellKind::partial;
@@ -109,8 +117,14 @@ bool Volume::set_shape(Int3 at, const Brick::Kinds& kinds) {
         stale_groups_.insert(brick_holding(at));
     }
     if (kind != CellKind::partial) return changed_kind;
-    const auto labels = std::bit_cast<std::array<std::uint32_t, label_words>>(label_blocks(kinds));
-    return shapes.write(shapes.words()[entry_of(at)], labels) || changed_kind;
+    std::array<std::uint8_t, brick_cells> labels = label_blocks(kinds);
+    for (int place = 0; place < brick_cells; ++place) {
+        if (kinds[place] != CellKind::partial) continue;
+        labels[place] |= static_cast<std::uint8_t>(brick.form(place) << 2);
+        store_->forms |= std::uint64_t{1} << brick.form(place);
+    }
+    const auto words = std::bit_cast<std::array<std::uint32_t, label_words>>(labels);
+    return shapes.write(shapes.words()[entry_of(at)], words) || changed_kind;
 }
 
 bool Volume::set_content(Int3 at, const std::vector<std::uint32_t>& words, std::uint32_t width_code) {

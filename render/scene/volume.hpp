@@ -21,6 +21,7 @@ struct BrickStore {
     Heap shapes;
     Heap contents;
     std::int64_t changed_bricks = 0;  ///< Since the last upload.
+    std::uint64_t forms = 0;          ///< A bit for each form that a voxel has ever had.
     std::int64_t uploads = 0;         ///< Lets a tracer tell whether another has taken changes that it has not seen.
 };
 
@@ -50,6 +51,8 @@ public:
     /// Replaces every voxel by what `paint_at` gives for it; nothing is empty space. It suits models.
     void paint(const std::function<std::optional<Paint>(Int3)>& paint_at);
 
+    void clear();
+
     /// Brings the labels of whole bricks up to date. The tracer calls it before each upload.
     void settle();
 
@@ -62,7 +65,7 @@ private:
     std::size_t index_of(Int3 brick) const;
     Heap::Address entry_of(Int3 brick) const;
     Brick::Kinds clipped_kinds(Int3 at, const Brick& brick) const;
-    bool set_shape(Int3 at, const Brick::Kinds& kinds);
+    bool set_shape(Int3 at, const Brick& brick);
     bool set_content(Int3 at, const std::vector<std::uint32_t>& words, std::uint32_t width_code);
     void release_labels(Int3 at);
     void label_group(Int3 group);

@@ -4,10 +4,22 @@
 
 layout(local_size_x = 64) in;
 
-// Software drivers run both sides of every branch, so what a scene lacks is compiled out.
-layout(constant_id = 0) const bool has_instances = false;
+layout(constant_id = 0) const int features = 0;
 // Walk voxel by voxel and try every instance: the oracle of the accelerated traversal.
-layout(constant_id = 1) const bool plain_walk = false;
+const bool plain_walk = (features & feature_plain_walk) != 0;
+const bool has_instances = (features & feature_instances) != 0;
+const bool has_foliage = (features & feature_foliage) != 0;
+const bool has_ramps = (features & feature_ramps) != 0;
+const bool has_glass = (features & feature_glass) != 0;
+const bool has_forms = (features & (feature_foliage | feature_ramps | feature_glass)) != 0;
+const bool has_water = (features & feature_water) != 0;
+const bool has_weather = (features & feature_weather) != 0;
+const bool has_lamps = (features & feature_lamps) != 0;
+const bool has_bounce = (features & feature_bounce) != 0;
+const bool has_style = (features & feature_style) != 0;
+const bool has_overlay = (features & feature_overlay) != 0;
+const bool has_glow = (features & feature_glow) != 0;
+const bool has_particles = (features & feature_particles) != 0;
 
 layout(push_constant) uniform Arguments { Pass pass; };
 layout(std140, binding = binding_frame) uniform Frame { FrameData frame; };
@@ -18,3 +30,4 @@ layout(std430, binding = binding_instances) readonly buffer Instances { PlacedMo
 layout(std430, binding = binding_tone) readonly buffer Tone { int tone[]; };
 layout(std430, binding = binding_pixels) buffer Pixels { int pixels[]; };
 layout(std430, binding = binding_work) buffer Work { int work[]; };
+layout(std430, binding = binding_paths) buffer Paths { PathRecord paths[]; };

@@ -1,12 +1,7 @@
 #version 450
 // Finds what each of a list of rays meets first, without shading it.
 
-#include "buffers.glsl"
-#include "fixed.glsl"
-#include "noise.glsl"
-#include "volume.glsl"
-#include "walk.glsl"
-#include "solids.glsl"
+#include "tracing.glsl"
 #include "water.glsl"
 
 layout(std430, binding = binding_pixels) readonly buffer Rays { CastRay rays[]; };

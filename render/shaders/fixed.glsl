@@ -52,6 +52,10 @@ int lerp(int a, int b, int share) { return a + mul(b - a, share); }
 ivec3 lerp(ivec3 a, ivec3 b, int share) { return a + mul(b - a, share); }
 int ease(int x) { return mul(square(x), 3 * one - 2 * x); }
 
+// From 0 at `from` to 1 at `from + 1 / steepness`.
+int ramp_up(int x, int from, int steepness) { return ease(saturate((x - from) * steepness)); }
+int brightness_of(ivec3 light) { return (light.r + 2 * light.g + light.b) >> 2; }
+
 // A constant, in thousandths.
 #define MILLI(n) ((n) * 8192 / 125)
 
@@ -112,3 +116,18 @@ int sine(int turns) {
 }
 
 int cosine(int turns) { return sine(turns + one / 4); }
+
+// The point of the unit sphere at a height and an angle.
+ivec3 on_sphere(int z, int turns) {
+    int radius = root16(one - square(z));
+    return ivec3(mul(radius, cosine(turns)), mul(radius, sine(turns)), z);
+}
+
+ivec3 reflected(ivec3 incoming, ivec3 normal, int cosine) { return incoming + mul(normal, 2 * cosine); }
+
+// Light in water at rest reflects 2 % head on. A little more keeps the sky visible in a pond seen from above.
+int fresnel(int cosine) {
+    const int head_on = MILLI(35);
+    int away = one - saturate(cosine);
+    return lerp(head_on, one, mul(square(square(away)), (one + away) / 2));
+}

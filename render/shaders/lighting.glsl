@@ -1,22 +1,4 @@
-// The light that leaves a solid surface.
-
-// What one sample adds to its pixel. Occlusion is noisy, so resolve.comp smooths it over neighbouring pixels before it
-// dims the ambient part.
-struct Sample {
-    ivec3 direct;
-    ivec3 ambient;
-    int openness;
-    int plane;  // Names the surface whose openness was measured; 0 for none.
-};
-
-// The light that has come along a path, and what is left of it on arrival.
-struct Path {
-    Ray ray;
-    ivec3 weight;
-    int travelled;  // Negative for a path that does not exist.
-    bool submerged;
-    int water_level;  // While submerged.
-};
+// The light that arrives at a surface, and the rays that find how much of it is blocked.
 
 // The normal's signs, under the surface's distance from the origin in half voxels. It wraps, which does no harm.
 int plane_of(Surface surface) {
@@ -24,76 +6,94 @@ int plane_of(Surface surface) {
     return (dot16(surface.normal, surface.position >> 1) >> 14 & 0x7ff) << 6 | signs.z << 4 | signs.y << 2 | signs.x;
 }
 
-// Sixteen pixels in a square share out a spiral on the sphere, which turns from pass to pass. A point of the sphere
-// added to the normal gives directions weighted by their cosine.
-ivec3 occlusion_direction(ivec3 normal, ivec2 pixel) {
+// Sixteen pixels in a square share out a spiral on the unit sphere, which turns from pass to pass.
+ivec3 spiral_point(ivec2 pixel) {
     const int golden = 40503;
-    ivec2 mixed = ivec2(pixel.x ^ pixel.y, pixel.y);
-    int index = (mixed.x & 1) << 3 | (mixed.y & 1) << 2 | (mixed.x & 2) | (mixed.y & 2) >> 1;
+    int index = (turn_in_square(pixel) + 7 * pass.sample_index) & 15;
     int z = one - ((index << 16 | ((one / 2 + pass.sample_index * 49472) & (one - 1))) >> 3);
-    int turns = index * golden + pass.sample_index * 37345;
-    int radius = root16(one - square(z));
-    return direction_of(normal + normal / 32 + ivec3(mul(radius, cosine(turns)), mul(radius, sine(turns)), z));
+    return on_sphere(z, index * golden + pass.sample_index * 37345);
+}
+
+// All the lamps' light on a surface if nothing were in the way, and a ray to one that is picked by its share of that.
+struct Lamplight {
+    ivec3 light;
+    ivec3 direction;
+    int reach;
+};
+
+// `wrap` is the share of light that counts from any side.
+Lamplight lamplight_at(Surface surface, int wrap, ivec2 pixel) {
+    int sums[most_lamps];
+    ivec3 light = ivec3(0);
+    for (int index = 0; index < frame.lamp_count; ++index) {
+        LampRow lamp = frame.lamps[index];
+        ivec3 way = clamp(mul(lamp.position - surface.position, lamp.inverse_radius), -64 * one, 64 * one);
+        // In radii, and softened by one: a lamp is a ball of light.
+        int soft_length = root(one + dot16(way, way)) << 8;
+        int nearness = int(0xffffffffu / uint(soft_length));
+        int facing = mul(dot16(way, surface.normal) + one / 2, nearness);
+        light += mul(lamp.light, mul(mul(lerp(saturate(facing), one, wrap), nearness), nearness));
+        sums[index] = light.r + light.g;
+    }
+    int wanted = mul(light.r + light.g, stratified(pixel));
+    int chosen = 0;
+    for (int index = 0; index < frame.lamp_count - 1; ++index) chosen += int(sums[index] <= wanted);
+
+    LampRow lamp = frame.lamps[chosen];
+    ivec3 way = lamp.position + mul(spiral_point(pixel.yx), lamp.radius / 2) - surface.position;
+    ivec3 direction = direction_of(way >> 1);
+    return Lamplight(light, direction, sum(mul_shift(way, direction, 30)) - lamp.radius);
+}
+
+// The rays that a surface may cast, as bits.
+const int ray_to_sun = 1;
+const int ray_to_lamp = 2;
+const int ray_around = 4;
+const int ray_from_bounce = 8;  // To the sun, from where `ray_around` ended.
+
+struct Surroundings {
+    int clear;   // The bits of the rays that met nothing.
+    Hit around;  // The end of `ray_around`.
+};
+
+// Casts the `wanted` rays. They share a loop so that the traversal is compiled once.
+Surroundings look_around(Surface surface, ivec2 pixel, Lamplight lamps, int wanted) {
+    const int bounce_reach = 96 * one;
+    ivec3 spiral = spiral_point(pixel);
+    // A point of the sphere added to the normal gives directions weighted by their cosine.
+    ivec3 around = direction_of(surface.normal + surface.normal / 32 + spiral);
+    ivec3 to_sun = direction_of((frame.to_sun >> 1) + (mul(spiral, frame.sun_spread) << (fine_shift - 1)));
+    Surroundings found = Surroundings(0, no_hit(never));
+    ivec3 origin = surface.position;
+    while (wanted != 0) {
+        int turn = wanted & -wanted;
+        Ray ray = Ray(origin, pick(turn == ray_to_lamp, lamps.direction, pick(turn == ray_around, around, to_sun)));
+        int reach = pick(turn == ray_around, pick(has_bounce, bounce_reach, frame.occlusion_reach), never);
+        Hit hit = meet_solids(ray, pace_of(ray), pick(turn == ray_to_lamp, lamps.reach, reach), turn != ray_around);
+        found.clear |= pick(hit.what == hit_nothing, turn, 0);
+        found.around = pick(turn == ray_around, hit, found.around);
+        wanted -= turn;
+        if (has_bounce) {
+            bool bounces = both(turn == ray_around, hit.what != hit_nothing);
+            origin = pick(bounces, point_at(ray, max(hit.time - one / 16, 0)), origin);
+            wanted |= pick(bounces, ray_from_bounce, 0);
+        }
+    }
+    return found;
 }
 
 // How far the ray gets, as a share of the reach, eased so that near things shade most.
 int openness_of(Hit hit) {
-    int share = share_of(hit.time, frame.occlusion_reach);
+    int share = share_of(hit.time, max(frame.occlusion_reach, 1));
     return pick(hit.what == hit_nothing, one, square(share));
 }
 
-// Casts the shadow ray and the occlusion ray as needed. They share a loop so that the traversal is compiled once.
-void look_around(Surface surface, ivec2 pixel, bool faces_sun, bool measure_openness, out bool sunlit, out int openness) {
-    ivec3 around = occlusion_direction(surface.normal, pixel);
-    sunlit = false;
-    openness = one;
-    for (int turn = int(!faces_sun); turn <= int(measure_openness); ++turn) {
-        Ray ray = Ray(surface.position, pick(turn == 0, frame.to_sun + pass.sun_offset, around));
-        ivec3 pace = pace_of(ray);
-        Hit hit = meet_solids(ray, pace, pick(turn == 0, never, frame.occlusion_reach), turn == 0);
-        if (turn == 0) {
-            sunlit = hit.what == hit_nothing;
-        } else {
-            openness = openness_of(hit);
-        }
-    }
-}
-
-// What is left of daylight at a depth. It is taken to come straight down, as refraction steepens it.
-ivec3 daylight_at(int depth) { return exp_negative(mul(frame.absorption, max(depth, 0))); }
-
-// How much of the floor's colour is left at a point: the backdrop melts into the horizon with distance from the world.
-int backdrop_presence(ivec3 point) {
-    const int most_fades = 16;
-    ivec2 half_size = frame.terrain.size.xy << 15;
-    ivec2 outside = max(abs(point.xy - half_size) - half_size, 0) / most_fades;
-    ivec2 shares = ivec2(share_of(outside.x, frame.backdrop_fade), share_of(outside.y, frame.backdrop_fade)) >> 2;
-    int distance = root(shares.x * shares.x + shares.y * shares.y) << 2;
-    return exp_negative(most_fades * distance);
-}
-
-// Adds the light that comes along `path` from the surface where it ends.
-void add_surface(Path path, Hit hit, ivec2 pixel, bool measure_openness, inout Sample result) {
-    Surface surface = surface_of(hit);
-    bool is_backdrop = both(hit.what == hit_floor, !is_inside(frame.terrain, hit.cell + hit.face));
-    uint paint = uint(frame.bedrock);
-    if (hit.what != hit_floor) paint = contents[record_address(surface.volume, hit.cell, paint_words)];
-    int footprint = 4 * share_of(mul(path.travelled, frame.pixel_angle), 4 * surface.voxel_size);
-    ivec3 albedo = pick(is_backdrop, frame.backdrop, mul(albedo_of(paint, hit.cell, footprint), surface.tint));
-
-    int facing = pick(sun_direction().z > 0, dot16(surface.normal, sun_direction()), 0);
-    bool sunlit;
-    int openness;
-    look_around(surface, pixel, facing > 0, measure_openness, sunlit, openness);
-    result.openness = min(result.openness, openness);
-    result.plane |= pick(measure_openness, plane_of(surface), 0);
-
-    int presence = pick(is_backdrop, backdrop_presence(hit.point), one);
-    ivec3 seen = mul(mul(path.weight, albedo), presence);
-    ivec3 lit = mul(seen, daylight_at(pick(path.submerged, path.water_level - surface.position.z, 0)));
-    int corner = corner_light(surface.volume, hit);
-    result.ambient += mul(lit, mul(ambient_light(surface.normal), corner));
-    result.direct += mul(lit, mul(frame.sunlight, pick(sunlit, mul(facing, (one + 3 * corner) / 4), 0)));
-    result.direct += mul(seen, pick(is_backdrop, 0, finish_of(paint).glow));
-    result.direct += mul(path.weight, mul(sky_glow(path.ray.direction >> fine_shift), one - presence));
+// The sunlight that comes back from where `ray_around` ended.
+ivec3 bounced_light(Surroundings found) {
+    Surface surface = surface_of(found.around);
+    uint paint = paint_at(surface, found.around);
+    int facing = dot16(surface.normal, sun_direction());
+    facing = max(facing, mul(-facing, finish_of(paint).translucency));
+    bool lit = both((found.clear & ray_from_bounce) != 0, sun_direction().z > 0);
+    return mul(mul(linear_colour(paint), surface.tint), mul(frame.sunlight, pick(lit, facing, 0)));
 }

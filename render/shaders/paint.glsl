@@ -6,11 +6,17 @@ ivec3 linear_colour(uint paint) {
     return mul(x, mul(x, mul(x, 20009) + 44707) + 821);
 }
 
-FinishRow finish_of(uint paint) { return frame.finishes[paint >> 24]; }
+// A voxel with a colour of its own stays much as it was painted.
+FinishRow finish_of(uint paint) {
+    FinishRow finish = frame.finishes[paint >> 24];
+    bool own_colour = (paint & uint(paint_own_colour)) != 0u;
+    finish.grain = pick(own_colour, MILLI(80), finish.grain);
+    finish.mottle = pick(own_colour, 0, finish.mottle);
+    return finish;
+}
 
 // `footprint` is a pixel's width in voxels. Grain fades as voxels shrink below a pixel, where it would be noise.
-ivec3 albedo_of(uint paint, ivec3 cell, int footprint) {
-    FinishRow finish = finish_of(paint);
+ivec3 albedo_of(uint paint, FinishRow finish, ivec3 cell, int footprint) {
     uint bits = hash(cell);
     int grain = mul(finish.grain, clamp(one + one / 4 - footprint / 2, one / 4, one));
     int brightness = mul((int(bits & 255u) + int(bits >> 8 & 255u) - 255) << 8, grain);
@@ -23,7 +29,7 @@ ivec3 albedo_of(uint paint, ivec3 cell, int footprint) {
 }
 
 int blocks_light(VolumeRef volume, ivec3 cell, bool on_floor) {
-    return pick(either(kind_at(volume, cell) != kind_empty, both(on_floor, cell.z < 0)), one, 0);
+    return pick(either(kind_at(volume, cell) == kind_filled, both(on_floor, cell.z < 0)), one, 0);
 }
 
 // The share of ambient light that the voxels around a face leave to a point on it. Only the three beside the nearest
@@ -41,5 +47,29 @@ int corner_light(VolumeRef volume, Hit hit) {
     int near_u = square(2 * sum(abs(from_centre) * u)) / 2;
     int near_v = square(2 * sum(abs(from_centre) * v)) / 2;
     int shade = lerp(mul(beside_u, near_u), lerp(beside_v, diagonal, near_u), near_v);
+    // A blade is darkest at its root.
+    int height = (((hit.form - form_blade) >> 1) << 16) + from_centre.z + one / 2;
+    shade = pick(hit.form == form_cube, shade, pick(hit.form >= form_blade, saturate(one - height) / 3, 0));
     return one - mul(shade, MILLI(750));
+}
+
+// 1 on lines that lie at the whole numbers and 0 between them, blurred over `footprint`.
+int lines_at(int place, int half_width, int footprint) {
+    int blur = max(footprint, one / 64);
+    int away = abs(((place + one / 2) & (one - 1)) - one / 2);
+    int sharp = share_of(min(half_width + blur / 2 - away, 2 * half_width), blur);
+    return lerp(sharp, 2 * half_width, saturate(2 * footprint - one));
+}
+
+// The brightness that the sandbox style gives a point of a face: the voxel's rim, and its material's pattern.
+int pattern_at(int pattern, Hit hit, int footprint) {
+    ivec2 at = pick(hit.face.z != 0, hit.point, pick(hit.face.x != 0, hit.point.yzx, hit.point.xzy)).xy;
+    int rim = max(lines_at(at.x, one / 24, footprint), lines_at(at.y, one / 24, footprint));
+    int rising = lines_at(at.x + at.y, pick(pattern == pattern_stripes, one / 4, one / 12), 2 * footprint);
+    int falling = lines_at(at.x - at.y, one / 12, 2 * footprint);
+    int grain = lines_at(2 * at.y + one / 2 + sine(at.x / 5) / 6, one / 8, 2 * footprint);
+    int spot = min(lines_at(at.x + one / 2, one / 7, footprint), lines_at(at.y + one / 2, one / 7, footprint));
+    int mark = pick(pattern == pattern_lines, grain, pick(pattern == pattern_dots, spot, 0));
+    mark = pick(pattern == pattern_stripes, rising, pick(pattern == pattern_crosshatch, max(rising, falling), mark));
+    return one - max(mark, rim) * 9 / 16;
 }

@@ -1,9 +1,7 @@
 #version 450
-// Lists extra samples for the pixels on edges. The list's order varies, and nothing depends on it.
+// In round 0 it notes each pixel's colour so far. In later rounds it queues the pixels on edges.
 
-#include "buffers.glsl"
-#include "fixed.glsl"
-#include "film.glsl"
+#include "common.glsl"
 
 ivec3 preview_at(ivec2 pixel) { return (ivec3(pixels[pixel_address(pixel) + word_preview]) >> ivec3(0, 8, 16)) & 255; }
 
@@ -13,15 +11,15 @@ int bend(ivec2 pixel, ivec3 centre, ivec2 axis) {
 }
 
 void main() {
-    const int strong_edge = 3;
     ivec2 pixel = invocation_pixel();
     if (!is_in_band(pixel)) return;
+    int address = pixel_address(pixel);
+    if (pass.round == 0) {
+        ivec3 light = sum_at(address + word_direct) + sum_at(address + word_ambient) + sum_at(address + word_lamps);
+        pixels[address + word_preview] = toned(light);
+        return;
+    }
     ivec3 centre = preview_at(pixel);
-    int contrast = max(bend(pixel, centre, ivec2(1, 0)), bend(pixel, centre, ivec2(0, 1)));
-    if (contrast < pass.contrast) return;
-
-    int count = contrast >= strong_edge * pass.contrast ? most_extra_samples : most_extra_samples / 2;
-    int first = atomicAdd(work[work_count], count);
-    atomicMax(work[0], (first + count + group_size - 1) / group_size);
-    for (int index = 0; index < count; ++index) work[work_list + first + index] = pixel.y << 16 | pixel.x << 2 | index;
+    if (max(bend(pixel, centre, ivec2(1, 0)), bend(pixel, centre, ivec2(0, 1))) < pass.contrast) return;
+    work[work_list + join_queue(work_edges)] = as_word(pixel);
 }

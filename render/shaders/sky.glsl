@@ -2,18 +2,44 @@
 
 ivec3 sun_direction() { return frame.to_sun >> fine_shift; }
 
-// What the backdrop fades into, and the sky above it, without the sun's disc.
+// The sky without what is in it.
 ivec3 sky_glow(ivec3 direction) {
     ivec3 falloff = exp_negative(ivec3(max(direction.z, 0) * 4, ivec2(one - dot16(direction, sun_direction())) * ivec2(3, 40)));
-    return lerp(frame.zenith, frame.horizon, falloff.x) + mul(frame.sunlight, falloff.y / 14 + falloff.z / 6);
+    ivec3 glow = lerp(frame.zenith, frame.horizon, falloff.x) + mul(frame.sunlight, falloff.y / 14 + falloff.z / 6);
+    if (has_weather) {
+        // Dusk is a band along the horizon, in which red reaches highest.
+        int away = one - dot16(direction, frame.to_dusk);
+        glow += mul(frame.dusk, exp_negative(max(direction.z, 0) * ivec3(5, 6, 6) + away * ivec3(3, 4, 4) / 2));
+    }
+    return glow;
 }
 
-ivec3 sky_light(ivec3 direction) {
-    const int disc_sharpness = 1500;
-    const int disc_brightness = 40;
-    int off_sun = clamp(one - dot16(direction, sun_direction()), 0, one / 64);
-    int disc = pick(direction.z > 0, exp_negative(off_sun * disc_sharpness), 0);
-    return sky_glow(direction) + mul(frame.sunlight, disc * disc_brightness);
+// Far land, through as much haze as `nearness` lets it show.
+ivec3 far_land(ivec3 direction, int nearness) { return lerp(sky_glow(direction), frame.land, mul(frame.hills, nearness)); }
+
+int cloud_octave(ivec2 at, int octave) {
+    // Every other octave lies diagonally, which hides the lattice.
+    ivec2 turned = (octave & 1) == 0 ? at : ivec2(at.x + at.y, at.y - at.x);
+    return tiled_noise(turned << (octave - (octave & 1) + (octave >> 2)), 20 + octave, cloud_period - 1);
+}
+
+// Where the line from a point along a direction meets the cloud deck, which curves down to the horizon.
+ivec2 on_deck(ivec3 point, ivec3 direction) {
+    const int curve = one / 7;
+    int reach = mul(frame.cloud_origin.z, 8 * share_of(one / 8, max(direction.z, 0) + curve));
+    return (frame.cloud_origin + mul_shift(point, ivec3(frame.cloud_scale), 30) + mul(direction, reach)).xy;
+}
+
+// Positive within a cloud, and up to about 1.
+int cloud_mass(ivec2 at) {
+    int shape = cloud_octave(at, 0) / 2 + cloud_octave(at, 1) / 3 + cloud_octave(at, 2) / 4;
+    return shape + mul(frame.cloud_cover, MILLI(1450)) - MILLI(680);
+}
+
+// The share of the sun's light that gets through the cloud to a point.
+int through_cloud(ivec3 point) {
+    if (!has_weather) return one;
+    return one - mul(frame.cloud_shadow, ramp_up(cloud_mass(on_deck(point, sun_direction())), 0, 5));
 }
 
 // The light on an unoccluded surface, apart from the sun's own: the sky from above, and sunlit ground from below.
@@ -23,5 +49,10 @@ ivec3 ambient_light(ivec3 normal) {
     // Walls face the bright horizon. The sky is brighter still on the sun's side,
     // which tells apart two walls that are both in shade.
     int sky_share = saturate(2 * (one + normal.z) / 3 + dot16(ivec3(normal.xy, 0), sun_direction()) / 6);
-    return mul(frame.skylight, sky_share) + mul(bounced, one / 2 - normal.z / 2);
+    ivec3 light = mul(frame.skylight, sky_share) + mul(bounced, one / 2 - normal.z / 2);
+    if (has_weather) light += mul(frame.dusk, (one / 2 + max(dot16(normal, frame.to_dusk), -one / 4)) / 8);
+    return light;
 }
+
+// What is left of daylight at a depth of water. It is taken to come straight down, as refraction steepens it.
+ivec3 daylight_at(int depth) { return exp_negative(mul(frame.absorption, max(depth, 0))); }

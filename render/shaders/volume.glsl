@@ -11,8 +11,8 @@ int brick_address(VolumeRef volume, ivec3 cell) {
 
 int place_in_brick(ivec3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | (cell.z & 7); }
 
-// The kind of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
-int kind_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
+// The label of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
+int label_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
     bool inside = is_inside(volume, cell);
     uint shape = shapes[pick(inside, brick_address(volume, cell), 0)];
     bool mixed = shape >= uint(label_limit);
@@ -20,12 +20,12 @@ int kind_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
     uint labels = shapes[pick(mixed, int(shape) + (place >> 2), 0)];
     int label = int(pick(mixed, labels >> ((place & 3) << 3), shape));
     block_mask = (ivec3(pick(mixed, 1, 8)) << ((ivec3(label) >> ivec3(2, 4, 6)) & 3)) - 1;
-    return label & 3;
+    return label & (label_limit - 1);
 }
 
 int kind_at(VolumeRef volume, ivec3 cell) {
     ivec3 block_mask;
-    return kind_at(volume, cell, block_mask);
+    return label_at(volume, cell, block_mask) & 3;
 }
 
 // The address in `contents` of the record of a cell that is not empty.
@@ -36,4 +36,11 @@ int record_address(VolumeRef volume, ivec3 cell, int record_words) {
     int first_bit = place_in_brick(cell) * width;
     int index = int(contents[indices + (first_bit >> 5)] >> (first_bit & 31)) & ((1 << width) - 1);
     return indices + 16 * width + index * record_words;
+}
+
+// The height at which rain lands in a column, and how wet it is there. Outside the world it lands on the floor.
+ivec2 cover_at(ivec2 column) {
+    bool known = both(frame.cover != 0, is_inside(frame.terrain, ivec3(column, 0)));
+    uint word = contents[pick(known, frame.cover + column.y * frame.terrain.size.x + column.x, 0)];
+    return ivec2(word & 0xffffu, word >> 16);
 }

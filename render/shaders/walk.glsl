@@ -5,33 +5,9 @@
 // a rounded position: each step leads to a face's neighbour, which rules out pinholes, and a leap over a block lands
 // in just the cell, at just the time, that single steps would.
 
-struct Ray {
-    ivec3 origin;
-    ivec3 direction;
-};
-
-const int never = 32000 * one;
-
-// lavapipe silently ends loops after 65,535 turns, counted over all loops and eight invocations. A sample gives up well
+// lavapipe silently ends loops after 65,535 turns, counted over all loops and eight invocations. A kernel gives up well
 // before that, and at the same point on every driver.
 int steps_left = plain_walk ? largest : 6000;
-
-ivec3 point_at(Ray ray, int time) { return ray.origin + mul_shift(ray.direction, ivec3(time), 30); }
-
-// The time that a ray takes for one voxel along each axis.
-ivec3 pace_of(Ray ray) {
-    ivec3 speed = abs(ray.direction);
-    return ivec3(reciprocal(speed.x, 46), reciprocal(speed.y, 46), reciprocal(speed.z, 46));
-}
-
-// When a ray passes the near planes of a box, and when it leaves the box.
-void clip(Ray ray, ivec3 pace, ivec3 low, ivec3 high, out ivec3 enter, out int leave) {
-    bvec3 back = lessThan(ray.direction, ivec3(0));
-    ivec3 to_low = low - ray.origin;
-    ivec3 to_high = high - ray.origin;
-    enter = mul_saturating(mix(to_low, -to_high, back), pace);
-    leave = smallest_of(mul_saturating(mix(to_high, -to_low, back), pace));
-}
 
 struct Walk {
     ivec3 flip;   // All ones where the ray runs backwards. XOR with it mirrors a cell, so that every step is forwards.
@@ -95,16 +71,16 @@ void leap(inout Walk walk, ivec3 block_mask) {
     walk.cell = (walk.start + ivec3(crossed)) ^ walk.flip;
 }
 
-// Walks on while the cells are of the kind `medium`. Returns the kind that ended it, or `medium` if nothing did before
+// Walks on while the cells are of the kind `medium`. Returns the label that ended it, or `medium` if nothing did before
 // `limit`.
 int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
     uint last_time = uint(max(limit - walk.entered, 0)) & ~3u;
     // Two exits, with different results: see "Drivers" in docs/renderer.md.
-    int kind;
+    int label;
     while (true) {
         ivec3 block_mask;
-        kind = kind_at(volume, walk.cell, block_mask);
-        if (either(kind != medium, !is_inside(volume, walk.cell))) break;
+        label = label_at(volume, walk.cell, block_mask);
+        if (either((label & 3) != medium, !is_inside(volume, walk.cell))) break;
         if (plain_walk) {
             step_once(walk);
         } else {
@@ -112,11 +88,11 @@ int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
         }
         --steps_left;
         if (either(walk.time >= last_time, steps_left <= 0)) {
-            kind = -1;
+            label = -1;
             break;
         }
     }
-    return pick(kind < 0, medium, kind);
+    return pick(label < 0, medium, label);
 }
 
 // `point`, moved into `cell` if rounding has left it outside.

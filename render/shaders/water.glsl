@@ -62,7 +62,7 @@ bool cross_water(Ray ray, ivec3 pace, bool submerged, int limit, out Crossing cr
     bool going = true;
     crossing = Crossing(never, ivec3(0), ivec3(0), ivec3(0));
     while (going) {
-        int kind = walk_through(walk, frame.water, medium, limit);
+        int kind = walk_through(walk, frame.water, medium, limit) & 3;
         crossing = Crossing(time_of(walk), ivec3(0), walk.cell, face_of(walk));
         found = kind == kind_partial ? cross_patch(walk, ray, submerged, crossing) : kind != medium;
         --steps_left;
@@ -81,6 +81,26 @@ ivec2 ripples(ivec2 at) {
     int b = sine(mul(at.x, MILLI(-61)) + mul(at.y, MILLI(149)) - bend + 3 * phase);
     int c = sine(mul(at.x, MILLI(223)) + mul(at.y, MILLI(-131)) + bend + 5 * phase);
     return ivec2(mul(a - b / 3 + c / 2, frame.ripple_slope), mul(a / 2 + b - c / 3, frame.ripple_slope));
+}
+
+// The slope of the ring that a raindrop leaves. Each square of eight voxels has one drop at a time.
+ivec2 rain_ring(ivec2 at, int layer) {
+    const int life_bits = 5;
+    ivec2 plot = at >> 19;
+    int clock = frame.tick + int(hash(ivec3(plot, layer)) & 255u);
+    uint bits = hash(ivec3(plot, layer + 2 * (clock >> life_bits) + 2));
+    int age = (clock & ((1 << life_bits) - 1)) << (16 - life_bits);
+    ivec2 way = (at & (8 * one - 1)) - 4 * one - scattered(bits).xy;
+    int radius = root(sum(ivec3((way >> 8) * (way >> 8), 0))) << 8;
+    int off_crest = radius - mul(age, MILLI(2400));
+    int wave = mul(sine(off_crest), mul(saturate(one - abs(off_crest) * 3 / 2), one - square(age)));
+    wave = pick(int(hash(ivec3(bits)) >> 16) < frame.rain_rings, wave, 0);
+    return mul(ivec3(way, 0), mul(wave, share_of(one / 4, max(radius, one / 4))) * 3 / 2).xy;
+}
+
+ivec2 rain_rings(ivec3 point) {
+    bool open = cover_at(point.xy >> 16).x <= (point.z >> 16) + 1;
+    return (rain_ring(point.xy, 0) + rain_ring(point.xy + ivec2(3 * one, 5 * one), 1)) * int(open);
 }
 
 // The slope of the patch at a crossing, smooth across cells.

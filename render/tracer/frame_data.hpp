@@ -7,10 +7,14 @@
 
 namespace retick {
 
-/// A scene's constants and a camera, as the shaders read them.
-shader::FrameData frame_data(const Scene& scene, const Camera& camera, int node_count);
+/// A scene's constants and a camera, as the shaders read them: with the style and the exposure applied, and the effects
+/// that are off taken out. The counts of nodes and bunches are left at zero.
+shader::FrameData frame_data(const Scene& scene, const Camera& camera, const Camera& before, const Sampling& sampling);
 
-/// Makes `pass` take the sample `index` of those that every pixel takes.
-void aim_pass(shader::Pass& pass, const Sky& sky, const Sampling& sampling, int index);
+/// The feature bits that a frame needs, apart from those of instances and particles.
+int features_of(const Scene& scene, const shader::FrameData& frame, const Sampling& sampling);
+
+/// Makes `pass` take the sample `index`: one of those that every pixel takes, or of the two after them for edges.
+void aim_pass(shader::Pass& pass, const Sampling& sampling, int index);
 
 }  // namespace retick

@@ -54,7 +54,8 @@ shader::PlacedModel placed_model(const Instance& instance) {
             .inverse_scale = (Fixed::whole(1) / instance.scale).raw,
             .y_axis = shader::raw(instance.y_axis),
             .z_axis = shader::raw(instance.z_axis),
-            .tint = shader::raw(instance.tint)};
+            .tint = shader::raw(instance.tint),
+            .velocity = shader::raw(instance.velocity)};
 }
 
 /// Appends the subtree over `leaves`, halving them along their longest side.

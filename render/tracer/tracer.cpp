@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
+#include "render/tracer/airborne_data.hpp"
 #include "render/tracer/frame_data.hpp"
 #include "render/tracer/instance_tree.hpp"
-#include "render/tracer/shaders.hpp"
 #include "render/tracer/tone.hpp"
 #include "sim/error.hpp"
 
@@ -28,20 +29,10 @@ std::unique_ptr<Gpu> open_with_bindings(std::string_view device) {
     return open_gpu(device, kinds);
 }
 
-Kernel kernel_named(std::string_view file, std::vector<std::uint32_t> constants = {}) {
-    const auto found = std::ranges::find(shader_files(), file, &EmbeddedFile::name);
-    RETICK_ASSERT(found != shader_files().end(), "no such shader was embedded");
-    return {found->bytes, std::move(constants)};
-}
-
-/// Appends the colours of resolve.comp's words to an image, and returns how many rays they took.
-std::int64_t append_pixels(std::span<const std::uint32_t> words, Image& image) {
-    std::int64_t rays = 0;
+void append_pixels(std::span<const std::uint32_t> words, Image& image) {
     for (const std::uint32_t word : words) {
         for (const int shift : {0, 8, 16}) image.rgb.push_back(static_cast<std::uint8_t>(word >> shift));
-        rays += word >> 24;
     }
-    return rays;
 }
 
 }  // namespace
@@ -57,44 +48,85 @@ std::size_t Tracer::most_scene_words() const {
 
 Image Tracer::draw(Scene& scene, const Camera& camera, const TraceOptions& options) {
     validate(camera);
-    const Kernel sample = kernel_named("sample.spv", upload(scene, camera, options.traversal));
-    const Sampling sampling = sampling_of(options.quality);
-    const auto width = static_cast<std::size_t>(camera.width);
-    const int band_rows = std::max(options.band_pixels / camera.width - 2 * apron_rows, 1);
-
+    const FramePlan plan = upload(scene, camera, options);
+    const Passes passes(*gpu_, plan);
     Image image{camera.width, camera.height, {}};
-    image.rgb.reserve(3 * width * camera.height);
+    layers_.clear();
+    if (options.layers) layers_ = {{"depth", image}, {"normal", image}, {"material", image}, {"motion", image}};
+
+    const int band_rows = std::max(options.band_pixels / camera.width - 2 * apron_rows, 1);
+    std::vector<std::uint32_t> words;
+    passes.begin_frame();
     for (int top = 0; top < camera.height; top += band_rows) {
         const int bottom = std::min(top + band_rows, camera.height);
         const int first_row = std::max(top - apron_rows, 0);
-        const int rows = std::min(bottom + apron_rows, camera.height) - first_row;
-        draw_band(scene, sampling, sample, {.first_row = first_row, .rows = rows}, camera.width);
-        const auto words = gpu_->read(binding_results, width * (bottom - first_row));
-        stats_.rays += append_pixels(words.subspan(width * (top - first_row)), image);
-        stats_.samples_cut_short += gpu_->read(binding_work, work_list)[work_gave_up];
+        const Pass band{first_row, std::min(bottom + apron_rows, camera.height) - first_row, top - first_row,
+                        bottom - top};
+        passes.draw_band(band);
+        collect_band(plan, band, words);
     }
+    if ((plan.features & feature_glow) != 0) passes.add_glow(words, band_rows);
+    image.rgb.reserve(3 * words.size());
+    append_pixels(words, image);
     return image;
+}
+
+void Tracer::collect_band(const FramePlan& plan, const Pass& band, std::vector<std::uint32_t>& words) {
+    const auto pixels = static_cast<std::size_t>(plan.frame.width) * band.kept_rows;
+    const auto results = gpu_->read(binding_results, pixels * (1 + layers_.size()));
+    std::ranges::copy(results.first(pixels), std::back_inserter(words));
+    for (std::size_t index = 0; index < layers_.size(); ++index)
+        append_pixels(results.subspan((index + 1) * pixels, pixels), layers_[index].image);
+    const auto counts = gpu_->read(binding_work, work_list);
+    stats_.rays += counts[work_rays];
+    stats_.samples_cut_short += counts[work_gave_up];
 }
 
 std::vector<CastHit> Tracer::cast(Scene& scene, std::span<const CastRay> rays, Traversal traversal) {
     if (rays.empty()) return {};
-    const Kernel kernel = kernel_named("cast.spv", upload(scene, overview_camera(scene.terrain.size()), traversal));
-    const Pass pass{.ray_count = static_cast<int>(rays.size())};
+    const FramePlan plan = upload(scene, overview_camera(scene.terrain.size()), {.traversal = traversal});
     const std::size_t words = rays.size() * sizeof(CastHit) / word_bytes;
     replace(binding_pixels, std::as_bytes(rays));
     gpu_->reserve(binding_results, words);
-    gpu_->dispatch(kernel, bytes_of(pass), divide_up(pass.ray_count, group_size), 1);
+    Passes(*gpu_, plan).cast(static_cast<int>(rays.size()));
     std::vector<CastHit> hits(rays.size());
     std::ranges::copy(std::as_bytes(gpu_->read(binding_results, words)),
                       std::as_writable_bytes(std::span(hits)).begin());
-    stats_.rays = pass.ray_count;
+    stats_.rays = std::ssize(rays);
     return hits;
 }
 
-std::vector<std::uint32_t> Tracer::upload(Scene& scene, const Camera& camera, Traversal traversal) {
+FramePlan Tracer::upload(Scene& scene, const Camera& camera, const TraceOptions& options) {
+    upload_volumes(scene);
+    FramePlan plan{.sampling = sampling_of(options.quality), .layers = options.layers};
+    plan.frame = frame_data(scene, camera, options.camera_before.value_or(camera), plan.sampling);
+    const InstanceTree tree(scene.instances);
+    const std::vector<Bunch> bunches = bunches_of(scene.sprays);
+    LitMists mists = lit_mists(scene.mists, plan.frame);
+    plan.mists = std::move(mists.passes);
+    plan.frame.node_count = static_cast<int>(tree.nodes.size());
+    plan.frame.bunch_count = static_cast<int>(bunches.size());
+
+    plan.features = features_of(scene, plan.frame, plan.sampling);
+    if (options.traversal == Traversal::plain) plan.features |= feature_plain_walk;
+    if (!tree.nodes.empty()) plan.features |= feature_instances;
+    if (plan.frame.bunch_count + plan.frame.streaks + plan.frame.splashes > 0) plan.features |= feature_particles;
+
+    replace(binding_nodes, std::as_bytes(std::span(tree.nodes)));
+    replace(binding_instances, std::as_bytes(std::span(tree.models)));
+    gpu_->reserve(binding_sprays, sizeof(Bunch) / word_bytes);
+    replace(binding_sprays, std::as_bytes(std::span(bunches)));
+    replace(binding_mists, std::as_bytes(std::span(mists.cells)));
+    replace(binding_frame, bytes_of(plan.frame));
+    return plan;
+}
+
+void Tracer::upload_volumes(Scene& scene) {
     BrickStore& store = *scene.store();
     scene.terrain.settle();
-    if (scene.water) scene.water->settle();
+    for (const auto& volume : {scene.water, scene.flames, scene.overlay.colours}) {
+        if (volume) volume->settle();
+    }
     for (const Instance& instance : scene.instances) {
         RETICK_ASSERT(&instance.model->store() == &store, "an instance's model belongs to another scene");
         instance.model->settle();
@@ -106,12 +138,6 @@ std::vector<std::uint32_t> Tracer::upload(Scene& scene, const Camera& camera, Tr
     upload_heap(binding_shapes, store.shapes, in_step);
     upload_heap(binding_contents, store.contents, in_step);
     uploaded_store_ = scene.store();
-
-    const InstanceTree tree(scene.instances);
-    replace(binding_nodes, std::as_bytes(std::span(tree.nodes)));
-    replace(binding_instances, std::as_bytes(std::span(tree.models)));
-    replace(binding_frame, bytes_of(frame_data(scene, camera, static_cast<int>(tree.nodes.size()))));
-    return {tree.nodes.empty() ? 0U : 1U, traversal == Traversal::plain ? 1U : 0U};
 }
 
 void Tracer::upload_heap(int binding, Heap& heap, bool in_step) {
@@ -127,31 +153,6 @@ void Tracer::upload_heap(int binding, Heap& heap, bool in_step) {
 void Tracer::replace(int binding, std::span<const std::byte> bytes) {
     gpu_->reserve(binding, bytes.size() / word_bytes);
     gpu_->write(binding, 0, bytes);
-}
-
-void Tracer::draw_band(const Scene& scene, const Sampling& sampling, const Kernel& sample, Pass pass, int width) {
-    const auto pixels = static_cast<std::size_t>(width) * pass.rows;
-    gpu_->reserve(binding_pixels, pixels * pixel_words);
-    gpu_->reserve(binding_work, work_list + pixels * most_extra_samples);
-    gpu_->reserve(binding_results, pixels);
-    gpu_->clear(binding_pixels, pixels * pixel_words);
-    gpu_->write(binding_work, 0, bytes_of(std::array<std::int32_t, work_list>{0, 1, 1}));
-
-    const auto for_each_pixel = [&](const Kernel& kernel) {
-        gpu_->dispatch(kernel, bytes_of(pass), divide_up(width, tile_side), divide_up(pass.rows, tile_side));
-    };
-    pass.whole_samples = sampling.whole_samples;
-    pass.contrast = sampling.edge_contrast;
-    for (int index = 0; index < sampling.whole_samples; ++index) {
-        aim_pass(pass, scene.sky, sampling, index);
-        for_each_pixel(sample);
-    }
-    if (sampling.edge_contrast != 0) {
-        for_each_pixel(kernel_named("select.spv"));
-        pass.sample_index = sampling.whole_samples;
-        gpu_->dispatch_indirect(sample, bytes_of(pass), binding_work);
-    }
-    for_each_pixel(kernel_named("resolve.spv"));
 }
 
 }  // namespace retick

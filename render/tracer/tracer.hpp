@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -10,9 +11,10 @@
 #include "render/frame_stats.hpp"
 #include "render/gpu/gpu.hpp"
 #include "render/image.hpp"
+#include "render/layers.hpp"
 #include "render/quality.hpp"
 #include "render/scene/scene.hpp"
-#include "render/tracer/interface.hpp"
+#include "render/tracer/passes.hpp"
 
 namespace retick {
 
@@ -24,7 +26,9 @@ enum class Traversal : std::uint8_t {
 struct TraceOptions {
     Quality quality = Quality::golden;
     Traversal traversal = Traversal::accelerated;
-    int band_pixels = 1'000'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
+    int band_pixels = 400'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
+    bool layers = false;
+    std::optional<Camera> camera_before;
 };
 
 /// Draws scenes on a Vulkan device. It keeps a copy of the last scene's bricks there, and sends only what changed.
@@ -36,6 +40,7 @@ public:
     /// The largest limit that a Scene for this tracer may have.
     std::size_t most_scene_words() const;
     const FrameStats& stats() const { return stats_; }
+    const std::vector<Layer>& layers() const { return layers_; }
 
     Image draw(Scene& scene, const Camera& camera, const TraceOptions& options = {});
 
@@ -44,16 +49,19 @@ public:
                                       Traversal traversal = Traversal::accelerated);
 
 private:
-    /// Brings the device up to date with the scene, and returns the constants of the kernels that suit it.
-    std::vector<std::uint32_t> upload(Scene& scene, const Camera& camera, Traversal traversal);
+    /// Brings the device up to date with the scene.
+    FramePlan upload(Scene& scene, const Camera& camera, const TraceOptions& options);
+    void upload_volumes(Scene& scene);
     void upload_heap(int binding, Heap& heap, bool in_step);
     void replace(int binding, std::span<const std::byte> bytes);
-    void draw_band(const Scene& scene, const Sampling& sampling, const Kernel& sample, shader::Pass pass, int width);
+    /// Appends a band's colours to `words`, and its layers to theirs.
+    void collect_band(const FramePlan& plan, const shader::Pass& band, std::vector<std::uint32_t>& words);
 
     std::unique_ptr<Gpu> gpu_;
     std::weak_ptr<const BrickStore> uploaded_store_;
     std::int64_t seen_uploads_ = 0;
     FrameStats stats_;
+    std::vector<Layer> layers_;
 };
 
 }  // namespace retick

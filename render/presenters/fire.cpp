@@ -1,0 +1,197 @@
+#include "render/presenters/fire.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "render/presenters/motion_scale.hpp"
+#include "sim/fire/fields.hpp"
+#include "sim/math/noise.hpp"
+#include "sim/sky/fields.hpp"
+
+namespace retick {
+namespace {
+
+constexpr Fixed one = Fixed::whole(1);
+
+/// Embers, and then the three tiers of flame from its tips to its core. The finish is the brightness.
+enum class Tier : std::uint8_t { none, dull_ember, ember, tip, body, core };
+constexpr std::array tier_paints = {Paint{},
+                                    Paint::of(0xc02808, 6),
+                                    Paint::of(0xff5010, 16),
+                                    Paint::of(0xff4a0c, 20),
+                                    Paint::of(0xff8418, 36),
+                                    Paint::of(0xffc050, 56)};
+
+/// Below this a voxel only glows.
+constexpr int least_flame = 48;
+constexpr int tallest_flame = 13;
+/// Flames within one cube of this side make one lamp and one source of sparks.
+constexpr int blaze_side = 24;
+
+/// The cells of a frame's flames. Where two meet, the hotter shows.
+class FlameCells {
+public:
+    explicit FlameCells(Int3 world_size) : bounds_(Box::of_size(world_size)) {}
+
+    void heat(Int3 cell, Tier tier) {
+        if (!bounds_.contains(cell)) return;
+        Tier& held = bricks_[brick_holding(cell)][place_in_brick(cell)];
+        held = std::max(held, tier);
+    }
+
+    void paint(Volume& volume) const {
+        for (const auto& [at, tiers] : bricks_) {
+            Brick brick;
+            for (int place = 0; place < brick_cells; ++place) {
+                if (tiers[place] != Tier::none)
+                    brick.set(place, tier_paints.at(static_cast<std::size_t>(tiers[place])));
+            }
+            volume.set_brick(at, brick);
+        }
+    }
+
+private:
+    Box bounds_;
+    std::map<Int3, std::array<Tier, brick_cells>> bricks_;
+};
+
+/// Shapes the flame of each burning voxel at one tick. Neighbours share a noise that rises, so they form tongues.
+class Flicker {
+public:
+    explicit Flicker(const View& view)
+        : random_(view.lasting_random("flames")),
+          tick_(view.number()),
+          rise_(Fixed::ratio(tick_ % rise_period_ticks, 14)) {
+        const Vec3 wind = view.read(sky::weather).wind;
+        lean_ = wind / (length(wind) + Fixed::whole(5));
+    }
+
+    Tier ember(Int3 voxel) const {
+        constexpr int pulse_ticks = 24;
+        const Random own = random_.at(voxel);
+        return own.with((tick_ + own.below(pulse_ticks)) / pulse_ticks).below(3) == 0 ? Tier::ember : Tier::dull_ember;
+    }
+
+    void add_flame(Int3 voxel, int flame, FlameCells& cells) const {
+        const Vec3 place = Vec3::centre_of(voxel) / 4;
+        const Fixed swell = noise(random_, Vec3{place.x, place.y, place.z / 2 - rise_}) * Fixed::ratio(3, 2);
+        const Fixed own = random_.at(voxel).with(tick_ / 4).share();
+        const Fixed vigour = std::clamp(Fixed::ratio(22, 100) + swell + own / 4, Fixed{}, one);
+        const int height = (vigour * Fixed::ratio(flame * tallest_flame, fire::full_flame)).round();
+        for (int level = 1; level <= height; ++level) {
+            const int left = height - level;
+            const Tier tier = left >= 6 && 3 * level <= height ? Tier::core : left >= 3 ? Tier::body : Tier::tip;
+            const Fixed waver = sin(Fixed::ratio(voxel.z + level + voxel.x / 4, 11) - rise_ / 2) * level / 8;
+            const Vec3 offset = lean_ * level + Vec3{waver, -waver / 2, Fixed::whole(level)};
+            cells.heat((Vec3::centre_of(voxel) + offset).cell(), tier);
+        }
+    }
+
+private:
+    static constexpr int rise_period_ticks = 1 << 18;
+
+    Random random_;
+    std::int64_t tick_;
+    Fixed rise_;
+    Vec3 lean_;
+};
+
+/// The flames of one part of the world.
+struct Blaze {
+    std::int64_t flame = 0;
+    std::array<std::int64_t, 3> moment{};
+
+    void add(Int3 voxel, int amount) {
+        flame += amount;
+        moment = {moment[0] + voxel.x * std::int64_t{amount}, moment[1] + voxel.y * std::int64_t{amount},
+                  moment[2] + voxel.z * std::int64_t{amount}};
+    }
+    Vec3 centre() const {
+        return {Fixed::ratio(moment[0], flame), Fixed::ratio(moment[1], flame), Fixed::ratio(moment[2], flame)};
+    }
+    /// The side of the square that its voxels would cover at full flame.
+    Fixed width() const { return sqrt(Fixed::ratio(flame, fire::full_flame)); }
+};
+
+Lamp lamp_of(const Blaze& blaze, Random random, const Scene& scene) {
+    constexpr Rgb firelight = Rgb::thousandths(1000, 360, 80);
+    const Fixed flicker = one + noise(random, Fixed::ratio(scene.tick % (1 << 16), 7), Fixed::ratio(1, 2)) / 3;
+    // The eye adapts to fire as well, so only a part of the exposure lifts it.
+    const Fixed power = std::min(blaze.width() / 12, Fixed::ratio(3, 2)) * sqrt(scene.sky.exposure) * flicker;
+    return {blaze.centre() + Vec3{.z = Fixed::whole(5)}, Fixed::whole(6) + std::min(blaze.width() / 3, Fixed::whole(8)),
+            firelight * power};
+}
+
+void add_sprays(const View& view, const Blaze& blaze, Random random, Scene& scene) {
+    const Vec3 wind = MotionScale(view.world()).velocity(view.read(sky::weather).wind);
+    const Spray sparks{.position = blaze.centre() + Vec3{.z = Fixed::whole(4)},
+                       .spread = std::min(blaze.width() / 2, Fixed::whole(blaze_side / 3)),
+                       .velocity = wind / 4 + Vec3{.z = Fixed::ratio(50, 100)},
+                       .scatter = Fixed::ratio(22, 100),
+                       .gravity = Fixed::ratio(2, 1000),
+                       .size = Fixed::ratio(16, 100),
+                       .colour = Rgb::thousandths(5000, 1700, 300),
+                       .glows = true,
+                       .repeats = true,
+                       .count = (blaze.width() * 3).round(),
+                       .life_ticks = 130,
+                       .age_ticks = scene.tick,
+                       .seed = static_cast<std::uint32_t>(random.bits())};
+    if (scene.look.shows(Effect::sparks)) scene.sprays.push_back(sparks);
+
+    Spray cinders = sparks;
+    cinders.velocity = wind / 6 + Vec3{.z = Fixed::ratio(35, 100)};
+    cinders.gravity = Fixed::ratio(11, 1000);
+    cinders.size = Fixed::ratio(30, 100);
+    cinders.colour = Rgb::thousandths(60, 52, 48);
+    cinders.glows = false;
+    cinders.count = blaze.width().round();
+    cinders.seed = ~sparks.seed;
+    if (scene.look.shows(Effect::debris)) scene.sprays.push_back(cinders);
+}
+
+Mist smoke_of(const View& view) {
+    constexpr Fixed half_hiding = Fixed::ratio(69, 100);
+    const auto smoke = view.read(fire::smoke);
+    Mist mist{.cell_size = fire::smoke_cell, .billow = one};
+    for (const ChunkId chunk : smoke.field().stored_chunks()) {
+        smoke.layout().cells(chunk).for_each([&](Int3 cell) {
+            const Fixed density = half_hiding * Fixed::ratio(smoke.at(cell), fire::thick_smoke);
+            if (density.raw > 0) mist.puffs.push_back({cell, density, Rgb::thousandths(430, 415, 400)});
+        });
+    }
+    return mist;
+}
+
+}  // namespace
+
+void FirePresenter::present(const View& view, Scene& scene) {
+    if (!view.is_on("fire")) return;
+    const Flicker flicker(view);
+    FlameCells cells(view.world().size);
+    std::map<Int3, Blaze> blazes;
+    const bool embers = scene.look.shows(Effect::embers);
+    const bool flames = scene.look.shows(Effect::flames);
+    fire::Flames(view).for_each([&](Int3 voxel, int flame) {
+        blazes[{voxel.x / blaze_side, voxel.y / blaze_side, voxel.z / blaze_side}].add(voxel, flame);
+        if (embers) cells.heat(voxel, flicker.ember(voxel));
+        if (flames && flame >= least_flame) flicker.add_flame(voxel, flame, cells);
+    });
+
+    if (blazes.empty()) {
+        scene.flames.reset();
+    } else {
+        if (!scene.flames) scene.flames = scene.make_volume(view.world().size);
+        scene.flames->clear();
+        cells.paint(*scene.flames);
+    }
+    for (const auto& [at, blaze] : blazes) {
+        const Random random = view.lasting_random("blaze").at(at);
+        if (scene.look.shows(Effect::firelight)) scene.lamps.push_back(lamp_of(blaze, random, scene));
+        add_sprays(view, blaze, random, scene);
+    }
+    if (scene.look.shows(Effect::smoke)) scene.mists.push_back(smoke_of(view));
+}
+
+}  // namespace retick

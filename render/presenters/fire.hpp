@@ -1,0 +1,13 @@
+#pragma once
+
+#include "render/presenters/presenter.hpp"
+
+namespace retick {
+
+/// Shows what burns: embers, flames, the light that they cast, sparks, falling cinders and smoke.
+class FirePresenter final : public Presenter {
+public:
+    void present(const View& view, Scene& scene) override;
+};
+
+}  // namespace retick

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+#include "render/presenters/presenter.hpp"
+
+namespace retick {
+
+/// Shows the time of day, the clouds, the wind in the foliage, rain, wet ground and vapour.
+class SkyPresenter final : public Presenter {
+public:
+    void present(const View& view, Scene& scene) override;
+
+private:
+    void present_cover(const View& view, Scene& scene);
+
+    std::array<Cursor, 2> seen_;
+};
+
+}  // namespace retick

@@ -1,0 +1,8 @@
+// What every kernel starts with.
+
+#include "buffers.glsl"
+#include "fixed.glsl"
+#include "noise.glsl"
+#include "ray.glsl"
+#include "volume.glsl"
+#include "film.glsl"

@@ -1,0 +1,44 @@
+// Rays, and the camera that sends them.
+
+struct Ray {
+    ivec3 origin;
+    ivec3 direction;
+};
+
+const int never = 32000 * one;
+
+ivec3 point_at(Ray ray, int time) { return ray.origin + mul_shift(ray.direction, ivec3(time), 30); }
+
+// The time that a ray takes for one voxel along each axis.
+ivec3 pace_of(Ray ray) {
+    ivec3 speed = abs(ray.direction);
+    return ivec3(reciprocal(speed.x, 46), reciprocal(speed.y, 46), reciprocal(speed.z, 46));
+}
+
+// When a ray passes the near planes of a box, and when it leaves the box.
+void clip(Ray ray, ivec3 pace, ivec3 low, ivec3 high, out ivec3 enter, out int leave) {
+    bvec3 back = lessThan(ray.direction, ivec3(0));
+    ivec3 to_low = low - ray.origin;
+    ivec3 to_high = high - ray.origin;
+    enter = mul_saturating(mix(to_low, -to_high, back), pace);
+    leave = smallest_of(mul_saturating(mix(to_high, -to_low, back), pace));
+}
+
+// Through a pixel of the frame, at `offset` from its corner.
+Ray camera_ray(ivec2 pixel, ivec2 offset) {
+    ivec2 from_centre = 2 * ((pixel << 16) + offset) - (ivec2(frame.width, frame.height) << 16);
+    int u = mul_shift(from_centre.x, reciprocal(frame.width, 31) >> 1, 16);
+    int v = mul_shift(-from_centre.y, reciprocal(frame.height, 31) >> 1, 16);
+    return Ray(frame.now.eye, direction_of(frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30)));
+}
+
+const int subpixel_bits = 8;
+
+// Where a point at `way` from the eye is in the frame, with `subpixel_bits`, and then how far ahead it is.
+ivec3 project(Projection lens, ivec3 way) {
+    const int widest = 12 * one;
+    int ahead = sum(mul_shift(way, lens.forward, 30));
+    ivec3 aside = ivec3(sum(mul_shift(way, lens.right, 30)), -sum(mul_shift(way, lens.up, 30)), 0);
+    ivec3 tangents = clamp(mul_shift(aside, ivec3(reciprocal(max(ahead, one), 46)), 30), -widest, widest);
+    return ivec3(mul(tangents, lens.focal_length).xy + (ivec2(frame.width, frame.height) << (subpixel_bits - 1)), ahead);
+}

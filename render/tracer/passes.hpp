@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "render/gpu/gpu.hpp"
+#include "render/quality.hpp"
+#include "render/tracer/airborne_data.hpp"
+#include "render/tracer/interface.hpp"
+
+namespace retick {
+
+/// What has been uploaded for a frame, which decides the kernels that it runs.
+struct FramePlan {
+    shader::FrameData frame{};
+    int features = 0;
+    Sampling sampling;
+    std::vector<MistPass> mists;
+    bool layers = false;
+};
+
+/// Queues a frame's kernels in order.
+class Passes {
+public:
+    Passes(Gpu& gpu, const FramePlan& plan) : gpu_(&gpu), plan_(&plan) {}
+
+    void begin_frame() const;
+    /// Leaves a word for each of the band's own pixels in the results, and then as many for each layer.
+    void draw_band(shader::Pass pass) const;
+    /// Turns the packed light of the whole frame into sRGB.
+    void add_glow(std::span<std::uint32_t> words, int band_rows) const;
+    void cast(int ray_count) const;
+
+private:
+    struct Program;
+
+    void take_sample(shader::Pass pass) const;
+    void light_paths(shader::Pass pass) const;
+    void empty_queue(int queue) const;
+    void for_each_path(const Program& program, const shader::Pass& pass) const;
+    void for_each_cell(const Program& program, const shader::Pass& pass, int width, int height) const;
+    Kernel kernel_of(const Program& program) const;
+    bool has(int feature) const { return (plan_->features & feature) != 0; }
+
+    Gpu* gpu_;
+    const FramePlan* plan_;
+};
+
+}  // namespace retick
