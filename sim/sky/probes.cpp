@@ -27,10 +27,10 @@ std::int64_t total_in_showers(const View& view) {
 }
 
 void declare_weather_probes(Setup& setup) {
-    const auto add = [&](std::string name, std::string about, auto measure) {
-        setup.probe({.name = std::move(name),
-                     .about = std::move(about),
-                     .measure = [measure](const View& view, const Value&) { return Decimal::of(measure(view)); }});
+    const auto add = [&](const char* name, const char* about, auto measure) {
+        setup.probe({.name = name, .about = about, .measure = [measure](const View& view, const Value&) {
+                         return Decimal::of(measure(view));
+                     }});
     };
     add("sky.hour", "The time of day, from 0 to 24", [](const View& view) { return view.read(heavens).hour; });
     add("sky.sun", "The sun's light on open ground, from 0 to 1", sunlight);
@@ -45,9 +45,9 @@ void declare_weather_probes(Setup& setup) {
 }
 
 void declare_place_probes(Setup& setup) {
-    const auto add = [&](std::string name, std::string about, Parameter place, auto measure) {
-        setup.probe({.name = std::move(name),
-                     .about = std::move(about),
+    const auto add = [&](const char* name, const char* about, Parameter place, auto measure) {
+        setup.probe({.name = name,
+                     .about = about,
                      .parameters = {std::move(place)},
                      .measure = [measure](const View& view, const Value& arguments) {
                          return Decimal::of(measure(view, arguments["at"].point()));
@@ -63,8 +63,8 @@ void declare_place_probes(Setup& setup) {
 }
 
 void declare_volume_probes(Setup& setup) {
-    const auto add = [&](std::string name, const std::string& about, auto total) {
-        setup.probe({.name = std::move(name),
+    const auto add = [&](const char* name, const std::string& about, auto total) {
+        setup.probe({.name = name,
                      .about = about + ", in cubic metres of liquid",
                      .measure = [total](const View& view, const Value&) {
                          const Decimal side = view.world().voxel;
