@@ -9,8 +9,8 @@
 namespace retick {
 namespace {
 
-Source open_glade() {
-    return Source::open("scenarios/glade.toml", built_in_systems());
+Source open_glade(const Overrides& overrides = {}) {
+    return Source::open("scenarios/glade.toml", built_in_systems(), overrides);
 }
 
 /// The peak of memory is the whole process's, so run this alone to read it.
@@ -57,16 +57,19 @@ Cost cost_of(Session& session, std::int64_t ticks) {
     return {static_cast<double>(chunks_stepped(session.simulation()) - before) / count, stopwatch.seconds() / count};
 }
 
-/// The scenario's own ticks, against as many after the storm has been called off and some minutes have passed.
+/// The scenario's own ticks, against as many three minutes after the storm has been called off. Sun and soil take
+/// water from the pond's shore every second, which keeps it moving, so it is also measured with those losses off.
 void glade_at_rest(benchmark::State& state) {
-    const Source source = open_glade();
+    constexpr std::int64_t wait_ticks = std::int64_t{180} * ticks_per_second;
+    const Overrides no_losses{.settings = {"plants.soak_rate=0", "sky.evaporation=0", "sky.drying=0", "sky.puddle=0"}};
+    const Source source = open_glade(state.range() == 0 ? no_losses : Overrides{});
     for ([[maybe_unused]] const auto iteration : state) {
         Session session(source, {});
         session.advance();
         const Cost busy = cost_of(session, source.last_tick());
         const Value clearing = parse_toml("do = 'weather'\n mood = 'fair'\n ease = 0");
         session.advance_with(std::array{Input{.command = session.simulation().check_command(clearing)}});
-        cost_of(session, state.range() * 60 * ticks_per_second);
+        cost_of(session, wait_ticks);
         const Cost rest = cost_of(session, source.last_tick());
         state.counters["busy_chunks"] = busy.chunks;
         state.counters["rest_chunks"] = rest.chunks;
@@ -76,7 +79,7 @@ void glade_at_rest(benchmark::State& state) {
 }
 
 BENCHMARK(glade_run)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-BENCHMARK(glade_at_rest)->ArgName("minutes")->Arg(3)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(glade_at_rest)->ArgName("losses")->Arg(0)->Arg(1)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace retick
