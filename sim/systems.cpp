@@ -1,6 +1,7 @@
 #include "sim/collapse/collapse.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
+#include "sim/motion/motion.hpp"
 #include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
 #include "sim/sky/sky.hpp"
@@ -20,6 +21,7 @@ const SystemList& built_in_systems() {
         system_type<Water>(),
         system_type<Fire>(),
         system_type<Collapse>(),
+        system_type<Motion>(),
         system_type<Plants>(),
         system_type<Hex>(),
     };

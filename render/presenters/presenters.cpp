@@ -2,6 +2,7 @@
 #include "render/presenters/debug_view.hpp"
 #include "render/presenters/fire.hpp"
 #include "render/presenters/hex.hpp"
+#include "render/presenters/motion.hpp"
 #include "render/presenters/presenter.hpp"
 #include "render/presenters/sky.hpp"
 #include "render/presenters/terrain.hpp"
@@ -18,6 +19,7 @@ std::vector<std::unique_ptr<Presenter>> make_presenters() {
     presenters.push_back(std::make_unique<DebugViewPresenter>());
     presenters.push_back(std::make_unique<HexPresenter>());
     presenters.push_back(std::make_unique<DebrisPresenter>());
+    presenters.push_back(std::make_unique<MotionPresenter>());
     return presenters;
 }
 

@@ -32,7 +32,7 @@ struct Entity {
     std::int32_t player = 0;
     /// 1 while it stands on the terrain or on another entity.
     std::int32_t is_supported = 0;
-    /// The entity that it stands on, or 0.
+    /// The entity that it stands on or is sliding off, or 0.
     RowId support = 0;
 
     static void columns(Columns<Entity>& add) {
