@@ -1,4 +1,12 @@
-retick_library(sim)
+# Bullet is a peer in tests and benchmarks only, and those are left out where it is missing.
+pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
+if(bullet_FOUND)
+  retick_library(sim)
+  target_link_libraries(sim_testing PRIVATE PkgConfig::bullet)
+else()
+  message(STATUS "The comparisons with Bullet are off, as it is not installed")
+  retick_library(sim EXCLUDE "/bullet_")
+endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb)
 

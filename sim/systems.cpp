@@ -1,3 +1,4 @@
+#include "sim/bodies/bodies.hpp"
 #include "sim/collapse/collapse.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
@@ -22,6 +23,7 @@ const SystemList& built_in_systems() {
         system_type<Fire>(),
         system_type<Collapse>(),
         system_type<Motion>(),
+        system_type<Bodies>(),
         system_type<Plants>(),
         system_type<Hex>(),
     };

@@ -1,0 +1,319 @@
+#include "sim/bodies/solver.hpp"
+
+#include <algorithm>
+
+#include "sim/bodies/touch.hpp"
+
+namespace retick::bodies {
+namespace {
+
+/// The share of an overlap, or of a joint's error, that is removed in a substep; and the most, in voxels.
+constexpr Real recovery_share = one / 5;
+constexpr Real recovery_max = one / 8;
+constexpr int relaxing_passes = 2;
+/// A pass whose impulses all change by less than this ends the iteration.
+constexpr Real settled_change = one / (1 << 20);
+/// The two directions of friction, and the twist.
+constexpr int friction_rows = 3;
+/// Points that are all this close make a face.
+constexpr Real face_gap = slop * 8;
+/// For two, three and four points in order around a face: the signs with which each mode pushes at them.
+using Signs = std::array<int, contact_points_max>;
+constexpr std::array<std::array<Signs, 3>, 3> mode_signs{
+    {{{{1, 1}, {1, -1}}}, {{{1, 1, 1}, {1, -1, 0}, {0, 1, -1}}}, {{{1, 1, 1, 1}, {1, 1, -1, -1}, {1, -1, -1, 1}}}}};
+
+Real aim_for(Real gap) {
+    return gap >= zero ? -gap : std::min(std::max(-gap - slop, zero) * recovery_share, recovery_max);
+}
+
+/// The rows that a joint locks, angular ones first. Each target is the row's error.
+std::vector<Row> locked_rows(const Rules& rules, const Pair& pair, const Joint& joint,
+                             const std::array<Vector, 2>& arms) {
+    const Mover& first = *pair.movers[0];
+    const Mover& second = *pair.movers[1];
+    // Angles are measured at this lever, which makes their rows about as heavy as the others.
+    Real lever = huge;
+    for (const Mover* mover : pair.movers) {
+        if (mover->moves()) lever = std::min(lever, mover->shape->radius);
+    }
+    const Rotation drift = first.body.rotation * joint.rest.inverse() * second.body.rotation.inverse();
+    Vector angle = drift.scalar < zero ? drift.axis * -2 : drift.axis * 2;
+    std::vector<Vector> turns{Vector::along(0), Vector::along(1), Vector::along(2)};
+    if (joint.kind == JointKind::hinge) {
+        const Vector axis = second.axes * joint.axis;
+        const Vector across = perpendicular(axis);
+        angle = cross(axis, drift.matrix() * axis);
+        turns = {across, cross(axis, across)};
+    }
+    std::vector<Row> rows;
+    for (const Vector& direction : turns) {
+        const Vector scaled = direction * lever;
+        rows.push_back(pair.row({}, scaled, scaled));
+        rows.back().target = dot(angle, scaled);
+    }
+    const Vector apart = first.body.position + arms[0] - second.body.position - arms[1];
+    for (int axis = 0; axis < 3; axis += rules.planar ? 2 : 1) {
+        rows.push_back(pair.row_at(Vector::along(axis), arms[0], arms[1]));
+        rows.back().target = apart[axis];
+    }
+    return rows;
+}
+
+}  // namespace
+
+Vector anchor_arm(const Mover& mover, const Vector& anchor) {
+    return mover.shape ? mover.axes * (anchor - mover.shape->centre) : anchor;
+}
+
+void Solver::add_manifold(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions,
+                          Manifold& manifold) {
+    Touching& touching =
+        touchings_.emplace_back(Touching{&manifold, motions, pair.shares, static_cast<std::uint32_t>(rows_.size()),
+                                         manifold.count, manifold.meeting.friction});
+    const Contact& contact = manifold.contact;
+    const Vector& normal = manifold.normal;
+    const Vector middle = manifold.mean_arm();
+    Real spread;
+    for (int point = 0; point < manifold.count; ++point) {
+        const Vector& arm = manifold.arms[point];
+        Row& row = rows_.emplace_back(pair.row_at(normal, arm, arm + manifold.to_other_arm));
+        row.target = aim_for(manifold.gaps[point]);
+        row.impulse = std::min(contact.pushes[point], impulse_limit);
+        touching.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
+        spread += dot(arm - middle, arm - middle);
+    }
+    const Vector across = perpendicular(normal);
+    for (const Vector& direction : {across, rules.planar ? Vector{} : cross(normal, across)}) {
+        Row& row = rows_.emplace_back(pair.row_at(direction, middle, middle + manifold.to_other_arm));
+        row.impulse = dot(contact.friction, direction);
+    }
+    Row& twist = rows_.emplace_back();
+    if (manifold.count == 1) return;
+    // Friction acts over the whole face, whose mean radius is about half that of its corners.
+    const Vector lever = normal * (sqrt(spread / manifold.count) / 2);
+    twist = pair.row({}, lever, lever);
+    if (twist.mass != zero) twist.impulse = contact.twist;
+    if (std::ranges::max(std::span(manifold.gaps).first(manifold.count)) < face_gap) add_modes(touching);
+}
+
+void Solver::add_modes(Touching& touching) {
+    touching.first_mode = static_cast<std::uint32_t>(modes_.size());
+    touching.modes = std::min(touching.points, 3);
+    for (const Signs& signs : std::span(mode_signs[touching.points - 2]).first(touching.modes)) {
+        Mode mode;
+        for (int point = 0; point < touching.points; ++point) {
+            mode.weights[point] = Real::whole(signs[point]);
+            Pair::add_to(mode.row, rows_[touching.first_row + point], mode.weights[point]);
+        }
+        for (const Mode& earlier : std::span(modes_).subspan(touching.first_mode)) {
+            const Real part = Pair::separate(mode.row, earlier.row);
+            for (int point = 0; point < touching.points; ++point) mode.weights[point] -= earlier.weights[point] * part;
+        }
+        mode.row.mass = Pair::mass_of(mode.row);
+        modes_.push_back(mode);
+    }
+}
+
+bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
+    Motion& first = motions_[touching.motions[0]];
+    Motion& second = motions_[touching.motions[1]];
+    Row* points = &rows_[touching.first_row];
+    for (const Mode& mode : std::span(modes_).subspan(touching.first_mode, touching.modes)) {
+        const Real change = within(impulse_wanted(mode.row, first, second), impulse_limit);
+        ++work_;
+        std::array<Real, contact_points_max> pushes;
+        for (int point = 0; point < touching.points; ++point) {
+            pushes[point] = points[point].impulse + mode.weights[point] * change;
+            if (pushes[point] < zero || pushes[point] > impulse_limit) return false;
+        }
+        for (int point = 0; point < touching.points; ++point) points[point].impulse = pushes[point];
+        give(mode.row, change, touching.shares, first, second);
+        largest = std::max(largest, abs(change));
+    }
+    return true;
+}
+
+void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link) {
+    Joint& joint = link.joint;
+    const std::array arms{anchor_arm(*pair.movers[0], joint.anchors[0]), anchor_arm(*pair.movers[1], joint.anchors[1])};
+    const auto first_row = static_cast<std::uint32_t>(rows_.size());
+    for (Row row : locked_rows(rules, pair, joint, arms)) {
+        row.target = within(-row.target * recovery_share, recovery_max);
+        for (const Row& earlier : std::span(rows_).subspan(first_row)) Pair::separate(row, earlier);
+        row.mass = Pair::mass_of(row);
+        // The rows are independent, so each starts from its own part of the last substep's impulse.
+        const Row last{joint.impulse,
+                       {cross(arms[0], joint.impulse) + joint.twist, cross(arms[1], joint.impulse) + joint.twist}};
+        row.impulse = within(capped_product(Pair::coupling(last, row), row.mass), impulse_limit);
+        rows_.push_back(row);
+    }
+    joinings_.push_back({&link, motions, pair.shares, first_row, static_cast<std::uint32_t>(rows_.size()), arms[0]});
+}
+
+void Solver::warm_start() {
+    const auto start = [&](const auto& part, std::uint32_t end_row) {
+        for (std::uint32_t row = part.first_row; row < end_row; ++row) {
+            give(rows_[row], rows_[row].impulse, part.shares, motions_[part.motions[0]], motions_[part.motions[1]]);
+        }
+    };
+    for (const Joining& joining : joinings_) start(joining, joining.end_row);
+    for (const Touching& touching : touchings_) start(touching, touching.first_row + touching.points + friction_rows);
+}
+
+Real Solver::pass_over(const Touching& touching) {
+    Motion& first = motions_[touching.motions[0]];
+    Motion& second = motions_[touching.motions[1]];
+    Real largest;
+    const auto change_to = [&](Row& row, Real impulse) {
+        give(row, impulse - row.impulse, touching.shares, first, second);
+        largest = std::max(largest, abs(impulse - row.impulse));
+        row.impulse = impulse;
+    };
+    const auto wanted = [&](const Row& row) { return row.impulse + impulse_wanted(row, first, second); };
+    Row* row = &rows_[touching.first_row];
+    const bool is_solved = touching.modes > 0 && pass_over_modes(touching, largest);
+    Real total;
+    for (int point = 0; point < touching.points; ++point, ++row) {
+        if (!is_solved) change_to(*row, std::clamp(wanted(*row), zero, impulse_limit));
+        total += row->impulse;
+    }
+    if (!is_solved) work_ += touching.points;
+    if (total == zero && row[0].impulse == zero && row[1].impulse == zero && row[2].impulse == zero) return largest;
+
+    const Real grip = total * touching.friction;
+    Real across = wanted(row[0]);
+    Real along = wanted(row[1]);
+    const Int128 square = wide_product(across, across) + wide_product(along, along);
+    if (square > wide_product(grip, grip)) {
+        const Real share = grip / wide_sqrt(square);
+        across = across * share;
+        along = along * share;
+    }
+    change_to(row[0], across);
+    change_to(row[1], along);
+    if (row[2].mass != zero) change_to(row[2], within(wanted(row[2]), grip));
+    work_ += friction_rows;
+    return largest;
+}
+
+Real Solver::pass_over(const Joining& joining) {
+    Motion& first = motions_[joining.motions[0]];
+    Motion& second = motions_[joining.motions[1]];
+    Real largest;
+    for (Row& row : std::span(rows_).subspan(joining.first_row, joining.end_row - joining.first_row)) {
+        const Real change = within(row.impulse + impulse_wanted(row, first, second), impulse_limit) - row.impulse;
+        give(row, change, joining.shares, first, second);
+        row.impulse += change;
+        largest = std::max(largest, abs(change));
+        ++work_;
+    }
+    return largest;
+}
+
+void Solver::iterate(int passes) {
+    for (int pass = 0; pass < passes; ++pass) {
+        Real largest;
+        for (const Joining& joining : joinings_) largest = std::max(largest, pass_over(joining));
+        for (const Touching& touching : touchings_) largest = std::max(largest, pass_over(touching));
+        if (largest < settled_change) return;
+    }
+}
+
+void Solver::hand_over(const Rules& rules, Stage& stage, std::span<const Slot> slots) {
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+        Body& body = stage.movers[slots[index]].body;
+        body.velocity = rules.allowed_velocity(motions_[index + 1].velocity);
+        body.spin = rules.allowed_spin(motions_[index + 1].spin);
+    }
+}
+
+void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
+    work_ = 0;
+    rows_.clear();
+    modes_.clear();
+    touchings_.clear();
+    joinings_.clear();
+    motions_.assign(1, {});
+    for (const Slot slot : slots) motions_.push_back({stage.movers[slot].body.velocity, stage.movers[slot].body.spin});
+    const auto motion_of = [&](Slot slot) {
+        return stage.movers[slot].moves()
+                   ? static_cast<std::uint32_t>(std::ranges::lower_bound(slots, slot) - slots.begin()) + 1
+                   : 0;
+    };
+    for (Link* link : links) {
+        const auto [first, second] = link->slots;
+        add_link(rules, {stage.movers[first], stage.movers[second]}, {motion_of(first), motion_of(second)}, *link);
+    }
+    for (std::uint32_t index = 0; index < slots.size(); ++index) {
+        Mover& mover = stage.movers[slots[index]];
+        for (Manifold& manifold : mover.manifolds) {
+            add_manifold(rules, {mover, stage.movers[manifold.other]}, {index + 1, motion_of(manifold.other)},
+                         manifold);
+        }
+    }
+    warm_start();
+    iterate(rules.iterations);
+    hand_over(rules, stage, slots);
+}
+
+bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
+    Manifold& manifold = *touching.manifold;
+    bool bounces = false;
+    for (int point = 0; point < touching.points; ++point) {
+        Row& row = rows_[touching.first_row + point];
+        const Real gap =
+            manifold.gaps[point] + speed_along(row, motions_[touching.motions[0]], motions_[touching.motions[1]]);
+        if (row.impulse == zero && gap > slop) {
+            // It has not arrived. Braking it now would rob it of its bounce.
+            row.mass = zero;
+            touching.modes = 0;
+            continue;
+        }
+        const Real approach = touching.approaches[point];
+        manifold.approach = std::max(manifold.approach, approach);
+        const bool is_fast = approach > rules.bounce_speed;
+        row.target = is_fast ? approach * manifold.meeting.elasticity : -std::max(gap, zero);
+        bounces = bounces || row.target > rules.bounce_speed;
+    }
+    for (Mode& mode : std::span(modes_).subspan(touching.first_mode, touching.modes)) {
+        mode.row.target = zero;
+        for (int point = 0; point < touching.points; ++point) {
+            mode.row.target += mode.weights[point] * rows_[touching.first_row + point].target;
+        }
+    }
+    return bounces;
+}
+
+void Solver::keep_impulses() {
+    for (const Touching& touching : touchings_) {
+        Contact& contact = touching.manifold->contact;
+        const Row* row = &rows_[touching.first_row];
+        for (int point = 0; point < touching.points; ++point) contact.pushes[point] = row++->impulse;
+        contact.friction = row[0].linear * row[0].impulse + row[1].linear * row[1].impulse;
+        contact.twist = row[2].impulse;
+    }
+    for (const Joining& joining : joinings_) {
+        Vector impulse;
+        Vector moment;
+        for (std::uint32_t row = joining.first_row; row < joining.end_row; ++row) {
+            impulse += rows_[row].linear * rows_[row].impulse;
+            moment += rows_[row].angular[0] * rows_[row].impulse;
+        }
+        Joint& joint = joining.link->joint;
+        joint.impulse = within(impulse, impulse_limit);
+        joint.twist = within(moment - cross(joining.arm, joint.impulse), impulse_limit * 16);
+    }
+}
+
+void Solver::relax(const Rules& rules, Stage& stage, std::span<const Slot> slots) {
+    bool bounces = false;
+    for (Touching& touching : touchings_) bounces = aim_at_rest(rules, touching) || bounces;
+    for (const Joining& joining : joinings_) {
+        for (std::uint32_t row = joining.first_row; row < joining.end_row; ++row) rows_[row].target = zero;
+    }
+    iterate(bounces ? rules.iterations : relaxing_passes);
+    keep_impulses();
+    hand_over(rules, stage, slots);
+}
+
+}  // namespace retick::bodies

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "sim/bodies/fields.hpp"
+
+namespace retick::bodies {
+
+/// How far two things may overlap before they are pushed apart, in voxels.
+inline constexpr Real slop = one / 256;
+
+/// How one body lies and moves as another sees it. All boxes of a body share its axes, so this serves every pair of
+/// them.
+struct Encounter {
+    /// `turn` takes the first body's directions to the second's. `travel` is the first's motion in this substep.
+    Encounter(const Matrix& turn, const Vector& travel, Real margin_voxels, bool is_planar);
+
+    Matrix to_second;
+    Matrix to_first;
+    /// The same with no signs, for finding how far a turned box extends.
+    Matrix extent_in_second;
+    Matrix extent_in_first;
+    Vector travel_in_second;
+    Vector travel_in_first;
+    /// Boxes touch if their travel brings them this close.
+    Real margin;
+    bool planar;
+};
+
+/// Where two boxes touch or are about to, along the second's axes.
+struct Touch {
+    /// Towards the first box.
+    Vector normal;
+    /// How far the first box travels before they meet; zero if they are close already.
+    Vector lead;
+    /// From the second box's centre, once the first has travelled its lead. They are in order around a face.
+    std::array<Vector, contact_points_max> points;
+    /// Along the normal, now. An overlap is negative.
+    std::array<Real, contact_points_max> gaps;
+    int count = 0;
+};
+
+/// Whether boxes that are `offset` apart, and whose half sizes add up to `reach`, come within the margin on all axes.
+inline bool may_meet(const Vector& offset, const Vector& reach, const Vector& travel, Real margin) {
+    const auto meets = [&](Real apart, Real size, Real step) {
+        return std::min(apart, apart + step) <= size + margin && std::max(apart, apart + step) >= -size - margin;
+    };
+    return meets(offset.x, reach.x, travel.x) && meets(offset.y, reach.y, travel.y) &&
+           meets(offset.z, reach.z, travel.z);
+}
+
+/// Tests two boxes on their fifteen separating axes. `offset` leads from the second's centre to the first's. False when
+/// they do not touch in this substep.
+bool touch_boxes(const Encounter& encounter, const Vector& offset, const Vector& first_half, const Vector& second_half,
+                 Touch& touch);
+
+}  // namespace retick::bodies
