@@ -1,4 +1,5 @@
 #include "sim/bodies/bodies.hpp"
+#include "sim/animals/animals.hpp"
 #include "sim/collapse/collapse.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
@@ -25,6 +26,7 @@ const SystemList& built_in_systems() {
         system_type<Motion>(),
         system_type<Bodies>(),
         system_type<Plants>(),
+        system_type<Animals>(),
         system_type<Hex>(),
     };
     // clang-format on

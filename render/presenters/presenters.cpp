@@ -1,4 +1,5 @@
 #include "render/presenters/bodies.hpp"
+#include "render/presenters/animals.hpp"
 #include "render/presenters/debris.hpp"
 #include "render/presenters/debug_view.hpp"
 #include "render/presenters/fire.hpp"
@@ -22,6 +23,7 @@ std::vector<std::unique_ptr<Presenter>> make_presenters() {
     presenters.push_back(std::make_unique<DebrisPresenter>());
     presenters.push_back(std::make_unique<MotionPresenter>());
     presenters.push_back(std::make_unique<BodiesPresenter>());
+    presenters.push_back(std::make_unique<AnimalsPresenter>());
     return presenters;
 }
 

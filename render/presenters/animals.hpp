@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "render/presenters/presenter.hpp"
+
+namespace retick {
+
+/// Shows each part of each animal as an instance, in its pose.
+class AnimalsPresenter final : public Presenter {
+public:
+    void present(const View& view, Scene& scene) override;
+
+private:
+    /// By species and coat, a model for each part.
+    std::map<std::pair<int, std::size_t>, std::vector<std::shared_ptr<Volume>>> models_;
+};
+
+}  // namespace retick
