@@ -31,6 +31,7 @@ add_dependencies(retick_extras moss_example)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
 install(TARGETS retick)
+install(PROGRAMS tools/slurm TYPE BIN RENAME retick-slurm)
 install(TARGETS retick_api retick_harness retick_render retick_sim EXPORT retick)
 install(EXPORT retick NAMESPACE retick:: FILE retickTargets.cmake DESTINATION ${config_folder})
 install(FILES api/retick.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/retick)

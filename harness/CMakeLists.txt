@@ -16,6 +16,8 @@ set_source_files_properties(export/vdb.cpp import/vdb.cpp PROPERTIES COMPILE_DEF
 
 file(GLOB starter_files CONFIGURE_DEPENDS cli/starter/*)
 retick_embed(retick_harness starter_files ${starter_files})
+file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
+retick_embed(retick_harness report_page_files ${page_files})
 
 add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)

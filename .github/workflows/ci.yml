@@ -13,7 +13,9 @@ jobs:
   script:
     name: ${{ matrix.script }}
     runs-on: ubuntu-latest
-    container: debian:12
+    container:
+      image: debian:12
+      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN  # for the network namespace of ci/slurm
     timeout-minutes: 60
     strategy:
       fail-fast: false
@@ -21,6 +23,8 @@ jobs:
         script:
           - ci/lint
           - ci/test
+          - ci/report
+          - ci/slurm
           - ci/package
           - ci/matrix sanitize
           - ci/matrix arm64

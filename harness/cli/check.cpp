@@ -5,6 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/golden/discover.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/report/html.hpp"
 #include "harness/report/junit.hpp"
 #include "harness/report/summary.hpp"
 #include "sim/data/text.hpp"
@@ -100,6 +101,7 @@ Outcome check(const Invocation& invocation) {
         }
     }
     const std::vector<std::string> orphans = report_orphans(options, paths, items);
+    if (options.out) options.console.say("report " + write_html_report(*options.out, results).string());
     print_totals(options.console, results);
     if (junit) {
         junit->write(junit_xml(results));
@@ -117,7 +119,7 @@ CliCommand check_command() {
         .options = {{"PATH", "", "Scenarios, replays, or folders of them (default: scenarios)", CliOption::Count::any},
                     {"--golden", "DIR", "Where the goldens are (default: golden)"},
                     {"--update", "", "Write the goldens anew, and say what changed"},
-                    {"--out", "DIR", "Where failures leave their replays and images (default, for images: retick-out)"},
+                    {"--out", "DIR", "For the HTML report, and the replays and images of failures"},
                     {"--junit", "FILE", "Write the results as JUnit XML"},
                     {"--no-frames", "", "Compare no frames, and so need no Vulkan"},
                     {"--timeout", "SECONDS", "Fail a scenario that takes longer (default: 600; 0 for no limit)"},

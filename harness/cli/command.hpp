@@ -89,6 +89,7 @@ inline constexpr std::array common_options{
 inline constexpr CliOption source_option{"SOURCE", "", "A scenario (.toml) or a replay (.rtk)",
                                          CliOption::Count::required};
 inline constexpr CliOption replay_option{"REPLAY", "", "A replay (.rtk)", CliOption::Count::required};
+inline constexpr CliOption fps_option{"--fps", "N", "The rate at which a film plays its frames (default: 60)"};
 inline constexpr CliOption shard_option{"--shard", "I/N", "Do only the I-th of N parts of the work, counted from 1"};
 inline constexpr CliOption keyframes_option{"--keyframes", "TICKS",
                                             "Store the state every so many ticks (default: 600; 0 for only the first)"};

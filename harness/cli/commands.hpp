@@ -25,6 +25,7 @@ CliCommand synctest_command();
 CliCommand fuzz_command();
 CliCommand shrink_command();
 CliCommand bench_command();
+CliCommand merge_command();
 CliCommand new_command();
 CliCommand completion_command();
 CliCommand describe_command();
@@ -52,6 +53,7 @@ inline std::vector<CliCommand> all_commands() {
         fuzz_command(),
         shrink_command(),
         bench_command(),
+        merge_command(),
         describe_command(),
         doctor_command(),
         new_command(),

@@ -10,6 +10,7 @@
 #include "harness/cli/parser.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/signals.hpp"
+#include "harness/report/shards.hpp"
 #include "render/accelerators.hpp"
 #include "sim/data/checker.hpp"
 
@@ -39,6 +40,22 @@ Invocation make_invocation(Arguments arguments, const Console& console, const Sy
     return invocation;
 }
 
+/// A shard that has a folder leaves its result there. What it is asked to do names the job; how and where does not.
+std::optional<ShardRecord> shard_record(const CliCommand& command, const Arguments& arguments) {
+    if (!arguments.has("--shard") || !arguments.has("--out")) return std::nullopt;
+    ShardRecord record{
+        .command = std::string(command.name), .shard = arguments.shard(), .folder = *arguments.text("--out")};
+    constexpr std::array<std::string_view, 5> local{"--shard", "--out", "--junit", "--jobs", "--timeout"};
+    for (const CliOption& option : command.options) {
+        if (std::ranges::count(local, option.name) > 0) continue;
+        // Machines keep their checkouts in different folders.
+        for (const std::string& value : arguments.texts(option.name)) {
+            record.job += fmt::format("{}={} ", option.name, Path(value).filename().string());
+        }
+    }
+    return record;
+}
+
 Outcome run_line(std::span<const std::string> words, Console console, const SystemList& systems) {
     const std::vector<CliCommand> commands = all_commands();
     ParsedLine line = parse_command_line(words, commands, common_options);
@@ -48,7 +65,16 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
     }
     console.quiet = line.arguments.has("--quiet");
     const Invocation invocation = make_invocation(std::move(line.arguments), console, systems);
+    std::optional<ShardRecord> record = shard_record(*line.command, invocation.arguments);
+    std::error_code absent;
+    if (record) std::filesystem::remove(record->path(), absent);  // an earlier run's must not pass for this one's
+
     Outcome outcome = line.command->run(invocation);
+    if (record) {
+        record->exit_code = outcome.exit_code;
+        record->result = outcome.json;
+        record->write();
+    }
     if (outcome.exit_code == ExitCode::bad_input || outcome.exit_code == ExitCode::environment) return outcome;
     for (const Fault& fault : invocation.session.faults) {
         if (!fault.fired())

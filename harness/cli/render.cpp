@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/film/sequence.hpp"
+#include "harness/film/video.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/frames.hpp"
 #include "sim/data/text.hpp"
@@ -61,47 +63,58 @@ Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const 
     return frame;
 }
 
-Outcome render(const Invocation& invocation) {
-    const Arguments& arguments = invocation.arguments;
-    const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems);
-    const TickRange ticks = TickRange::parse(*arguments.text("--ticks"));
-    source.require_tick(ticks.first);
-    source.require_tick(ticks.last);
-    const Shard shard = arguments.shard();
-    const auto camera_at = [&](std::int64_t tick) {
+/// A film's frames wait in a folder beside it, from which a render that was cut short goes on.
+Sequence sequence_of(const Arguments& arguments, const Source& source) {
+    const Path out = *arguments.text("--out");
+    Sequence sequence{
+        TickRange::parse(*arguments.text("--ticks")), arguments.shard(), out, {}, arguments.has("--layers")};
+    source.require_tick(sequence.ticks.first);
+    source.require_tick(sequence.ticks.last);
+    const auto camera_at = [&arguments, &source](std::int64_t tick) {
         const Replay* replay = source.replay();
         return chosen_camera(arguments, source.scenario(), replay != nullptr ? &*replay->read_from(tick) : nullptr);
     };
-    Frame frame = camera_at(ticks.first);
+    sequence.frame_at = [camera_at, first = camera_at(sequence.ticks.first)](std::int64_t tick) {
+        return first.name == player_camera ? camera_at(tick) : first;
+    };
+    if (!is_video(out)) return sequence;
+    if (arguments.has("--shard"))
+        throw InputError("give each shard a folder as --out, then make the film with retick merge");
+    if (sequence.layers) throw InputError("a film has no place for --layers; give --out a folder");
+    require_ffmpeg();
+    sequence.folder += ".frames";
+    return sequence;
+}
+
+Outcome render(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems);
     const Path out = *arguments.text("--out");
+    const Decimal fps = arguments.number(fps_option.name, fps_min, fps_max).value_or(ticks_per_second);
+    const Sequence sequence = sequence_of(arguments, source);
     Session session(source, invocation.session);
     session.require_faults_to_fit();
     Renderer renderer(invocation.device);
-    RenderSettings settings = render_settings_of(frame);
-    settings.layers = arguments.has("--layers");
 
-    const View view = session.simulation().view();
-    const std::int64_t begin = shard.begin(ticks.count());
-    const std::int64_t end = shard.end(ticks.count());
-    Progress progress(invocation.console, frame.name, end - begin);
+    const auto make_film = [&](const std::vector<RenderedFrame>& frames) {
+        if (!is_video(out)) return;
+        std::vector<Path> files;
+        files.reserve(frames.size());
+        for (const RenderedFrame& frame : frames) files.push_back(frame.path);
+        write_video(files, out, fps);
+        for (const Path& file : files) std::filesystem::remove(file);
+    };
     Json frames = Json::list();
-    for (std::int64_t index = begin; index < end; ++index) {
-        // Only a tick that has just run tells which chunks were awake.
-        if (settings.look.view == "awake" && ticks[index] > source.first_tick()) {
-            session.seek(ticks[index] - 1);
-            session.advance();
-        }
-        session.seek(ticks[index]);
-        if (frame.name == player_camera) frame = camera_at(ticks[index]);
-        const Image image = renderer.render(view, camera_of(frame, view.world().size), settings);
-        const Path path = out / frame_file_name(frame.name, ticks[index]);
-        write_file(path, encode_png(image));
-        for (const Layer& layer : renderer.layers())
-            write_file(Path(path).replace_extension(fmt::format("{}.png", layer.name)), encode_png(layer.image));
-        frames.append(
-            Json::object({{"tick", ticks[index]}, {"path", path.string()}, {"pixel_hash", hex(pixel_hash(image))}}));
-        invocation.console.say(path.string());
-        progress.update(index + 1 - begin);
+    for (const RenderedFrame& frame : render_sequence(session, renderer, sequence, invocation.console, make_film)) {
+        const std::string path = (is_video(out) ? out : frame.path).string();
+        frames.append(Json::object(
+            {{"tick", frame.tick}, {"path", path}, {"pixel_hash", hex(frame.pixel_hash)}, {"reused", frame.reused}}));
+        if (!is_video(out)) invocation.console.say(path);
+    }
+    if (is_video(out)) {
+        std::error_code not_empty;
+        std::filesystem::remove(sequence.folder, not_empty);
+        invocation.console.say(out.string());
     }
     return {Json::object({{"device", renderer.device().name}, {"frames", frames}})};
 }
@@ -111,10 +124,12 @@ Outcome render(const Invocation& invocation) {
 CliCommand render_command() {
     return {
         .name = "render",
-        .about = "Render frames as PNG files",
+        .about = "Render frames as PNG files or as a film",
         .options = {source_option,
                     {"--ticks", "T|FROM:TO[:STEP]", "The ticks to render", CliOption::Count::required},
-                    {"--out", "DIR", "Where the frames go, as CAMERA_000123.png", CliOption::Count::required},
+                    {"--out", "DIR|FILE.mp4", "A folder for frames named CAMERA_000123.png, or a film",
+                     CliOption::Count::required},
+                    fps_option,
                     {"--camera", "NAME", "One of the cameras (default: the first, or else an overview)"},
                     {"--cameras", "FILE.toml", "Take the [[frame]] tables from this file"},
                     {"--eye", "X,Y,Z", "Where the camera is, in voxels"},
@@ -129,6 +144,7 @@ CliCommand render_command() {
                     shard_option},
         .examples =
             "  retick render scenarios/trench.toml --ticks 0:600:60 --out frames\n"
+            "  retick render bug.rtk --ticks 0:3600:2 --cameras flight.toml --out bug.mp4 --fps 30\n"
             "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out .",
         .run = render,
     };

@@ -78,6 +78,7 @@ CliCommand verify_command() {
         .about = "Simulate a replay again, and compare every tick",
         .options = {replay_option,
                     {"--jobs", "N", "Verify N stretches between keyframes at once (default: one for each core)"},
+                    {"--out", "DIR", "Where a shard leaves its result, for merge"},
                     shard_option},
         .examples = "  retick verify bug.rtk\n  retick verify soak.rtk --jobs 8 --shard 2/4",
         .run = run,

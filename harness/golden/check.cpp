@@ -4,6 +4,7 @@
 
 #include "harness/golden/golden.hpp"
 #include "harness/golden/golden_frames.hpp"
+#include "harness/golden/series.hpp"
 #include "harness/io/child.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
@@ -47,10 +48,13 @@ public:
         // Recorded from the start, as a run that crashes cannot be asked for its replay afterwards.
         const std::optional<Path> replay = replay_path(options_, result_.name);
         Recorder* const recorder = replay ? &session_.record(*replay) : nullptr;
+        Series series(session_.source());
         Progress progress(options_.console, result_.name, session_.source().last_tick());
         while (!session_.finished()) {
             const std::int64_t tick = running_tick = session_.next_tick();
+            const Stopwatch stopwatch;
             actual_.append(session_.advance());
+            if (options_.out) series.add(session_.simulation(), stopwatch.seconds());
             compare_hash(tick);
             // After a desync all that follows differs, and says nothing more.
             if (first_difference_ && !options_.update) break;
@@ -58,6 +62,7 @@ public:
             if (frames_) frames_->render_due(session_.simulation().view());
             progress.update(tick);
         }
+        if (options_.out) result_.series = series.to_json();
         actual_.set_work(session_.simulation().counters());
         result_.frames_compared = frames_ ? frames_->compared() : 0;
         report_expectations(expectations_, result_);

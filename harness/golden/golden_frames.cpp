@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/io/quoting.hpp"
+#include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
 
 namespace retick {
@@ -43,7 +44,7 @@ void GoldenFrames::render_due(const View& view) {
     for (const Frame& frame : scenario_->frames) {
         if (!std::ranges::binary_search(frame.ticks, view.number())) continue;
         compare(frame_file_name(frame.name, view.number()), view.number(),
-                renderer_->render(view, camera_of(frame, view.world().size), render_settings_of(frame)));
+                renderer_->render(view, camera_in(frame, view), render_settings_of(frame)));
     }
 }
 

@@ -69,17 +69,15 @@ Json CheckResult::to_json() const {
         {"updated", updated},
         {"faults_fired", faults_fired},
         {"timings", timings},
+        {"series", series},
     });
 }
 
 CheckResult CheckResult::from_json(const Json& json) {
-    const std::int64_t code = json["exit_code"].integer();
-    if (code < 0 || code > static_cast<int>(ExitCode::other_rules))
-        throw InputError("unknown exit code " + std::to_string(code));
     CheckResult result{
         .name = json["name"].text(),
         .path = json["path"].text(),
-        .exit_code = static_cast<ExitCode>(code),
+        .exit_code = exit_code_from(json["exit_code"]),
         .cause = cause_from(json["cause"]),
         .message = json["message"].text(),
         .ticks_compared = json["ticks_compared"].integer(),
@@ -89,6 +87,7 @@ CheckResult CheckResult::from_json(const Json& json) {
         .failed_expectations = json["failed_expectations"],
         .differing_frames = json["differing_frames"],
         .timings = json["timings"],
+        .series = json["series"],
         .updated = texts_from(json["updated"]),
         .faults_fired = json["faults_fired"].texts(),
     };

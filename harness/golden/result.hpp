@@ -40,6 +40,8 @@ struct CheckResult {
     Json failed_expectations;
     Json differing_frames;
     Json timings;
+    /// With `--out`: see Series.
+    Json series;
     /// The replay that a failure left.
     std::optional<std::string> replay;
     /// What `--update` changed.

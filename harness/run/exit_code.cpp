@@ -11,6 +11,13 @@ ExitCode worst(ExitCode a, ExitCode b) {
     return rank.at(static_cast<std::size_t>(a)) >= rank.at(static_cast<std::size_t>(b)) ? a : b;
 }
 
+ExitCode exit_code_from(const Json& json) {
+    const std::int64_t code = json.integer();
+    if (code < 0 || code > static_cast<int>(ExitCode::other_rules))
+        throw InputError("unknown exit code " + json.to_string());
+    return static_cast<ExitCode>(code);
+}
+
 Json error_json(std::string_view message, const Origin& origin) {
     return Json::object({{"message", message},
                          {"file", origin.file().empty() ? Json() : Json(origin.file())},

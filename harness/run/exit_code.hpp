@@ -12,6 +12,9 @@ enum class ExitCode : std::uint8_t { success = 0, failure = 1, bad_input = 2, en
 /// The one to report when both apply: the order is 2, 3, 1, 4.
 ExitCode worst(ExitCode a, ExitCode b);
 
+/// Throws InputError for a number that is none.
+ExitCode exit_code_from(const Json& json);
+
 /// `{"message": ..., "file": ..., "line": ...}`
 Json error_json(std::string_view message, const Origin& origin);
 

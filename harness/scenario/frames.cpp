@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/keys.hpp"
 #include "sim/data/checker.hpp"
 
@@ -20,6 +21,8 @@ const std::vector<Parameter>& look_parameters() {
         Parameter::numbers("look_at", 3, -reach_max, reach_max, "voxels", "what it points at").optional(),
         Parameter::number("fov", 1, 170, "degrees", "the vertical field of view").optional(),
         Parameter::numbers("size", 2, 1, pixels_max, "pixels", "width and height").otherwise(Value::list({640, 360})),
+        Parameter::any("path", "keys that it moves through").optional(),
+        Parameter::any("follow", "a row of a table that it moves with").optional(),
         Parameter::text("quality", "the renderer's preset").otherwise("golden"),
         Parameter::choice("style", style_names(), "the look of the whole frame").optional(),
         Parameter::text("view", "a debug view: heat, flow, stress, awake or the name of a grid").optional(),
@@ -46,10 +49,11 @@ Frame parse_frame(const Value& table, std::int64_t last_tick) {
 }  // namespace
 
 Value check_look(const Value& look) {
-    const Frame frame{.look = Checker().check(look, look_parameters(), "camera")};
+    Frame frame{.look = Checker().check(look, look_parameters(), "camera")};
     if (frame.look.has("eye") != frame.look.has("look_at")) {
         look.refuse("a camera needs both eye and look_at, or neither for an overview of the world");
     }
+    check_camera_motion(frame.look);
     try {
         validate(camera_of(frame, {1, 1, 1}));
         render_settings_of(frame);

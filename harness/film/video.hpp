@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "harness/io/files.hpp"
+
+namespace retick {
+
+inline constexpr Decimal fps_min = Decimal::ratio(1, 100);
+inline constexpr Decimal fps_max = 1000;
+
+/// Whether a path ends in .mp4.
+bool is_video(const Path& path);
+
+/// Throws EnvironmentError unless ffmpeg can be run.
+void require_ffmpeg();
+
+/// Encodes PNG files as H.264, one frame each, through ffmpeg. An odd width or height is padded by a pixel.
+void write_video(std::span<const Path> frames, const Path& out, Decimal fps);
+
+}  // namespace retick
