@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "render/gpu/gpu.hpp"
+#include "render/presenters/daylight.hpp"
 #include "render/presenters/water.hpp"
 #include "render/testing/scenes.hpp"
 #include "sim/testing/sandbox.hpp"
@@ -73,6 +76,47 @@ TEST(Renderer, AFrameOfFlowingWaterDependsOnTheStateAlone) {
     world.build({fill({{0, 0, 0}, {31, 69, 9}}, "stone"), fill({{40, 20, 3}, {63, 40, 5}}, "stone"),
                  "{do = 'pour', box = [[0, 0, 10], [23, 69, 26]]}"});
     expect_history_not_to_matter(world, 8, [&](Random random) { world.run(random.between(5, 30)); });
+}
+
+TEST(Renderer, AFrameOfFireInTheRainDependsOnTheStateAlone) {
+    Sandbox world("systems = ['water', 'sky', 'fire']\n world.size = [83, 70, 37]\n fire.pace = 3");
+    world.build({fill({{0, 0, 0}, {82, 69, 6}}, "turf"), fill({{10, 10, 7}, {60, 50, 9}}, "grass"),
+                 "{do = 'ignite', at = [30, 30, 9], radius = 9}", "{do = 'weather', mood = 'rain'}"});
+    expect_history_not_to_matter(world, 5, [&](Random random) { world.run(random.between(10, 40)); });
+}
+
+TEST(Daylight, ExposureLiftsTheNightAtMostTwelveTimes) {
+    const auto exposure = [](double height, double cloud) {
+        const Vec3 to_sun = point(std::sqrt(1 - height * height), 0, height);
+        const sky::Heavens heavens{.sun_direction = to_sun, .moon_direction = -to_sun, .moon = Fixed::ratio(2, 1000)};
+        return real(daylight(heavens, {.cloud = point(cloud, 0, 0).x, .gloom = point(cloud, 0, 0).x}).exposure);
+    };
+    EXPECT_NEAR(exposure(0.9, 0), 1, 0.1);
+    EXPECT_EQ(exposure(-0.5, 0), 12);
+    for (int step = -20; step <= 20; ++step) {
+        for (const double cloud : {0.0, 0.7, 1.0}) {
+            EXPECT_THAT(exposure(step / 20.0, cloud), testing::AllOf(testing::Ge(1), testing::Le(12)));
+        }
+    }
+}
+
+TEST(DebugViews, ColourWhatHasAValueAndNameWhatIsUnknown) {
+    Sandbox world("systems = ['water']\n world.size = [83, 70, 37]");
+    world.build({fill({{0, 0, 0}, {82, 69, 3}}, "turf")});
+    const auto coloured_pixels = [&](const std::string& view) {
+        const Image image = shared_renderer().render(world.view(), small_camera, {.look = {.view = view}});
+        int count = 0;
+        for (std::size_t at = 0; at < image.rgb.size(); at += 3) count += image.rgb[at] == image.rgb[at + 2] ? 0 : 1;
+        return count;
+    };
+    world.run(5);
+    for (const std::string view : {"flow", "awake", "water.volume:value"}) EXPECT_EQ(coloured_pixels(view), 0) << view;
+    world.input({"{do = 'pour', box = [[20, 20, 4], [40, 40, 12]]}"});
+    world.run(10);
+    for (const std::string view : {"flow", "awake", "water.volume:value"}) EXPECT_GT(coloured_pixels(view), 50) << view;
+    EXPECT_THAT(error_of([&] { coloured_pixels("water.volum"); }), HasSubstr("\"water.volume\""));
+    EXPECT_THAT(error_of([&] { coloured_pixels("water.volume:x"); }), HasSubstr("unknown column"));
+    EXPECT_THAT(error_of([] { parse_effect("sunbeam"); }), HasSubstr("sunbeams"));
 }
 
 TEST(Renderer, StillWaterLiesAtItsLevel) {

@@ -36,12 +36,12 @@ constexpr std::array<Palette, 7> palettes = {{
      {}, light(22, 28, 42), light(6, 10, 21)},
     {hundredths(-10), {}, light(140, 190, 400), light(25, 55, 190), light(170, 170, 330),
      light(1300, 380, 100), light(200, 70, 70), light(60, 65, 140)},
-    {hundredths(0), {}, light(800, 800, 1350), light(170, 330, 950), light(1250, 900, 1250),
-     light(9000, 2600, 350), light(3600, 950, 480), light(480, 380, 680)},
-    {hundredths(6), light(11000, 4200, 1100), light(1250, 1300, 2050), light(260, 600, 1700), light(2000, 1500, 1800),
-     light(10000, 3500, 500), light(5200, 1900, 750), light(750, 620, 1000)},
-    {hundredths(20), light(14500, 8200, 3200), light(1800, 2100, 3200), light(420, 1100, 3100), light(3300, 3000, 3300),
-     light(7000, 3300, 600), light(6800, 4000, 1900), light(1400, 1400, 2000)},
+    {hundredths(0), {}, light(650, 650, 1100), light(90, 230, 750), light(750, 480, 620),
+     light(6500, 1400, 120), light(3000, 650, 280), light(300, 230, 450)},
+    {hundredths(6), light(12000, 4000, 800), light(1000, 1000, 1600), light(130, 420, 1350), light(1250, 850, 850),
+     light(7500, 2100, 150), light(4600, 1350, 380), light(480, 370, 650)},
+    {hundredths(20), light(15000, 7800, 2600), light(1600, 1850, 2900), light(280, 900, 2800), light(2600, 2200, 2200),
+     light(6500, 2600, 300), light(6400, 3300, 1300), light(1100, 1100, 1650)},
     {hundredths(45), light(13000, 10800, 7600), light(2600, 3400, 5000), light(600, 1800, 5200), light(4200, 5200, 6800),
      light(800, 500, 100), light(8500, 7400, 5900), light(2700, 3200, 4300)},
     {hundredths(100), light(12000, 11000, 9200), light(2800, 3700, 5400), light(600, 1900, 6000), light(4200, 5600, 7700),
@@ -74,7 +74,7 @@ void cloud_over(Palette& palette, Fixed overcast, Fixed gloom) {
     palette.sunlight = palette.sunlight * ((one - gloom) * (one - overcast * hundredths(65)));
     palette.skylight = lerp(palette.skylight, grey * hundredths(135) * dim, overcast);
     palette.zenith = lerp(palette.zenith, grey * hundredths(60) * dim, overcast);
-    palette.horizon = lerp(palette.horizon, grey * hundredths(85) * dim, overcast);
+    palette.horizon = lerp(palette.horizon, grey * hundredths(70) * dim, overcast);
     palette.dusk = palette.dusk * (one - overcast * hundredths(92));
     palette.cloud_light = lerp(palette.cloud_light, grey * hundredths(110) * dim, overcast);
     palette.cloud_shade = lerp(palette.cloud_shade, grey * hundredths(40) * dim * dim, overcast);
@@ -100,26 +100,27 @@ Sky daylight(const sky::Heavens& heavens, const sky::Weather& weather) {
 
     Palette palette = palette_at(height);
     if (heavens.is_night()) palette.sunlight = moonlight * std::clamp(heavens.moon, Fixed{}, hundredths(10));
+    const Fixed clear_exposure = exposure_for(palette);
     cloud_over(palette, overcast, std::clamp(weather.gloom, Fixed{}, one));
 
     Sky sky{.sunlight = palette.sunlight,
             .skylight = palette.skylight,
             .zenith = palette.zenith,
             .horizon = palette.horizon,
-            .exposure = exposure_for(palette)};
+            .exposure = lerp(clear_exposure, exposure_for(palette), hundredths(25))};
     const Vec3 to_light = heavens.is_night() ? heavens.moon_direction : heavens.sun_direction;
     if (to_light != Vec3{}) sky.to_sun = to_light;
     const Rgb on_land = palette.skylight + palette.sunlight * (std::max(to_light.z, Fixed{}) / 2);
     sky.outdoors = Outdoors{.to_dusk = heavens.sun_direction,
                             .dusk = palette.dusk,
                             .moon = heavens.is_night() ? hundredths(16) * (one - overcast) + Fixed{1} : Fixed{},
-                            .stars = night * hundredths(22),
+                            .stars = night * hundredths(14),
                             .star_turns = heavens.hour / 24,
                             .clouds = {.cover = cloud, .light = palette.cloud_light, .shade = palette.cloud_shade},
                             .softness = overcast * hundredths(30),
-                            .haze = hundredths(4) + low_sun * hundredths(2) + overcast * hundredths(5) +
-                                    weather.rain_share() * hundredths(16),
-                            .sunbeams = hundredths(5) + low_sun * hundredths(15),
+                            .haze = hundredths(2) + low_sun * hundredths(1) + overcast * hundredths(5) +
+                                    weather.rain_share() * hundredths(7),
+                            .sunbeams = hundredths(2) + low_sun * hundredths(11),
                             .land = lerp(on_land * Rgb::thousandths(60, 125, 75), palette.horizon,
                                          hundredths(18) + weather.rain_share() / 2)};
     return sky;

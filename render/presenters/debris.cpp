@@ -35,6 +35,21 @@ void tumble(Instance& instance, Random random, std::uint32_t age) {
     instance.z_axis = cross(instance.x_axis, instance.y_axis);
 }
 
+/// The crumbs that a piece sheds as it falls.
+Spray chips_of(const Instance& instance, std::uint32_t colour, RowId id, std::uint32_t age) {
+    return {.position = instance.position,
+            .spread = Fixed::whole(2),
+            .velocity = -instance.velocity / 2,
+            .scatter = Fixed::ratio(1, 6),
+            .size = Fixed::ratio(3, 10),
+            .colour = Rgb::of(colour),
+            .repeats = true,
+            .count = 3,
+            .life_ticks = 24,
+            .age_ticks = age,
+            .seed = static_cast<std::uint32_t>(id)};
+}
+
 }  // namespace
 
 void DebrisPresenter::present(const View& view, Scene& scene) {
@@ -47,8 +62,14 @@ void DebrisPresenter::present(const View& view, Scene& scene) {
             model = {{voxels.begin(), voxels.end()}, volume_of(voxels, view.shared<Materials>(), scene)};
         }
         const Vec3 middle = Vec3::corner_of(piece_size) / 2;
-        Instance instance{.model = model.volume, .position = piece.position + middle, .pivot = middle};
+        Instance instance{
+            .model = model.volume, .position = piece.position + middle, .pivot = middle, .velocity = piece.velocity};
         tumble(instance, view.lasting_random("collapse.tumble").with(id), piece.age);
+        if (scene.look.shows(Effect::debris) && !voxels.empty()) {
+            const std::uint32_t colour =
+                voxels[0].colour != 0 ? voxels[0].colour : view.shared<Materials>()[voxels[0].material].colour;
+            scene.sprays.push_back(chips_of(instance, colour, id, piece.age));
+        }
         scene.instances.push_back(std::move(instance));
     });
     models_ = std::move(shown);

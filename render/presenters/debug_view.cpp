@@ -110,6 +110,16 @@ Readings readings_for(const View& view, const std::string& name) {
     return readings;
 }
 
+/// Night, weather and fire would hide the colours.
+void clear_the_air(Scene& scene) {
+    scene.sky = {};
+    scene.rain = {};
+    scene.flames.reset();
+    scene.mists.clear();
+    scene.lamps.clear();
+    scene.sprays.clear();
+}
+
 /// A coarse 3D grid is mostly in the air, where a coat of paint would not show it; so it is a mist instead.
 void show(const Readings& readings, bool as_mist, Scene& scene) {
     std::uint64_t largest = 1;
@@ -142,6 +152,7 @@ void DebugViewPresenter::present(const View& view, Scene& scene) {
     const std::string& name = scene.look.view;
     if (name.empty() || scene.look.shows_stress()) return;
     const Readings readings = readings_for(view, name);
+    clear_the_air(scene);
     show(readings, name != "awake" && readings.cell_size.z == readings.cell_size.x && readings.cell_size.x > 1, scene);
 }
 

@@ -158,7 +158,7 @@ Mist smoke_of(const View& view) {
     for (const ChunkId chunk : smoke.field().stored_chunks()) {
         smoke.layout().cells(chunk).for_each([&](Int3 cell) {
             const Fixed density = half_hiding * Fixed::ratio(smoke.at(cell), fire::thick_smoke);
-            if (density.raw > 0) mist.puffs.push_back({cell, density, Rgb::thousandths(430, 415, 400)});
+            if (density.raw > 0) mist.puffs.push_back({cell, density, Rgb::thousandths(340, 325, 315)});
         });
     }
     return mist;

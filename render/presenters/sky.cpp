@@ -82,6 +82,7 @@ void SkyPresenter::present(const View& view, Scene& scene) {
     if (scene.sky.outdoors) place_clouds(view, scene.sky.outdoors->clouds);
     scene.floor.backdrop = meadow;
     scene.sway = sway_in(weather.wind);
+    scene.water_look.ripple_slope = Fixed::ratio(8, 1000) + length(scene.sway) / 24;
     scene.rain = rain_of(view, weather);
     present_cover(view, scene);
     if (scene.look.shows(Effect::vapour)) scene.mists.push_back(vapour_of(view));

@@ -129,5 +129,5 @@ ivec3 reflected(ivec3 incoming, ivec3 normal, int cosine) { return incoming + mu
 int fresnel(int cosine) {
     const int head_on = MILLI(35);
     int away = one - saturate(cosine);
-    return lerp(head_on, one, mul(square(square(away)), (one + away) / 2));
+    return lerp(head_on, one, square(square(away)));
 }

@@ -11,7 +11,7 @@ int beam_share(ivec3 direction, int way) {
     const int unseen = MILLI(4);
     int away = one - dot16(direction, sun_direction());
     ivec3 falloff = exp_negative(ivec3(away * 2, away * 12, mul_shift(way, frame.sunbeams, 24)));
-    return max(mul(falloff.x / 3 + falloff.y, one - falloff.z) - unseen, 0);
+    return max(mul(falloff.x / 5 + falloff.y, one - falloff.z) - unseen, 0);
 }
 
 void main() {

@@ -35,10 +35,10 @@ ivec3 stars(ivec3 direction) {
     ivec3 radial = (at / cells_per_radian);
     off -= mul(radial, dot16(off, radial));
     // A star is about a pixel wide at any size of frame.
-    int radius = clamp(frame.pixel_angle * cells_per_radian, one / 24, one / 4);
+    int radius = clamp(frame.pixel_angle * cells_per_radian * 7 / 8, one / 24, one / 4);
     int spot = one - share_of(dot16(off, off), square(radius));
     ivec3 own = scattered(hash(ivec3(bits)));
-    int magnitude = square(square(square(square(abs(own.x)))));
+    int magnitude = square(square(square(square(square(abs(own.x)))))) + max(own.z - one / 2, 0) / 16;
     return mul(one + ivec3(own.y, 0, -own.y) / 4, mul(mul(square(spot), magnitude), mul(frame.stars, ramp_up(direction.z, 0, 3))));
 }
 

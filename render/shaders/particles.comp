@@ -30,7 +30,7 @@ ivec3 random_place(int index, int draw) {
 Particle streak(int index) {
     ivec3 position = near_camera(random_place(index, 0) + frame.rain_fallen);
     bool falls = both(index < frame.streaks, (position.z >> 16) >= cover_at(position.xy >> 16).x);
-    int opacity = MILLI(330) + signed_noise(ivec3(index)) / 6;
+    int opacity = MILLI(250) + signed_noise(ivec3(index)) / 6;
     return Particle(position, 2 * frame.rain_velocity, pick(falls, MILLI(55), 0), mul(rain_light(), opacity), opacity);
 }
 

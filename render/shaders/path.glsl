@@ -56,7 +56,12 @@ void pass_surface(inout Path path, Crossing crossing) {
         ivec2 slope = slope_at(crossing);
         add_foam(path, slope, crossing.point);
         slope += ripples(crossing.point.xy);
-        if (has_weather) slope += rain_rings(crossing.point);
+        if (has_weather) {
+            // A ring is too fine for its reflections to show from afar, so its flanks also catch the sky.
+            ivec2 rings = rain_rings(crossing.point);
+            slope += rings;
+            path.gathered += mul(path.weight, mul(frame.skylight, max(rings.x + rings.y, 0) + abs(rings.y) / 2));
+        }
         normal = direction_of(ivec3(-slope, one)) >> fine_shift;
         normal *= pick(path.submerged, -1, 1);
     }

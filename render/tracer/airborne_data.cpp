@@ -80,7 +80,7 @@ Rgb light_in(const DenseMist& mist, Int3 cell, const shader::FrameData& frame) {
     for (const shader::LampRow& lamp : std::span(frame.lamps).first(frame.lamp_count)) {
         const Vec3 way = as_vector(lamp.position) - centre;
         const std::int64_t radius_squared = std::int64_t{lamp.radius} * lamp.radius;
-        light = light + as_rgb(lamp.light) * Fixed::ratio(radius_squared / 4, radius_squared + wide_dot(way, way));
+        light = light + as_rgb(lamp.light) * Fixed::ratio(radius_squared / 9, radius_squared + wide_dot(way, way));
     }
     return light;
 }

@@ -9,6 +9,7 @@
 #include "render/testing/scenes.hpp"
 #include "render/tracer/tone.hpp"
 #include "sim/error.hpp"
+#include "sim/terrain/ramp.hpp"
 
 namespace retick {
 namespace {
@@ -69,6 +70,51 @@ TEST(Traversal, FindsTheSameHitsAsThePlainWalk) {
         ++seen.at(fast[index].what);
     }
     for (const int count : seen) EXPECT_GT(count, 200);
+}
+
+TEST(Traversal, FindsTheSameHitsAmongRampsGlassAndFoliage) {
+    constexpr Int3 size{70, 61, 45};
+    Scene scene(size);
+    scene.sway = point(0.2, -0.1, 0);
+    scene.terrain.paint([](Int3 at) -> std::optional<Paint> {
+        constexpr std::array<std::uint8_t, 6> forms = {
+            0, 5, 7, shader::form_glass, shader::form_leaf, shader::form_blade};
+        const Random random = Random(8, "forms").at(at);
+        if (random.below(at.z < 10 ? 5 : 400) != 0) return std::nullopt;
+        return Paint{white.word, forms.at(random.with(0).below(forms.size()))};
+    });
+    const auto rays = awkward_rays(size, 10000);
+    const auto fast = shared_tracer().cast(scene, rays);
+    const auto plain = shared_tracer().cast(scene, rays, Traversal::plain);
+    EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(fast)), std::as_bytes(std::span(plain))));
+    EXPECT_GT(std::ranges::count(fast, shader::hit_terrain, &shader::CastHit::what), 2000);
+}
+
+TEST(Forms, ARampIsHitAtTheHeightThatTheRulesGiveIt) {
+    Scene scene({4 * terrain::ramp_count, 1, 2});
+    scene.terrain.paint([](Int3 at) {
+        return at.x % 4 == 0 && at.z == 1 ? std::optional(Paint{white.word, static_cast<std::uint8_t>(at.x / 4)})
+                                          : std::nullopt;
+    });
+    std::vector<shader::CastRay> rays;
+    std::vector<Vec3> expected;
+    for (int index = 0; index < 1500; ++index) {
+        const auto shape = static_cast<terrain::Ramp>(index % terrain::ramp_count);
+        const Random random = Random(9, "ramps").with(index);
+        const auto within = [&](int key) {
+            return random.with(key).between(Fixed::ratio(1, 20), Fixed::ratio(19, 20));
+        };
+        const Vec3 on_top = Vec3{within(0), within(1), terrain::ramp_height(shape, within(0), within(1))} +
+                            Vec3::corner_of({4 * shape, 0, 1});
+        // Steeper than any slope, so that nothing hides the point.
+        rays.push_back(ray_towards(on_top + Vec3{within(2) * 2, -within(3) * 2, Fixed::whole(9)}, on_top));
+        expected.push_back(on_top);
+    }
+    const auto hits = shared_tracer().cast(scene, rays);
+    for (std::size_t index = 0; index < hits.size(); ++index) {
+        const Vec3 origin{{rays[index].origin.x}, {rays[index].origin.y}, {rays[index].origin.z}};
+        ASSERT_NEAR(real(Fixed{hits[index].distance}), real(length(origin - expected[index])), 0.02) << index;
+    }
 }
 
 TEST(Instances, AreHitWhereTheirRotationAndScalePutThem) {
@@ -191,6 +237,60 @@ TEST(Light, WaterDarkensByTheBeerLambertLaw) {
     }
 }
 
+TEST(Light, AMistHidesByTheBeerLambertLaw) {
+    Scene scene({32, 32, 64});
+    light_by_sun_alone(scene, point(0, 0, -1));
+    scene.sky.sunlight = {};
+    scene.finishes[0].glow = Fixed::ratio(1, 2);
+    const Camera camera{point(12, 12, 100), point(12, 12, 0), Fixed::whole(1), 1, 1};
+    const double clear = light_at(draw(scene, camera), 0, 0);
+    for (const double density : {0.05, 0.2, 0.5}) {
+        scene.mists = {{}};
+        Box{{0, 0, 2}, {3, 3, 5}}.for_each([&](Int3 cell) {
+            scene.mists[0].puffs.push_back({cell, point(0, 0, density).z, {}});
+        });
+        EXPECT_NEAR(light_at(draw(scene, camera), 0, 0) / clear, std::exp(-4 * density), 0.025) << density;
+    }
+}
+
+TEST(Light, ALampFallsOffWithDistanceAndCastsShadows) {
+    Scene scene({64, 64, 64});
+    light_by_sun_alone(scene, point(0, 0, -1));
+    scene.sky.sunlight = {};
+    const Camera camera{point(32, 2, 4), point(32, 32, 0), Fixed::whole(1), 4, 4};
+    const auto lit_from = [&](double height) {
+        scene.lamps = {{point(32, 32, height), Fixed::whole(4), Rgb::grey(Fixed::whole(16))}};
+        return light_at(draw(scene, camera), 2, 2);
+    };
+    for (const double height : {20.0, 40.0}) {
+        const double expected = 16 / (1 + height * height / 16);
+        EXPECT_NEAR(lit_from(height), expected, 0.04 * expected);
+    }
+    const double open = lit_from(20);
+    paint_box(scene.terrain, {{20, 20, 10}, {44, 44, 10}});
+    EXPECT_LT(lit_from(20), open / 5);
+}
+
+TEST(Layers, GiveDepthNormalMaterialAndMotion) {
+    Scene scene({64, 64, 16});
+    Instance slab{scene.make_volume({8, 8, 2}), point(28, 28, 8)};
+    slab.model->paint([](Int3) { return Paint::of(0xffffff, 7); });
+    slab.velocity = point(2, 0, 0);
+    scene.instances = {slab};
+    // At the slab's top, a voxel is half a pixel.
+    const Camera camera{point(32, 32, 43), point(32, 32, 0), Fixed::whole(90), 33, 33};
+    const Image frame = shared_tracer().draw(scene, camera, {.layers = true});
+    const auto at_centre = [](int layer) {
+        const std::uint8_t* pixel = &shared_tracer().layers().at(layer).image.rgb.at(std::size_t{3} * (16 * 33 + 16));
+        return pixel[0] << 16 | pixel[1] << 8 | pixel[2];
+    };
+    EXPECT_NEAR(at_centre(0), 33 * 256, 2);
+    EXPECT_EQ(at_centre(1), 0x8080ff);
+    EXPECT_EQ(at_centre(2) >> 16, 7);
+    EXPECT_EQ(at_centre(3), (2048 + 16) << 12 | 2048);
+    EXPECT_EQ(frame, shared_tracer().draw(scene, camera));
+}
+
 TEST(Light, ThePitIsDarkerThanThePlain) {
     Scene scene({64, 64, 16});
     scene.terrain.paint([](Int3 at) {
@@ -209,6 +309,20 @@ TEST(Tracer, BandsChangeNoPixel) {
     for (const Quality quality : {Quality::golden, Quality::high}) {
         EXPECT_EQ(shared_tracer().draw(*scene, camera, {.quality = quality, .band_pixels = 67 * 15}),
                   draw(*scene, camera, quality));
+    }
+}
+
+TEST(Tracer, BandsChangeNoPixelOfWeatherOrStyle) {
+    const auto scene = lake_scene(lake_size);
+    const Camera camera{point(130, -8, 46), point(70, 64, 16), Fixed::whole(60), 67, 45};
+    scene->sky.outdoors = Outdoors{.haze = Fixed::ratio(1, 10), .sunbeams = Fixed::ratio(1, 2)};
+    scene->rain = {Fixed::whole(1), point(1, 0, -3), {}};
+    scene->lamps = {{point(70, 64, 40), Fixed::whole(8), Rgb::grey(Fixed::whole(12))}};
+    scene->mists = {{.billow = Fixed::whole(1), .puffs = {{{10, 5, 4}, Fixed::whole(2), Rgb::grey(Fixed::whole(1))}}}};
+    for (const Style style : {Style::natural, Style::sandbox}) {
+        scene->look.style = style;
+        EXPECT_EQ(shared_tracer().draw(*scene, camera, {.band_pixels = 67 * 15}),
+                  draw(*scene, camera, Quality::golden));
     }
 }
 
