@@ -8,7 +8,7 @@ else()
   retick_library(sim EXCLUDE "/bullet_")
 endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
-                                         retick::openvdb)
+                                         retick::openvdb nlohmann_json::nlohmann_json)
 
 file(GLOB data_files CONFIGURE_DEPENDS data/*.toml)
 retick_embed(retick_sim built_in_data_files ${data_files})

@@ -4,6 +4,8 @@
 #include "harness/export/vdb.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/playback.hpp"
+#include "sim/data/text.hpp"
+#include "sim/schedule/documents.hpp"
 
 namespace retick {
 namespace {
@@ -20,11 +22,33 @@ Path numbered(const Path& path, std::int64_t tick) {
     return path.parent_path() / fmt::format("{}_{:06}{}", path.stem().string(), tick, path.extension().string());
 }
 
+Json write_grids(const Path& path, Playback& playback, const State& state, std::int64_t tick, const Console& console) {
+    if (playback.simulation() == nullptr)
+        console.warn("today's systems cannot read this state, so it has its fields but no volumes",
+                     Origin(path.string()));
+    Json grids = Json::list();
+    for (const ExportedGrid& grid : write_vdb(path, state, playback.world().voxel, tick, playback.simulation()))
+        grids.append(Json::object({{"name", grid.name}, {"voxels", grid.voxels}}));
+    return grids;
+}
+
+/// Returns their names.
+Json write_documents(const Path& path, Playback& playback) {
+    if (playback.simulation() == nullptr)
+        throw InputError("today's systems cannot read this state, so it has no documents; `retick rebase` it first");
+    const Json documents = Documents::of(playback.simulation()->view());
+    if (documents.keys().empty())
+        throw InputError("none of this run's systems has a document to write as JSON; end --out in .vdb for its grids");
+    write_file(path, documents.to_string() + "\n");
+    return documents.keys();
+}
+
 Outcome run(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Console& console = invocation.console;
     const TickRange ticks = chosen_ticks(arguments);
-    const Path out = output_path(arguments, ".vdb", "SOURCE");
+    const bool is_json = lower_case(Path(*arguments.text("--out")).extension().string()) == ".json";
+    const Path out = output_path(arguments, is_json ? ".json" : ".vdb", "SOURCE");
     Playback playback(*arguments.text("SOURCE"), *invocation.systems, invocation.session);
     playback.require_tick(ticks.first);
     playback.require_tick(ticks.last);
@@ -38,17 +62,13 @@ Outcome run(const Invocation& invocation) {
         const std::int64_t tick = ticks[index];
         const Path path = arguments.has("--ticks") ? numbered(out, tick) : out;
         const StateHash& hash = playback.at(tick);
-        if (playback.simulation() == nullptr) {
-            console.warn("today's systems cannot read this state, so it has its fields but no volumes",
-                         Origin(path.string()));
+        Json file = Json::object({{"tick", tick}, {"hash", hex(hash.sums().hash)}, {"path", path.string()}});
+        if (is_json) {
+            file.set("documents", write_documents(path, playback));
+        } else {
+            file.set("grids", write_grids(path, playback, hash.state(), tick, console));
         }
-        Json grids = Json::list();
-        for (const ExportedGrid& grid :
-             write_vdb(path, hash.state(), playback.world().voxel, tick, playback.simulation())) {
-            grids.append(Json::object({{"name", grid.name}, {"voxels", grid.voxels}}));
-        }
-        files.append(
-            Json::object({{"tick", tick}, {"hash", hex(hash.sums().hash)}, {"path", path.string()}, {"grids", grids}}));
+        files.append(file);
         console.say(path.string());
         progress.update(index + 1 - begin);
     }
@@ -60,11 +80,11 @@ Outcome run(const Invocation& invocation) {
 CliCommand export_command() {
     return {
         .name = "export",
-        .about = "Write the state as OpenVDB grids, for Blender or Houdini",
+        .about = "Write the state as OpenVDB grids, or the systems' documents as JSON",
         .options = {source_option,
                     {"--tick", "T", "One tick"},
                     {"--ticks", "FROM:TO[:STEP]", "Several, as FILE_000123.vdb"},
-                    {"--out", "FILE.vdb", "Where to write", CliOption::Count::required},
+                    {"--out", "FILE", "Where to write: a .vdb or a .json", CliOption::Count::required},
                     shard_option},
         .examples =
             "  retick export bug.rtk --tick 412 --out bug.vdb\n"
