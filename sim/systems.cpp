@@ -3,6 +3,7 @@
 #include "sim/collapse/collapse.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
+#include "sim/learning/learning.hpp"
 #include "sim/motion/motion.hpp"
 #include "sim/plants/plants.hpp"
 #include "sim/schedule/system.hpp"
@@ -28,6 +29,7 @@ const SystemList& built_in_systems() {
         system_type<Plants>(),
         system_type<Animals>(),
         system_type<Hex>(),
+        system_type<Learning>(),
     };
     // clang-format on
     return systems;
