@@ -73,6 +73,7 @@ void BodiesPresenter::present(const View& view, Scene& scene) {
         if (!model.volume) model = model_of(view, scene, id, body);
         const bodies::Real side = bodies::Real::ratio(body.grade, bodies::world_grade);
         scene.instances.push_back(instance_of(model.volume, model.pivot, body.position, body.rotation, side));
+        scene.instances.back().velocity = body.velocity.fixed() * bodies::substeps;
     });
     present_debris(view, scene);
 }
@@ -88,6 +89,7 @@ void BodiesPresenter::present_debris(const View& view, Scene& scene) {
         }
         used[paint.word] = cube;
         scene.instances.push_back(instance_of(cube, Vec3::centre_of({}), piece.position, piece.rotation, piece.side()));
+        scene.instances.back().velocity = piece.velocity.fixed() * bodies::substeps;
     });
     cubes_ = std::move(used);
 }

@@ -26,7 +26,8 @@ const int seen_beam_shift = 16;
 // together on one SIMD unit should be alike.
 ivec2 invocation_pixel() {
     int index = int(gl_LocalInvocationIndex);
-    return ivec2(gl_WorkGroupID.xy) * tile_side + ivec2((index & 3) | (index >> 1 & 4), (index >> 2 & 1) | (index >> 3 & 6));
+    return ivec2(gl_WorkGroupID.xy) * tile_side +
+           ivec2((index & 3) | (index >> 1 & 4), (index >> 2 & 1) | (index >> 3 & 6));
 }
 
 bool is_in_band(ivec2 pixel) { return pixel.x < frame.width && pixel.y < pass.rows; }
@@ -62,9 +63,11 @@ bool is_whole_pass() { return both(pass.sample_index < pass.whole_samples, pass.
 
 // Where this invocation's path is among the paths; negative if it has none.
 int invocation_path() {
-    int slot = int((gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex);
+    int slot =
+        int((gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex);
     int queued = work[pick(pass.mirrored != 0, work_mirrors, work_edges) + queue_length];
-    return pick(mix(slot < queued, is_in_band(invocation_pixel()), is_whole_pass()), slot + pass.mirrored * pass.capacity, -1);
+    return pick(mix(slot < queued, is_in_band(invocation_pixel()), is_whole_pass()),
+                slot + pass.mirrored * pass.capacity, -1);
 }
 
 // Makes room at the end of a queue. The order varies, and nothing depends on it.

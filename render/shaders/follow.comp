@@ -1,5 +1,6 @@
 #version 450
-// Follows a ray from the camera, or a reflection, to its end. It records the path, and queues the reflection that it left.
+// Follows a ray from the camera, or a reflection, to its end. It records the path, and queues the reflection that it
+// left.
 
 #include "tracing.glsl"
 #include "water.glsl"
@@ -40,8 +41,8 @@ void main() {
     Hit hit = follow(path, first_leg);
     int end_depth = pick(path.submerged, max(path.water_level - point_at(path.ray, hit.time).z, 0), -1);
     paths[slot] = PathRecord(ray.origin, pixel, ray.direction, pick(depth < 0, first_leg, 0), path.weight, end_depth,
-                             path.gathered, path.travelled, path.ray.direction >> fine_shift, clarity, hit.cell, hit.what,
-                             hit.point, hit.instance, sum((hit.face + 1) << ivec3(0, 2, 4)), hit.form, 0, 0);
+                             path.gathered, path.travelled, path.ray.direction >> fine_shift, clarity, hit.cell,
+                             hit.what, hit.point, hit.instance, sum((hit.face + 1) << ivec3(0, 2, 4)), hit.form, 0, 0);
     if (path.mirror_share > 0) queue_mirror(path, pixel, first_leg, slot);
 
     int address = pixel_address(as_pixel(pixel));

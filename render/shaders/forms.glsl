@@ -15,7 +15,8 @@ Hit no_hit(int time) { return Hit(hit_nothing, time, 0, form_cube, ivec3(0), ive
 Hit pick(bool condition, Hit yes, Hit no) {
     return Hit(pick(condition, yes.what, no.what), pick(condition, yes.time, no.time),
                pick(condition, yes.instance, no.instance), pick(condition, yes.form, no.form),
-               pick(condition, yes.cell, no.cell), pick(condition, yes.face, no.face), pick(condition, yes.point, no.point));
+               pick(condition, yes.cell, no.cell), pick(condition, yes.face, no.face),
+               pick(condition, yes.point, no.point));
 }
 
 bool is_ramp(int form) { return both(form > form_cube, form < form_glass); }
@@ -26,8 +27,8 @@ Hit entry_of(Walk walk, Ray ray, int label) {
     int form = pick((label & 3) == kind_partial, label >> 2, form_cube);
     form = pick(both(!has_ramps, is_ramp(form)), form_cube, form);
     form = pick(both(form == form_glass, frame.glass == 0), form_cube, form);
-    return Hit(pick((label & 3) == kind_empty, hit_nothing, hit_terrain), time_of(walk), 0, form, walk.cell, face_of(walk),
-               point_at(ray, time_of(walk)));
+    return Hit(pick((label & 3) == kind_empty, hit_nothing, hit_terrain), time_of(walk), 0, form, walk.cell,
+               face_of(walk), point_at(ray, time_of(walk)));
 }
 
 // The box of a leaf, twig or blade within its cell. Gusts run over the land as waves, and each leaf flutters too.
@@ -38,7 +39,8 @@ void foliage_box(int form, ivec3 cell, out ivec3 low, out ivec3 high) {
     int give = pick(blade, 2 + ((form - form_blade) >> 1), 2);
     ivec3 lean = mul(frame.sway, (one / 2 + wave) * give / 3);
 
-    ivec3 half_size = pick(blade, ivec3(MILLI(210), MILLI(210), one), ivec3(pick(form == form_leaf, MILLI(410), MILLI(440))));
+    ivec3 half_size =
+        pick(blade, ivec3(MILLI(210), MILLI(210), one), ivec3(pick(form == form_leaf, MILLI(410), MILLI(440))));
     ivec3 centre = clamp(one / 2 + own * pick(blade, 3, 2) / 16 + lean, one / 8, one - one / 8);
     low = max(centre - half_size, 0);
     high = min(centre + half_size, one);

@@ -37,7 +37,8 @@ void main() {
         int share = stratified(in_frame(pixel)) * pick(pass.whole_samples > 1, 1, 2) & (one - 1);
         Ray to_sun = Ray(point_at(ray, mul(way, share)), frame.to_sun);
         bool lit = meet_solids(to_sun, pace_of(to_sun), never, true).what == hit_nothing;
-        pixels[address + word_seen] += seen_tried + int(both(lit, through_cloud(to_sun.origin) > one / 2)) << seen_beam_shift;
+        lit = both(lit, through_cloud(to_sun.origin) > one / 2);
+        pixels[address + word_seen] += (seen_tried + int(lit)) << seen_beam_shift;
     }
     book_rays(address);
 }

@@ -39,19 +39,22 @@ ivec3 stars(ivec3 direction) {
     int spot = one - share_of(dot16(off, off), square(radius));
     ivec3 own = scattered(hash(ivec3(bits)));
     int magnitude = square(square(square(square(square(abs(own.x)))))) + max(own.z - one / 2, 0) / 16;
-    return mul(one + ivec3(own.y, 0, -own.y) / 4, mul(mul(square(spot), magnitude), mul(frame.stars, ramp_up(direction.z, 0, 3))));
+    return mul(one + ivec3(own.y, 0, -own.y) / 4,
+               mul(mul(square(spot), magnitude), mul(frame.stars, ramp_up(direction.z, 0, 3))));
 }
 
 ivec3 with_clouds(ivec3 behind, ivec3 direction) {
     ivec2 at = on_deck(frame.now.eye, direction);
     int fine = ramp_up(direction.z, 0, 4);
-    int detail = cloud_octave(at, 3) / 7 + mul(cloud_octave(at, 4) / 12 + cloud_octave(at, 5) / 16 + cloud_octave(at << 1, 5) / 32, fine);
+    int detail = cloud_octave(at, 3) / 7 +
+                 mul(cloud_octave(at, 4) / 12 + cloud_octave(at, 5) / 16 + cloud_octave(at << 1, 5) / 32, fine);
     int broad = cloud_mass(at);
     int mass = broad + detail;
     // A cloud is bright where there is less of it towards the sun, and where it is thin.
     int towards_sun = cloud_mass(at + sun_direction().xy / 6 - direction.xy / 12);
     int lit = saturate(MILLI(850) + 2 * (broad - towards_sun) + detail - max(mass, 0) * 5 / 4);
-    lit = lerp(lit, saturate(one / 2 + (broad - towards_sun) - (mass - MILLI(770)) * 3 / 4), ramp_up(frame.cloud_cover, MILLI(600), 3));
+    lit = lerp(lit, saturate(one / 2 + (broad - towards_sun) - (mass - MILLI(770)) * 3 / 4),
+               ramp_up(frame.cloud_cover, MILLI(600), 3));
     int halo = exp_negative((one - dot16(direction, sun_direction())) * 6);
     ivec3 colour = frame.cloud_shade + mul(frame.cloud_light, mul(lit, one + 3 * halo / 2));
     colour = lerp(sky_glow(direction), colour, one - exp_negative(max(direction.z, 0) * 9));
@@ -72,7 +75,8 @@ ivec3 with_hills(ivec3 behind, ivec3 direction) {
 
 ivec3 sky_light(ivec3 direction) {
     ivec3 light = sky_glow(direction) + sun_disc(direction) * int(direction.z > 0);
-    if (has_weather) light = with_hills(with_clouds(with_moon(light + stars(direction), direction), direction), direction);
+    if (has_weather)
+        light = with_hills(with_clouds(with_moon(light + stars(direction), direction), direction), direction);
     return light;
 }
 

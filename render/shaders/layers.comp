@@ -39,6 +39,7 @@ void main() {
     int place = pixel.y * frame.width + pixel.x;
     results[place + layer_words] = as_colour(pick(what == hit_nothing, 0xffffff, path.air >> 8));
     results[place + 2 * layer_words] = as_colour(128 + mul(normal, 127));
-    results[place + 3 * layer_words] = as_colour(ivec3(pick(is_voxel, int(paint_at(surface, hit) >> 24), 0), 60 * what, 0));
+    results[place + 3 * layer_words] =
+        as_colour(ivec3(pick(is_voxel, int(paint_at(surface, hit) >> 24), 0), 60 * what, 0));
     results[place + 4 * layer_words] = as_colour(motion.x << 12 | motion.y);
 }

@@ -2,7 +2,8 @@
 
 // The normal's signs, under the surface's distance from the origin in half voxels. It wraps, which does no harm.
 int plane_of(Surface surface) {
-    ivec3 signs = ivec3(greaterThan(surface.normal, ivec3(one / 2))) + 2 * ivec3(lessThan(surface.normal, ivec3(-one / 2)));
+    ivec3 signs =
+        ivec3(greaterThan(surface.normal, ivec3(one / 2))) + 2 * ivec3(lessThan(surface.normal, ivec3(-one / 2)));
     return (dot16(surface.normal, surface.position >> 1) >> 14 & 0x7ff) << 6 | signs.z << 4 | signs.y << 2 | signs.x;
 }
 

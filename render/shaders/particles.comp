@@ -65,12 +65,13 @@ Particle sprayed(int index) {
     int turns = age * (one / 80) + int(own);
     position += mul(ivec3(sine(turns), cosine(turns + turns / 2), 0), 3 * spent * bunch.glows);
 
-    bool exists = all(bvec4(index < frame.bunch_count * bunch_size, member < bunch.count, either(bunch.repeats != 0, lives == 0), position.z >= 0));
+    bool exists = all(bvec4(index < frame.bunch_count * bunch_size, member < bunch.count,
+                            either(bunch.repeats != 0, lives == 0), position.z >= 0));
     int opacity = saturate(4 * (one - spent));
     ivec3 lit = mul(mul(bunch.colour, frame.skylight + frame.sunlight / 2), opacity);
     ivec3 glowing = mul(bunch.colour, ivec3(one - spent, square(one - spent), square(one - spent)));
-    return Particle(position, (velocity - ivec3(0, 0, bunch.gravity * age)) * (1 + 2 * bunch.glows), pick(exists, bunch.size, 0),
-                    pick(bunch.glows != 0, glowing, lit), opacity * (1 - bunch.glows));
+    return Particle(position, (velocity - ivec3(0, 0, bunch.gravity * age)) * (1 + 2 * bunch.glows),
+                    pick(exists, bunch.size, 0), pick(bunch.glows != 0, glowing, lit), opacity * (1 - bunch.glows));
 }
 
 // How much of a pixel's width lies between two places, of 2^subpixel_bits.
@@ -80,7 +81,8 @@ int overlap(int pixel, int low, int high) {
 
 void veil_pixel(ivec2 pixel, int distance, ivec4 veil) {
     int address = pixel_address(pixel);
-    if (all(bvec3(all(greaterThanEqual(pixel, ivec2(0))), is_in_band(pixel), distance < pixels[address + word_depth]))) {
+    if (all(bvec3(all(greaterThanEqual(pixel, ivec2(0))), is_in_band(pixel),
+                  distance < pixels[address + word_depth]))) {
         for (int part = 0; part < 4; ++part) atomicAdd(pixels[address + word_veil + part], veil[part]);
     }
 }

@@ -17,7 +17,8 @@ struct Path {
 void split_off(inout Path path, ivec3 point, ivec3 direction, int reflectance, bool deserves_ray) {
     ivec3 glint = mul(path.weight, mul(reflectance, frame.reflection));
     bool followed = all(bvec3(deserves_ray, path.mirror_share == 0, pass.mirrored == 0));
-    path.mirror = Ray(pick(followed, point, path.mirror.origin), pick(followed, direction << fine_shift, path.mirror.direction));
+    path.mirror =
+        Ray(pick(followed, point, path.mirror.origin), pick(followed, direction << fine_shift, path.mirror.direction));
     path.mirror_share = pick(followed, glint.g, path.mirror_share);
     path.gathered += mul(glint, sky_glow(direction)) * int(!followed);
     path.weight -= glint;
@@ -87,7 +88,8 @@ void pass_glass(inout Path path, Hit glass, ivec3 incoming) {
     ivec3 colour = mul(linear_colour(paint_at(surface, glass)), surface.tint);
     int cosine = -dot16(incoming, surface.normal);
     int once = fresnel(cosine);
-    split_off(path, surface.position, reflected(incoming, surface.normal, cosine), lerp(once, one, once + one / 16), true);
+    split_off(path, surface.position, reflected(incoming, surface.normal, cosine), lerp(once, one, once + one / 16),
+              true);
     // A little dust keeps a pane visible against any background.
     const int dust = MILLI(130);
     ivec3 daylight = ambient_light(surface.normal) + mul(frame.sunlight, abs(dot16(surface.normal, sun_direction())));
@@ -95,7 +97,8 @@ void pass_glass(inout Path path, Hit glass, ivec3 incoming) {
     path.weight = mul(path.weight, mul(lerp(colour, ivec3(one), one / 3), one - dust));
 }
 
-// Follows a path to its end, and gives the length of its first leg. A reflection passes through any water that it meets.
+// Follows a path to its end, and gives the length of its first leg. A reflection passes through any water that it
+// meets.
 Hit follow(inout Path path, out int first_leg) {
     ivec3 incoming = path.ray.direction >> fine_shift;
     Hit hit;

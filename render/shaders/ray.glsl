@@ -29,7 +29,8 @@ Ray camera_ray(ivec2 pixel, ivec2 offset) {
     ivec2 from_centre = 2 * ((pixel << 16) + offset) - (ivec2(frame.width, frame.height) << 16);
     int u = mul_shift(from_centre.x, reciprocal(frame.width, 31) >> 1, 16);
     int v = mul_shift(-from_centre.y, reciprocal(frame.height, 31) >> 1, 16);
-    return Ray(frame.now.eye, direction_of(frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30)));
+    return Ray(frame.now.eye,
+               direction_of(frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30)));
 }
 
 const int subpixel_bits = 8;
@@ -40,5 +41,6 @@ ivec3 project(Projection lens, ivec3 way) {
     int ahead = sum(mul_shift(way, lens.forward, 30));
     ivec3 aside = ivec3(sum(mul_shift(way, lens.right, 30)), -sum(mul_shift(way, lens.up, 30)), 0);
     ivec3 tangents = clamp(mul_shift(aside, ivec3(reciprocal(max(ahead, one), 46)), 30), -widest, widest);
-    return ivec3(mul(tangents, lens.focal_length).xy + (ivec2(frame.width, frame.height) << (subpixel_bits - 1)), ahead);
+    return ivec3(mul(tangents, lens.focal_length).xy + (ivec2(frame.width, frame.height) << (subpixel_bits - 1)),
+                 ahead);
 }

@@ -60,7 +60,8 @@ ivec3 light_of(ivec2 pixel) {
     const int lamp_fill = MILLI(140);
     int address = pixel_address(pixel);
     Smoothed found = smoothed(pixel);
-    ivec3 light = sum_at(address + word_direct) + mul(sum_at(address + word_ambient), lerp(enclosed, ivec3(one), found.openness));
+    ivec3 light =
+        sum_at(address + word_direct) + mul(sum_at(address + word_ambient), lerp(enclosed, ivec3(one), found.openness));
     if (has_lamps) light += mul(sum_at(address + word_lamps), lerp(lamp_fill, one, found.lamps));
     if (has_bounce) light += mul(sum_at(address + word_albedo), found.bounce);
     if (has_weather) light += mul(frame.sunlight, mul(pixels[address + word_beam], found.beam));

@@ -50,7 +50,11 @@ Skin skin_of(PathRecord path, Hit hit, Surface surface) {
     }
     if (both(hit.what == hit_floor, either(has_style, !is_inside(frame.terrain, hit.cell + hit.face)))) {
         skin = Skin(frame.backdrop, ivec3(0), 0, 0, backdrop_presence(hit.point));
-        if (has_style) skin.glow = mul(frame.grid, grid_at(hit.point, mul(footprint, 16 * share_of(one / 16, max(-path.arrival.z, one / 16)))));
+        if (has_style) {
+            // Seen at a slant, a pixel covers more of the floor.
+            int stretch = 16 * share_of(one / 16, max(-path.arrival.z, one / 16));
+            skin.glow = mul(frame.grid, grid_at(hit.point, mul(footprint, stretch)));
+        }
         if (has_weather) {
             int fields = smooth_noise(hit.point.xy >> 7, 60) / 2 + smooth_noise(hit.point.xy >> 4, 61) / 5;
             int tufts = mul(signed_noise(hit.cell), saturate(one - footprint) / 8);
@@ -84,10 +88,12 @@ void main() {
     Lamplight lamps = Lamplight(ivec3(0), frame.to_sun, 0);
     if (has_lamps) lamps = lamplight_at(surface, skin.translucency / 3, pixel);
     int facing = dot16(surface.normal, sun_direction());
-    bool faces_sun = all(bvec3(sun_direction().z > 0, largest_of(frame.sunlight) > 0, either(facing > 0, skin.translucency > 0)));
+    bool faces_sun =
+        all(bvec3(sun_direction().z > 0, largest_of(frame.sunlight) > 0, either(facing > 0, skin.translucency > 0)));
     bool measures = both(is_whole_pass(), path.depth < 0);
     bool tries_lamp = all(bvec4(has_lamps, is_whole_pass(), lamps.light.r > one / 64, frame.shadows != 0));
-    int wanted = pick(both(faces_sun, frame.shadows != 0), ray_to_sun, 0) | pick(tries_lamp, ray_to_lamp, 0) | pick(measures, ray_around, 0);
+    int wanted = pick(both(faces_sun, frame.shadows != 0), ray_to_sun, 0) | pick(tries_lamp, ray_to_lamp, 0) |
+                 pick(measures, ray_around, 0);
     Surroundings found = look_around(surface, pixel, lamps, wanted);
     bool sunlit = both(faces_sun, (wanted & ~found.clear & ray_to_sun) == 0);
 

@@ -4,7 +4,8 @@ ivec3 sun_direction() { return frame.to_sun >> fine_shift; }
 
 // The sky without what is in it.
 ivec3 sky_glow(ivec3 direction) {
-    ivec3 falloff = exp_negative(ivec3(max(direction.z, 0) * 4, ivec2(one - dot16(direction, sun_direction())) * ivec2(3, 40)));
+    ivec3 falloff =
+        exp_negative(ivec3(max(direction.z, 0) * 4, ivec2(one - dot16(direction, sun_direction())) * ivec2(3, 40)));
     ivec3 glow = lerp(frame.zenith, frame.horizon, falloff.x) + mul(frame.sunlight, falloff.y / 14 + falloff.z / 6);
     if (has_weather) {
         // Dusk is a band along the horizon, in which red reaches highest.
@@ -15,7 +16,9 @@ ivec3 sky_glow(ivec3 direction) {
 }
 
 // Far land, through as much haze as `nearness` lets it show.
-ivec3 far_land(ivec3 direction, int nearness) { return lerp(sky_glow(direction), frame.land, mul(frame.hills, nearness)); }
+ivec3 far_land(ivec3 direction, int nearness) {
+    return lerp(sky_glow(direction), frame.land, mul(frame.hills, nearness));
+}
 
 int cloud_octave(ivec2 at, int octave) {
     // Every other octave lies diagonally, which hides the lattice.

@@ -27,7 +27,9 @@ Hit meet_volume(VolumeRef volume, Ray ray, ivec3 pace, int limit, out Hit glass)
     return hit;
 }
 
-Hit nearer(Hit known, Hit found) { return pick(both(found.what != hit_nothing, found.time < known.time), found, known); }
+Hit nearer(Hit known, Hit found) {
+    return pick(both(found.what != hit_nothing, found.time < known.time), found, known);
+}
 
 ivec3 into_model(PlacedModel placed, ivec3 vector) {
     return ivec3(dot16(placed.x_axis, vector), dot16(placed.y_axis, vector), dot16(placed.z_axis, vector));
