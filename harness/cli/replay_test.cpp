@@ -335,6 +335,23 @@ TEST_F(Replays, OpenVdbReadsAnExport) {
     EXPECT_FALSE(has("cut.vdb"));
 }
 
+TEST_F(Replays, ExportedNetworksLoadAndAReplayEmbedsThem) {
+    const std::string start =
+        "ticks = 5\nsystems = ['bodies', 'learning']\nworld.size = [16, 16, 16]\n"
+        "build = [{do = 'body', box = [[2, 2, 0], [9, 9, 4]], material = 'wood'}]\n[learning]\nsample_ticks = 1\n";
+    write("first.toml", start);
+    write("second.toml", start + "weights = 'first.json'\n");
+    succeed("retick export first.toml --tick 5 --out first.json && retick run second.toml --record second.rtk");
+    const std::string saved = read("first.json");
+    EXPECT_EQ(Json::parse(saved)["networks"]["stress"].items().size(), 3U);
+    succeed("rm first.json && retick verify second.rtk && retick export second.rtk --tick 0 --out again.json");
+    EXPECT_EQ(read("again.json"), saved);
+
+    write("flood.toml", small_flood());
+    expect_exit(2, "retick export flood.toml --tick 0 --out none.json");
+    EXPECT_FALSE(has("none.json"));
+}
+
 TEST_F(Replays, CheckTakesReplaysAndLeavesOneForEachFailure) {
     succeed("cp a.rtk flood.rtk && retick check . --update && retick check . --out failures");
     EXPECT_EQ(files("failures"), "");
