@@ -17,6 +17,17 @@ if(NOT TARGET retick::openvdb)
   set_target_properties(retick::openvdb PROPERTIES IMPORTED_LOCATION ${RETICK_OPENVDB})
 endif()
 
+# ENet has no CMake package, so retick_find_for cannot look for it.
+if(RETICK_ENET)
+  pkg_check_modules(enet QUIET IMPORTED_TARGET GLOBAL libenet)
+  if(NOT enet_FOUND AND RETICK_ENET STREQUAL "AUTO")
+    message(STATUS "RETICK_ENET is off, as ENet is not installed")
+    set(RETICK_ENET OFF)
+  elseif(NOT enet_FOUND)
+    message(FATAL_ERROR "ENet is not installed; install libenet-dev, or set RETICK_ENET to OFF")
+  endif()
+endif()
+
 if(RETICK_VULKAN)
   find_package(Vulkan REQUIRED COMPONENTS glslc)
 endif()

@@ -24,6 +24,8 @@ CliCommand peer_command();  // with bisect
 CliCommand synctest_command();
 CliCommand fuzz_command();
 CliCommand shrink_command();
+CliCommand host_command();
+CliCommand join_command();
 CliCommand bench_command();
 CliCommand merge_command();
 CliCommand new_command();
@@ -52,6 +54,8 @@ inline std::vector<CliCommand> all_commands() {
         synctest_command(),
         fuzz_command(),
         shrink_command(),
+        host_command(),
+        join_command(),
         bench_command(),
         merge_command(),
         describe_command(),

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "harness/cli/command.hpp"
+#include "harness/net/lockstep.hpp"
+
+namespace retick {
+
+/// For whatever can host.
+inline constexpr std::array hosting_options{
+    CliOption{"--port", "P", "Listen on this UDP port (default: any free one)"},
+    CliOption{"--peers", "N", "Tick 1 waits for N peers, the host included (default: 2)"},
+    CliOption{"--listen", "ADDRESS",
+              "Listen on this IPv4 address (default: 127.0.0.1). Any but loopback needs --token"},
+};
+
+/// For whatever can host or join.
+inline constexpr std::array peer_options{
+    CliOption{"--token", "TEXT", "What the host asks of whoever joins (default: $RETICK_TOKEN)"},
+    CliOption{"--delay", "TICKS", "How long this peer's commands take to apply (default: 10 in real time, else 600)"},
+    CliOption{"--timeout", "SECONDS", "Give up a link that is silent for so long (default: 10)"},
+};
+
+/// From `hosting_options`, `peer_options`, `--record` and `keyframes_option`. Events are printed. Throws InputError.
+LockstepOptions host_options(const Invocation& invocation);
+/// From `--peers`.
+int peers_wanted(const Arguments& arguments);
+/// Like `host_options`, for joining `HOST:PORT`.
+LockstepOptions join_options(const Invocation& invocation, std::string_view address);
+
+/// Prints how a run that is over has ended. Throws for one that failed.
+Outcome lockstep_outcome(const Console& console, Lockstep& lockstep);
+
+/// The options of a command without a window: its own, then all that such commands share.
+std::vector<CliOption> with_headless_options(std::vector<CliOption> own);
+/// Adds to `options` what only a peer without a window chooses.
+LockstepOptions headless(LockstepOptions options, const Arguments& arguments);
+/// Polls until it is over. The first Ctrl-C leaves on an agreed tick.
+Outcome run_headless(const Invocation& invocation, Lockstep& lockstep);
+
+}  // namespace retick

@@ -1,0 +1,98 @@
+#include "harness/net/participant.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/data/text.hpp"
+
+namespace retick {
+namespace {
+
+constexpr double poll_budget_s = 0.004;
+constexpr double batch_max_s = 0.025;
+/// Batching takes no more than a fifth of a short delay.
+constexpr double batch_per_delay_tick_s = 0.2 / ticks_per_second;
+constexpr double heartbeat_s = 0.25;
+
+}  // namespace
+
+Participant::Participant(LockstepOptions options, std::unique_ptr<Transport> transport)
+    : options_(std::move(options)), transport_(std::move(transport)), status_{.address = options_.address} {}
+
+void Participant::begin(const Source& source, std::uint32_t peer, std::vector<Input> script) {
+    playing_ = std::make_unique<Playing>(source, options_, peer, std::move(script));
+    status_.peer = peer;
+    status_.phase = Phase::waiting;
+    status_.agreed_tick = replica().agreed();
+}
+
+int Participant::poll(int wait_ms) {
+    if (status_.is_over()) return 0;
+    for (const LinkEvent& event : transport_->receive(is_busy_ ? 0 : wait_ms)) {
+        handle(event);
+        if (status_.is_over()) return 0;
+    }
+    transport_->measure(status_);
+    if (!playing_) return 0;
+    const int ticks = run_ticks();
+    is_busy_ = ticks > 0;
+    report();
+    status_.agreed_tick = replica().agreed();
+    return ticks;
+}
+
+int Participant::run_ticks() {
+    int ticks = 0;
+    for (const Stopwatch stopwatch; prepare_tick() && stopwatch.seconds() < poll_budget_s; ++ticks) {
+        const bool is_catching_up = replica().sealed() > replica().tick() + voice().delay_ticks();
+        if (replica().tick() >= voice().last_tick() || !replica().run_next(is_catching_up)) break;
+    }
+    return ticks;
+}
+
+void Participant::submit(const Value& command) {
+    if (!playing_) throw InputError("the host has not yet sent the world; wait for it");
+    voice().submit(command);
+}
+
+void Participant::end(Phase phase) {
+    transport_.reset();
+    status_.phase = phase;
+    if (!playing_) return;
+    status_.agreed_tick = replica().agreed();
+    if (phase == Phase::desynced) {
+        status_.desync_replay = replica().finish_at_desync(status_.desync.tick, status_.peer);
+    } else {
+        replica().session().finish_recording();
+    }
+}
+
+bool Participant::is_time_to_send(bool has_news) {
+    const double batch_s = std::min(batch_max_s, batch_per_delay_tick_s * static_cast<double>(voice().delay_ticks()));
+    if (since_sent_.seconds() < (has_news ? batch_s : heartbeat_s)) return false;
+    since_sent_ = {};
+    return true;
+}
+
+void Participant::announce(const packet::Roster& roster) {
+    status_.peers = static_cast<int>(roster.peers);
+    tell(fmt::format("tick {}: peer {} {}", roster.tick, roster.peer, roster.news));
+}
+
+void Participant::tell(const std::string& event) const {
+    if (options_.on_event) options_.on_event(event);
+}
+
+std::string describe(const Desync& desync) {
+    if (desync.fields.empty()) {
+        return fmt::format("desync at tick {}: the peer that differs did not say in which fields", desync.tick);
+    }
+    std::vector<std::string> peers;
+    peers.reserve(desync.peers.size());
+    for (const std::uint32_t peer : desync.peers) peers.push_back(fmt::format("peer {}", peer));
+    return fmt::format("desync at tick {}: {} {} in {}", desync.tick, join(peers),
+                       peers.size() == 1 ? "differs" : "differ", join(desync.fields));
+}
+
+}  // namespace retick
