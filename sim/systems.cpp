@@ -1,6 +1,7 @@
-#include "sim/bodies/bodies.hpp"
 #include "sim/animals/animals.hpp"
+#include "sim/bodies/bodies.hpp"
 #include "sim/collapse/collapse.hpp"
+#include "sim/compounds/compounds.hpp"
 #include "sim/fire/fire.hpp"
 #include "sim/hex/hex.hpp"
 #include "sim/learning/learning.hpp"
@@ -28,6 +29,7 @@ const SystemList& built_in_systems() {
         system_type<Bodies>(),
         system_type<Plants>(),
         system_type<Animals>(),
+        system_type<Compounds>(),
         system_type<Hex>(),
         system_type<Learning>(),
     };

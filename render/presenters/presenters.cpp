@@ -1,5 +1,6 @@
-#include "render/presenters/bodies.hpp"
 #include "render/presenters/animals.hpp"
+#include "render/presenters/bodies.hpp"
+#include "render/presenters/compounds.hpp"
 #include "render/presenters/debris.hpp"
 #include "render/presenters/debug_view.hpp"
 #include "render/presenters/fire.hpp"
@@ -20,6 +21,7 @@ std::vector<std::unique_ptr<Presenter>> make_presenters() {
     presenters.push_back(std::make_unique<FirePresenter>());
     presenters.push_back(std::make_unique<DebugViewPresenter>());
     presenters.push_back(std::make_unique<HexPresenter>());
+    presenters.push_back(std::make_unique<CompoundsPresenter>());
     presenters.push_back(std::make_unique<DebrisPresenter>());
     presenters.push_back(std::make_unique<MotionPresenter>());
     presenters.push_back(std::make_unique<BodiesPresenter>());
