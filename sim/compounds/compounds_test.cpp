@@ -129,7 +129,7 @@ TEST(Microbes, IdleAgentOrganellesStillUseEnergy) {
 }
 
 TEST(Pond, LivesAHundredThousandTicksWithEveryElementBalanced) {
-    Sandbox box(pond_config(8));
+    Sandbox box(pond_config(6));
     box.build(stocked_pond(30));
     for (const std::string element : {"carbon", "hydrogen", "nitrogen", "oxygen"}) {
         ASSERT_THAT(box.balances(), testing::Contains(testing::Field(&Ledger::Balance::substance, element)));
