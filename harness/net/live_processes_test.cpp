@@ -192,6 +192,13 @@ TEST(LiveProcesses, CtrlCAtTheHostEndsTheRunForAllOnOneTick) {
     EXPECT_EQ(Replay(guest.path("own.rtk")).last_tick(), host.json()["ticks"].integer());
 }
 
+// The scenario is missing, so even without the check the host would stop before it opens a socket.
+TEST(LiveProcesses, AHostBeyondLoopbackIsRefusedWithoutAToken) {
+    const Process host("env RETICK_TOKEN= retick host missing.toml --listen 0.0.0.0");
+    EXPECT_EQ(host.result().exit_code, 2);
+    EXPECT_THAT(host.log(), HasSubstr("give --token"));
+}
+
 TEST(LiveProcesses, OnlyTheRightTokenLetsAGuestIn) {
     const Process host(host_line("--token sesame"));
     for (const char* options : {"", "--token sesam", "--token sesame2"}) {

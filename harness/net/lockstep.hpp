@@ -55,7 +55,7 @@ struct Desync {
     /// The first on which the peers' hashes differ.
     std::int64_t tick = 0;
     std::vector<std::string> fields;
-    /// Those whose hash is not the most common one. In a tie, the host's counts as that.
+    /// Those whose hash is not the most common one. A tie goes to the lowest peer's.
     std::vector<std::uint32_t> peers;
 };
 
