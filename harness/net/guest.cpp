@@ -180,9 +180,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Lockstep> Lockstep::join(const SystemList& systems, LockstepOptions options,
+std::unique_ptr<Lockstep> Lockstep::join(const SystemList& systems, const LockstepOptions& options,
                                          std::optional<Scenario> script) {
-    return std::make_unique<Guest>(systems, std::move(options), std::move(script));
+    return std::make_unique<Guest>(systems, options, std::move(script));
 }
 
 }  // namespace retick

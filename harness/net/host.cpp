@@ -267,9 +267,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Lockstep> Lockstep::host(const Source& source, int peers, LockstepOptions options) {
+std::unique_ptr<Lockstep> Lockstep::host(const Source& source, int peers, const LockstepOptions& options) {
     require_safe_to_listen(options.address, options.token);
-    return std::make_unique<Host>(source, peers, std::move(options));
+    return std::make_unique<Host>(source, peers, options);
 }
 
 }  // namespace retick

@@ -90,9 +90,9 @@ class Lockstep {
 public:
     /// Listens, and makes the source's first state. Tick 1 waits for `peers`, the host included. The source's inputs
     /// are the host's, and its last tick ends the run. It outlives this. Throws InputError and EnvironmentError.
-    static std::unique_ptr<Lockstep> host(const Source& source, int peers, LockstepOptions options);
+    static std::unique_ptr<Lockstep> host(const Source& source, int peers, const LockstepOptions& options);
     /// Begins to connect. This peer gives the inputs of `script`, if any. Throws InputError and EnvironmentError.
-    static std::unique_ptr<Lockstep> join(const SystemList& systems, LockstepOptions options,
+    static std::unique_ptr<Lockstep> join(const SystemList& systems, const LockstepOptions& options,
                                           std::optional<Scenario> script = {});
 
     Lockstep() = default;
