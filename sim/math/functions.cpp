@@ -42,14 +42,12 @@ std::int64_t atan_of_octant(Int128 rise, Int128 run) {
 }  // namespace
 
 std::uint32_t integer_sqrt(std::uint64_t value) {
-    if (value == 0) return 0;
-    // Newton's method falls steadily from any start above the root, and stops on it.
-    std::uint64_t root = std::uint64_t{1} << ((std::bit_width(value) + 1) / 2);
-    for (;;) {
-        const std::uint64_t next = (root + value / root) / 2;
-        if (next >= root) return static_cast<std::uint32_t>(root);
-        root = next;
-    }
+    constexpr std::uint64_t root_max = std::numeric_limits<std::uint32_t>::max();
+    const auto guess = __builtin_sqrt(static_cast<double>(value));  // hazard-ok: the loops make any guess exact
+    std::uint64_t root = std::min(static_cast<std::uint64_t>(guess), root_max);
+    while (root * root > value) --root;
+    while (root < root_max && (root + 1) * (root + 1) <= value) ++root;
+    return static_cast<std::uint32_t>(root);
 }
 
 Fixed sqrt(Fixed value) {
