@@ -17,3 +17,7 @@ retick_embed(retick_sim built_in_data_files ${data_files})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(water/testing/flat_pipes.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3")
 endif()
+
+# Packing pairs of 128-bit products into vectors sends them through the stack, which slows the bodies' hot loops.
+set_source_files_properties(bodies/collide.cpp bodies/solver.cpp bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
+                            "$<$<CONFIG:Release>:-O3;-fno-tree-slp-vectorize>")

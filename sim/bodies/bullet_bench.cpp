@@ -1,6 +1,6 @@
 #include <benchmark/benchmark.h>
 
-#include <chrono>
+#include <ctime>
 
 #include "sim/bodies/testing/bullet_peer.hpp"
 #include "sim/bodies/testing/scenes.hpp"
@@ -14,9 +14,9 @@ constexpr int timed_ticks = 60;
 
 template <class Work>
 double milliseconds_a_tick(Work work) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() / timed_ticks;
+    return static_cast<double>(std::clock() - start) * 1000 / CLOCKS_PER_SEC / timed_ticks;
 }
 
 struct Cost {
@@ -34,8 +34,7 @@ void measure(Sandbox pile, Cost& cost) {
     cost.rows = static_cast<double>(pile.counter("bodies.solver_rows") - rows) / timed_ticks;
 }
 
-/// 200 bodies of ten voxels on one thread, against Bullet, with stress, and ten times over. Each time is the least
-/// seen.
+/// 200 bodies of ten voxels on one thread: against Bullet, with stress, and ten times over. Times are the least seen.
 void bodies_pile(benchmark::State& state) {
     constexpr const char* rigid = "bodies.fracture = false";
     Cost small;

@@ -31,7 +31,7 @@ TEST(BodiesAndBullet, ADropAgrees) {
 TEST(BodiesAndBullet, ASlideAgrees) {
     Sandbox ours = yard();
     ours.build({block("a", {{2, 10, 0}, {7, 15, 1}}, "metal", ", velocity = [4, 0, 0]")});
-    EXPECT_LT(furthest_from_bullet(ours, 1, 0, 90), 0.4) << "over a slide of 40 voxels";
+    EXPECT_LT(furthest_from_bullet(ours, 1, 0, 90), 0.01) << "over a slide of 40 voxels";
 }
 
 TEST(BodiesAndBullet, AStackAgrees) {

@@ -1,6 +1,7 @@
 #include "sim/bodies/collide.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/bodies/touch.hpp"
 
@@ -64,14 +65,17 @@ public:
                      first_.margin + std::max(second_.margin, margin_least), rules.planar),
           origin_(second_.to_local * (first_.body.position - second_.body.position)) {}
 
-    /// Lists the slabs of the second body that the first may reach.
-    void gather(std::vector<const Slab*>& slabs) const {
+    /// `slabs` is scratch memory.
+    void collide_bodies(std::vector<const Slab*>& slabs, std::vector<Manifold>& manifolds) const {
+        const std::vector<Slab>& all = second_.shape->slabs;
+        if (all.size() == 1) return collide(std::array{all.data()}, manifolds);
         slabs.clear();
         const Vector middle = origin_ + encounter_.to_second * first_.shape->middle;
         const Vector extent = encounter_.extent_in_second * first_.shape->half;
-        for (const Slab& slab : second_.shape->slabs) {
+        for (const Slab& slab : all) {
             if (may_reach(middle, extent, slab)) slabs.push_back(&slab);
         }
+        collide(slabs, manifolds);
     }
 
     void collide(std::span<const Slab* const> others, std::vector<Manifold>& manifolds) const {
@@ -83,7 +87,7 @@ public:
             for (const Slab* other : others) {
                 const Vector offset = centre - other->centre;
                 if (may_reach(centre, extent, *other) &&
-                    touch_boxes(encounter_, offset, slab.half, other->half, touch) &&
+                    touch_boxes(encounter_, offset, slab.half, other->half, touch) && keep_closing(*other, touch) &&
                     !is_hidden_in_second(*other, touch) && !is_hidden_in_first(slab, offset, touch)) {
                     describe(slab, *other, touch, manifolds.emplace_back());
                 }
@@ -94,6 +98,23 @@ public:
 private:
     bool may_reach(const Vector& centre, const Vector& extent, const Slab& slab) const {
         return may_meet(centre - slab.centre, extent + slab.half, encounter_.travel_in_second, encounter_.margin);
+    }
+
+    /// The margin allows for spin in any direction. This drops the points that their real spin does not bring close.
+    bool keep_closing(const Slab& other, Touch& touch) const {
+        const Real near = margin_least * 2 + encounter_.margin / 8;
+        if (std::ranges::max(std::span(touch.gaps).first(touch.count)) <= near) return true;
+        const Vector first_spin = second_.to_local * first_.body.spin;
+        const Vector sweep = cross(touch.normal, first_spin - second_.to_local * second_.body.spin);
+        const Real opening = dot(touch.normal, encounter_.travel_in_second - cross(first_spin, origin_ + touch.lead));
+        const int count = std::exchange(touch.count, 0);
+        for (int point = 0; point < count; ++point) {
+            const Real change = opening + dot(sweep, other.centre + touch.points[point]);
+            if (touch.gaps[point] + std::min(change, zero) > near) continue;
+            touch.points[touch.count] = touch.points[point];
+            touch.gaps[touch.count++] = touch.gaps[point];
+        }
+        return touch.count > 0;
     }
 
     bool is_hidden_in_second(const Slab& slab, const Touch& touch) const {
@@ -182,7 +203,7 @@ struct Span {
 Span plan_search(Mover& mover, Slot slot) {
     const Body& body = mover.body;
     mover.searched_velocity = body.velocity;
-    mover.margin = std::min(margin_least + rough_length(body.spin) * mover.shape->radius, margin_most);
+    mover.margin = std::min(margin_least + length(body.spin) * mover.shape->radius, margin_most);
     const Vector middle = body.position + mover.axes * mover.shape->middle + body.velocity / 2;
     const Vector half =
         abs(mover.axes) * mover.shape->half + abs(body.velocity) / 2 + Vector::all(mover.margin + margin_least);
@@ -229,10 +250,8 @@ bool find_partners(const Store& store, Stage& stage) {
     for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
         for (const Slot partner : stage.movers[slot].partners) {
             if (!sleeps(partner)) continue;
-            const Collider collider(store.rules, solids, stage, slot, partner);
             manifolds.clear();
-            collider.gather(slabs);
-            collider.collide(slabs, manifolds);
+            Collider(store.rules, solids, stage, slot, partner).collide_bodies(slabs, manifolds);
             if (!manifolds.empty()) disturbed.push_back(partner);
         }
     }
@@ -258,9 +277,7 @@ void find_manifolds(const Store& store, Stage& stage) {
                 if (!slabs.empty())
                     Collider(store.rules, solids, stage, slot, world_slot).collide(slabs, mover.manifolds);
                 for (const Slot partner : mover.partners) {
-                    const Collider collider(store.rules, solids, stage, slot, partner);
-                    collider.gather(slabs);
-                    collider.collide(slabs, mover.manifolds);
+                    Collider(store.rules, solids, stage, slot, partner).collide_bodies(slabs, mover.manifolds);
                 }
                 warm_up(mover);
             }

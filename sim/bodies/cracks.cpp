@@ -3,7 +3,7 @@
 namespace retick::bodies {
 
 Fixed crack_threshold(const Stresses& stresses) {
-    constexpr Fixed share_of_peak = Fixed::ratio(9, 10);
+    constexpr Fixed share_of_peak = Fixed::ratio(19, 20);
     return std::max(Fixed::whole(1), stresses.peak * share_of_peak);
 }
 

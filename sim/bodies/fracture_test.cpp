@@ -37,6 +37,18 @@ TEST(BodiesStress, AColumnBearsItsWeightAndAFallingBodyNothing) {
     EXPECT_EQ(of_body(box, "stress", "b"), 0);
 }
 
+TEST(BodiesStress, TheFeetOfATowerAreNotSetAgainstEachOther) {
+    for (const int iterations : {6, 10, 40}) {
+        Sandbox box = yard(fmt::format("bodies.iterations = {}", iterations));
+        box.build(
+            {"{do = 'structure', template = 'tower', name = 'a', box = [[20, 9, 0], [29, 18, 39]], material = "
+             "'concrete'}"});
+        box.run(60);
+        EXPECT_EQ(of_all(box, "broken"), 0) << iterations;
+        EXPECT_LT(of_body(box, "stress"), 0.5) << iterations;
+    }
+}
+
 TEST(BodiesFracture, ACantileverBreaksAtItsRoot) {
     Sandbox box = yard();
     box.build(cantilever(22, 1));

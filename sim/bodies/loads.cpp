@@ -46,7 +46,8 @@ void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold
         mover.loads.push_back({patch_under(mover, manifold, to_arm, end == 0 ? manifold.normal : -manifold.normal),
                                mover.to_local * (force * share),
                                mover.to_local * (within(torque + cross(to_arm, force), huge / 64) * share),
-                               manifold.meeting.crack_ticks, is_impact});
+                               manifold.meeting.crack_ticks, is_impact, Source{slots[1 - end], false},
+                               mover.to_local * (manifold.normal * (push * share))});
     }
     if (is_impact)
         stage.impacts.push_back(
@@ -63,7 +64,7 @@ void record_link(Stage& stage, const Link& link) {
         const Vector torque = cross(anchor_arm(mover, joint.anchors[end]), joint.impulse) + joint.twist;
         mover.loads.push_back(
             {joint.patches[end].box(), mover.to_local * (joint.impulse * share), mover.to_local * (torque * share)});
-        mover.loads.back().joined_to = link.slots[1 - end];
+        mover.loads.back().source = {link.slots[1 - end], true};
     }
 }
 
@@ -81,12 +82,17 @@ struct Bearing {
     Vector torque;
 };
 
+Vector middle_of(const Shape& shape, std::span<const std::int32_t> cells) {
+    Vector sum;
+    for (const std::int32_t cell : cells) sum += shape.arm(cell);
+    return sum / std::ssize(cells);
+}
+
 void share_evenly(const Shape& shape, const Bearing& bearing, std::span<CellLoad> spread) {
     const std::int64_t count = std::ssize(bearing.cells);
-    Vector middle;
-    for (const std::int32_t cell : bearing.cells) middle += shape.arm(cell);
+
     const Vector force = bearing.force / count;
-    const Vector torque = (bearing.torque - cross(middle / count, bearing.force)) / count;
+    const Vector torque = (bearing.torque - cross(middle_of(shape, bearing.cells), bearing.force)) / count;
     for (const std::int32_t cell : bearing.cells) {
         spread[cell] = {within(spread[cell].force + force, force_limit),
                         within(spread[cell].torque + torque, torque_limit)};
@@ -106,17 +112,21 @@ void record_loads(const Rules& rules, Stage& stage) {
 
 std::vector<CellLoad> spread_loads(const Shape& shape, std::span<const Load> loads) {
     std::vector<CellLoad> spread(shape.cells.size());
-    std::map<Slot, Bearing> joints;
+    std::map<Source, Bearing> pools;
     for (const Load& load : loads) {
-        Bearing alone;
-        Bearing& bearing = load.joined_to ? joints[*load.joined_to] : alone;
         const std::vector<std::int32_t> cells = cells_of_patch(shape, load.patch);
-        bearing.cells.insert(bearing.cells.end(), cells.begin(), cells.end());
-        bearing.force += load.force;
-        bearing.torque += load.torque;
-        if (!load.joined_to) share_evenly(shape, alone, spread);
+        if (!load.source) {
+            share_evenly(shape, {cells, load.force, load.torque}, spread);
+            continue;
+        }
+        const Bearing own{cells, load.press, cross(middle_of(shape, cells), load.press)};
+        share_evenly(shape, own, spread);
+        Bearing& pool = pools[*load.source];
+        pool.cells.insert(pool.cells.end(), cells.begin(), cells.end());
+        pool.force = within(pool.force + load.force - own.force, force_limit);
+        pool.torque = within(pool.torque + load.torque - own.torque, huge);
     }
-    for (const auto& [other, bearing] : joints) share_evenly(shape, bearing, spread);
+    for (const auto& [source, pool] : pools) share_evenly(shape, pool, spread);
     return spread;
 }
 

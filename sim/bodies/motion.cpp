@@ -117,6 +117,12 @@ Vector safe_travel(const Solids& solids, const Mover& mover) {
     return free_steps == steps ? travel : stride * free_steps;
 }
 
+bool is_slow(const Mover& mover, Real speed) {
+    const Body& body = mover.body;
+    return rough_length(body.velocity) <= speed * 2 &&
+           length(body.velocity) + length(body.spin) * mover.shape->radius <= speed;
+}
+
 void solve_island(const Store& store, const Solids& solids, Stage& stage, const Island& island, Solver& solver) {
     const Rules& rules = store.rules;
     solver.solve(rules, stage, island.slots, island.links);
@@ -125,8 +131,7 @@ void solve_island(const Store& store, const Solids& solids, Stage& stage, const 
         Body& body = mover.body;
         body.position = lowest(highest(body.position + safe_travel(solids, mover), {}), Vector::of(rules.world.size));
         body.rotation = body.rotation.turned(body.spin);
-        if (length(body.velocity) + length(body.spin) * mover.shape->radius > rules.sleep_speed)
-            body.moved_at = store.now();
+        if (!is_slow(mover, rules.sleep_speed)) body.moved_at = store.now();
     }
     solver.relax(rules, stage, island.slots);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <compare>
+
 #include <cstdint>
 
 #include "sim/math/decimal.hpp"
@@ -35,7 +35,12 @@ struct Real {
     }
     constexpr Decimal decimal() const { return Decimal::ratio(raw, unit); }
 
-    friend constexpr auto operator<=>(Real, Real) = default;
+    // Written out, because GCC 12 turns the comparisons that it derives from <=> into branches.
+    friend constexpr bool operator==(Real a, Real b) { return a.raw == b.raw; }
+    friend constexpr bool operator<(Real a, Real b) { return a.raw < b.raw; }
+    friend constexpr bool operator>(Real a, Real b) { return a.raw > b.raw; }
+    friend constexpr bool operator<=(Real a, Real b) { return a.raw <= b.raw; }
+    friend constexpr bool operator>=(Real a, Real b) { return a.raw >= b.raw; }
     friend constexpr Real operator-(Real a) { return {-a.raw}; }
     friend constexpr Real operator+(Real a, Real b) { return {a.raw + b.raw}; }
     friend constexpr Real operator-(Real a, Real b) { return {a.raw - b.raw}; }
@@ -68,7 +73,7 @@ constexpr Real operator/(Real a, Real b) {
     return b == zero ? zero : capped(Int128{a.raw} * Real::unit / b.raw);
 }
 constexpr Real abs(Real a) {
-    return a < zero ? -a : a;
+    return {a.raw < 0 ? -a.raw : a.raw};
 }
 constexpr Real within(Real a, Real limit) {
     return std::clamp(a, -limit, limit);

@@ -19,7 +19,7 @@ std::vector<Parameter> substance_parameters() {
         Parameter::integer("fracture_depth", 0, depth_max, "", "how often a broken voxel may split in thirds"),
         Parameter::number("gravity_scale", -4, 4, "", "multiplies gravity").otherwise(1),
         Parameter::number("brittleness", 0, "0.9", "", "the share of a crack's stress that its neighbours get")
-            .otherwise("0.1"),
+            .otherwise("0.05"),
         Parameter::number("ml_weight", 0, 16, "", "the weight of its samples in learning").otherwise(1),
         Parameter::number("power", 0, 1000000, "N·s", "the power of each voxel's blast when it breaks").otherwise(0),
     };
@@ -57,7 +57,7 @@ void Rules::read_settings(Setup& setup) {
     fracture = flag("fracture", true, "whether stress is solved and bodies break");
     sleeps = flag("sleep", true, "whether bodies at rest fall asleep");
     craters = flag("craters", true, "whether blasts break terrain");
-    iterations = integer("iterations", 1, 64, 8, "passes over the contacts in a substep; with few, stacks sag");
+    iterations = integer("iterations", 3, 64, 10, "passes over the contacts in a substep; with few, stacks sag");
     bodies_max = integer("bodies_max", 1, 65536, 4096, "the most bodies; further fragments become debris");
     debris_max = integer("debris_max", 0, 65536, 2048, "the most pieces of debris; beyond it the oldest become dust");
     stress_cells_max =

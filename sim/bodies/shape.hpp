@@ -82,8 +82,10 @@ inline Box bounds_of(const Shape& shape, const Vector& position, const Matrix& a
 }
 
 inline bool overlap(const Box& a, const Box& b) {
-    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
-           a.low.z <= b.high.z && b.low.z <= a.high.z;
+    // One test of six signs, as no branch could foresee which of them fails.
+    const Int3 before = b.high - a.low;
+    const Int3 after = a.high - b.low;
+    return (before.x | before.y | before.z | after.x | after.y | after.z) >= 0;
 }
 
 }  // namespace retick::bodies

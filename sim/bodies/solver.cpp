@@ -1,6 +1,7 @@
 #include "sim/bodies/solver.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "sim/bodies/touch.hpp"
 
@@ -10,11 +11,11 @@ namespace {
 /// The share of an overlap, or of a joint's error, that is removed in a substep; and the most, in voxels.
 constexpr Real recovery_share = one / 5;
 constexpr Real recovery_max = one / 8;
+/// Of the passes that the settings allow, these come after the move. A bounce takes them all again.
 constexpr int relaxing_passes = 2;
 /// A pass whose impulses all change by less than this ends the iteration.
 constexpr Real settled_change = one / (1 << 20);
-/// The two directions of friction, and the twist.
-constexpr int friction_rows = 3;
+
 /// Points that are all this close make a face.
 constexpr Real face_gap = slop * 8;
 /// For two, three and four points in order around a face: the signs with which each mode pushes at them.
@@ -65,35 +66,41 @@ Vector anchor_arm(const Mover& mover, const Vector& anchor) {
     return mover.shape ? mover.axes * (anchor - mover.shape->centre) : anchor;
 }
 
-void Solver::add_manifold(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions,
-                          Manifold& manifold) {
-    Touching& touching =
-        touchings_.emplace_back(Touching{&manifold, motions, pair.shares, static_cast<std::uint32_t>(rows_.size()),
-                                         manifold.count, manifold.meeting.friction});
-    const Contact& contact = manifold.contact;
-    const Vector& normal = manifold.normal;
-    const Vector middle = manifold.mean_arm();
-    Real spread;
+void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold) {
+    Touching& touching = touchings_.emplace_back(Touching{&manifold, pair, motions, row_count(), manifold.count});
     for (int point = 0; point < manifold.count; ++point) {
         const Vector& arm = manifold.arms[point];
-        Row& row = rows_.emplace_back(pair.row_at(normal, arm, arm + manifold.to_other_arm));
+        Row& row = rows_.emplace_back(pair.row_at(manifold.normal, arm, arm + manifold.to_other_arm));
         row.target = aim_for(manifold.gaps[point]);
-        row.impulse = std::min(contact.pushes[point], impulse_limit);
+        row.impulse = std::min(manifold.contact.pushes[point], impulse_limit);
         touching.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
-        spread += dot(arm - middle, arm - middle);
     }
+    if (manifold.total_push() > zero) add_grip(touching);
+}
+
+void Solver::add_grip(Touching& touching) {
+    const Manifold& manifold = *touching.manifold;
+    const Vector& normal = manifold.normal;
+    const Vector middle = manifold.mean_arm();
     const Vector across = perpendicular(normal);
-    for (const Vector& direction : {across, rules.planar ? Vector{} : cross(normal, across)}) {
-        Row& row = rows_.emplace_back(pair.row_at(direction, middle, middle + manifold.to_other_arm));
-        row.impulse = dot(contact.friction, direction);
+    touching.first_grip = row_count();
+    for (const Vector& direction : {across, planar_ ? Vector{} : cross(normal, across)}) {
+        Row& row = rows_.emplace_back(touching.pair.row_at(direction, middle, middle + manifold.to_other_arm));
+        row.impulse = dot(manifold.contact.friction, direction);
     }
-    Row& twist = rows_.emplace_back();
+    touching.grips = 2;
     if (manifold.count == 1) return;
+    Real spread;
+    for (const Vector& arm : std::span(manifold.arms).first(manifold.count)) spread += dot(arm - middle, arm - middle);
     // Friction acts over the whole face, whose mean radius is about half that of its corners.
     const Vector lever = normal * (sqrt(spread / manifold.count) / 2);
-    twist = pair.row({}, lever, lever);
-    if (twist.mass != zero) twist.impulse = contact.twist;
-    if (std::ranges::max(std::span(manifold.gaps).first(manifold.count)) < face_gap) add_modes(touching);
+    Row& twist = rows_.emplace_back(touching.pair.row({}, lever, lever));
+    if (twist.mass != zero) twist.impulse = manifold.contact.twist;
+    touching.grips = 3;
+    const auto is_part_of_face = [&](int point) {
+        return manifold.gaps[point] < face_gap && rows_[touching.first_row + point].mass != zero;
+    };
+    if (std::ranges::all_of(std::views::iota(0, manifold.count), is_part_of_face)) add_modes(touching);
 }
 
 void Solver::add_modes(Touching& touching) {
@@ -127,7 +134,7 @@ bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
             if (pushes[point] < zero || pushes[point] > impulse_limit) return false;
         }
         for (int point = 0; point < touching.points; ++point) points[point].impulse = pushes[point];
-        give(mode.row, change, touching.shares, first, second);
+        give(mode.row, change, touching.pair.shares, first, second);
         largest = std::max(largest, abs(change));
     }
     return true;
@@ -136,7 +143,7 @@ bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
 void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link) {
     Joint& joint = link.joint;
     const std::array arms{anchor_arm(*pair.movers[0], joint.anchors[0]), anchor_arm(*pair.movers[1], joint.anchors[1])};
-    const auto first_row = static_cast<std::uint32_t>(rows_.size());
+    const auto first_row = row_count();
     for (Row row : locked_rows(rules, pair, joint, arms)) {
         row.target = within(-row.target * recovery_share, recovery_max);
         for (const Row& earlier : std::span(rows_).subspan(first_row)) Pair::separate(row, earlier);
@@ -147,40 +154,45 @@ void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std
         row.impulse = within(capped_product(Pair::coupling(last, row), row.mass), impulse_limit);
         rows_.push_back(row);
     }
-    joinings_.push_back({&link, motions, pair.shares, first_row, static_cast<std::uint32_t>(rows_.size()), arms[0]});
+    joinings_.push_back({&link, pair, motions, first_row, row_count(), arms[0]});
 }
 
 void Solver::warm_start() {
-    const auto start = [&](const auto& part, std::uint32_t end_row) {
-        for (std::uint32_t row = part.first_row; row < end_row; ++row) {
-            give(rows_[row], rows_[row].impulse, part.shares, motions_[part.motions[0]], motions_[part.motions[1]]);
+    const auto start = [&](const auto& part, std::uint32_t first_row, std::uint32_t count) {
+        for (const Row& row : std::span(rows_).subspan(first_row, count)) {
+            give(row, row.impulse, part.pair.shares, motions_[part.motions[0]], motions_[part.motions[1]]);
         }
     };
-    for (const Joining& joining : joinings_) start(joining, joining.end_row);
-    for (const Touching& touching : touchings_) start(touching, touching.first_row + touching.points + friction_rows);
+    for (const Joining& joining : joinings_) start(joining, joining.first_row, joining.end_row - joining.first_row);
+    for (const Touching& touching : touchings_) start(touching, touching.first_row, touching.points + touching.grips);
 }
 
-Real Solver::pass_over(const Touching& touching) {
+Real Solver::pass_over(Touching& touching) {
     Motion& first = motions_[touching.motions[0]];
     Motion& second = motions_[touching.motions[1]];
     Real largest;
     const auto change_to = [&](Row& row, Real impulse) {
-        give(row, impulse - row.impulse, touching.shares, first, second);
+        if (impulse == row.impulse) return;
+        give(row, impulse - row.impulse, touching.pair.shares, first, second);
         largest = std::max(largest, abs(impulse - row.impulse));
         row.impulse = impulse;
     };
     const auto wanted = [&](const Row& row) { return row.impulse + impulse_wanted(row, first, second); };
-    Row* row = &rows_[touching.first_row];
     const bool is_solved = touching.modes > 0 && pass_over_modes(touching, largest);
     Real total;
-    for (int point = 0; point < touching.points; ++point, ++row) {
-        if (!is_solved) change_to(*row, std::clamp(wanted(*row), zero, impulse_limit));
-        total += row->impulse;
+    for (Row& row : std::span(rows_).subspan(touching.first_row, touching.points)) {
+        if (!is_solved) change_to(row, std::clamp(wanted(row), zero, impulse_limit));
+        total += row.impulse;
     }
     if (!is_solved) work_ += touching.points;
-    if (total == zero && row[0].impulse == zero && row[1].impulse == zero && row[2].impulse == zero) return largest;
+    if (total == zero) {
+        for (Row& row : std::span(rows_).subspan(touching.first_grip, touching.grips)) change_to(row, zero);
+        return largest;
+    }
+    if (touching.grips == 0) add_grip(touching);
 
-    const Real grip = total * touching.friction;
+    Row* row = &rows_[touching.first_grip];
+    const Real grip = total * touching.manifold->meeting.friction;
     Real across = wanted(row[0]);
     Real along = wanted(row[1]);
     const Int128 square = wide_product(across, across) + wide_product(along, along);
@@ -191,8 +203,8 @@ Real Solver::pass_over(const Touching& touching) {
     }
     change_to(row[0], across);
     change_to(row[1], along);
-    if (row[2].mass != zero) change_to(row[2], within(wanted(row[2]), grip));
-    work_ += friction_rows;
+    if (touching.grips > 2) change_to(row[2], within(wanted(row[2]), grip));
+    work_ += touching.grips;
     return largest;
 }
 
@@ -202,7 +214,7 @@ Real Solver::pass_over(const Joining& joining) {
     Real largest;
     for (Row& row : std::span(rows_).subspan(joining.first_row, joining.end_row - joining.first_row)) {
         const Real change = within(row.impulse + impulse_wanted(row, first, second), impulse_limit) - row.impulse;
-        give(row, change, joining.shares, first, second);
+        give(row, change, joining.pair.shares, first, second);
         row.impulse += change;
         largest = std::max(largest, abs(change));
         ++work_;
@@ -214,8 +226,12 @@ void Solver::iterate(int passes) {
     for (int pass = 0; pass < passes; ++pass) {
         Real largest;
         for (const Joining& joining : joinings_) largest = std::max(largest, pass_over(joining));
-        for (const Touching& touching : touchings_) largest = std::max(largest, pass_over(touching));
-        if (largest < settled_change) return;
+        // A manifold that has not pushed yet is only looked at in every other pass, counted from the last.
+        const bool is_thorough = pass == 0 || (passes - pass) % 2 == 1;
+        for (Touching& touching : touchings_) {
+            if (is_thorough || touching.grips > 0) largest = std::max(largest, pass_over(touching));
+        }
+        if (is_thorough && largest < settled_change) return;
     }
 }
 
@@ -229,6 +245,7 @@ void Solver::hand_over(const Rules& rules, Stage& stage, std::span<const Slot> s
 
 void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
     work_ = 0;
+    planar_ = rules.planar;
     rows_.clear();
     modes_.clear();
     touchings_.clear();
@@ -247,18 +264,18 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
     for (std::uint32_t index = 0; index < slots.size(); ++index) {
         Mover& mover = stage.movers[slots[index]];
         for (Manifold& manifold : mover.manifolds) {
-            add_manifold(rules, {mover, stage.movers[manifold.other]}, {index + 1, motion_of(manifold.other)},
-                         manifold);
+            add_manifold({mover, stage.movers[manifold.other]}, {index + 1, motion_of(manifold.other)}, manifold);
         }
     }
     warm_start();
-    iterate(rules.iterations);
+    iterate(rules.iterations - relaxing_passes);
     hand_over(rules, stage, slots);
 }
 
 bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
     Manifold& manifold = *touching.manifold;
     bool bounces = false;
+    bool is_touching = false;
     for (int point = 0; point < touching.points; ++point) {
         Row& row = rows_[touching.first_row + point];
         const Real gap =
@@ -272,6 +289,7 @@ bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
         const Real approach = touching.approaches[point];
         manifold.approach = std::max(manifold.approach, approach);
         const bool is_fast = approach > rules.bounce_speed;
+        is_touching = true;
         row.target = is_fast ? approach * manifold.meeting.elasticity : -std::max(gap, zero);
         bounces = bounces || row.target > rules.bounce_speed;
     }
@@ -281,6 +299,7 @@ bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
             mode.row.target += mode.weights[point] * rows_[touching.first_row + point].target;
         }
     }
+    if (!is_touching) touching.points = 0;
     return bounces;
 }
 
@@ -289,8 +308,10 @@ void Solver::keep_impulses() {
         Contact& contact = touching.manifold->contact;
         const Row* row = &rows_[touching.first_row];
         for (int point = 0; point < touching.points; ++point) contact.pushes[point] = row++->impulse;
+        if (touching.grips == 0) continue;
+        row = &rows_[touching.first_grip];
         contact.friction = row[0].linear * row[0].impulse + row[1].linear * row[1].impulse;
-        contact.twist = row[2].impulse;
+        contact.twist = touching.grips > 2 ? row[2].impulse : zero;
     }
     for (const Joining& joining : joinings_) {
         Vector impulse;

@@ -24,11 +24,13 @@ private:
     /// A manifold's rows: one for each point, two for friction at their middle, and one against twisting.
     struct Touching {
         Manifold* manifold = nullptr;
+        Pair pair;
         std::array<std::uint32_t, 2> motions{};
-        std::array<Real, 2> shares;
         std::uint32_t first_row = 0;
         int points = 0;
-        Real friction;
+        /// Most manifolds never push, so the rows of friction and the modes are made only when one does.
+        std::uint32_t first_grip = 0;
+        int grips = 0;
         /// The speed at which each point closed before it was solved.
         std::array<Real, contact_points_max> approaches;
         std::uint32_t first_mode = 0;
@@ -43,22 +45,23 @@ private:
     /// A joint's rows, which are made independent of each other so that one pass solves them exactly.
     struct Joining {
         Link* link = nullptr;
+        Pair pair;
         std::array<std::uint32_t, 2> motions{};
-        std::array<Real, 2> shares;
         std::uint32_t first_row = 0;
         std::uint32_t end_row = 0;
         Vector arm;
     };
 
-    void add_manifold(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions,
-                      Manifold& manifold);
+    std::uint32_t row_count() const { return static_cast<std::uint32_t>(rows_.size()); }
+    void add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold);
     void add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link);
+    void add_grip(Touching& touching);
     void add_modes(Touching& touching);
     void warm_start();
     /// Stops early once a pass changes next to nothing.
     void iterate(int passes);
     /// Each returns the largest change of an impulse.
-    Real pass_over(const Touching& touching);
+    Real pass_over(Touching& touching);
     Real pass_over(const Joining& joining);
     /// False if a point would have had to pull, so that the points must be solved one by one.
     bool pass_over_modes(const Touching& touching, Real& largest);
@@ -74,6 +77,7 @@ private:
     std::vector<Touching> touchings_;
     std::vector<Joining> joinings_;
     std::int64_t work_ = 0;
+    bool planar_ = false;
 };
 
 /// From a body's centre of mass to a joint's anchor in it, along the world's axes.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "sim/bodies/ground.hpp"
@@ -36,6 +37,9 @@ struct Manifold {
     Real total_push() const;
 };
 
+/// The other thing, and whether it acts through a joint.
+using Source = std::pair<Slot, bool>;
+
 /// What a body bore in a substep, along its own axes and as a change of its own speed.
 struct Load {
     /// The cells that share it.
@@ -45,9 +49,11 @@ struct Load {
     Vector torque;
     int crack_ticks = 0;
     bool is_impact = false;
-    /// For a joint's load, what it joins the body to. A rigid body cannot tell how two joints to one thing share their
-    /// load, so they bear it together.
-    std::optional<Slot> joined_to;
+    /// A rigid body cannot tell how its contacts with one thing, or its joints to it, share their friction and torque,
+    /// and the solver's choice may set them against each other. So loads of one `source` pool all but their `press`.
+    std::optional<Source> source;
+    /// The part of the force that is along a contact's normal.
+    Vector press;
 };
 
 /// A fast meeting, of which a body that breaks gives part back.
