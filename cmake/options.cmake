@@ -14,6 +14,7 @@ set(RETICK_TESTS ${if_installed} CACHE STRING "Build the tests: ON, OFF, or AUTO
 set(RETICK_BENCHMARKS ${if_installed} CACHE STRING "Offer the benchmark targets: ON, OFF or AUTO")
 set(RETICK_ASSIMP AUTO CACHE STRING "Import meshes: ON, OFF, or AUTO for when Assimp is installed")
 set(RETICK_ENET AUTO CACHE STRING "Live lockstep: ON, OFF, or AUTO for when ENet is installed")
+set(RETICK_VIEWER AUTO CACHE STRING "Build the window: ON, OFF, or AUTO for when SDL2 and Dear ImGui are installed")
 option(RETICK_VULKAN "Build the renderer; without it, only hashes are checked" ON)
 option(RETICK_WERROR "Treat compiler warnings as errors" ${known_compiler})
 option(RETICK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; needs Clang" OFF)

@@ -9,6 +9,11 @@ if(RETICK_ENET)
 else()
   string(APPEND left_out "|enet_transport|net/live_")
 endif()
+if(RETICK_VIEWER)
+  string(APPEND left_out "|viewer/no_window")
+else()
+  string(APPEND left_out "|viewer/sdl_")
+endif()
 retick_library(harness EXCLUDE "${left_out}")
 if(RETICK_ASSIMP)
   target_link_libraries(retick_harness PRIVATE assimp::assimp PkgConfig::stb)
@@ -25,6 +30,15 @@ set_source_files_properties(
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # OpenVDB's headers would otherwise need Imath's library, for half floats that we never write.
 set_source_files_properties(export/vdb.cpp import/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
+
+if(RETICK_VIEWER)
+  # Only the window's own files see SDL and Dear ImGui.
+  file(GLOB window_files viewer/sdl_*.cpp)
+  list(TRANSFORM window_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE window_includes)
+  set_source_files_properties(${window_files} PROPERTIES COMPILE_OPTIONS "${window_includes}")
+  target_link_libraries(retick_harness INTERFACE $<LINK_ONLY:PkgConfig::window>)
+endif()
+retick_embed(retick_harness viewer_tool_files ${CMAKE_CURRENT_SOURCE_DIR}/viewer/tools.toml)
 
 file(GLOB starter_files CONFIGURE_DEPENDS cli/starter/*)
 retick_embed(retick_harness starter_files ${starter_files})

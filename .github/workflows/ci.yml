@@ -25,6 +25,7 @@ jobs:
           - ci/test
           - ci/report
           - ci/slurm
+          - ci/viewer
           - ci/package
           - ci/matrix sanitize
           - ci/matrix arm64

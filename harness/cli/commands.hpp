@@ -10,6 +10,7 @@ namespace retick {
 CliCommand run_command();
 CliCommand check_command();
 CliCommand render_command();
+CliCommand play_command();
 CliCommand verify_command();
 CliCommand info_command();
 CliCommand inspect_command();
@@ -40,6 +41,7 @@ inline std::vector<CliCommand> all_commands() {
         check_command(),
         run_command(),
         render_command(),
+        play_command(),
         verify_command(),
         info_command(),
         inspect_command(),

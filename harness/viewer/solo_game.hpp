@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/viewer/game.hpp"
+
+namespace retick::viewer {
+
+/// A scenario for a player: it has no end, and no expectations, as those hold only for an untouched run.
+Scenario open_ended(Scenario scenario);
+
+/// A scenario that one player joins in. Its own inputs still apply, and all is recorded.
+class SoloGame final : public Game {
+public:
+    SoloGame(Scenario scenario, const SystemList& systems, const SessionOptions& options, const Path& replay,
+             const RecordOptions& recording);
+
+    Session* session() override { return &session_; }
+    Recorder* recorder() override { return recorder_; }
+    Pace* pace() override { return &pace_; }
+    std::string activity() const override { return pace_.paused ? "paused" : "recording"; }
+
+    /// While it is paused, a command runs the one tick that applies it.
+    void advance(double elapsed_s) override;
+    void step(std::int64_t ticks) override;
+    void submit(const Value& command) override;
+    void finish() override;
+
+private:
+    void run_tick();
+
+    Source source_;
+    Session session_;
+    Recorder* recorder_ = nullptr;
+    Pace pace_;
+    std::int64_t steps_ = 0;
+    std::vector<Value> commands_;
+};
+
+}  // namespace retick::viewer

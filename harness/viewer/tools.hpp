@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/viewer/geometry.hpp"
+#include "sim/data/embedded.hpp"
+#include "sim/schedule/simulation.hpp"
+
+namespace retick::viewer {
+
+/// An entry of tools.toml.
+struct Tool {
+    enum class Gesture : std::uint8_t { click, brush, pull, press, carry, button, inspect };
+    enum class Ghost : std::uint8_t { box, ball, voxel };
+
+    std::string name;
+    std::string key;
+    std::string about;
+    Gesture gesture = Gesture::click;
+    Ghost ghost = Ghost::box;
+    /// Whether its box rests on the face that is pointed at. Otherwise it is centred on the voxel.
+    bool on_top = false;
+    /// How many times the chosen size its box is wide.
+    int scale = 1;
+    /// At the two ends of the slider; 0 for a tool that has no force.
+    double force_min = 0;
+    double force_max = 0;
+    std::string unit;
+    /// Commands in which text such as "$voxel" stands for a value.
+    Value command;
+    Value release;
+    std::vector<std::vector<Pixel>> icon;
+
+    bool has_force() const { return force_max > 0; }
+    /// The slider runs from 0 to 1, and equal steps of it multiply the force alike.
+    double force_at(double slider) const {
+        return has_force() ? force_min * std::pow(force_max / force_min, slider) : 0;
+    }
+    bool uses_material() const { return command.has("material"); }
+};
+
+/// Those whose commands the running systems have, in the table's order.
+std::vector<Tool> available_tools(const Simulation& simulation);
+
+/// A command with each "$name" replaced by that entry of a table.
+Value filled_in(const Value& command, const Value& values);
+
+}  // namespace retick::viewer
+
+namespace retick {
+
+/// tools.toml
+std::span<const EmbeddedFile> viewer_tool_files();
+
+}  // namespace retick
