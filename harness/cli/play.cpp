@@ -64,8 +64,8 @@ std::unique_ptr<Lockstep> share(const Invocation& invocation, LockstepOptions op
         viewer.tell(event);
         if (print) print(event);
     };
-    if (!source) return Lockstep::join(*invocation.systems, std::move(options));
-    return Lockstep::host(*source, peers_wanted(invocation.arguments), std::move(options));
+    if (!source) return Lockstep::join(*invocation.systems, options);
+    return Lockstep::host(*source, peers_wanted(invocation.arguments), options);
 }
 
 Outcome play(const Invocation& invocation) {
