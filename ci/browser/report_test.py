@@ -37,7 +37,8 @@ class Report(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         report = make_report(Path(cls.enterClassContext(tempfile.TemporaryDirectory())))
-        driver = cls.enterClassContext(subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True))
+        driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
+        cls.enterClassContext(driver)
         cls.addClassCleanup(driver.terminate)
         port = next(found[1] for line in driver.stdout if (found := re.search(r"successfully on port (\d+)", line)))
         cls.url = f"http://127.0.0.1:{port}/session"

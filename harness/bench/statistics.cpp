@@ -22,7 +22,8 @@ std::size_t unlikely_rank_sums(std::size_t pairs) {
             chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
     }
     std::size_t count = 0;
-    for (double tail = chance[0]; tail <= error_rate; tail += chance[count]) ++count;
+    double tail = chance[0];
+    while (tail <= error_rate) tail += chance[++count];
     return count;
 }
 

@@ -354,14 +354,14 @@ TEST_F(Replays, ExportedNetworksLoadAndAReplayEmbedsThem) {
 
 TEST_F(Replays, CheckTakesReplaysAndLeavesOneForEachFailure) {
     succeed("cp a.rtk flood.rtk && retick check . --update && retick check . --out failures");
-    EXPECT_EQ(files("failures"), "");
+    EXPECT_EQ(files("failures"), "report.html");
     const Json results =
         json_of(fmt::format("retick check . --out failures --fault 17:{}", lone_fault), 1)["scenarios"];
     for (const Json& result : results.items()) EXPECT_EQ(result["first_bad_tick"].integer(), 17);
-    EXPECT_EQ(files("failures"), "a/a.rtk flood.rtk/flood.rtk.rtk flood/flood.rtk");
+    EXPECT_EQ(files("failures"), "a/a.rtk flood.rtk/flood.rtk.rtk flood/flood.rtk report.html");
     EXPECT_EQ(json_of("retick verify failures/flood/flood.rtk", 1)["first_bad_tick"].integer(), 17);
     succeed("retick check . --out failures");
-    EXPECT_EQ(files("failures"), "");
+    EXPECT_EQ(files("failures"), "report.html");
 
     write("wrong.toml", small_flood() + "[[expect]]\nprobe = 'ledger'\ntick = 30\nmin = 1\n");
     expect_exit(1, "retick run wrong.toml --record wrong.rtk");

@@ -109,7 +109,7 @@ private:
     /// value / (voxel^lengths × divisor).
     Real converted(Decimal value, int lengths, std::int64_t divisor) const;
     void read_settings(Setup& setup);
-    void read_substances(Setup& setup, const Value& table);
+    void read_substances(Setup& setup, const Value& data);
     void read_reactions(Setup& setup, const Value& table);
 
     std::array<Substance, Materials::id_count> substances_;

@@ -5,7 +5,7 @@
 namespace retick::bodies {
 
 Sandbox yard(std::string_view more, RunOptions options) {
-    return Sandbox(fmt::format("systems = ['bodies']\nworld.size = [64, 32, 64]\n{}", more), options);
+    return Sandbox(fmt::format("systems = ['bodies']\nworld.size = [64, 32, 64]\n{}", more), std::move(options));
 }
 
 std::string block(std::string_view name, const Box& box, std::string_view material, std::string_view more) {
