@@ -419,6 +419,13 @@ TEST(AnimalState, ThreadsAndARestoreChangeNothing) {
     EXPECT_EQ(plain.state_hash(), shuffled.state_hash());
 }
 
+TEST(AnimalState, AWorldHoldsNoMoreThanItsAreaAllows) {
+    const Box air{{0, 0, 20}, {191, 191, 60}};
+    Sandbox box = field(192, {release("bird", air, 100'000)});
+    EXPECT_EQ(box.view().read(creatures).ids().size(), 192U * 192 / 64);
+    EXPECT_TRUE(box.input({release("bird", air)}).at(0).declined);
+}
+
 TEST(AnimalState, TheyStayOverATinyWorldAtAnyScale) {
     for (const char* voxel : {"0.01", "0.05", "1"}) {
         Sandbox box(fmt::format("systems = ['animals', 'water']\nworld = {{size = [3, 1, 40], voxel = {}}}", voxel));

@@ -10,6 +10,9 @@ namespace {
 constexpr int released_max = 100'000;
 constexpr RowId ids_max = 1'000'000;
 constexpr int attempts_per_animal = 40;
+/// The population is limited by the world's area, so that one command cannot make a small world take seconds a tick.
+constexpr int columns_per_animal = 64;
+constexpr int capacity_min = 256;
 
 /// In the order of Activity.
 const std::vector<std::string> activity_names{"roaming", "seeking", "resting", "fleeing",
@@ -55,7 +58,14 @@ void release(Tick& tick, const Value& arguments) {
     const auto rows = tick.write(creatures);
     const Box box =
         arguments.has("at") ? Box{arguments["at"].point(), arguments["at"].point()} : arguments["box"].box();
-    const int count = arguments["count"].int32();
+    const int wanted = arguments["count"].int32();
+    const int capacity = std::max(capacity_min, tick.world().size.x * tick.world().size.y / columns_per_animal);
+    const int count = std::min(wanted, capacity - static_cast<int>(rows.ids().size()));
+    if (count <= 0) {
+        tick.decline(fmt::format("a world of this size holds at most {} animals", capacity));
+        return;
+    }
+    if (count < wanted) tick.warn(fmt::format("a world of this size holds at most {} animals", capacity));
     if (rows.last_id() + count > ids_max) {
         tick.decline(fmt::format("at most {} animals can be released in one run", ids_max));
         return;
