@@ -23,8 +23,6 @@ struct Cell {
     std::uint16_t heat = 0;
     std::uint16_t burnt = 0;
     std::uint8_t flame = 0;
-
-    friend bool operator==(const Cell&, const Cell&) = default;
 };
 
 /// What a step does to one leaf.
