@@ -37,7 +37,19 @@ struct Microbe {
     std::int32_t resting_steps = 0;
     std::int32_t meals = 0;
 
-    static void columns(Columns<Microbe>& add);
+    static void columns(Columns<Microbe>& add) {
+        add("", &Microbe::bag);
+        add("bodies", &Microbe::bodies);
+        add("health", &Microbe::health);
+        add("at", &Microbe::at);
+        add("velocity", &Microbe::velocity);
+        add("heading", &Microbe::heading);
+        add("species", &Microbe::species);
+        add("generation", &Microbe::generation);
+        add("steps_left", &Microbe::steps_left);
+        add("resting_steps", &Microbe::resting_steps);
+        add("meals", &Microbe::meals);
+    }
 };
 
 /// What is left of a dead microbe.
@@ -87,44 +99,3 @@ inline void add_body(const Microbe& microbe, const Rules& rules, Amounts& total)
 }
 
 }  // namespace retick::compounds
-
-namespace retick::detail {
-
-// The general `append_columns` does not compile for a struct of more than 255 bytes, so these three take its last
-// branch directly.
-template <class Record>
-void append_members(std::vector<Column>& columns, std::size_t offset) {
-    Columns<Record> add(columns, "", offset);
-    Record::columns(add);
-}
-template <>
-inline void append_columns<compounds::Bag>(std::vector<Column>& columns, const std::string& /*name*/,
-                                           std::size_t offset) {
-    append_members<compounds::Bag>(columns, offset);
-}
-template <>
-inline void append_columns<compounds::Microbe>(std::vector<Column>& columns, const std::string& /*name*/,
-                                               std::size_t offset) {
-    append_members<compounds::Microbe>(columns, offset);
-}
-template <>
-inline void append_columns<Table<compounds::Microbe>::Record>(std::vector<Column>& columns, const std::string& /*name*/,
-                                                              std::size_t offset) {
-    append_members<Table<compounds::Microbe>::Record>(columns, offset);
-}
-
-}  // namespace retick::detail
-
-inline void retick::compounds::Microbe::columns(Columns<Microbe>& add) {
-    add("", &Microbe::bag);
-    add("bodies", &Microbe::bodies);
-    add("health", &Microbe::health);
-    add("at", &Microbe::at);
-    add("velocity", &Microbe::velocity);
-    add("heading", &Microbe::heading);
-    add("species", &Microbe::species);
-    add("generation", &Microbe::generation);
-    add("steps_left", &Microbe::steps_left);
-    add("resting_steps", &Microbe::resting_steps);
-    add("meals", &Microbe::meals);
-}

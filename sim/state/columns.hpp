@@ -56,8 +56,8 @@ template <class T>
 void append_columns(std::vector<Column>& columns, const std::string& name, std::size_t offset) {
     const auto part = [&](const std::string& suffix) { return name.empty() ? suffix : name + "." + suffix; };
     const auto leaf = [&](bool is_signed, std::uint8_t fraction_bits) {
-        columns.push_back(
-            {name.empty() ? "value" : name, sizeof(T), is_signed, fraction_bits, static_cast<std::uint32_t>(offset)});
+        columns.push_back({name.empty() ? "value" : name, static_cast<std::uint8_t>(sizeof(T)), is_signed,
+                           fraction_bits, static_cast<std::uint32_t>(offset)});
     };
     if constexpr (std::is_enum_v<T>) {
         append_columns<std::underlying_type_t<T>>(columns, name, offset);
