@@ -1,11 +1,12 @@
+set(apart "bullet_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|solver|touch)\\.")
 # Bullet is a peer in tests and benchmarks only, and those are left out where it is missing.
 pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
 if(bullet_FOUND)
-  retick_library(sim)
+  retick_library(sim APART "${apart}")
   target_link_libraries(sim_testing PRIVATE PkgConfig::bullet)
 else()
   message(STATUS "The comparisons with Bullet are off, as it is not installed")
-  retick_library(sim EXCLUDE "/bullet_")
+  retick_library(sim EXCLUDE "/bullet_" APART "${apart}")
 endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)

@@ -12,7 +12,7 @@
 namespace retick {
 namespace {
 
-constexpr int default_runs = 5;
+constexpr int timed_runs = 5;
 
 double number_of(Decimal number) {
     return static_cast<double>(number.billionths()) / Decimal::unit;
@@ -111,7 +111,7 @@ private:
     void time_alone() {
         SessionOptions options = invocation_.session;
         options.on_notice = {};  // the first run has told them
-        const std::int64_t count = arguments_.integer("--runs", 1, 1000).value_or(default_runs);
+        const std::int64_t count = arguments_.integer("--runs", 1, 1000).value_or(timed_runs);
         std::vector<Json> runs;
         for (Progress progress(console_, "bench", count); std::ssize(runs) < count; progress.update(std::ssize(runs))) {
             const Stopwatch stopwatch;

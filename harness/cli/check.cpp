@@ -13,14 +13,14 @@
 namespace retick {
 namespace {
 
-constexpr int default_timeout_s = 600;
+constexpr int check_timeout_s = 600;
 
 CheckOptions options_of(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     if (arguments.has("--update") && arguments.has("--fault")) {
         throw InputError("--update would make the fault golden; leave out --fault or --update");
     }
-    const Decimal timeout_s = arguments.number("--timeout", 0, 10'000'000).value_or(default_timeout_s);
+    const Decimal timeout_s = arguments.number("--timeout", 0, 10'000'000).value_or(check_timeout_s);
     return {.systems = invocation.systems,
             .session = invocation.session,
             .console = invocation.console,

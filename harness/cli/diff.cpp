@@ -115,7 +115,7 @@ Outcome report_difference(const Invocation& invocation, Side& a, Side& b, std::i
             ExitCode::failure};
 }
 
-Outcome run(const Invocation& invocation) {
+Outcome run_diff(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     // Notices are left out: that a replay departs from a simulation is the finding here, and no warning.
     Side a(*arguments.text("A"), *invocation.systems, {.run = invocation.session.run});
@@ -149,7 +149,7 @@ CliCommand diff_command() {
                     {"--tick", "T", "Compare only this tick"},
                     {"--cells", "N", "Show up to N values of each field (default: 8)"}},
         .examples = "  retick diff host.rtk guest.rtk\n  retick diff bug.rtk scenarios/trench.toml --tick 600",
-        .run = run,
+        .run = run_diff,
     };
 }
 

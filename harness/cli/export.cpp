@@ -43,7 +43,7 @@ Json write_documents(const Path& path, Playback& playback) {
     return documents.keys();
 }
 
-Outcome run(const Invocation& invocation) {
+Outcome run_export(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Console& console = invocation.console;
     const TickRange ticks = chosen_ticks(arguments);
@@ -89,7 +89,7 @@ CliCommand export_command() {
         .examples =
             "  retick export bug.rtk --tick 412 --out bug.vdb\n"
             "  retick export scenarios/trench.toml --ticks 0:600:2 --out flood/trench.vdb",
-        .run = run,
+        .run = run_export,
     };
 }
 

@@ -12,8 +12,8 @@
 namespace retick {
 namespace {
 
-constexpr std::int64_t default_runs = 24;
-constexpr double default_timeout_s = 30;
+constexpr std::int64_t fuzz_runs = 24;
+constexpr double fuzz_timeout_s = 30;
 /// Many short runs find more than a few long ones.
 constexpr std::int64_t usual_ticks_min = 120;
 constexpr std::int64_t usual_ticks_max = 600;
@@ -28,7 +28,7 @@ Source source_to_fuzz(const Invocation& invocation) {
 }
 
 FuzzOptions fuzz_options(const Invocation& invocation) {
-    const double timeout_s = seconds_of(invocation.arguments, "--timeout").value_or(default_timeout_s);
+    const double timeout_s = seconds_of(invocation.arguments, "--timeout").value_or(fuzz_timeout_s);
     FuzzOptions options{{invocation.session.run, invocation.session.faults},
                         {invocation.repeated_options, invocation.session.faults, timeout_s / 2},
                         timeout_s};
@@ -113,7 +113,7 @@ Outcome fuzz(const Invocation& invocation) {
     const std::optional<double> seconds = seconds_of(arguments, "--seconds");
     if (seconds && arguments.has("--runs")) throw InputError("--runs and --seconds both say when to stop; give one");
     const std::int64_t runs_in_all =
-        arguments.integer("--runs", 1, ticks_max).value_or(seconds ? ticks_max : default_runs);
+        arguments.integer("--runs", 1, ticks_max).value_or(seconds ? ticks_max : fuzz_runs);
     const std::int64_t first_seed =
         arguments.integer("--seed", 0, std::numeric_limits<std::int64_t>::max() - runs_in_all + 1).value_or(1);
     const Shard shard = arguments.shard();

@@ -4,7 +4,7 @@
 namespace retick {
 namespace {
 
-Outcome run(const Invocation& invocation) {
+Outcome run_host(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const LockstepOptions options = headless(host_options(invocation), arguments);
     const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems,
@@ -24,7 +24,7 @@ CliCommand host_command() {
         .about = "Run in lockstep with the peers that join, and compare their hashes on every tick",
         .options = with_headless_options(std::move(options)),
         .examples = "  retick host scenarios/trench.toml --port 7777 --peers 3 --bot 1 --record host.rtk",
-        .run = run,
+        .run = run_host,
     };
 }
 

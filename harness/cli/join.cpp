@@ -4,7 +4,7 @@
 namespace retick {
 namespace {
 
-Outcome run(const Invocation& invocation) {
+Outcome run_join(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     LockstepOptions options = headless(join_options(invocation, *arguments.text("HOST:PORT")), arguments);
     options.leave_tick = arguments.integer("--ticks", 0, ticks_max);
@@ -24,7 +24,7 @@ CliCommand join_command() {
                                           {"--inputs", "SOURCE", "Give the inputs of this scenario or replay"},
                                           {"--ticks", "N", "Leave on tick N"}}),
         .examples = "  retick join 127.0.0.1:7777 --bot 2 --record guest.rtk",
-        .run = run,
+        .run = run_join,
     };
 }
 

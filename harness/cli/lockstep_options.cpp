@@ -92,7 +92,7 @@ Outcome lockstep_outcome(const Console& console, Lockstep& lockstep) {
          {"desync", Json()},
          {"traffic", Json::object({{"bytes_sent", status.bytes_sent}, {"bytes_received", status.bytes_received}})}});
     if (status.phase == LockstepStatus::Phase::desynced) {
-        const Desync& desync = status.desync;
+        const Disagreement& desync = status.desync;
         const std::string replay = status.desync_replay.string();
         console.fail(fmt::format("{} {}  {}\n     replay  {}\n     cells   retick diff {} ANOTHER-PEERS.rtk",
                                  console.painted("FAIL", Console::Colour::red), name, describe(desync), replay,

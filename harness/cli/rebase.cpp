@@ -6,7 +6,7 @@
 namespace retick {
 namespace {
 
-Outcome run(const Invocation& invocation) {
+Outcome run_rebase(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     refuse_faults(invocation, "rebase would make the fault the truth");
     const Path out = output_path(arguments, ".rtk", "REPLAY");
@@ -34,7 +34,7 @@ CliCommand rebase_command() {
                     {"--out", "FILE.rtk", "The new replay", CliOption::Count::required},
                     keyframes_option},
         .examples = "  retick rebase old.rtk --out new.rtk",
-        .run = run,
+        .run = run_rebase,
     };
 }
 

@@ -119,7 +119,7 @@ Recorder* start_recording(Session& session, const Arguments& arguments) {
     return nullptr;
 }
 
-Outcome run(const Invocation& invocation) {
+Outcome run_source(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
     const Console& console = invocation.console;
@@ -180,7 +180,7 @@ CliCommand run_command() {
             "  retick run scenarios/trench.toml --set water.damping=0 --probes levels.csv\n"
             "  retick run scenarios/trench.toml --record trench.rtk\n"
             "  gdb --args retick run crash.rtk --break 9000 --threads 1",
-        .run = run,
+        .run = run_source,
     };
 }
 

@@ -11,7 +11,7 @@
 namespace retick {
 namespace {
 
-constexpr double default_timeout_s = 60;
+constexpr double shrink_timeout_s = 60;
 
 /// A smaller scenario that takes this much longer than the whole one did is not worth waiting for.
 double time_for_a_candidate(double whole_s) {
@@ -25,7 +25,7 @@ std::string size_of(const Scenario& scenario) {
                        counted(scenario.ticks - scenario.first_tick(), "tick"));
 }
 
-Outcome run(const Invocation& invocation) {
+Outcome run_shrink(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const SystemList& systems = *invocation.systems;
     const std::optional<std::string> command = arguments.text("--while");
@@ -38,7 +38,7 @@ Outcome run(const Invocation& invocation) {
     Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
     const Scenario whole = source.whole_scenario();
 
-    double timeout_s = seconds_of(arguments, "--timeout").value_or(default_timeout_s);
+    double timeout_s = seconds_of(arguments, "--timeout").value_or(shrink_timeout_s);
     std::int64_t runs = 0;
     const auto inputs = std::ssize(whole.inputs);
     std::optional<Progress> progress(std::in_place, invocation.console, "shrink", inputs + 1);
@@ -87,7 +87,7 @@ CliCommand shrink_command() {
         .examples =
             "  retick shrink crash.rtk --out crash.toml\n"
             "  retick shrink bug.rtk --out bug.toml --while 'retick synctest \"$1\" --mode rollback --no-frames'",
-        .run = run,
+        .run = run_shrink,
     };
 }
 

@@ -6,7 +6,7 @@
 namespace retick {
 namespace {
 
-Outcome run(const Invocation& invocation) {
+Outcome run_trim(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     refuse_faults(invocation, "trim copies hashes as they are");
     const TickRange ticks = TickRange::parse(*arguments.text("--ticks"));
@@ -29,7 +29,7 @@ CliCommand trim_command() {
                     {"--ticks", "FROM:TO", "The ticks to keep, which keep their numbers", CliOption::Count::required},
                     {"--out", "FILE.rtk", "The new replay", CliOption::Count::required}},
         .examples = "  retick trim soak.rtk --ticks 8400:9100 --out bug.rtk",
-        .run = run,
+        .run = run_trim,
     };
 }
 

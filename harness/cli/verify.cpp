@@ -51,7 +51,7 @@ Json verdict_json(const Replay& replay, const Verdict& verdict, double wall_s) {
                          {"timings", verdict.timings.to_json(wall_s)}});
 }
 
-Outcome run(const Invocation& invocation) {
+Outcome run_verify(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
     VerifyOptions options{.session = invocation.session,
@@ -81,7 +81,7 @@ CliCommand verify_command() {
                     {"--out", "DIR", "Where a shard leaves its result, for merge"},
                     shard_option},
         .examples = "  retick verify bug.rtk\n  retick verify soak.rtk --jobs 8 --shard 2/4",
-        .run = run,
+        .run = run_verify,
     };
 }
 

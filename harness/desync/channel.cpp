@@ -14,14 +14,13 @@
 #include <csignal>
 #include <cstring>
 
+#include "harness/io/child.hpp"
 #include "harness/io/console.hpp"
 #include "harness/io/files.hpp"
 #include "harness/io/quoting.hpp"
 
 namespace retick {
 namespace {
-
-constexpr int exit_not_found = 127;
 
 bool has_terminal() {
     const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);

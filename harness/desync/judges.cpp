@@ -20,7 +20,6 @@ constexpr std::string_view hang = "a hang";
 // The statuses of timeout(1) and of the shell.
 constexpr int exit_timed_out = 124;
 constexpr int exit_cannot_run = 126;
-constexpr int exit_not_found = 127;
 constexpr int exit_signalled = 128;
 
 std::string first_failed_expectation(const Source& source, const SessionOptions& options,

@@ -17,7 +17,7 @@ constexpr std::size_t frame_header_bytes = marker.size() + sizeof(std::uint32_t)
 constexpr std::size_t greeting_bytes_max = 64;
 constexpr std::uint64_t index_max = std::numeric_limits<std::int32_t>::max();
 
-enum class Kind : std::uint8_t { open = 'O', run = 'R', boxes = 'B', chunks = 'C', values = 'V' };
+enum class MessageKind : std::uint8_t { open = 'O', run = 'R', boxes = 'B', chunks = 'C', values = 'V' };
 
 std::string_view name_of(Role role) {
     return role == Role::driver ? "retick-bisect-driver " : "retick-bisect-peer ";
@@ -36,7 +36,7 @@ std::string quoted_line(std::string_view output) {
     return toml_string(line);
 }
 
-Encoder begin(Kind kind) {
+Encoder begin(MessageKind kind) {
     Encoder out;
     out.fixed(static_cast<std::uint8_t>(kind));
     return out;
@@ -69,7 +69,7 @@ std::uint32_t decode_index(Decoder& in) {
 }
 
 Bytes encode(const OpenRequest& request) {
-    Encoder out = begin(Kind::open);
+    Encoder out = begin(MessageKind::open);
     out.value(request.document);
     out.varint(request.assets.size());
     for (const auto& [name, content] : request.assets) out.sized(*content);
@@ -82,19 +82,19 @@ Bytes encode(const OpenRequest& request) {
 }
 
 Bytes encode(const RunRequest& request) {
-    Encoder out = begin(Kind::run);
+    Encoder out = begin(MessageKind::run);
     encode_hashes(out, request.hashes);
     return out.take();
 }
 
 Bytes encode(const BoxesRequest& request) {
-    Encoder out = begin(Kind::boxes);
+    Encoder out = begin(MessageKind::boxes);
     out.varint(request.field);
     return out.take();
 }
 
 Bytes encode(const ChunksRequest& request) {
-    Encoder out = begin(Kind::chunks);
+    Encoder out = begin(MessageKind::chunks);
     out.varint(request.field);
     out.varint(request.boxes.size());
     for (const std::uint32_t box : request.boxes) out.varint(box);
@@ -102,7 +102,7 @@ Bytes encode(const ChunksRequest& request) {
 }
 
 Bytes encode(const ValuesRequest& request) {
-    Encoder out = begin(Kind::values);
+    Encoder out = begin(MessageKind::values);
     out.varint(request.field);
     out.varint(request.chunk);
     return out.take();
@@ -173,12 +173,13 @@ Bytes encode_request(const Request& request) {
 
 Request decode_request(ByteSpan message, Allowance allowance) {
     Decoder in(message, allowance);
-    switch (static_cast<Kind>(in.fixed<std::uint8_t>())) {
-        case Kind::open: return decode_open(in, allowance);
-        case Kind::run: return RunRequest{decode_hashes(in)};
-        case Kind::boxes: return BoxesRequest{decode_index(in)};
-        case Kind::chunks: return ChunksRequest{decode_index(in), decode_list(in, [&] { return decode_index(in); })};
-        case Kind::values: return ValuesRequest{decode_index(in), decode_index(in)};
+    switch (static_cast<MessageKind>(in.fixed<std::uint8_t>())) {
+        case MessageKind::open: return decode_open(in, allowance);
+        case MessageKind::run: return RunRequest{decode_hashes(in)};
+        case MessageKind::boxes: return BoxesRequest{decode_index(in)};
+        case MessageKind::chunks:
+            return ChunksRequest{decode_index(in), decode_list(in, [&] { return decode_index(in); })};
+        case MessageKind::values: return ValuesRequest{decode_index(in), decode_index(in)};
     }
     throw InputError("this build does not know that request");
 }

@@ -10,8 +10,6 @@
 namespace retick {
 namespace {
 
-using Kind = Mode::Kind;
-
 /// An odd count, so that work is never split evenly.
 constexpr int many_threads = 5;
 /// Odd, so that each depth comes both with its inputs and without.
@@ -70,34 +68,34 @@ void probe(Session& session) {
 }  // namespace
 
 Variation::Variation(const Mode* mode, const std::string& device) : mode_(mode) {
-    if (is(Kind::locale)) change_locale();
-    if (is(Kind::render)) renderer_.emplace(device);
+    if (is(Mode::Kind::locale)) change_locale();
+    if (is(Mode::Kind::render)) renderer_.emplace(device);
 }
 
 RunOptions Variation::varied(RunOptions options) const {
     if (mode_ == nullptr) return options;
-    options.threads = is(Kind::threads) ? many_threads : 1;
+    options.threads = is(Mode::Kind::threads) ? many_threads : 1;
     // Shuffling also makes a task of every index, so the threads are put to work in the smallest world.
-    options.shuffle_seed = is(Kind::shuffle) || is(Kind::threads) ? name_key(mode_->name) : 0;
-    options.sleep = !is(Kind::no_sleep);
-    options.simd = !is(Kind::scalar);
+    options.shuffle_seed = is(Mode::Kind::shuffle) || is(Mode::Kind::threads) ? name_key(mode_->name) : 0;
+    options.sleep = !is(Mode::Kind::no_sleep);
+    options.simd = !is(Mode::Kind::scalar);
     return options;
 }
 
 void Variation::before_tick(Session& session) {
-    if (is(Kind::caches)) session.simulation().drop_caches();
-    if (is(Kind::probes)) probe(session);
+    if (is(Mode::Kind::caches)) session.simulation().drop_caches();
+    if (is(Mode::Kind::probes)) probe(session);
     if (session.next_tick() < next_event_) return;
-    if (is(Kind::rollback)) run_ahead_and_roll_back(session);
-    if (is(Kind::render)) render(session);
+    if (is(Mode::Kind::rollback)) run_ahead_and_roll_back(session);
+    if (is(Mode::Kind::render)) render(session);
 }
 
 void Variation::before_turn() const {
-    if (is(Kind::poison)) poison_stack();
+    if (is(Mode::Kind::poison)) poison_stack();
 }
 
 void Variation::after_turn(Simulation& simulation) const {
-    if (is(Kind::full_hash)) reveal_unmarked_writes(simulation);
+    if (is(Mode::Kind::full_hash)) reveal_unmarked_writes(simulation);
 }
 
 void Variation::run_ahead_and_roll_back(Session& session) {

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::int64_t unit = std::int64_t{1} << fraction_bits;
 constexpr std::int64_t coordinate_max = std::int64_t{1} << 29;
-constexpr int channel_max = 255;
+constexpr int byte_channel_max = 255;
 
 [[noreturn]] void refuse_number() {
     throw InputError(fmt::format(
@@ -70,7 +70,7 @@ std::uint8_t srgb_of(std::int64_t light) {
     constexpr int bits = 60;
     constexpr std::int64_t linear_part_end = unit * 31'308 / 10'000'000;
     if (light <= linear_part_end)
-        return static_cast<std::uint8_t>(multiply_divide(light, std::int64_t{1292} * channel_max, 100 * unit));
+        return static_cast<std::uint8_t>(multiply_divide(light, std::int64_t{1292} * byte_channel_max, 100 * unit));
     const auto power = [](std::int64_t base, int exponent) {
         std::int64_t result = base;
         for (int count = 1; count < exponent; ++count) result = multiply_shift(result, base, bits);
@@ -78,10 +78,11 @@ std::uint8_t srgb_of(std::int64_t light) {
     };
     const std::int64_t wanted = power(light << (bits - fraction_bits), 5);
     int value = 0;
-    for (int bit = (channel_max + 1) / 2; bit > 0; bit /= 2) {
+    for (int bit = (byte_channel_max + 1) / 2; bit > 0; bit /= 2) {
         // Half a step below the candidate, so that the result is the nearest.
-        const std::int64_t base = multiply_divide(
-            std::int64_t{1} << bits, (value + bit) * 1000 - 500 + 55 * channel_max, std::int64_t{1055} * channel_max);
+        const std::int64_t base =
+            multiply_divide(std::int64_t{1} << bits, (value + bit) * 1000 - 500 + 55 * byte_channel_max,
+                            std::int64_t{1055} * byte_channel_max);
         if (power(base, 12) <= wanted) value += bit;
     }
     return static_cast<std::uint8_t>(value);
@@ -118,8 +119,9 @@ private:
         Rgba rgba{};
         for (unsigned index = 0; index < rgba.size(); ++index) {
             const std::int64_t share = std::clamp<std::int64_t>(fixed_of(colour[index]), 0, unit);
-            rgba[index] = is_obj_ || index == 3 ? static_cast<std::uint8_t>(multiply_divide(share, channel_max, unit))
-                                                : srgb_of(share);
+            rgba[index] = is_obj_ || index == 3
+                              ? static_cast<std::uint8_t>(multiply_divide(share, byte_channel_max, unit))
+                              : srgb_of(share);
         }
         return rgba;
     }

@@ -7,6 +7,9 @@
 
 namespace retick {
 
+/// How a shell ends when it cannot find the command.
+inline constexpr int exit_not_found = 127;
+
 struct ChildResult {
     enum class End : std::uint8_t { finished, crashed, timed_out };
 

@@ -12,7 +12,7 @@ namespace {
 using testing::HasSubstr;
 using Phase = LockstepStatus::Phase;
 
-constexpr double patience_s = 60;
+constexpr double guard_patience_s = 60;
 
 Source open_flood(const Workspace& folder) {
     folder.write("flood.toml", small_flood());
@@ -29,7 +29,7 @@ protected:
     LiveGuards() : host(Lockstep::host(source, 3, options({}))) { join(); }
 
     static LockstepOptions options(Address address) {
-        return {.session = {.run = {.threads = 1}}, .address = std::move(address), .timeout_s = patience_s};
+        return {.session = {.run = {.threads = 1}}, .address = std::move(address), .timeout_s = guard_patience_s};
     }
 
     Lockstep& join() {
@@ -40,7 +40,7 @@ protected:
 
     void poll_until(const std::function<bool()>& condition) {
         for (const Stopwatch stopwatch; !condition();) {
-            if (stopwatch.seconds() > patience_s) throw std::runtime_error("it never happened");
+            if (stopwatch.seconds() > guard_patience_s) throw std::runtime_error("it never happened");
             host->poll(1);
             for (const auto& guest : guests) guest->poll();
             for (const LinkEvent& event : link ? link->receive(0) : std::vector<LinkEvent>()) {
@@ -53,7 +53,7 @@ protected:
     }
 
     void greet(const Value& rules = rules_of(built_in_systems())) {
-        link = Transport::connect(host->status().address, patience_s);
+        link = Transport::connect(host->status().address, guard_patience_s);
         poll_until([&] { return is_open; });
         say(packet::Hello{"", rules});
     }

@@ -51,7 +51,7 @@ struct LockstepOptions {
     std::function<void(const std::string&)> on_event;
 };
 
-struct Desync {
+struct Disagreement {
     /// The first on which the peers' hashes differ.
     std::int64_t tick = 0;
     std::vector<std::string> fields;
@@ -77,7 +77,7 @@ struct LockstepStatus {
     std::uint64_t bytes_sent = 0;
     std::uint64_t bytes_received = 0;
     /// When `desynced`: what differs, and the replay that ends with this peer's state at that tick.
-    Desync desync;
+    Disagreement desync;
     Path desync_replay;
     /// When `failed`: the host refused this peer, dropped it or went away.
     Problem problem;
@@ -122,6 +122,6 @@ public:
 void require_safe_to_listen(const Address& address, std::string_view token);
 
 /// Such as "desync at tick 412: peer 2 differs in water.volume".
-std::string describe(const Desync& desync);
+std::string describe(const Disagreement& desync);
 
 }  // namespace retick

@@ -84,7 +84,7 @@ void Participant::tell(const std::string& event) const {
     if (options_.on_event) options_.on_event(event);
 }
 
-std::string describe(const Desync& desync) {
+std::string describe(const Disagreement& desync) {
     if (desync.fields.empty()) {
         return fmt::format("desync at tick {}: the peer that differs did not say in which fields", desync.tick);
     }

@@ -12,7 +12,7 @@
 namespace retick {
 namespace {
 
-constexpr int reach_max = 10000;
+constexpr int motion_reach_max = 10000;
 
 Value checked_path(const Value& path, Decimal fov) {
     Value keys = Value::list();
@@ -20,8 +20,8 @@ Value checked_path(const Value& path, Decimal fov) {
         // A key without a field of view keeps the one before it.
         const std::vector<Parameter> parameters{
             Parameter::integer("tick", 0, ticks_max, "", "when the camera is here"),
-            Parameter::numbers("eye", 3, -reach_max, reach_max, "voxels", "where the camera is"),
-            Parameter::numbers("look_at", 3, -reach_max, reach_max, "voxels", "what it points at"),
+            Parameter::numbers("eye", 3, -motion_reach_max, motion_reach_max, "voxels", "where the camera is"),
+            Parameter::numbers("look_at", 3, -motion_reach_max, motion_reach_max, "voxels", "what it points at"),
             Parameter::number("fov", 1, 170, "degrees", "the vertical field of view").otherwise(fov),
         };
         const Value checked = Checker().check(key, parameters, "[[frame.path]]");
@@ -81,7 +81,7 @@ Vec3 followed_position(const Value& follow, const View& view) {
         const std::int64_t bits =
             follow.has("fraction_bits") ? follow["fraction_bits"].integer() : column->fraction_bits;
         const Decimal voxels = Decimal::ratio(column->load(record), Int128{1} << bits);
-        if (voxels < -reach_max || voxels > reach_max)
+        if (voxels < -motion_reach_max || voxels > motion_reach_max)
             follow.refuse(fmt::format("{} is not in voxels; give follow its fraction_bits", name));
         return voxels.fixed();
     };

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include "sim/math/one.hpp"
 
 namespace retick {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 constexpr Fixed most_exposure = Fixed::whole(12);
 
 constexpr Fixed hundredths(int count) {

@@ -7,12 +7,11 @@
 #include "render/presenters/motion_scale.hpp"
 #include "sim/fire/fields.hpp"
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 #include "sim/sky/fields.hpp"
 
 namespace retick {
 namespace {
-
-constexpr Fixed one = Fixed::whole(1);
 
 /// Embers, and then the three tiers of flame from its tips to its core. The finish is the brightness.
 enum class Tier : std::uint8_t { none, dull_ember, ember, tip, body, core };

@@ -9,9 +9,7 @@
 namespace retick {
 namespace {
 
-using hex::Form;
 using hex::Int2;
-using hex::one;
 
 /// A model is a cube one cell wide.
 constexpr int model_side = 32;
@@ -24,22 +22,23 @@ constexpr std::uint32_t acting_colour = 0xd860ff;
 /// How far a point is from the centre of a hexagon with a corner to the north, square to its sides.
 int hexagon_distance(Int2 point) {
     return std::max(std::abs(point.x),
-                    std::abs(point.x) / 2 + hex::scaled(std::abs(point.y), 2 * hex::half_column, one));
+                    std::abs(point.x) / 2 + hex::scaled(std::abs(point.y), 2 * hex::half_column, hex::one));
 }
 
 /// Whether a form holds a point, given in hundredths of a cell from the middle of its base.
-bool holds(Form form, Int3 at) {
+bool holds(hex::Form form, Int3 at) {
     const auto in_ball = [&](Int3 centre, int radius) {
         const Int3 gap = at - centre;
         return gap.x * gap.x + gap.y * gap.y + gap.z * gap.z < radius * radius;
     };
     const int across = hexagon_distance(Int2(at.x, at.y));
     switch (form) {
-        case Form::pad: return at.z < 12 && across < 49 - at.z / 2;
-        case Form::ball: return in_ball({0, 0, 44}, 47);
-        case Form::crystal: return across < std::min({22 + at.z / 2, 40, (100 - at.z) * 9 / 10});
-        case Form::flame: return in_ball({0, 0, 32}, 36) || (at.z > 32 && in_ball({0, 0, at.z}, (102 - at.z) * 6 / 11));
-        case Form::puff:
+        case hex::Form::pad: return at.z < 12 && across < 49 - at.z / 2;
+        case hex::Form::ball: return in_ball({0, 0, 44}, 47);
+        case hex::Form::crystal: return across < std::min({22 + at.z / 2, 40, (100 - at.z) * 9 / 10});
+        case hex::Form::flame:
+            return in_ball({0, 0, 32}, 36) || (at.z > 32 && in_ball({0, 0, at.z}, (102 - at.z) * 6 / 11));
+        case hex::Form::puff:
             return at.z > 8 && (in_ball({0, 4, 28}, 30) || in_ball({-28, -4, 18}, 21) || in_ball({27, -6, 19}, 23));
     }
     return false;
@@ -52,8 +51,8 @@ struct Board {
           period(2 * cells.x * hex::half_column, cells.y * hex::row_height),
           extent(period + margin + margin) {
         const Int3 world = scene.terrain.size();
-        cell_width = std::min(Fixed::ratio(std::int64_t{world.x} * one, extent.x),
-                              Fixed::ratio(std::int64_t{world.y} * one, extent.y));
+        cell_width = std::min(Fixed::ratio(std::int64_t{world.x} * hex::one, extent.x),
+                              Fixed::ratio(std::int64_t{world.y} * hex::one, extent.y));
         int ground = 0;
         scene.terrain.bricks().for_each([&](Int3 brick) {
             if (!scene.terrain.is_empty(brick)) ground = std::max(ground, (brick.z + 1) * brick_side);
@@ -72,12 +71,12 @@ struct Board {
         point.x = (point.x % period.x + period.x) % period.x;
         point = point + margin;
         return corner +
-               Vec3{{point.x}, {point.y}, height + Fixed{one / voxels_per_cell() * board_thickness}} * cell_width;
+               Vec3{{point.x}, {point.y}, height + Fixed{hex::one / voxels_per_cell() * board_thickness}} * cell_width;
     }
 
     /// Of the board's own volume.
     int voxels_per_cell() const {
-        return std::clamp(board_side_max / (std::max(extent.x, extent.y) / one + 1), 1, model_side);
+        return std::clamp(board_side_max / (std::max(extent.x, extent.y) / hex::one + 1), 1, model_side);
     }
 
     /// The scale of a model that has `voxels` to a cell.
@@ -86,7 +85,7 @@ struct Board {
     }
 
     /// The frame round the board.
-    static constexpr Int2 margin{one / 2, one / 2};
+    static constexpr Int2 margin{hex::one / 2, hex::one / 2};
 
     Int2 size;
     Int2 period;
@@ -103,8 +102,8 @@ std::shared_ptr<Volume> make_board(const Board& board, const Scene& scene) {
     constexpr std::uint32_t frame_colour = 0x4b3a2c;
     constexpr int grooved_voxels_min = 8;
     const int voxels = board.voxels_per_cell();
-    const int step = one / voxels;
-    const int groove = voxels >= grooved_voxels_min ? std::max(step / 2, one / 36) : -one;
+    const int step = hex::one / voxels;
+    const int groove = voxels >= grooved_voxels_min ? std::max(step / 2, hex::one / 36) : -hex::one;
     const Int3 size{board.extent.x / step, board.extent.y / step, board_thickness};
     std::vector<Paint> paints;
     Box::of_size({size.x, size.y, 1}).for_each([&](Int3 voxel) {
@@ -128,11 +127,11 @@ std::shared_ptr<Volume> make_board(const Board& board, const Scene& scene) {
 
 /// Points a third of a cell apart, or more on a large spell, along the edge of its shape and from its centre.
 std::vector<Int2> outline_of(const hex::Spell& spell) {
-    const int spacing = std::max(one / 3, spell.radius / 64);
+    const int spacing = std::max(hex::one / 3, spell.radius / 64);
     std::vector<Int2> points{Int2()};
     const auto add = [&](Int2 local) {
-        points.push_back(hex::scaled(spell.heading, local.x, one) +
-                         hex::scaled(hex::turned_left(spell.heading), local.y, one));
+        points.push_back(hex::scaled(spell.heading, local.x, hex::one) +
+                         hex::scaled(hex::turned_left(spell.heading), local.y, hex::one));
     };
     const auto add_line = [&](Int2 from, Int2 to) {
         const int count = hex::length_of(to - from) / spacing + 1;
@@ -142,7 +141,7 @@ std::vector<Int2> outline_of(const hex::Spell& spell) {
         const int count = std::max(radius, 0) * 3 / 2 / spacing * quarters + 1;
         for (int index = 0; index < count; ++index) {
             add(hex::scaled(hex::direction_at(Fixed::ratio(index * quarters, 4 * count) - Fixed::ratio(1, 8)), radius,
-                            one));
+                            hex::one));
         }
     };
     if (spell.shape == hex::shape_beam) {
@@ -151,7 +150,7 @@ std::vector<Int2> outline_of(const hex::Spell& spell) {
         for (std::size_t index = 0; index < corners.size(); ++index)
             add_line(corners[index], corners[(index + 1) % corners.size()]);
     } else if (spell.shape == hex::shape_cone) {
-        const Int2 edge = hex::scaled(hex::direction_at(Fixed::ratio(1, 8)), spell.radius, one);
+        const Int2 edge = hex::scaled(hex::direction_at(Fixed::ratio(1, 8)), spell.radius, hex::one);
         add_arc(spell.radius, 1);
         add_line(edge, Int2());
         add_line(Int2(), Int2(edge.x, -edge.y));
@@ -171,7 +170,7 @@ Fixed size_of(int mass, int usual_mass) {
 
 }  // namespace
 
-const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, Form form, std::uint32_t colour) {
+const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, hex::Form form, std::uint32_t colour) {
     std::shared_ptr<Volume>& volume = models_[{form, colour}];
     if (volume) return volume;
     volume = scene.make_volume({model_side, model_side, model_side});
@@ -205,7 +204,7 @@ void HexPresenter::present(const View& view, Scene& scene) {
              size_of(object.mass, rules->types[object.type].mass));
     });
     view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {
-        const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, Form::ball, whole};
+        const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, hex::Form::ball, whole};
         for (const Int2 point : outline_of(spell)) {
             draw(bead, board.locate({spell.at.offset + point, spell.at.cell}, Fixed::ratio(1, 4)), Fixed::ratio(1, 4));
         }

@@ -10,7 +10,6 @@
 namespace retick {
 namespace {
 
-using motion::Form;
 using motion::Kind;
 
 constexpr int cells_along_longest_side = 20;
@@ -51,11 +50,11 @@ std::optional<std::uint32_t> colour_at(const Kind& kind, Int3 cell, Int3 size) {
     const bool is_in_ball = out.x * out.x + out.y * out.y + out.z * out.z <= percent * percent;
     const auto rim = [](int from_middle) { return std::abs(from_middle) > percent * 3 / 4 ? 1 : 0; };
     switch (kind.form) {
-        case Form::block: return kind.colour;
-        case Form::crate: return rim(out.x) + rim(out.y) + rim(out.z) >= 2 ? darker(kind.colour) : kind.colour;
-        case Form::figure: return figure_colour(kind, place);
-        case Form::ball: return is_in_ball ? std::optional(kind.colour) : std::nullopt;
-        case Form::cloud: break;
+        case motion::Form::block: return kind.colour;
+        case motion::Form::crate: return rim(out.x) + rim(out.y) + rim(out.z) >= 2 ? darker(kind.colour) : kind.colour;
+        case motion::Form::figure: return figure_colour(kind, place);
+        case motion::Form::ball: return is_in_ball ? std::optional(kind.colour) : std::nullopt;
+        case motion::Form::cloud: break;
     }
     const bool is_speck = Random(0, "cloud").at(cell).chance(Fixed::ratio(1, 12));
     return is_in_ball && is_speck ? std::optional(kind.colour) : std::nullopt;
@@ -94,7 +93,7 @@ void MotionPresenter::present(const View& view, Scene& scene) {
             .pivot = {Fixed::ratio(model->size().x, 2), Fixed::ratio(model->size().y, 2), {}},
             .scale = scale_of(kind),
             .velocity = {each_tick(entity.velocity.x), each_tick(entity.velocity.y), each_tick(entity.velocity.z)}};
-        if (kind.form == Form::figure) {
+        if (kind.form == motion::Form::figure) {
             instance.x_axis = entity.facing;
             instance.y_axis = cross(instance.z_axis, entity.facing);
         }

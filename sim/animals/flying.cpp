@@ -5,7 +5,7 @@ namespace {
 
 constexpr int perch_attempts = 6;
 constexpr int retry_ticks = ticks_per_second / 3;
-constexpr int seeking_ticks = 15 * ticks_per_second;
+constexpr int perch_seeking_ticks = 15 * ticks_per_second;
 constexpr int leaving_ticks = 4 * ticks_per_second;
 /// A flier slows so that it would reach its perch in this time.
 constexpr int braking_ticks = 16;
@@ -78,7 +78,7 @@ void take_off(Animal& animal, const Turn& turn) {
     animal.begin(Activity::roaming, animal.urge == Urge::ignore ? turn.species.active.pick(turn.random) : retry_ticks);
 }
 
-void decide(Animal& animal, const Turn& turn) {
+void decide_flight(Animal& animal, const Turn& turn) {
     if (animal.activity == Activity::resting && !is_perch(turn.habitat, animal.position.cell())) take_off(animal, turn);
     if (animal.patience > 0) return;
     if (animal.urge == Urge::leave) {
@@ -88,7 +88,7 @@ void decide(Animal& animal, const Turn& turn) {
         if (animal.activity != Activity::resting || animal.urge == Urge::ignore) take_off(animal, turn);
     } else if (const std::optional<Int3> perch = choose_perch(animal, turn)) {
         animal.goal = floor_of(*perch);
-        animal.begin(Activity::seeking, seeking_ticks);
+        animal.begin(Activity::seeking, perch_seeking_ticks);
     } else {
         animal.patience = retry_ticks;
     }
@@ -156,7 +156,7 @@ Fixed wing_effort(const Animal& animal, const Species& species) {
 void fly(Animal& animal, const Turn& turn) {
     constexpr Fixed resting_pace = Fixed::ratio(1, 12);
     const Species& species = turn.species;
-    decide(animal, turn);
+    decide_flight(animal, turn);
     if (animal.activity == Activity::resting || animal.activity == Activity::away) {
         animal.velocity = {};
         animate(animal, species, species.rest_effort, resting_pace);

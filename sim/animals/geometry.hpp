@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "sim/math/one.hpp"
 #include "sim/math/vec3.hpp"
 
 namespace retick::animals {
 
-inline constexpr Fixed one = Fixed::whole(1);
 inline constexpr Fixed half = Fixed::ratio(1, 2);
 inline constexpr Vec3 up{{}, {}, one};
 inline constexpr int degrees_per_turn = 360;

@@ -29,7 +29,7 @@ Vec3 trimming(const Animal& animal, const Species& species, water::Pool pool) {
                  std::clamp(animal.velocity.z * 2, -species.speed, species.speed) / species.speed);
 }
 
-void decide(Animal& animal, const Turn& turn) {
+void decide_swim(Animal& animal, const Turn& turn) {
     if (animal.patience > 0 && animal.activity != Activity::stranded) return;
     const bool is_tired = animal.activity == Activity::roaming && animal.urge == Urge::ignore;
     if (animal.urge == Urge::rest || is_tired) {
@@ -52,7 +52,7 @@ void swim(Animal& animal, const Turn& turn) {
         return;
     }
     animal.position.z = submerged(animal.position.z, pool, species);
-    decide(animal, turn);
+    decide_swim(animal, turn);
 
     // In shallows it may go on to any water that is no shallower.
     const std::int32_t draught = std::clamp(species.height.raw, film, pool.depth());

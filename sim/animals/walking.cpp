@@ -70,7 +70,7 @@ std::optional<Vec3> find_shelter(const Animal& animal, const Turn& turn) {
     return best;
 }
 
-void decide(Animal& animal, const Turn& turn) {
+void decide_walk(Animal& animal, const Turn& turn) {
     const Species& species = turn.species;
     const bool is_dry = turn.habitat.is_sheltered(animal.position.cell());
     const Fixed nearness = animal.activity == Activity::seeking && !is_dry ? half : species.nose;
@@ -131,7 +131,7 @@ bool find_footing(Animal& animal, const Habitat& habitat) {
 
 void walk(Animal& animal, Gait& gait, const Turn& turn) {
     constexpr Fixed sitting_rate = Fixed::ratio(1, 30);
-    decide(animal, turn);
+    decide_walk(animal, turn);
     Fixed turned;
     if (find_footing(animal, turn.habitat)) {
         turned = steer_on_foot(animal, turn);

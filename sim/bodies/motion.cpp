@@ -14,7 +14,7 @@ constexpr std::uint32_t rest_ticks = ticks_per_second / 2;
 /// A grabbed body closes this share of the way to its goal in a substep, and loses as much of its spin.
 constexpr Real grab_share = one / 8;
 /// Islands are solved in tasks of at least this many bodies.
-constexpr std::size_t bodies_per_task = 32;
+constexpr std::size_t moves_per_task = 32;
 /// A body whose velocity the solver changed by more is checked against the terrain, by this many of its slabs.
 constexpr Real unforeseen_travel = one / 16;
 constexpr std::size_t guarded_slabs = 8;
@@ -139,9 +139,9 @@ void solve_island(const Store& store, const Solids& solids, Stage& stage, const 
 void solve_islands(const Store& store, Stage& stage) {
     const std::vector<Island> islands = find_islands(stage);
     std::vector<std::size_t> starts;
-    std::size_t bodies = bodies_per_task;
+    std::size_t bodies = moves_per_task;
     for (std::size_t index = 0; index < islands.size(); bodies += islands[index++].slots.size()) {
-        if (bodies < bodies_per_task) continue;
+        if (bodies < moves_per_task) continue;
         starts.push_back(index);
         bodies = 0;
     }

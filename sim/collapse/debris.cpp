@@ -10,8 +10,8 @@
 namespace retick::collapse {
 namespace {
 
-constexpr Int3 up{0, 0, 1};
-constexpr std::array<Int3, 4> around{{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}};
+constexpr Int3 upwards{0, 0, 1};
+constexpr std::array<Int3, 4> roll_steps{{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}};
 /// In voxels a tick. It bounds the work of a step.
 constexpr Fixed speed_max = Fixed::whole(32);
 /// How far a voxel is pushed up out of whatever has taken its place, before it counts as crushed.
@@ -45,15 +45,15 @@ public:
     }
     /// Where a voxel stops if it drops from a cell; nothing if that is further than the side of a piece.
     std::optional<Int3> floor_below(Int3 cell) const {
-        for (int drop = 0; drop <= piece_side; ++drop, cell = cell - up) {
-            if (!is_free(cell - up)) return cell;
+        for (int drop = 0; drop <= piece_side; ++drop, cell = cell - upwards) {
+            if (!is_free(cell - upwards)) return cell;
         }
         return std::nullopt;
     }
 
     /// Lets a voxel find its place near a cell. One that is not solid, or is buried, vanishes.
     void land(Int3 cell, const PieceVoxel& voxel, terrain::StrokeId stroke, Random random) {
-        for (int climb = 0; climb < climb_max && !is_free(cell); ++climb) cell = cell + up;
+        for (int climb = 0; climb < climb_max && !is_free(cell); ++climb) cell = cell + upwards;
         if (!materials_->is_solid(voxel.material) || !is_free(cell)) return;
         cell = floor_below(cell).value_or(cell);
         for (int roll = 0; roll < rolls_max; ++roll) {
@@ -72,9 +72,9 @@ public:
 
 private:
     std::optional<Int3> lower_beside(Int3 cell, Random random) const {
-        for (std::size_t turn = 0; turn < around.size(); ++turn) {
-            const Int3 beside = cell + around[(random.below(around.size()) + turn) % around.size()];
-            if (!is_free(beside - up) || !is_free(beside)) continue;
+        for (std::size_t turn = 0; turn < roll_steps.size(); ++turn) {
+            const Int3 beside = cell + roll_steps[(random.below(roll_steps.size()) + turn) % roll_steps.size()];
+            if (!is_free(beside - upwards) || !is_free(beside)) continue;
             if (const std::optional<Int3> lower = floor_below(beside)) return lower;
         }
         return std::nullopt;

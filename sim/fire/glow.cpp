@@ -6,7 +6,7 @@
 namespace retick::fire {
 namespace {
 
-constexpr Int3 one{1, 1, 1};
+constexpr Int3 diagonal{1, 1, 1};
 constexpr Box neighbourhood = Box{{}, {}}.grown(1);
 /// The share of heat that crosses a face, an edge and a corner. Without the last two a fire could climb no slope.
 constexpr std::array<Fixed, 3> contact_shares{Fixed::whole(1), Fixed::ratio(2, 5), Fixed::ratio(1, 4)};
@@ -29,12 +29,12 @@ Glow::Glow(const Grid3<std::uint8_t>::Reader& flames, Int3 origin) {
         const Int3 corner = origin + way * leaf_side;
         if (!flames.layout().contains(corner)) return;
         const ChunkId leaf = flames.layout().leaf_of(corner);
-        if (flames.field().is_stored(leaf)) add_leaf(flames.leaf(leaf), way * leaf_side + one);
+        if (flames.field().is_stored(leaf)) add_leaf(flames.leaf(leaf), way * leaf_side + diagonal);
     });
 }
 
 void Glow::add_leaf(std::span<const std::uint8_t, leaf_cells> cells, Int3 shift) {
-    const Box part = Box{shift, shift + one * (leaf_side - 1)}.clipped(Box::of_size(one * side));
+    const Box part = Box{shift, shift + diagonal * (leaf_side - 1)}.clipped(Box::of_size(diagonal * side));
     const unsigned wanted = ((1U << part.size().z) - 1) << (part.low.z - shift.z);
     for (int x = part.low.x; x <= part.high.x; ++x) {
         for (int y = part.low.y; y <= part.high.y; ++y) {
@@ -58,7 +58,7 @@ unsigned Glow::near_flames(int x, int y) const {
 std::int32_t Glow::falling_on(Int3 offset, const Draught& draught) const {
     std::int32_t sum = 0;
     neighbourhood.for_each([&](Int3 way) {
-        const Int3 from = offset + one - way;
+        const Int3 from = offset + diagonal - way;
         sum += flames_[from.x][from.y][from.z] * draught.weight(way);
     });
     return sum;

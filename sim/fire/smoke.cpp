@@ -13,10 +13,10 @@ namespace {
 static_assert(smoke_cell == leaf_side, "a leaf of flames feeds one cell of smoke");
 static_assert(smoke_ticks % period == 0);
 
-constexpr Int3 one{1, 1, 1};
+constexpr Int3 each_way{1, 1, 1};
 /// In m/s. The air sways to and fro from step to step, which spreads a plume even in a calm.
 constexpr Fixed sway = Fixed::ratio(1, 4);
-constexpr std::size_t leaves_per_task = 4;
+constexpr std::size_t smoke_leaves_per_task = 4;
 
 /// Moves all smoke by one shift. Each cell takes its new value from between the eight cells that lie upwind.
 class Drift {
@@ -32,7 +32,7 @@ public:
     /// The cells that the smoke of a leaf reaches.
     Box reach_of(ChunkId leaf) const {
         const Box cells = smoke_.layout().cells(leaf);
-        return {cells.low - back_ - one, cells.high - back_};
+        return {cells.low - back_ - each_way, cells.high - back_};
     }
 
     LeafDraft<std::uint16_t> draft_of(ChunkId leaf) const {
@@ -67,7 +67,7 @@ private:
 
     Window window_at(Int3 low) const {
         Window window{};
-        const Box wanted{low, low + one * leaf_side};
+        const Box wanted{low, low + each_way * leaf_side};
         smoke_.layout().for_each_chunk(wanted, [&](ChunkId leaf) {
             if (!smoke_.field().is_stored(leaf)) return;
             const auto cells = smoke_.leaf(leaf);
@@ -121,7 +121,8 @@ void Smoke::drift(Tick& tick) const {
 
     std::vector<LeafDraft<std::uint16_t>> drafts(leaves.size());
     tick.parallel_for(
-        leaves.size(), [&](std::size_t index) { drafts[index] = drift.draft_of(leaves[index]); }, leaves_per_task);
+        leaves.size(), [&](std::size_t index) { drafts[index] = drift.draft_of(leaves[index]); },
+        smoke_leaves_per_task);
     for (std::size_t index = 0; index < leaves.size(); ++index) commit(cells, leaves[index], drafts[index]);
 }
 

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "sim/math/functions.hpp"
+#include "sim/math/one.hpp"
 
 namespace retick::learning {
 namespace {
-
-constexpr Fixed one = Fixed::whole(1);
 
 /// The table has an entry for every 1/128 up to 6, beyond which tanh is 1 to within a step.
 constexpr int table_step_bits = 9;
@@ -86,16 +85,16 @@ void Network::backward(const Pass& pass, std::span<const std::int64_t> output_sl
 }
 
 std::vector<Fixed> random_weights(const Shape& shape, Random random) {
-    std::vector<Fixed> weights;
+    std::vector<Fixed> drawn;
     for (int layer = 0; layer < shape.layers; ++layer) {
         const Fixed bound = sqrt(Fixed::ratio(6, shape.widths[layer] + shape.widths[layer + 1]));
         for (int neuron = 0; neuron < shape.widths[layer + 1]; ++neuron) {
             for (int input = 0; input < shape.widths[layer]; ++input)
-                weights.push_back(random.with(std::ssize(weights)).between(-bound, bound));
-            weights.emplace_back();
+                drawn.push_back(random.with(std::ssize(drawn)).between(-bound, bound));
+            drawn.emplace_back();
         }
     }
-    return weights;
+    return drawn;
 }
 
 }  // namespace retick::learning

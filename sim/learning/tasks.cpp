@@ -1,11 +1,11 @@
 #include "sim/learning/tasks.hpp"
 
 #include <algorithm>
+#include "sim/math/one.hpp"
 
 namespace retick::learning {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 /// A launch of this speed, in m/s, or of this spin, in radians a second, is 1 to the network.
 constexpr int usual_speed = 2;
 constexpr int usual_spin = 24;

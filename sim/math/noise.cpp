@@ -4,11 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include "sim/math/one.hpp"
 
 namespace retick {
 namespace {
-
-constexpr Fixed one = Fixed::whole(1);
 
 /// 16.16 with 64 bits, as fine octaves leave the range of Fixed.
 template <std::size_t Axes>

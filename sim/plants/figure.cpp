@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/math/one.hpp"
 #include "sim/plants/skeleton.hpp"
 
 namespace retick::plants {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 /// In voxels. A thinner branch is a line of single voxels.
 constexpr Fixed twig_radius = Fixed::ratio(3, 4);
 constexpr std::uint32_t bark_mark_colour = 0x3a3632;

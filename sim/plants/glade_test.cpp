@@ -11,8 +11,6 @@ namespace {
 
 using testing::IsEmpty;
 
-constexpr std::int64_t second = ticks_per_second;
-
 /// One tree of 40 voxels on a lawn.
 Sandbox lone_tree(const std::string& config, const std::string& species = "broadleaf") {
     Sandbox box("world.size = [64, 64, 48]\n" + config);
@@ -27,7 +25,7 @@ TEST(Glade, TreesStandUntilTheyAreFelledAndUndoBringsThemBack) {
         const Tree whole = *box.view().read(trees).find(1);
         // Taking the top makes collapse search the crown.
         box.input({"{do = 'dig', radius = 0, at = " + Value(whole.top).to_string() + "}"});
-        box.run(second);
+        box.run(ticks_per_second);
         EXPECT_EQ(box.measure("{of = 'voxels'}"), 64 * 64 * 4 + whole.wood + whole.leaves - 1) << species;
 
         box.input({"{do = 'dig', box = [[0, 0, 4], [63, 63, 4]]}"});
@@ -43,7 +41,7 @@ TEST(Glade, FireTakesLeavesAndHealth) {
     Sandbox box = lone_tree("systems = ['plants', 'fire']\n fire.pace = 4");
     const double full = box.measure("{of = 'plants.leaves'}");
     box.input({"{do = 'ignite', box = [[0, 0, 10], [15, 63, 47]]}"});
-    box.run(2 * second);
+    box.run(2 * ticks_per_second);
     const double left = box.measure("{of = 'voxels', material = 'leaves'}");
     EXPECT_LT(left, 0.8 * full);
     EXPECT_EQ(box.measure("{of = 'plants.leaves'}"), left);
@@ -52,13 +50,13 @@ TEST(Glade, FireTakesLeavesAndHealth) {
 
 TEST(Glade, PhotosynthesisFollowsTheSunAndStopsAtNight) {
     Sandbox morning = lone_tree("systems = ['plants', 'sky']\n sky = {hour = 8, mood = 'clear', minute = 1000000}");
-    morning.run(10 * second);
+    morning.run(10 * ticks_per_second);
     // A sixth of the way through a spring day the sun's sine is at 30 degrees.
     EXPECT_NEAR(morning.measure("{of = 'plants.energy'}"), 10 * 6 * 0.5, 0.01);
 
     Sandbox night = lone_tree("systems = ['plants', 'sky']\n sky = {hour = 1, mood = 'clear'}");
     const double water = night.measure("{of = 'plants.soil_water'}");
-    night.run(10 * second);
+    night.run(10 * ticks_per_second);
     EXPECT_EQ(night.measure("{of = 'plants.energy'}"), 0);
     EXPECT_EQ(night.measure("{of = 'plants.soil_water'}"), water);
 }
@@ -67,7 +65,7 @@ TEST(Glade, RainWatersTheSoilButNotUnderARoof) {
     Sandbox box =
         lone_tree("systems = ['plants', 'sky', 'water']\n sky = {hour = 1, mood = 'rain'}\n plants.moisture = 0");
     box.input({"{do = 'fill', box = [[56, 0, 8], [63, 15, 8]], material = 'wood'}"});
-    box.run(10 * second);
+    box.run(10 * ticks_per_second);
     // 1.5 cm a minute for ten seconds, into soil that holds 5 cm.
     EXPECT_NEAR(box.measure("{of = 'plants.moisture', at = [60, 60]}"), 0.05, 0.001);
     EXPECT_EQ(box.measure("{of = 'plants.moisture', at = [60, 4]}"), 0);

@@ -4,11 +4,11 @@
 #include <limits>
 
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 
 namespace retick::plants {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 constexpr Fixed full_height = Fixed::whole(skeleton_height);
 constexpr int segment_length = 3;
 constexpr int rounds_max = 200;

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 
 namespace retick::terrain {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 constexpr Fixed half = Fixed::ratio(1, 2);
 constexpr int blade_height_default = 4;
 constexpr int blade_height_max = 32;

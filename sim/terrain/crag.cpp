@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 
 namespace retick::terrain {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 constexpr Fixed percent(int count) {
     return Fixed::ratio(count, 100);
 }

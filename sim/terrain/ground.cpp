@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 #include "sim/terrain/commands.hpp"
 
 namespace retick::terrain {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 constexpr int hill_octaves = 5;
 /// Each finer layer of hills is this much as high as the last. Below a half, the land rolls and is not rugged.
 constexpr Fixed hill_persistence = Fixed::ratio(2, 5);

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "sim/math/noise.hpp"
+#include "sim/math/one.hpp"
 #include "sim/terrain/commands.hpp"
 #include "sim/terrain/editor.hpp"
 #include "sim/terrain/survey.hpp"
@@ -11,7 +12,6 @@
 namespace retick::terrain {
 namespace {
 
-constexpr Fixed one = Fixed::whole(1);
 /// However coarse the voxels, a part holds the centre of one.
 constexpr Fixed half_size_min = Fixed::ratio(3, 5);
 /// The width in voxels of a patch of moss, and of a shade of a palette.

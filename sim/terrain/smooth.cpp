@@ -10,7 +10,7 @@ namespace {
 
 /// More than half of the 27 voxels of a neighbourhood.
 constexpr int majority = 14;
-constexpr std::size_t leaves_per_task = 8;
+constexpr std::size_t smoothed_leaves_per_task = 8;
 
 /// Works out what the filter changes, from terrain that none of it has reached yet.
 class Smoother {
@@ -76,7 +76,8 @@ bool smooth(Tick& tick, const Box& box, const Materials& materials) {
     const Smoother smoother(tick, materials);
     std::vector<std::vector<Patch>> changes(parts.size());
     tick.parallel_for(
-        parts.size(), [&](std::size_t index) { changes[index] = smoother.changes_in(parts[index]); }, leaves_per_task);
+        parts.size(), [&](std::size_t index) { changes[index] = smoother.changes_in(parts[index]); },
+        smoothed_leaves_per_task);
     std::vector<Patch> patches;
     for (const std::vector<Patch>& some : changes) patches.insert(patches.end(), some.begin(), some.end());
     return Editor(tick, Cause::tool).apply(patches);
