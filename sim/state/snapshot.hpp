@@ -8,8 +8,10 @@
 
 namespace retick {
 
+class History;
+
 /// An immutable copy of a state. Snapshots of one state share the chunks that did not change between them, so they
-/// are cheap to keep and to copy, and may be handed to another thread.
+/// are cheap to keep and to copy. One may outlive its state, and be handed to another thread.
 class Snapshot {
 public:
     /// The tick at which it was taken.
@@ -17,10 +19,10 @@ public:
 
 private:
     friend class Snapshots;
-    struct FieldCopy;
+    struct Hold;
 
     std::int64_t tick_ = 0;
-    std::vector<std::shared_ptr<const FieldCopy>> fields_;
+    std::shared_ptr<const Hold> hold_;
 };
 
 /// Takes and restores the snapshots of one state, each at the cost of what changed.
@@ -37,11 +39,14 @@ public:
     std::uint64_t bytes_copied() const { return bytes_copied_; }
 
 private:
-    void update(std::size_t field, const std::vector<ChunkId>& changed);
-
     State* state_;
-    Snapshot latest_;
-    std::vector<Cursor> cursors_;
+    std::shared_ptr<History> history_;
+    /// Where the history stands in each field.
+    std::vector<Cursor> recorded_;
+    /// The snapshot that was last taken or restored, and where each field stood then.
+    Snapshot base_;
+    std::vector<Cursor> at_base_;
+    std::vector<ChunkId> changed_;
     std::uint64_t bytes_copied_ = 0;
 };
 
