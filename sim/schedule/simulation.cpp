@@ -6,6 +6,7 @@
 
 #include "sim/data/text.hpp"
 #include "sim/schedule/configure.hpp"
+#include "sim/state/fresh_digests.hpp"
 
 namespace retick {
 namespace {
@@ -172,7 +173,18 @@ std::map<std::string, std::int64_t> Simulation::counters() const {
 }
 
 const StateHash& Simulation::hash() {
-    hash_->update([&](std::size_t count, const auto& work) { engine_->workers.run(count, work); });
+    std::vector<FreshDigests*> fresh;
+    for (std::size_t system = 0; system < engine_->systems.size(); ++system) {
+        const auto found = engine_->caches.find({system, typeid(FreshDigests)});
+        if (found != engine_->caches.end()) fresh.push_back(static_cast<FreshDigests*>(found->second.get()));
+    }
+    const auto known_digests = [&](const Field& field) {
+        for (FreshDigests* digests : fresh) {
+            if (const auto known = digests->known_of(field); !known.empty()) return known;
+        }
+        return std::span<const std::uint64_t>();
+    };
+    hash_->update([&](std::size_t count, const auto& work) { engine_->workers.run(count, work); }, known_digests);
     return *hash_;
 }
 

@@ -86,23 +86,29 @@ StateHash::StateHash(const State& state) : state_(&state), fields_(state.size())
     }
 }
 
-StateSums StateHash::update(const ParallelFor& parallel_for) {
+StateSums StateHash::update(const ParallelFor& parallel_for, const KnownDigests& known_digests) {
     for (std::size_t index = 0; index < fields_.size(); ++index) {
         const Field& field = (*state_)[index];
         field.collect_changes(fields_[index].cursor, changed_);
         if (changed_.empty()) continue;
-        digest_contents(field, parallel_for);
+        digest_contents(field, known_digests ? known_digests(field) : std::span<const std::uint64_t>(), parallel_for);
         commit(field, fields_[index]);
     }
     return sums_;
 }
 
-void StateHash::digest_contents(const Field& field, const ParallelFor& parallel_for) {
+void StateHash::digest_contents(const Field& field, std::span<const std::uint64_t> known,
+                                const ParallelFor& parallel_for) {
     contents_.resize(changed_.size());
     const auto digest_range = [&](std::size_t first, std::size_t end) {
         // Uniform chunks of one value share their memory, and come in long runs.
         const std::byte* last_data = nullptr;
         for (std::size_t index = first; index < end; ++index) {
+            if (!known.empty() && known[changed_[index]] != 0) {
+                contents_[index] = known[changed_[index]];
+                last_data = nullptr;
+                continue;
+            }
             const std::span<const std::byte> bytes = field.bytes(changed_[index]);
             contents_[index] = bytes.data() == last_data ? contents_[index - 1] : digest_bytes(bytes);
             last_data = bytes.data();

@@ -56,6 +56,9 @@ std::optional<Region> differing_region(const StateSums& a, const StateSums& b);
 /// Runs `work(index)` for each index below `count`, on any threads.
 using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& work)>;
 
+/// The `digest_bytes` of a field's chunks where they are known already, and otherwise 0 or none.
+using KnownDigests = std::function<std::span<const std::uint64_t>(const Field& field)>;
+
 /// The hash tree of one state: chunk digests, which add up to boxes, fields and the whole. It follows the state's
 /// changes, so an update costs what changed; a new one hashes from scratch.
 class StateHash {
@@ -71,7 +74,7 @@ public:
     /// The state outlives this, and gains no more fields.
     explicit StateHash(const State& state);
 
-    StateSums update(const ParallelFor& parallel_for = {});
+    StateSums update(const ParallelFor& parallel_for = {}, const KnownDigests& known_digests = {});
 
     const State& state() const { return *state_; }
     // These are as of the last update. `field` is an index into the state.
@@ -98,7 +101,7 @@ private:
         std::vector<std::unique_ptr<BoxSums>> boxes;
     };
 
-    void digest_contents(const Field& field, const ParallelFor& parallel_for);
+    void digest_contents(const Field& field, std::span<const std::uint64_t> known, const ParallelFor& parallel_for);
     void commit(const Field& field, FieldSums& sums);
 
     const State* state_;

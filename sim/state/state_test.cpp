@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "sim/state/diff.hpp"
+#include "sim/state/fresh_digests.hpp"
 #include "sim/state/global.hpp"
 #include "sim/state/grid.hpp"
 #include "sim/state/snapshot.hpp"
@@ -142,6 +143,66 @@ TEST(Snapshots, AnyOfSeveralRestoresItsHashHereOrElsewhere) {
             RC_ASSERT(other.from_scratch() == sums);
         }
     });
+}
+
+TEST(Snapshots, SomeSurviveTheLossOfOthersAndOfTheirState) {
+    for_all_histories([](const std::vector<Edits>& history) {
+        std::vector<std::pair<Snapshot, StateSums>> kept;
+        Store other;
+        Snapshots others(other.state);
+        {
+            Store store;
+            Snapshots snapshots(store.state);
+            for (const Edits& edits : history) {
+                store.apply(edits);
+                kept.emplace_back(snapshots.take(0), store.from_scratch());
+                const std::uint32_t choice = edits.empty() ? 0 : edits.back();
+                const auto chosen = kept.begin() + static_cast<std::ptrdiff_t>(choice / 4 % kept.size());
+                other.apply(edits);
+                (choice % 4 == 0 ? snapshots : others).restore(chosen->first);
+                RC_ASSERT((choice % 4 == 0 ? store : other).from_scratch() == chosen->second);
+                if (choice % 3 != 0) kept.erase(chosen);
+            }
+        }
+        for (; !kept.empty(); kept.erase(kept.begin() + std::ssize(kept) / 2)) {
+            others.restore(kept[kept.size() / 2].first);
+            RC_ASSERT(other.from_scratch() == kept[kept.size() / 2].second);
+        }
+    });
+}
+
+TEST(Snapshots, ARestoreStampsOnlyWhatDiffers) {
+    Store store({1, 2, 3, 4, 5, 6, 7, 8, 9});
+    Store other;
+    Snapshots snapshots(store.state);
+    Snapshots others(other.state);
+    others.restore(snapshots.take(0));
+    StateHash hash(other.state);
+    hash.update();
+    const std::uint64_t hashed = hash.bytes_hashed();
+    store.write(pond).set(1, 1, 77);
+    others.restore(snapshots.take(1));
+    EXPECT_EQ(hash.update(), store.from_scratch());
+    EXPECT_EQ(hash.bytes_hashed(), hashed + 4096);
+}
+
+TEST(FreshDigests, AreTrustedUntilTheNextWrite) {
+    Store store;
+    StateHash hash(store.state);
+    FreshDigests fresh;
+    const Field& field = *store.state.find(pond);
+    const auto update = [&] { return hash.update({}, [&](const Field& asked) { return fresh.known_of(asked); }); };
+    store.write(pond).set(1, 1, 77);
+    fresh.of(field)[0] = 1;
+    EXPECT_NE(update(), store.from_scratch()) << "a wrong digest shows that it is used";
+
+    store.write(pond).set(1, 1, 78);
+    fresh.of(field)[0] = digest_bytes(field.bytes(0));
+    EXPECT_EQ(update(), store.from_scratch());
+    store.write(pond).set(1, 1, 79);
+    fresh.of(field)[0] = digest_bytes(field.bytes(0));
+    store.write(pond).set(1, 1, 80);
+    EXPECT_EQ(update(), store.from_scratch());
 }
 
 TEST(StateHash, CostsWhatChangedAsDoSnapshots) {
