@@ -2,17 +2,20 @@
 
 #include <vector>
 
+#include "sim/state/fresh_digests.hpp"
 #include "sim/water/kernel.hpp"
 
 namespace retick::water {
 namespace {
 
 constexpr std::size_t tiles_per_task = 4;
+/// The chunks of fewer tiles are still in a cache when the hash comes to them.
+constexpr std::size_t tiles_beyond_cache = 128;
 
 /// Whether water moved in the last tick, which spares a trial step.
 bool is_moving(const Inputs& inputs, ChunkId tile) {
     const Field& field = *inputs.moving[moving_rise];
-    for (ChunkId chunk = tile; chunk < inputs.layout.chunk_limit(); chunk += inputs.layer_tiles) {
+    for (ChunkId chunk = tile; chunk < (*inputs.rims)[moving_rise].chunks_used(); chunk += inputs.layer_tiles) {
         if (!field.is_stored(chunk)) continue;
         const auto cells = Grid2<std::int32_t>::Reader(field).tile(chunk);
         if (std::ranges::any_of(cells, [](std::int32_t change) { return change != 0; })) return true;
@@ -23,9 +26,7 @@ bool is_moving(const Inputs& inputs, ChunkId tile) {
 /// Claims the chunks that take memory already. Most of the others will stay zero, and are left until one does not.
 void claim_stored(const Grid2<std::int32_t>::Writer& grid, const Inputs& inputs, std::span<const ChunkId> tiles,
                   Rims& rims) {
-    rims.begin(grid.field());
-    const ChunkId limit = grid.layout().chunk_limit();
-    for (ChunkId first = 0; first < limit; first += inputs.layer_tiles) {
+    for (ChunkId first = 0; first < rims.chunks_used(); first += inputs.layer_tiles) {
         for (const ChunkId tile : tiles) {
             if (grid.field().is_stored(first + tile)) rims.claim(first + tile, grid.edit(first + tile).data());
         }
@@ -47,7 +48,7 @@ Flow::Flow(Setup& setup, const Rules& rules)
 
 void Flow::step(Tick& tick) const {
     auto& rims = tick.cache<AllRims>();
-    const Inputs inputs(tick, rules_, rims);
+    Inputs inputs(tick, rules_, rims, tick.cache<Beds>());
     const bool simd = tick.may_use_simd();
     // Nothing is claimed yet, so a step is only a trial.
     const std::span<const ChunkId> tiles = tick.awake(
@@ -58,11 +59,17 @@ void Flow::step(Tick& tick) const {
     for (std::size_t field = 0; field < rims.size(); ++field) {
         claim_stored(tick.write(moving_fields[field]), inputs, tiles, rims[field]);
     }
+    inputs.beds->note_addresses(tiles);
+    inputs.takes_digests = tiles.size() >= tiles_beyond_cache;
     std::vector<std::vector<Change>> changes(tiles.size());
     tick.parallel_for(
         tiles.size(), [&](std::size_t index) { changes[index] = step_tile(inputs, tiles[index], simd); },
         tiles_per_task);
-    for (std::size_t field = 0; field < rims.size(); ++field) rims[field].end(*inputs.moving[field]);
+    for (std::size_t field = 0; field < rims.size(); ++field) {
+        const Field& written = *inputs.moving[field];
+        rims[field].end(written,
+                        inputs.takes_digests ? tick.cache<FreshDigests>().of(written) : std::span<std::uint64_t>());
+    }
     for (const std::vector<Change>& of_tile : changes) {
         for (const Change& change : of_tile) store(tick, change);
     }

@@ -2,7 +2,8 @@
 
 #include "sim/water/kernel.hpp"
 
-#include "sim/water/window.hpp"
+#include "sim/water/publisher.hpp"
+#include "sim/water/rows.hpp"
 
 // Each further target would cost build time and gain little.
 #define HWY_DISABLED_TARGETS (~(HWY_SCALAR | HWY_AVX2 | HWY_NEON))
@@ -13,6 +14,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/water/open_inl.hpp"
 #include "sim/water/passes_inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,27 +22,6 @@ namespace retick::water::HWY_NAMESPACE {
 namespace {
 
 using AllFaces = std::pmr::vector<Faces*>;
-
-/// The part of a chunk that lies in the window.
-template <class Cell>
-struct Patch {
-    const Cell* first;
-    int pitch;
-};
-
-template <class Cell>
-Patch<Cell> patch_of(const Field& field, const Rims* rims, ChunkId chunk, int east, int north) {
-    const int x = east < 0 ? tile_side - halo : 0;
-    const int y = north < 0 ? tile_side - halo : 0;
-    if constexpr (std::is_same_v<Cell, std::int32_t>) {
-        if (const Rims::Entry* entry = rims->find(chunk)) {
-            const Rim& rim = *entry->before;
-            if (north != 0) return {&(north < 0 ? rim.north : rim.south)[x], tile_side};
-            if (east != 0) return {(east < 0 ? rim.east : rim.west).data(), halo};
-        }
-    }
-    return {cells_of<Cell>(field, chunk) + y * tile_side + x, tile_side};
-}
 
 /// Copies a layer of a field from the nine tiles into a plane.
 template <class Cell>
@@ -143,70 +124,26 @@ void limit_flows(std::span<Layer> layers, const AllFaces& all) {
     for (Faces* faces : all) scale(layers[faces->from], layers[faces->to], *faces);
 }
 
-/// Writes a tile's new chunks in place, or lists them as changes.
-class Publisher {
-public:
-    Publisher(const Inputs& inputs, ChunkId tile, std::vector<Change>& changes)
-        : inputs_(&inputs), tile_(tile), changes_(&changes) {}
-
-    void set(Moving field, int layer, const Plane& plane) const {
-        if (const Rims::Entry* entry = (*inputs_->rims)[field].find(chunk(layer))) {
-            entry->after->copy_from(&plane[index_of(0, 0)], stride);
-            if (!scatter(plane, entry->cells)) changes_->push_back({field, chunk(layer), {}});
-            return;
-        }
-        alignas(64) std::array<std::int32_t, tile_cells> cells;
-        scatter(plane, cells.data());
-        if (std::memcmp(cells.data(), inputs_->moving[field]->data(chunk(layer)), sizeof(cells)) == 0) return;
-        changes_->push_back({field, chunk(layer), {cells.begin(), cells.end()}});
+/// Copies the tile's own cells out of a plane.
+void publish(const Publisher& publisher, Moving field, int layer, const Plane& plane) {
+    alignas(64) Publisher::Cells spare;
+    std::int32_t* cells = publisher.destination(field, layer, spare);
+    for (int y = 0; y < tile_side; ++y) {
+        HWY_UNROLL(4)
+        for (int x = 0; x < tile_side; x += lanes)
+            hn::Store(load(plane, index_of(x, y)), tag, cells + y * tile_side + x);
     }
+    publisher.finish(field, layer, cells);
+}
 
-    void clear(Moving field, int layer) const {
-        static constexpr Plane zeros{};
-        if (inputs_->moving[field]->is_stored(chunk(layer))) set(field, layer, zeros);
-    }
-
-    void keep(Moving field, int layer) const {
-        if (const Rims::Entry* entry = (*inputs_->rims)[field].find(chunk(layer))) *entry->after = *entry->before;
-    }
-
-private:
-    ChunkId chunk(int layer) const { return tile_ + layer * inputs_->layer_tiles; }
-
-    /// Copies the tile's own cells out of a plane, and returns whether any is not zero.
-    static bool scatter(const Plane& plane, std::int32_t* cells) {
-        Vector bits = all(0);
-        for (int y = 0; y < tile_side; ++y) {
-            Vector row_bits = all(0);
-            HWY_UNROLL(4)
-            for (int x = 0; x < tile_side; x += lanes) {
-                const Vector value = load(plane, index_of(x, y));
-                row_bits = row_bits | value;
-                hn::Store(value, tag, cells + y * tile_side + x);
-            }
-            bits = bits | row_bits;
-        }
-        return any(bits);
-    }
-
-    const Inputs* inputs_;
-    ChunkId tile_;
-    std::vector<Change>* changes_;
-};
-
-void publish_volumes(const Publisher& publisher, std::span<Layer> layers, const AllFaces& all, int spans) {
-    for (int index = 0; index < spans; ++index) {
-        if (index >= std::ssize(layers)) {
-            publisher.clear(moving_rise, index);
-            publisher.keep(moving_volume, index);
-            continue;
-        }
+void publish_volumes(const Publisher& publisher, std::span<Layer> layers, const AllFaces& all) {
+    for (int index = 0; index < std::ssize(layers); ++index) {
         Layer& layer = layers[index];
         with_flows_of(all, index, [&](const auto& leaving, const auto& arriving) HWY_ATTR {
             move_water(leaving, arriving, layer);
         });
-        publisher.set(moving_rise, index, layer.head);
-        publisher.set(moving_volume, index, layer.volume);
+        publish(publisher, moving_rise, index, layer.head);
+        publish(publisher, moving_volume, index, layer.volume);
     }
 }
 
@@ -228,7 +165,7 @@ void publish_flows(const Publisher& publisher, const AllFaces& all, int spans) {
                     store(load(flow, cell) | load((*next)->flow, cell), flow, cell);
                 }
             }
-            publisher.set(axis, sum, flow);
+            publish(publisher, axis, sum, flow);
         }
     }
 }
@@ -243,23 +180,73 @@ int layers_to_step(const Inputs& inputs, const Neighbourhood& around) {
     return wet ? count : 0;
 }
 
-}  // namespace
-
-std::vector<Change> step_window(const Inputs& inputs, ChunkId tile) {
-    const Neighbourhood around(inputs, tile);
-    const int count = layers_to_step(inputs, around);
+/// The whole rule, for any spans.
+HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around, int count,
+                              const Publisher& publisher) {
     Scratch scratch;
     const std::span<Layer> layers = scratch.make<Layer>(count);
     for (int index = 0; index < count; ++index) load_layer(inputs, around, index, layers[index]);
 
     const AllFaces all = push_faces(inputs, around, layers, scratch);
+    if (all.empty()) return publisher.halt_from(0, 0);
     for (int index = 0; index < count; ++index) prefetch_next(inputs, moving_rise, around, index);
-    if (!all.empty()) limit_flows(layers, all);
+    limit_flows(layers, all);
+    publish_volumes(publisher, layers, all);
+    publish_flows(publisher, all, count);
+    publisher.halt_from(count, face_layers(count));
+}
 
+/// Steps the tile if all the water that can flow is open water, and returns whether it did. A face beside which no span
+/// holds more than a film is closed, so it does not matter what kind of spans those are.
+HWY_NOINLINE bool step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int count,
+                                  const Publisher& publisher) {
+    const auto film = static_cast<std::uint32_t>(inputs.rules.film);
+    std::array<Rows, moving_fields.size()> before;
+    Rows& volumes = before[moving_volume];
+    for (int layer = 1; layer < count; ++layer) {
+        if (!around.any_stored(*inputs.moving[moving_volume], layer)) continue;
+        volumes.load(inputs, moving_volume, around, layer);
+        if (largest(volumes, nullptr) >= film) return false;
+    }
+    volumes.load(inputs, moving_volume, around, 0);
+    const std::uint32_t most = largest(volumes, nullptr);
+    if (most < film) {
+        publisher.halt_from(0, 0);
+        return true;
+    }
+    if (most > open_volume_max || inputs.rules.friction > open_friction_max) return false;
+    if (bed.near_roofs && largest(volumes, bed.near_roofs.get()) >= film) return false;
+
+    alignas(64) std::array<Publisher::Cells, moving_fields.size()> spare;
+    std::array<std::int32_t*, moving_fields.size()> after{};
+    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
+        if (field != moving_volume) before[field].load(inputs, field, around, 0);
+        after[field] = publisher.destination(field, 0, spare[field]);
+    }
+    OpenSweep(inputs.rules, bed, before, after).run(NextTile(inputs, around));
+    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise})
+        publisher.finish(field, 0, after[field]);
+    publisher.halt_from(1, 1);
+    return true;
+}
+
+}  // namespace
+
+std::vector<Change> step_window(const Inputs& inputs, ChunkId tile) {
+    const Neighbourhood around(inputs, tile);
     std::vector<Change> changes;
     const Publisher publisher(inputs, tile, changes);
-    publish_volumes(publisher, all.empty() ? layers.first(0) : layers, all, inputs.rules.spans);
-    publish_flows(publisher, all, inputs.rules.spans);
+    int count = layers_to_step(inputs, around);
+    if (count == 0) {
+        publisher.halt_from(0, 0);
+        return changes;
+    }
+    const Bed& bed = inputs.beds->of(tile);
+    count = std::min(count, bed.layers);
+    // Without vectors the whole rule is always used, so `synctest` holds the short cut equal to it.
+    if (lanes == 1 || !step_open_water(inputs, around, bed, count, publisher)) {
+        step_layers(inputs, around, count, publisher);
+    }
     return changes;
 }
 
@@ -271,15 +258,20 @@ namespace retick::water {
 
 HWY_EXPORT(step_window);
 
-Inputs::Inputs(const View& view, const Rules& settings, const AllRims& claims)
+Inputs::Inputs(const View& view, const Rules& settings, AllRims& claims, Beds& all_beds)
     : rules(settings),
       rims(&claims),
+      beds(&all_beds),
       layout(view.read(volume).layout()),
       layer_tiles(layout.tiles().x * layout.tiles().y),
       floors(&view.read(floor).field()),
       ceilings(&view.read(ceiling).field()) {
-    for (std::size_t index = 0; index < moving.size(); ++index)
+    beds->follow(*floors, *ceilings);
+    for (std::size_t index = 0; index < moving.size(); ++index) {
         moving[index] = &view.read(moving_fields[index]).field();
+        claims[index].begin(*moving[index]);
+        stored_layers[index] = static_cast<int>(divide_up(claims[index].chunks_used(), layer_tiles));
+    }
 }
 
 std::vector<Change> step_tile(const Inputs& inputs, ChunkId tile, bool may_use_simd) {

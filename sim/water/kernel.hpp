@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/water/beds.hpp"
 #include "sim/water/rims.hpp"
 #include "sim/water/rules.hpp"
 
@@ -15,18 +16,23 @@ enum Moving : std::uint8_t { moving_x, moving_y, moving_volume, moving_rise };
 
 using AllRims = std::array<Rims, moving_fields.size()>;
 
-/// All that a step reads.
+/// All that a step reads. Making it brings the caches up to date.
 struct Inputs {
-    Inputs(const View& view, const Rules& settings, const AllRims& claims);
+    Inputs(const View& view, const Rules& settings, AllRims& claims, Beds& all_beds);
 
     Rules rules;
-    const AllRims* rims;
+    AllRims* rims;
+    Beds* beds;
     Layout layout;
     /// Tiles in a layer, and so the step in chunk id from one layer to the next.
     ChunkId layer_tiles;
     const Field* floors;
     const Field* ceilings;
     std::array<const Field*, moving_fields.size()> moving{};
+    /// For each of those, the layers from this one up hold nothing anywhere.
+    std::array<int, moving_fields.size()> stored_layers{};
+    /// Whether to fill in `Rims::Entry::digest`.
+    bool takes_digests = false;
 };
 
 /// A chunk's new cells, for the caller to store; none when it was written in place, and is now all zero.

@@ -25,11 +25,6 @@ using Vector = hn::Vec<Tag>;
 inline constexpr Tag tag;
 inline constexpr int lanes = static_cast<int>(hn::MaxLanes(tag));
 
-template <class Cell>
-const Cell* cells_of(const Field& field, ChunkId chunk) {
-    return reinterpret_cast<const Cell*>(field.data(chunk));
-}
-
 HWY_INLINE Vector all(std::int32_t value) {
     return hn::Set(tag, value);
 }

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "sim/state/field.hpp"
@@ -22,8 +24,7 @@ struct alignas(64) Rim {
     Side west;
     Side east;
 
-    /// `pitch` is the distance from one row of the chunk to the next.
-    void copy_from(const std::int32_t* cells, int pitch);
+    void copy_from(const std::int32_t* cells);
 };
 
 /// Lets the chunks of one field be overwritten in any order: each keeps its old rim for its neighbours to read until
@@ -37,24 +38,32 @@ public:
         std::unique_ptr<Rim> before;
         /// Whoever writes the cells also writes this.
         std::unique_ptr<Rim> after;
+        /// The `digest_bytes` of the cells, if their writer took it.
+        std::uint64_t digest = 0;
     };
 
     /// Forgets the rims of chunks that were written since the last pass.
     void begin(const Field& field);
     /// Takes a chunk that was handed out for writing, and must then be written in this pass.
     void claim(ChunkId chunk, std::int32_t* cells);
-    void end(const Field& field);
+    /// Puts each claimed chunk's digest in `digests`, unless that is empty.
+    void end(const Field& field, std::span<std::uint64_t> digests);
+
+    /// One more than the last chunk that had been written when the pass began.
+    ChunkId chunks_used() const { return chunks_used_; }
 
     /// Null for a chunk that is not claimed, and so can be read as it is.
     const Entry* find(ChunkId chunk) const {
         return chunk < entries_.size() && entries_[chunk].cells != nullptr ? &entries_[chunk] : nullptr;
     }
+    Entry* find(ChunkId chunk) { return std::as_const(*this).find(chunk) != nullptr ? &entries_[chunk] : nullptr; }
 
 private:
     std::vector<Entry> entries_;
     std::vector<ChunkId> claimed_;
     std::vector<ChunkId> changed_;
     Cursor cursor_;
+    ChunkId chunks_used_ = 0;
 };
 
 }  // namespace retick::water

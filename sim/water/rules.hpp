@@ -31,6 +31,11 @@ inline constexpr int filling_bits = pressure_bits / 2;
 /// How far a span may overshoot as it fills. With none, flows that are rounded down would never quite fill it.
 inline constexpr std::int32_t filling_slack = flow_max >> factor_bits;
 
+// Within these limits a span under the sky never runs short of room, and friction needs one product.
+inline constexpr std::int16_t open_floor_max = 1024;
+inline constexpr std::int32_t open_volume_max = (sky - open_floor_max) * voxel_units - 4 * flow_max - 1;
+inline constexpr std::int32_t open_friction_max = (1 << (31 - weight_bits)) / (flow_max >> weight_bits) - 1;
+
 /// The settings, in the units of the rule.
 struct Rules {
     /// Declares them.

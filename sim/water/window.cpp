@@ -1,19 +1,6 @@
 #include "sim/water/window.hpp"
 
 namespace retick::water::window {
-namespace {
-
-constexpr std::size_t line_bytes = 64;
-/// The second level of cache, because the window fills the first.
-constexpr int locality = 2;
-
-[[gnu::always_inline]] inline void prefetch(const void* first, std::size_t bytes) {
-    for (std::size_t at = 0; at < bytes; at += line_bytes) {
-        __builtin_prefetch(static_cast<const std::byte*>(first) + at, 0, locality);
-    }
-}
-
-}  // namespace
 
 void prefetch_next(const Inputs& inputs, int field, const Neighbourhood& around, int layer) {
     const Rims& rims = (*inputs.rims)[field];

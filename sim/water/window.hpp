@@ -120,6 +120,37 @@ private:
     ChunkId layer_tiles_;
 };
 
+/// The part of a chunk that lies in the window.
+template <class Cell>
+struct Patch {
+    const Cell* first;
+    int pitch;
+};
+
+template <class Cell>
+[[gnu::always_inline]] inline Patch<Cell> patch_of(const Field& field, const Rims* rims, ChunkId chunk, int east,
+                                                   int north) {
+    const int x = east < 0 ? tile_side - halo : 0;
+    const int y = north < 0 ? tile_side - halo : 0;
+    if constexpr (std::is_same_v<Cell, std::int32_t>) {
+        if (const Rims::Entry* entry = rims->find(chunk)) {
+            const Rim& rim = *entry->before;
+            if (north != 0) return {&(north < 0 ? rim.north : rim.south)[x], tile_side};
+            if (east != 0) return {(east < 0 ? rim.east : rim.west).data(), halo};
+        }
+    }
+    return {reinterpret_cast<const Cell*>(field.data(chunk)) + y * tile_side + x, tile_side};
+}
+
+[[gnu::always_inline]] inline void prefetch(const void* first, std::size_t bytes) {
+    constexpr std::size_t line_bytes = 64;
+    // The second level of cache, because the present tile fills the first.
+    constexpr int locality = 2;
+    for (std::size_t at = 0; at < bytes; at += line_bytes) {
+        __builtin_prefetch(static_cast<const std::byte*>(first) + at, 0, locality);
+    }
+}
+
 // Tiles are mostly stepped from west to east, and the processor cannot guess where the next one lies. Asking for it a
 // field at a time, between passes, hides the wait for memory behind their arithmetic.
 

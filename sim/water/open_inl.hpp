@@ -1,0 +1,209 @@
+// The rule for open water: one span to a column, far below the sky. Nothing is then full or short of room, and a tile
+// takes one sweep from south to north, in a few rows of scratch memory. Like passes_inl.hpp, it is compiled for each
+// target.
+#if defined(RETICK_WATER_OPEN) == defined(HWY_TARGET_TOGGLE)
+#ifdef RETICK_WATER_OPEN
+#undef RETICK_WATER_OPEN
+#else
+#define RETICK_WATER_OPEN
+#endif
+
+#include "sim/water/passes_inl.hpp"
+#include "sim/water/rows.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace retick::water::HWY_NAMESPACE {
+
+HWY_INLINE Vector load(const std::int32_t* cells) {
+    return hn::LoadU(tag, cells);
+}
+HWY_INLINE Vector load(const std::int16_t* cells) {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int16_t, Tag>(), cells));
+}
+
+/// `size` with the sign of `sign`, and 0 where that is 0.
+HWY_INLINE Vector times_sign(Vector size, Vector sign) {
+#if HWY_TARGET == HWY_AVX2
+    return {_mm256_sign_epi32(size.raw, sign.raw)};
+#else
+    return hn::IfThenZeroElse(sign == all(0), with_sign_of(sign, size));
+#endif
+}
+
+/// `rounded_share_of(value, product >> 16)`.
+HWY_INLINE Vector weighted(Vector value, Vector product) {
+    const Vector weight = hn::ShiftRight<voxel_bits>(product);
+#if HWY_TARGET == HWY_AVX2
+    // A weight has 15 bits, and multiplying the value's signed halves takes half the time of multiplying whole lanes.
+    const Vector low{_mm256_madd_epi16(value.raw, weight.raw)};
+    const Vector high{_mm256_madd_epi16((value + all(1 << 15)).raw, hn::ShiftLeft<16>(weight).raw)};
+    return high + hn::ShiftRight<weight_bits>(low + half_away_from_zero<weight_bits>(value));
+#else
+    return rounded_share_of(value, weight);
+#endif
+}
+
+/// The largest of a layer's volumes in and around a tile, or of those where `mask` is set. Less than none counts as
+/// too much.
+inline std::uint32_t largest(const Rows& volumes, const Bed::Heights* mask) {
+    const hn::RebindToUnsigned<Tag> sizes;
+    auto most = hn::Zero(sizes);
+    for (int y = -halo; y < tile_side + halo; ++y) {
+        const Rows::Row row = volumes.row(y);
+        auto in_row = hn::Zero(sizes);
+        HWY_UNROLL(10)
+        for (int x = 0; x < Bed::width; x += lanes) {
+            Vector held = load(row.at(x));
+            if (mask != nullptr) held = held & load(&(*mask)[y + halo][x]);
+            in_row = hn::Max(in_row, hn::BitCast(sizes, held));
+        }
+        most = hn::Max(most, in_row);
+    }
+    return hn::GetLane(hn::MaxOfLanes(sizes, most));
+}
+
+class OpenSweep {
+public:
+    /// `before` and `after` are in the order of `moving_fields`, and may be the same memory.
+    OpenSweep(const Rules& rules, const Bed& bed, const std::array<Rows, moving_fields.size()>& before,
+              const std::array<std::int32_t*, moving_fields.size()>& after)
+        : rules_(&rules), bed_(&bed), before_(&before), after_(after) {}
+
+    /// Each stage is a row behind the one before, so a row is written only when nothing will read its old values.
+    void run(const NextTile& next) {
+        for (int y = -halo; y < tile_side + halo + 1; ++y) {
+            if (y < tile_side + halo) find_heads(y);
+            if (y > -halo && y < tile_side + halo) push(y - 1);
+            if (y > -halo + 2) limit(y - 2);
+            if (y >= 3) move(y - 3);
+            if (y >= 0 && y < tile_side) next.prefetch(y);
+        }
+    }
+
+private:
+    /// The margin, the tile's cells and the margin again, so that each cell has its neighbours beside it.
+    using Row = std::array<std::int32_t, Bed::width + Bed::margin>;
+    struct alignas(64) Line {
+        Row bottom;
+        Row level;
+        Row head;
+        Row flow_x;
+        Row flow_y;
+    };
+
+    Line& line(int y) { return lines_[y & 3]; }
+
+    static HWY_INLINE void put(Vector value, Row& row, int x) {
+        hn::Store(value, tag, &row[x]);
+        if (x < Bed::margin) hn::Store(value, tag, &row[Bed::width + x]);
+    }
+
+    HWY_INLINE void find_heads(int y) {
+        const Vector smoothing = all(rules_->smoothing);
+        const Rows::Row volumes = (*before_)[moving_volume].row(y);
+        const Rows::Row rises = (*before_)[moving_rise].row(y);
+        const std::int16_t* floors = bed_->floors[y + halo].data();
+        Line& here = line(y);
+        HWY_UNROLL(10)
+        for (int x = 0; x < Bed::width; x += lanes) {
+            const Vector bottom = hn::ShiftLeft<voxel_bits>(load(floors + x));
+            const Vector level = bottom + load(volumes.at(x));
+            put(bottom, here.bottom, x);
+            put(level, here.level, x);
+            put(level + hn::ShiftRight<smoothing_bits>(within(load(rises.at(x)), surge_max) * smoothing), here.head, x);
+        }
+    }
+
+    HWY_INLINE void push(int y) {
+        const Vector thickest_film = all(rules_->film - 1);
+        const Vector depth_max = all(rules_->weighted_depth_max);
+        const Vector weight_per_voxel = all(rules_->weight_per_voxel);
+        const Vector friction = all(rules_->friction);
+        Line& here = line(y);
+        const auto flow_to = [&](const Line& far, int x, int far_x, const std::int32_t* before) HWY_ATTR {
+            const Vector depth = hn::Max(load(&here.level[x]), load(&far.level[far_x])) -
+                                 hn::Max(load(&here.bottom[x]), load(&far.bottom[far_x]));
+            const Vector drop = load(&here.head[x]) - load(&far.head[far_x]);
+            const Vector flow = load(before) + weighted(drop, hn::Min(depth, depth_max) * weight_per_voxel);
+            const Vector size = hn::Min(hn::Abs(flow), all(flow_max));
+            const Vector loss = hn::ShiftRight<weight_bits>(size * friction + all((1 << weight_bits) - 1));
+            return times_sign(size - loss, hn::IfThenElseZero(depth > thickest_film, flow));
+        };
+        const Rows::Row eastward = (*before_)[moving_x].row(y);
+        const Rows::Row northward = (*before_)[moving_y].row(y);
+        const Line& north = line(y + 1);
+        HWY_UNROLL(10)
+        for (int x = 0; x < Bed::width; x += lanes) {
+            put(flow_to(here, x, x + 1, eastward.at(x)), here.flow_x, x);
+            hn::Store(flow_to(north, x, x, northward.at(x)), tag, &here.flow_y[x < Bed::margin ? Bed::width + x : x]);
+        }
+    }
+
+    /// Finds the few spans that would give more than they hold.
+    HWY_INLINE void limit(int y) {
+        Line& here = line(y);
+        Line& south = line(y - 1);
+        std::uint64_t overdrawn = 0;
+        HWY_UNROLL(10)
+        for (int x = Bed::margin; x < Bed::margin + Bed::width; x += lanes) {
+            const Vector out = hn::Max(load(&here.flow_x[x]), all(0)) - hn::Min(load(&here.flow_x[x - 1]), all(0)) +
+                               hn::Max(load(&here.flow_y[x]), all(0)) - hn::Min(load(&south.flow_y[x]), all(0));
+            std::array<std::uint8_t, lanes_max> bits{};
+            hn::StoreMaskBits(tag, out + load(&here.bottom[x]) > load(&here.level[x]), bits.data());
+            overdrawn |= std::uint64_t{bits[0]} << x;
+        }
+        // The cells next to the tile matter, and those beyond them lack a face.
+        constexpr int west = Bed::margin + Bed::width - 1;
+        overdrawn &= ((std::uint64_t{2} << Bed::width) - 1) | std::uint64_t{1} << west;
+        if (HWY_LIKELY(overdrawn == 0)) return;
+        for (; overdrawn != 0; overdrawn &= overdrawn - 1) scale_outflows(here, south, std::countr_zero(overdrawn));
+        if (here.flow_x[Bed::margin - 1] > 0) here.flow_x[Bed::margin - 1] = here.flow_x[west];
+    }
+
+    /// A face is an outflow of one span only, so spans may be scaled in any order.
+    static HWY_INLINE void scale_outflows(Line& here, Line& south, int x) {
+        const std::int64_t east = std::max(here.flow_x[x], 0);
+        const std::int64_t west = std::max(-here.flow_x[x - 1], 0);
+        const std::int64_t north = std::max(here.flow_y[x], 0);
+        const std::int64_t southward = std::max(-south.flow_y[x], 0);
+        const std::int64_t held = here.level[x] - here.bottom[x];
+        const std::int64_t factor = (held << factor_bits) / (east + west + north + southward);
+        const auto cut = [&](std::int64_t flow) {
+            return static_cast<std::int32_t>(flow - (flow * factor >> factor_bits));
+        };
+        here.flow_x[x] -= cut(east);
+        here.flow_x[x - 1] += cut(west);
+        here.flow_y[x] -= cut(north);
+        south.flow_y[x] += cut(southward);
+    }
+
+    HWY_INLINE void move(int y) {
+        const Line& here = line(y);
+        const Line& south = line(y - 1);
+        const std::int32_t* volumes = (*before_)[moving_volume].row(y).cells;
+        const std::array<std::int32_t*, moving_fields.size()> after = after_;
+        HWY_UNROLL(8)
+        for (int x = 0; x < tile_side; x += lanes) {
+            const int at = Bed::margin + x;
+            const int cell = y * tile_side + x;
+            const Vector east = load(&here.flow_x[at]);
+            const Vector north = load(&here.flow_y[at]);
+            const Vector gain = load(&here.flow_x[at - 1]) - east + load(&south.flow_y[at]) - north;
+            hn::Store(east, tag, after[moving_x] + cell);
+            hn::Store(north, tag, after[moving_y] + cell);
+            hn::Store(gain, tag, after[moving_rise] + cell);
+            hn::Store(load(volumes + x) + gain, tag, after[moving_volume] + cell);
+        }
+    }
+
+    const Rules* rules_;
+    const Bed* bed_;
+    const std::array<Rows, moving_fields.size()>* before_;
+    std::array<std::int32_t*, moving_fields.size()> after_;
+    std::array<Line, 4> lines_;
+};
+
+}  // namespace retick::water::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
