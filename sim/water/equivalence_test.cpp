@@ -49,6 +49,33 @@ TEST(WaterEquivalence, TunedEqualsPlainAtTheEndsOfEveryRange) {
     }
 }
 
+TEST(WaterEquivalence, TunedEqualsPlainOnOpenShores) {
+    // Steps and thin sheets, so that spans run dry on every edge and corner of a tile; and a few roofs to wash under.
+    const Int3 size{3 * tile_side + 1, 3 * tile_side - 2, 12};
+    for (const std::string settings : {"water.damping = 0", "water.damping = 0.46", "water.damping = 0.48",
+                                       "water.film = 0.0001", "water.film = 1", "world.voxel = 0.005"}) {
+        SCOPED_TRACE(settings);
+        const Random random(0, settings);
+        const std::string config = water_config(size, settings);
+        std::vector<std::string> commands{fill({{31, 40, 4}, {33, 44, 4}}), fill({{70, 62, 2}, {70, 65, 2}})};
+        for (int step = 0; step < 300; ++step) {
+            const Int3 low{random.at(step, 0).below(size.x - 2), random.at(step, 1).below(size.y - 2), 0};
+            commands.push_back(fill({low, low + Int3{2, 2, step % 4}}));
+        }
+        Sandbox box(config, {.threads = 2});
+        box.build(commands);
+        set_volumes(box, [&](int x, int y) {
+            return x > 50 && y > 50 ? 0 : random.at(x, y, 1).below(5 * voxel_units) >> random.at(x, y, 2).below(12);
+        });
+        PlainWater plain(box.view(), rules_of(config));
+        for (int tick = 1; tick <= 60; ++tick) {
+            box.run(1);
+            plain.step();
+        }
+        EXPECT_EQ(plain.difference(box.view()), "");
+    }
+}
+
 TEST(WaterEquivalence, TunedEqualsPlainOverSeveralBatchesOfTiles) {
     const Int3 size{20 * tile_side - 5, 15 * tile_side - 9, 4};
     const std::string config = water_config(size, "water.spans = 1");
@@ -59,6 +86,7 @@ TEST(WaterEquivalence, TunedEqualsPlainOverSeveralBatchesOfTiles) {
     for (int tick = 0; tick < 3; ++tick) {
         box.run(1);
         plain.step();
+        EXPECT_EQ(box.state_hash(), StateHash(box.state()).update().hash) << "so many tiles hash themselves";
     }
     EXPECT_EQ(plain.difference(box.view()), "");
 }

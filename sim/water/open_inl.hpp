@@ -30,14 +30,14 @@ HWY_INLINE Vector times_sign(Vector size, Vector sign) {
 #endif
 }
 
-/// `rounded_share_of(value, product >> 16)`.
-HWY_INLINE Vector weighted(Vector value, Vector product) {
+/// `rounded_share_of(value, product >> 16)`, given half of a whole weight.
+HWY_INLINE Vector weighted(Vector value, Vector product, [[maybe_unused]] Vector half) {
     const Vector weight = hn::ShiftRight<voxel_bits>(product);
 #if HWY_TARGET == HWY_AVX2
     // A weight has 15 bits, and multiplying the value's signed halves takes half the time of multiplying whole lanes.
     const Vector low{_mm256_madd_epi16(value.raw, weight.raw)};
-    const Vector high{_mm256_madd_epi16((value + all(1 << 15)).raw, hn::ShiftLeft<16>(weight).raw)};
-    return high + hn::ShiftRight<weight_bits>(low + half_away_from_zero<weight_bits>(value));
+    const Vector high{_mm256_madd_epi16((value + half).raw, hn::ShiftLeft<16>(weight).raw)};
+    return high + hn::ShiftRight<weight_bits>(low + half + hn::BroadcastSignBit(value));
 #else
     return rounded_share_of(value, weight);
 #endif
@@ -67,10 +67,17 @@ public:
     /// `before` and `after` are in the order of `moving_fields`, and may be the same memory.
     OpenSweep(const Rules& rules, const Bed& bed, const std::array<Rows, moving_fields.size()>& before,
               const std::array<std::int32_t*, moving_fields.size()>& after)
-        : rules_(&rules), bed_(&bed), before_(&before), after_(after) {}
+        : smoothing_(all(rules.smoothing)),
+          thickest_film_(all(rules.film - 1)),
+          depth_max_(all(rules.weighted_depth_max)),
+          weight_per_voxel_(all(rules.weight_per_voxel)),
+          friction_(all(rules.friction)),
+          bed_(&bed),
+          before_(&before),
+          after_(after) {}
 
     /// Each stage is a row behind the one before, so a row is written only when nothing will read its old values.
-    void run(const NextTile& next) {
+    HWY_NOINLINE void run(const NextTile& next) {
         for (int y = -halo; y < tile_side + halo + 1; ++y) {
             if (y < tile_side + halo) find_heads(y);
             if (y > -halo && y < tile_side + halo) push(y - 1);
@@ -99,7 +106,6 @@ private:
     }
 
     HWY_INLINE void find_heads(int y) {
-        const Vector smoothing = all(rules_->smoothing);
         const Rows::Row volumes = (*before_)[moving_volume].row(y);
         const Rows::Row rises = (*before_)[moving_rise].row(y);
         const std::int16_t* floors = bed_->floors[y + halo].data();
@@ -108,34 +114,34 @@ private:
         for (int x = 0; x < Bed::width; x += lanes) {
             const Vector bottom = hn::ShiftLeft<voxel_bits>(load(floors + x));
             const Vector level = bottom + load(volumes.at(x));
+            const Vector surge = hn::Min(hn::Max(load(rises.at(x)), surge_min_), surge_max_);
             put(bottom, here.bottom, x);
             put(level, here.level, x);
-            put(level + hn::ShiftRight<smoothing_bits>(within(load(rises.at(x)), surge_max) * smoothing), here.head, x);
+            put(level + hn::ShiftRight<smoothing_bits>(surge * smoothing_), here.head, x);
         }
     }
 
+    /// The flow from a span to the next, before any limit.
+    HWY_INLINE Vector flow_between(const Line& near, int x, const Line& far, int far_x, Vector before) const {
+        const Vector depth = hn::Max(load(&near.level[x]), load(&far.level[far_x])) -
+                             hn::Max(load(&near.bottom[x]), load(&far.bottom[far_x]));
+        const Vector drop = load(&near.head[x]) - load(&far.head[far_x]);
+        const Vector flow = before + weighted(drop, hn::Min(depth, depth_max_) * weight_per_voxel_, half_);
+        const Vector size = hn::Min(hn::Abs(flow), flow_max_);
+        const Vector loss = hn::ShiftRight<weight_bits>(size * friction_ + nearly_whole_);
+        return times_sign(size - loss, hn::IfThenElseZero(depth > thickest_film_, flow));
+    }
+
     HWY_INLINE void push(int y) {
-        const Vector thickest_film = all(rules_->film - 1);
-        const Vector depth_max = all(rules_->weighted_depth_max);
-        const Vector weight_per_voxel = all(rules_->weight_per_voxel);
-        const Vector friction = all(rules_->friction);
         Line& here = line(y);
-        const auto flow_to = [&](const Line& far, int x, int far_x, const std::int32_t* before) HWY_ATTR {
-            const Vector depth = hn::Max(load(&here.level[x]), load(&far.level[far_x])) -
-                                 hn::Max(load(&here.bottom[x]), load(&far.bottom[far_x]));
-            const Vector drop = load(&here.head[x]) - load(&far.head[far_x]);
-            const Vector flow = load(before) + weighted(drop, hn::Min(depth, depth_max) * weight_per_voxel);
-            const Vector size = hn::Min(hn::Abs(flow), all(flow_max));
-            const Vector loss = hn::ShiftRight<weight_bits>(size * friction + all((1 << weight_bits) - 1));
-            return times_sign(size - loss, hn::IfThenElseZero(depth > thickest_film, flow));
-        };
         const Rows::Row eastward = (*before_)[moving_x].row(y);
         const Rows::Row northward = (*before_)[moving_y].row(y);
         const Line& north = line(y + 1);
         HWY_UNROLL(10)
         for (int x = 0; x < Bed::width; x += lanes) {
-            put(flow_to(here, x, x + 1, eastward.at(x)), here.flow_x, x);
-            hn::Store(flow_to(north, x, x, northward.at(x)), tag, &here.flow_y[x < Bed::margin ? Bed::width + x : x]);
+            put(flow_between(here, x, here, x + 1, load(eastward.at(x))), here.flow_x, x);
+            hn::Store(flow_between(here, x, north, x, load(northward.at(x))), tag,
+                      &here.flow_y[x < Bed::margin ? Bed::width + x : x]);
         }
     }
 
@@ -196,7 +202,17 @@ private:
         }
     }
 
-    const Rules* rules_;
+    Vector smoothing_;
+    Vector thickest_film_;
+    Vector depth_max_;
+    Vector weight_per_voxel_;
+    Vector friction_;
+    // GCC would make each of these anew wherever it is used.
+    Vector surge_min_ = all(-surge_max);
+    Vector surge_max_ = all(surge_max);
+    Vector flow_max_ = all(flow_max);
+    Vector half_ = all(1 << (weight_bits - 1));
+    Vector nearly_whole_ = all((1 << weight_bits) - 1);
     const Bed* bed_;
     const std::array<Rows, moving_fields.size()>* before_;
     std::array<std::int32_t*, moving_fields.size()> after_;

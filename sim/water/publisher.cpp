@@ -27,7 +27,7 @@ void Publisher::clear(Moving field, int layer) const {
 
 void Publisher::halt_from(int first_span, int first_face) const {
     for (int layer = first_span; layer < inputs_->stored_layers[moving_volume]; ++layer) {
-        if (const Rims::Entry* claim = entry(moving_volume, layer)) *claim->after = *claim->before;
+        if (const Rims::Entry* claim = entry(moving_volume, layer)) finish(moving_volume, layer, claim->cells);
     }
     for (const Moving field : {moving_x, moving_y, moving_rise}) {
         const int first = field == moving_rise ? first_span : first_face;

@@ -10,11 +10,13 @@ void Rows::load(const Inputs& inputs, Moving field, const Neighbourhood& around,
                                       east, north);
     };
     auto* margin = margins_.data();
+    auto* cells = cells_.data();
     for (int north = -1; north <= 1; ++north) {
-        bands_[north + 1] = patch(0, north).first;
+        const std::int32_t* middle = patch(0, north).first;
         const auto west = patch(-1, north);
         const auto east = patch(1, north);
         for (int y = 0; y < (north == 0 ? tile_side : halo); ++y, ++margin) {
+            *cells++ = middle + y * tile_side;
             std::memcpy(margin->data(), east.first + y * east.pitch, halo * sizeof(std::int32_t));
             std::memset(margin->data() + halo, 0, (Bed::margin - 2 * halo) * sizeof(std::int32_t));
             std::memcpy(margin->data() + Bed::margin - halo, west.first + y * west.pitch, halo * sizeof(std::int32_t));

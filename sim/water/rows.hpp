@@ -21,15 +21,11 @@ public:
     void load(const Inputs& inputs, Moving field, const Neighbourhood& around, int layer);
 
     /// From `halo` rows south of the tile to as many north of it.
-    Row row(int y) const {
-        const int band = (y + tile_side) / tile_side;
-        return {margins_[y + halo].data(), bands_[band] + (band == 0 ? y + halo : y % tile_side) * tile_side};
-    }
+    [[gnu::always_inline]] Row row(int y) const { return {margins_[y + halo].data(), cells_[y + halo]}; }
 
 private:
     alignas(64) std::array<std::array<std::int32_t, Bed::margin>, Bed::rows> margins_;
-    /// The first row south of the tile, in it and north of it.
-    std::array<const std::int32_t*, 3> bands_;
+    std::array<const std::int32_t*, Bed::rows> cells_;
 };
 
 /// The memory of the tile to the east, which is mostly stepped next. Asking for a little of it with each row of this

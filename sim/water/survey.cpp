@@ -8,6 +8,7 @@
 
 #include "sim/terrain/materials.hpp"
 #include "sim/water/column.hpp"
+#include "sim/water/doubts.hpp"
 
 namespace retick::water {
 namespace {
@@ -63,11 +64,16 @@ public:
           floor_(view.read(floor)),
           ceiling_(view.read(ceiling)) {}
 
-    std::vector<Reshaped> changes_in(ChunkId tile) const {
+    /// Looks at the stacks in doubt, and takes those that are as stored out of doubt. With `first_only` it stops at the
+    /// first that is not.
+    std::vector<Reshaped> changes_in(ChunkId tile, Doubts::Stacks& doubted, bool first_only) const {
         std::vector<Reshaped> changes;
-        const Box cells = floor_.layout().cells(tile);
-        for (int y = cells.low.y; y <= cells.high.y; y += leaf_side) {
-            for (int x = cells.low.x; x <= cells.high.x; x += leaf_side) compare_stack({x, y, 0}, changes);
+        const Int3 corner = floor_.layout().origin(tile);
+        for (unsigned left = doubted; left != 0 && (changes.empty() || !first_only); left &= left - 1) {
+            const int stack = std::countr_zero(left);
+            const Int3 at = corner + Int3{stack % tile_stacks, stack / tile_stacks, 0} * leaf_side;
+            if (floor_.layout().contains(at)) compare_stack(at, changes);
+            if (changes.empty()) doubted &= static_cast<Doubts::Stacks>(~(1U << stack));
         }
         return changes;
     }
@@ -216,18 +222,22 @@ Survey::Survey(Setup& setup)
 }
 
 void Survey::update(Tick& tick) const {
+    auto& doubts = tick.cache<Doubts>();
+    doubts.follow(tick);
     const Surveyor surveyor(tick);
     std::span<const ChunkId> tiles =
-        tick.awake(sleep_, [&](ChunkId tile) { return !surveyor.changes_in(tile).empty(); });
+        tick.awake(sleep_, [&](ChunkId tile) { return !surveyor.changes_in(tile, doubts.of(tile), true).empty(); });
     std::int64_t lost = 0;
     while (!tiles.empty()) {
         std::vector<std::vector<Reshaped>> changes(std::min(tiles.size(), tiles_per_batch));
-        tick.parallel_for(changes.size(),
-                          [&](std::size_t index) { changes[index] = surveyor.changes_in(tiles[index]); });
+        tick.parallel_for(changes.size(), [&](std::size_t index) {
+            changes[index] = surveyor.changes_in(tiles[index], doubts.of(tiles[index]), false);
+        });
         const Reshaper reshaper(tick);
         for (const std::vector<Reshaped>& columns : changes) lost += reshaper.apply(columns);
         tiles = tiles.subspan(changes.size());
     }
+    doubts.follow_spans(tick, 0);
     if (lost == 0) return;
     tick.book(spilled, -lost);
     tick.warn(fmt::format("{} voxels of water were spilled: solids pressed more than {} into one span",
