@@ -1,6 +1,6 @@
 #include "sim/water/beds.hpp"
 
-#include "sim/water/rules.hpp"
+#include <algorithm>
 
 namespace retick::water {
 namespace {
@@ -22,6 +22,7 @@ void mark_roof(Bed& bed, const Box& window, Int3 at) {
 std::unique_ptr<Bed> make_bed(const Heights& floors, const Heights& ceilings, ChunkId tile) {
     auto bed = std::make_unique<Bed>();
     for (auto& row : bed->floors) row.fill(sky);
+    bed->lowest_floor.fill(sky);
     const Layout& layout = floors.layout();
     const Int3 corner = layout.origin(tile);
     const Box window{{-halo, -halo, 0}, {tile_side + halo - 1, tile_side + halo - 1, 0}};
@@ -37,12 +38,18 @@ std::unique_ptr<Bed> make_bed(const Heights& floors, const Heights& ceilings, Ch
             const Int3 at{cell.x - corner.x, cell.y - corner.y, 0};
             const std::int16_t bottom = floor_cells[Layout::index_in_tile(cell.x, cell.y)];
             const std::int16_t top = ceiling_cells[Layout::index_in_tile(cell.x, cell.y)];
-            if (top != 0) bed->layers = std::max(bed->layers, layer + 1);
+            if (top != 0) {
+                bed->layers = std::max(bed->layers, layer + 1);
+                bed->lowest_floor[layer] = std::min(bed->lowest_floor[layer], bottom);
+            }
             if (layer == 0) cell_of(bed->floors, at) = std::clamp<std::int16_t>(bottom, 0, open_floor_max);
             const bool usual = layer == 0 ? top == sky && bottom == cell_of(bed->floors, at) : top == 0;
             if (!usual) mark_roof(*bed, window, at);
         });
     });
+    for (int layer = bed->layers - 2; layer >= 0; --layer) {
+        bed->lowest_floor[layer] = std::min(bed->lowest_floor[layer], bed->lowest_floor[layer + 1]);
+    }
     return bed;
 }
 

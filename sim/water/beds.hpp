@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/water/rims.hpp"
+#include "sim/water/rules.hpp"
 
 namespace retick::water {
 
@@ -24,6 +25,8 @@ struct Bed {
     std::unique_ptr<Heights> near_roofs;
     /// The layers above these have no span here.
     int layers = 0;
+    /// For each layer, the lowest floor in it or above it.
+    std::array<std::int16_t, spans_max> lowest_floor{};
 };
 
 /// The beds of the tiles that water has come near. It is a cache.

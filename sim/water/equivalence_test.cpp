@@ -65,7 +65,7 @@ TEST(WaterEquivalence, TunedEqualsPlainOnOpenShores) {
         Sandbox box(config, {.threads = 2});
         box.build(commands);
         set_volumes(box, [&](int x, int y) {
-            return x > 50 && y > 50 ? 0 : random.at(x, y, 1).below(5 * voxel_units) >> random.at(x, y, 2).below(12);
+            return x > 50 && y > 50 ? 0 : random.at(x, y).below(5 * voxel_units) >> random.with(1).at(x, y).below(12);
         });
         PlainWater plain(box.view(), rules_of(config));
         for (int tick = 1; tick <= 60; ++tick) {

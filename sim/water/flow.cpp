@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/state/draft.hpp"
 #include "sim/state/fresh_digests.hpp"
 #include "sim/water/kernel.hpp"
 
@@ -16,9 +17,7 @@ constexpr std::size_t tiles_beyond_cache = 128;
 bool is_moving(const Inputs& inputs, ChunkId tile) {
     const Field& field = *inputs.moving[moving_rise];
     for (ChunkId chunk = tile; chunk < (*inputs.rims)[moving_rise].chunks_used(); chunk += inputs.layer_tiles) {
-        if (!field.is_stored(chunk)) continue;
-        const auto cells = Grid2<std::int32_t>::Reader(field).tile(chunk);
-        if (std::ranges::any_of(cells, [](std::int32_t change) { return change != 0; })) return true;
+        if (holds_any(Grid2<std::int32_t>::Reader(field), chunk)) return true;
     }
     return false;
 }

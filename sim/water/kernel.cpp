@@ -180,12 +180,19 @@ int layers_to_step(const Inputs& inputs, const Neighbourhood& around) {
     return wet ? count : 0;
 }
 
-/// The whole rule, for any spans.
-HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around, int count,
+/// The whole rule, for any spans. The layers from `wet` up hold only films, and are left out while no water reaches
+/// them.
+HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int wet, int spanned,
                               const Publisher& publisher) {
     Scratch scratch;
-    const std::span<Layer> layers = scratch.make<Layer>(count);
-    for (int index = 0; index < count; ++index) load_layer(inputs, around, index, layers[index]);
+    std::span<Layer> layers = scratch.make<Layer>(spanned);
+    int count = 0;
+    for (std::int32_t highest = 0; count < spanned; ++count) {
+        if (count >= wet && highest <= bed.lowest_floor[count] * voxel_units) break;
+        load_layer(inputs, around, count, layers[count]);
+        highest = std::max(highest, layers[count].highest);
+    }
+    layers = layers.first(count);
 
     const AllFaces all = push_faces(inputs, around, layers, scratch);
     if (all.empty()) return publisher.halt_from(0, 0);
@@ -196,27 +203,9 @@ HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around,
     publisher.halt_from(count, face_layers(count));
 }
 
-/// Steps the tile if all the water that can flow is open water, and returns whether it did. A face beside which no span
-/// holds more than a film is closed, so it does not matter what kind of spans those are.
-HWY_NOINLINE bool step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int count,
+/// Steps a tile of open water. `before` comes with its volumes.
+HWY_NOINLINE void step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, AllRows& before,
                                   const Publisher& publisher) {
-    const auto film = static_cast<std::uint32_t>(inputs.rules.film);
-    std::array<Rows, moving_fields.size()> before;
-    Rows& volumes = before[moving_volume];
-    for (int layer = 1; layer < count; ++layer) {
-        if (!around.any_stored(*inputs.moving[moving_volume], layer)) continue;
-        volumes.load(inputs, moving_volume, around, layer);
-        if (largest(volumes, nullptr) >= film) return false;
-    }
-    volumes.load(inputs, moving_volume, around, 0);
-    const std::uint32_t most = largest(volumes, nullptr);
-    if (most < film) {
-        publisher.halt_from(0, 0);
-        return true;
-    }
-    if (most > open_volume_max || inputs.rules.friction > open_friction_max) return false;
-    if (bed.near_roofs && largest(volumes, bed.near_roofs.get()) >= film) return false;
-
     alignas(64) std::array<Publisher::Cells, moving_fields.size()> spare;
     std::array<std::int32_t*, moving_fields.size()> after{};
     for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
@@ -227,7 +216,31 @@ HWY_NOINLINE bool step_open_water(const Inputs& inputs, const Neighbourhood& aro
     for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise})
         publisher.finish(field, 0, after[field]);
     publisher.halt_from(1, 1);
-    return true;
+}
+
+/// Finds the least work that gives the rule's result. A face beside which no span holds more than a film is closed, so
+/// it does not matter what kind of spans those are.
+void step_by_short_cut(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int spanned,
+                       const Publisher& publisher) {
+    const auto film = static_cast<std::uint32_t>(inputs.rules.film);
+    AllRows before;
+    Rows& volumes = before[moving_volume];
+    std::uint32_t most = 0;
+    int wet = spanned;
+    for (; wet > 0; --wet) {
+        if (!around.any_stored(*inputs.moving[moving_volume], wet - 1)) continue;
+        volumes.load(inputs, moving_volume, around, wet - 1);
+        most = largest(volumes, nullptr);
+        if (most >= film) break;
+    }
+    if (wet == 0) {
+        publisher.halt_from(0, 0);
+    } else if (wet == 1 && most <= open_volume_max && inputs.rules.friction <= open_friction_max &&
+               (!bed.near_roofs || largest(volumes, bed.near_roofs.get()) < film)) {
+        step_open_water(inputs, around, bed, before, publisher);
+    } else {
+        step_layers(inputs, around, bed, wet, spanned, publisher);
+    }
 }
 
 }  // namespace
@@ -243,9 +256,11 @@ std::vector<Change> step_window(const Inputs& inputs, ChunkId tile) {
     }
     const Bed& bed = inputs.beds->of(tile);
     count = std::min(count, bed.layers);
-    // Without vectors the whole rule is always used, so `synctest` holds the short cut equal to it.
-    if (lanes == 1 || !step_open_water(inputs, around, bed, count, publisher)) {
-        step_layers(inputs, around, count, publisher);
+    if (lanes == 1) {
+        // Without vectors no short cut is taken, so `synctest` holds the short cuts equal to the whole rule.
+        step_layers(inputs, around, bed, count, count, publisher);
+    } else {
+        step_by_short_cut(inputs, around, bed, count, publisher);
     }
     return changes;
 }

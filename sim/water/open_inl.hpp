@@ -65,7 +65,7 @@ inline std::uint32_t largest(const Rows& volumes, const Bed::Heights* mask) {
 class OpenSweep {
 public:
     /// `before` and `after` are in the order of `moving_fields`, and may be the same memory.
-    OpenSweep(const Rules& rules, const Bed& bed, const std::array<Rows, moving_fields.size()>& before,
+    OpenSweep(const Rules& rules, const Bed& bed, const AllRows& before,
               const std::array<std::int32_t*, moving_fields.size()>& after)
         : smoothing_(all(rules.smoothing)),
           thickest_film_(all(rules.film - 1)),
@@ -214,7 +214,7 @@ private:
     Vector half_ = all(1 << (weight_bits - 1));
     Vector nearly_whole_ = all((1 << weight_bits) - 1);
     const Bed* bed_;
-    const std::array<Rows, moving_fields.size()>* before_;
+    const AllRows* before_;
     std::array<std::int32_t*, moving_fields.size()> after_;
     std::array<Line, 4> lines_;
 };

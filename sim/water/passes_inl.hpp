@@ -86,6 +86,7 @@ inline void find_heads(const Rules& rules, const PlaneOf<std::int16_t>& floors, 
                        Layer& layer) {
     const Vector smoothing = all(rules.smoothing);
     Vector wet = all(0);
+    Vector highest = all(0);
     layer.any_full = false;
     for (int cell = all_cells.first; cell < all_cells.end; cell += lanes) {
         const Vector bottom = load_height(floors, cell);
@@ -95,6 +96,7 @@ inline void find_heads(const Rules& rules, const PlaneOf<std::int16_t>& floors, 
         Vector change = load(layer.head, cell);
         Vector head = level;
         wet = wet | held;
+        highest = hn::Max(highest, hn::IfThenElseZero(held > all(0), level));
         store(bottom, layer.bottom, cell);
         store(top, layer.top, cell);
         store(level, layer.level, cell);
@@ -107,6 +109,7 @@ inline void find_heads(const Rules& rules, const PlaneOf<std::int16_t>& floors, 
         store(head + hn::ShiftRight<smoothing_bits>(within(change, surge_max) * smoothing), layer.head, cell);
     }
     layer.any_wet = any(wet);
+    layer.highest = hn::GetLane(hn::MaxOfLanes(tag, highest));
 }
 
 HWY_INLINE Vector load_if_full(const Layer& layer, const Plane& plane, int cell, std::int32_t otherwise) {

@@ -28,6 +28,8 @@ private:
     std::array<const std::int32_t*, Bed::rows> cells_;
 };
 
+using AllRows = std::array<Rows, moving_fields.size()>;
+
 /// The memory of the tile to the east, which is mostly stepped next. Asking for a little of it with each row of this
 /// tile hides the wait behind the arithmetic.
 class NextTile {

@@ -63,6 +63,8 @@ struct Layer {
     Plane grip;
     /// Not zero where a span became full in the last tick.
     Plane filled;
+    /// The highest level of a span that holds any water.
+    std::int32_t highest;
     bool any_wet;
     /// Without it, `grip` and `filled` are not set.
     bool any_full;
