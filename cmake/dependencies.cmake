@@ -17,6 +17,13 @@ if(NOT TARGET retick::openvdb)
   set_target_properties(retick::openvdb PROPERTIES IMPORTED_LOCATION ${RETICK_OPENVDB})
 endif()
 
+# The pkg-config file of utf8proc has the flags for building that library, not for using it.
+if(NOT TARGET retick::utf8proc)
+  find_library(RETICK_UTF8PROC utf8proc REQUIRED)
+  add_library(retick::utf8proc UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(retick::utf8proc PROPERTIES IMPORTED_LOCATION ${RETICK_UTF8PROC})
+endif()
+
 # ENet has no CMake package, so retick_find_for cannot look for it.
 if(RETICK_ENET)
   pkg_check_modules(enet QUIET IMPORTED_TARGET GLOBAL libenet)

@@ -22,7 +22,8 @@ if(RETICK_ENET)
   target_link_libraries(retick_harness PRIVATE PkgConfig::enet)
 endif()
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-                                                                PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb)
+                                                                PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb
+                                                                retick::utf8proc)
 set_source_files_properties(
   run/build_info.cpp PROPERTIES COMPILE_DEFINITIONS
   "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
@@ -52,4 +53,7 @@ if(TARGET harness_tests)
   add_executable(retick_buggy testing/main.cpp)
   target_link_libraries(retick_buggy PRIVATE harness_testing)
   add_dependencies(harness_tests retick retick_buggy)
+endif()
+if(TARGET harness_bench)
+  add_dependencies(harness_bench retick)
 endif()

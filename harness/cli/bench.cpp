@@ -7,6 +7,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/desync/channel.hpp"
 #include "harness/golden/golden.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 
 namespace retick {
@@ -97,7 +98,7 @@ private:
                                 {"work_grown", Json()},
                                 {"against", Json()}});
         if (const auto folder = arguments_.text("--golden"))
-            compare_work(Path(*folder) / source_.scenario().name / Golden::file_name, counters);
+            compare_work(find_path(*folder, Path(source_.scenario().name) / Golden::file_name), counters);
     }
 
     void compare_work(const Path& file, const Counters& counters) {

@@ -54,7 +54,7 @@ Json report_failure(const Invocation& invocation, const Source& source, std::int
     details.emplace_back("repeat", repeat);
     const bool has_replay = std::filesystem::exists(recorded);
     if (has_replay) {
-        write_file(replay, read_file(recorded));
+        write_copy(replay, recorded);
         const std::string word = shell_word(replay.string());
         const auto showing = [&](std::string_view file) {
             const std::string command = failure.mode.empty() ? fmt::format("run {}", file)

@@ -65,7 +65,7 @@ void print_lists(const Invocation& invocation, const Replay& replay, const Surve
         lines.push_back(fmt::format("tick {:<7} peer {}  {}{}", input.tick, input.peer, input.command.to_string(),
                                     input.tick > replay.last_tick() ? "  (never finished)" : ""));
     }
-    console.say(fmt::format("{:<11}{}", "inputs", inputs.size()));
+    console.say(fmt::format("{:<11}{}", "inputs", survey.inputs));
     for (const std::string& line : abridged(lines, invocation.arguments.has("--all"))) console.say("  " + line);
     console.say(fmt::format("{:<11}{}", "notes", survey.notes.size()));
     for (const Note& note : survey.notes) {
@@ -118,10 +118,16 @@ Json info_json(const Invocation& invocation, const Replay& replay, const Survey&
 Outcome info(const Invocation& invocation) {
     const Replay replay(*invocation.arguments.text("REPLAY"));
     std::vector<Input> inputs;
-    const Survey survey = replay.survey([&](const Input& input) { inputs.push_back(input); });
+    const bool lists_all = invocation.console.json || invocation.arguments.has("--all");
+    const Survey survey = replay.survey([&](const Input& input) {
+        // Enough are kept for the list to be abridged.
+        if (!lists_all && inputs.size() > 2 * shown_at_each_end + 1) inputs.erase(inputs.begin() + shown_at_each_end);
+        inputs.push_back(input);
+    });
+    if (invocation.console.json) return {info_json(invocation, replay, survey, inputs)};
     print_summary(invocation, replay, survey);
     print_lists(invocation, replay, survey, inputs);
-    return {info_json(invocation, replay, survey, inputs)};
+    return {};
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "harness/cli/program.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <exception>
+#include <mutex>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/parser.hpp"
@@ -83,6 +86,34 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
     return outcome;
 }
 
+Outcome report_problem(const Problem& problem) {
+    std::fputs(fmt::format("error: {}\n", located(problem.message, problem.origin)).c_str(), stderr);
+    return {Json::object({{"error", error_json(problem.message, problem.origin)}}), problem.exit_code};
+}
+
+/// oneTBB's threads start one another, where nothing can catch their failure. That is no bug, so it must not abort.
+void report_uncaught_problems(bool as_json) {
+    // A forked child's parent speaks for it.
+    static const pid_t printer_of_json = as_json ? getpid() : 0;
+    static const std::terminate_handler usual = std::set_terminate([] {
+        static std::recursive_mutex only_the_first;
+        only_the_first.lock();
+        try {
+            if (std::current_exception()) {
+                if (const Problem problem = current_problem(); problem.exit_code == ExitCode::environment) {
+                    remove_unfinished_files();
+                    const Outcome outcome = report_problem(problem);
+                    if (getpid() == printer_of_json) std::puts(outcome.json.to_string().c_str());
+                    std::fflush(stdout);
+                    _exit(static_cast<int>(outcome.exit_code));
+                }
+            }
+        } catch (...) {  // NOLINT(bugprone-empty-catch): it is a bug, which the usual handler describes
+        }
+        usual();
+    });
+}
+
 }  // namespace
 
 int run_program(int argc, const char* const* argv, const SystemList& own_systems) {
@@ -92,14 +123,13 @@ int run_program(int argc, const char* const* argv, const SystemList& own_systems
     const std::vector<std::string> words(argv + 1, argv + argc);
     // Looked for by hand, so that a line which does not parse still gets its error as JSON.
     const Console console{.json = std::ranges::count(words, "--json") > 0};
+    report_uncaught_problems(console.json);
 
     Outcome outcome;
     try {
         outcome = run_line(words, console, systems);
     } catch (...) {
-        const Problem problem = current_problem();
-        std::fputs(fmt::format("error: {}\n", located(problem.message, problem.origin)).c_str(), stderr);
-        outcome = {Json::object({{"error", error_json(problem.message, problem.origin)}}), problem.exit_code};
+        outcome = report_problem(current_problem());
     }
     if (console.json) std::puts(outcome.json.to_string().c_str());
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -55,6 +55,22 @@ TEST_F(Program, RunFailsOnAnExpectationUnlessItEndsBefore) {
     EXPECT_EQ(shell("retick run wrong.toml --ticks 29").exit_code, 0);
 }
 
+TEST_F(Program, ARunFromTheMiddleChecksTheTicksOfARangeThatAreLeft) {
+    write("wrong.toml", small_flood() + "[[expect]]\nprobe = 'volume'\ntick = '3:40:10'\nmin = 1\n" +
+                            "[[expect]]\nprobe = 'volume'\ntick = '0:13'\nmin = 1\n");
+    const auto failed_ticks = [&](const std::string& from) {
+        std::vector<std::int64_t> ticks;
+        for (const Json& failure :
+             shell("retick run wrong.toml --json --from " + from).json()["failed_expectations"].items())
+            ticks.push_back(failure["tick"].integer());
+        return ticks;
+    };
+    EXPECT_THAT(failed_ticks("0"), testing::ElementsAre(0, 3));
+    EXPECT_THAT(failed_ticks("13"), testing::ElementsAre(13, 13));
+    EXPECT_THAT(failed_ticks("14"), testing::ElementsAre(23));
+    EXPECT_THAT(failed_ticks("34"), testing::IsEmpty());
+}
+
 TEST_F(Program, ReadsAScenarioAsWindowsEditorsSaveIt) {
     EXPECT_EQ(shell(R"(sed 's/$/\r/' flood.toml >crlf.toml; iconv -t UTF-16 crlf.toml >'é 16.toml';
                        (printf '\357\273\277'; sed 's/"stone"/"Stone"/; s/= 5$/= 5.0/; s/"dig"/"DIG"/' flood.toml) >bom.toml)")

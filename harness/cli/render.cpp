@@ -5,6 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/film/sequence.hpp"
 #include "harness/film/video.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/frames.hpp"
 #include "sim/data/text.hpp"
@@ -44,10 +45,9 @@ Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const 
     if (const auto name = arguments.text("--camera")) {
         std::vector<std::string> names;
         for (const Frame& known : frames) names.push_back(known.name);
-        const auto found = std::ranges::find(frames, *name, &Frame::name);
-        if (found == frames.end())
-            throw InputError(fmt::format("no camera is named \"{}\"; {}", *name, suggestion(*name, names)));
-        frame = *found;
+        const auto found = index_of_name(names, *name);
+        if (!found) throw InputError(fmt::format("no camera is named \"{}\"; {}", *name, suggestion(*name, names)));
+        frame = frames[*found];
     } else if (!frames.empty() && !arguments.has("--eye")) {
         frame = frames.front();
     }

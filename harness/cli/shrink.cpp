@@ -5,6 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/desync_options.hpp"
 #include "harness/desync/judges.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/save.hpp"
 
@@ -33,7 +34,8 @@ Outcome run_shrink(const Invocation& invocation) {
         throw InputError("--fault does not reach the command of --while; write it inside that command");
     }
     const Path out = *arguments.text("--out");
-    if (out.extension() != ".toml") throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
+    if (extension_of(out) != ".toml")
+        throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
     const Source source = Source::open(*arguments.text("SOURCE"), systems);
     Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
     const Scenario whole = source.whole_scenario();

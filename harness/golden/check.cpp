@@ -6,6 +6,7 @@
 #include "harness/golden/golden_frames.hpp"
 #include "harness/golden/series.hpp"
 #include "harness/io/child.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/verify.hpp"
@@ -36,10 +37,12 @@ public:
         : options_(options),
           result_(result),
           scenario_(source.scenario()),
-          file_(options.golden / result.name / Golden::file_name),
+          file_(find_path(options.golden, Path(result.name) / Golden::file_name)),
           session_(source, options.session),
           expectations_(scenario_),
           actual_(Provenance::of(scenario_, session_.simulation()), source.first_tick()) {
+        constexpr std::string_view shortest_line = "0 0123456789abcdef\n";
+        require_golden_to_fit((source.last_tick() - source.first_tick()) * shortest_line.size());
         read_golden();
         if (options.frames) frames_.emplace(scenario_, file_.parent_path(), options.device);
     }
@@ -82,6 +85,16 @@ public:
     const Timings& timings() const { return session_.timings(); }
 
 private:
+    /// One that could not be read back must not be written.
+    void require_golden_to_fit(std::uint64_t bytes) const {
+        if (!options_.update || bytes <= text_bytes_max) return;
+        throw InputError(
+            fmt::format("its golden would be over the limit of {} MiB; lower ticks, or record a replay and "
+                        "check that",
+                        text_bytes_max >> 20),
+            scenario_.origin);
+    }
+
     void read_golden() {
         if (!std::filesystem::exists(file_)) return;
         try {
@@ -153,8 +166,10 @@ private:
         if (!frames_) actual_.provenance().renderer_version = expected_ ? expected_->provenance().renderer_version : 0;
         std::vector<std::string> changes = describe_new_hashes();
         const bool hashes_changed = !changes.empty();
+        const std::string text = actual_.to_string();
+        require_golden_to_fit(text.size());
         if (frames_) std::ranges::move(frames_->accept(), std::back_inserter(changes));
-        if (hashes_changed) write_file(file_, actual_.to_string());
+        if (hashes_changed) write_file(file_, text);
         result_.updated = std::move(changes);
 
         if (!first_difference_) return;
@@ -244,7 +259,10 @@ CheckResult check_in_child(const CheckItem& item, const CheckOptions& options) {
 
     const std::optional<std::int64_t> tick = child.progress >= 0 ? std::optional(child.progress) : std::nullopt;
     const std::string when = tick ? "in " + tick_and_time(*tick) : "before its first tick";
-    if (child.end == ChildResult::End::crashed) {
+    if (child.exit_status == static_cast<int>(ExitCode::environment)) {
+        result.fail_with_error(ExitCode::environment,
+                               fmt::format("the machine failed it {}; the cause is on standard error", when));
+    } else if (child.end == ChildResult::End::crashed) {
         result.fail(Cause::crash, fmt::format("crashed {} with {}", when, child.cause), tick);
     } else {
         result.fail(Cause::timeout, fmt::format("ran out of its {} s {}", options.timeout_s, when), tick);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/golden/golden.hpp"
+#include "harness/io/names.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick {
@@ -19,8 +20,9 @@ void search_folder(const Path& folder, const Path& skipped, std::vector<Path>& f
     for (const Path& path : std::set<Path>(fs::directory_iterator(folder), fs::directory_iterator())) {
         if (path.filename().string().starts_with('.')) continue;  // editors' and file managers' own
         if (!fs::is_directory(path)) {
-            if (lower_case(path.extension().string()) == ".toml" || path.extension() == ".rtk") files.push_back(path);
-        } else if (path.filename() != "data" && !fs::is_symlink(path) && !fs::equivalent(path, skipped, absent)) {
+            if (extension_of(path) == ".toml" || extension_of(path) == ".rtk") files.push_back(path);
+        } else if (lower_case(path.filename().string()) != "data" && !fs::is_symlink(path) &&
+                   !fs::equivalent(path, skipped, absent)) {
             search_folder(path, skipped, files);
         }
     }
@@ -59,9 +61,9 @@ std::vector<CheckItem> find_scenarios(std::span<const Path> paths, const Path& s
     for (const Path& file : files) {
         std::string name = name_of_file(file);
         // A replay often lies beside the scenario that it was recorded from.
-        const auto namesake = by_name.find(lower_case(name));
+        const auto namesake = by_name.find(folded(name));
         if (is_replay(file) && namesake != by_name.end() && !is_replay(namesake->second.path)) name += ".rtk";
-        const Path& first = by_name.try_emplace(lower_case(name), CheckItem{file, name}).first->second.path;
+        const Path& first = by_name.try_emplace(folded(name), CheckItem{file, name}).first->second.path;
         std::error_code ignored;
         if (first == file || fs::equivalent(first, file, ignored)) continue;
         throw InputError(
@@ -76,11 +78,12 @@ std::vector<CheckItem> find_scenarios(std::span<const Path> paths, const Path& s
 
 std::vector<std::string> orphan_goldens(const Path& golden, std::span<const CheckItem> items) {
     std::vector<std::string> names;
+    std::set<std::string> checked;
+    for (const CheckItem& item : items) checked.insert(folded(item.name));
     std::error_code no_folder;
     for (const fs::directory_entry& entry : fs::directory_iterator(golden, no_folder)) {
         const std::string name = entry.path().filename().string();
-        if (fs::exists(entry.path() / Golden::file_name) && std::ranges::count(items, name, &CheckItem::name) == 0)
-            names.push_back(name);
+        if (fs::exists(entry.path() / Golden::file_name) && !checked.contains(folded(name))) names.push_back(name);
     }
     std::ranges::sort(names);
     return names;

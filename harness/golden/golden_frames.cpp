@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 bool is_frame_file(const Path& path) {
     const std::string stem = path.stem().string();
     const std::size_t mark = stem.rfind('_');
-    return path.extension() == ".png" && mark != std::string::npos && stem.size() - mark > 6 &&
+    return extension_of(path) == ".png" && mark != std::string::npos && stem.size() - mark > 6 &&
            parse_unsigned(stem.substr(mark + 1));
 }
 
@@ -31,19 +31,25 @@ std::string write_image(const Path& out, const std::string& file_name, std::stri
 }  // namespace
 
 GoldenFrames::GoldenFrames(const Scenario& scenario, Path folder, std::string_view device)
-    : scenario_(&scenario), folder_(std::move(folder)) {
-    if (std::ranges::all_of(scenario.frames, [](const Frame& frame) { return frame.ticks.empty(); })) return;
+    : folder_(std::move(folder)) {
+    for (const Frame& frame : scenario.frames) {
+        for (const std::int64_t tick : frame.ticks) {
+            due_.emplace(tick, Due{&frame, find_path(folder_, frame_file_name(frame.name, tick)).filename().string()});
+        }
+    }
+    if (due_.empty()) return;
     try {
         renderer_.emplace(device);
     } catch (const EnvironmentError& error) {
+        if (std::string_view(error.what()).ends_with("--no-frames")) throw;
         throw EnvironmentError(fmt::format("{}; to check the hashes alone, add --no-frames", error.what()));
     }
 }
 
 void GoldenFrames::render_due(const View& view) {
-    for (const Frame& frame : scenario_->frames) {
-        if (!std::ranges::binary_search(frame.ticks, view.number())) continue;
-        compare(frame_file_name(frame.name, view.number()), view.number(),
+    for (auto [due, end] = due_.equal_range(view.number()); due != end; ++due) {
+        const Frame& frame = *due->second.frame;
+        compare(due->second.file_name, view.number(),
                 renderer_->render(view, camera_in(frame, view), render_settings_of(frame)));
     }
 }
@@ -105,9 +111,7 @@ std::vector<std::string> GoldenFrames::accept() const {
     }
     make_folder(folder_);
     std::set<Path> stale(fs::directory_iterator(folder_), fs::directory_iterator{});
-    for (const Frame& frame : scenario_->frames) {
-        for (const std::int64_t tick : frame.ticks) stale.erase(folder_ / frame_file_name(frame.name, tick));
-    }
+    for (const auto& [tick, due] : due_) stale.erase(folder_ / due.file_name);
     for (const Path& path : stale) {
         if (is_frame_file(path) && fs::remove(path))
             changes.push_back(fmt::format("{} removed", path.filename().string()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,7 +41,14 @@ private:
     void compare(const std::string& file_name, std::int64_t tick, Image actual);
     void report_difference(const Mismatch& mismatch, CheckResult& result, const Path& out) const;
 
-    const Scenario* scenario_;
+    struct Due {
+        const Frame* frame = nullptr;
+        /// As its golden is spelt, if there is one.
+        std::string file_name;
+    };
+
+    /// By tick.
+    std::multimap<std::int64_t, Due> due_;
     Path folder_;
     std::optional<Renderer> renderer_;
     std::int64_t compared_ = 0;

@@ -1,4 +1,5 @@
 #include <assimp/GltfMaterial.h>
+#include <assimp/MemoryIOWrapper.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <fmt/core.h>
@@ -8,11 +9,14 @@
 #include <assimp/Importer.hpp>
 #include <cmath>
 #include <cstring>
+#include <exception>
 #include <map>
 #include <memory>
 #include <span>
 
 #include "harness/import/mesh.hpp"
+#include "harness/io/encoding.hpp"
+#include "harness/io/names.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick::mesh {
@@ -91,10 +95,7 @@ std::uint8_t srgb_of(std::int64_t light) {
 class SceneReader {
 public:
     SceneReader(const aiScene& scene, const Path& file, const Warn& warn)
-        : scene_(&scene),
-          folder_(file.parent_path()),
-          is_obj_(lower_case(file.extension().string()) == ".obj"),
-          warn_(&warn) {}
+        : scene_(&scene), folder_(file.parent_path()), is_obj_(extension_of(file) == ".obj"), warn_(&warn) {}
 
     Mesh read() && {
         std::vector<std::pair<const aiNode*, Matrix>> nodes{
@@ -133,7 +134,7 @@ private:
             bytes.assign(first, first + embedded->mWidth);
         } else {
             std::ranges::replace(name, '\\', '/');
-            bytes = read_file(folder_ / name);
+            bytes = read_file(find_path(folder_, name));
         }
         Texture texture;
         const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
@@ -233,12 +234,62 @@ private:
     Mesh mesh_;
 };
 
+/// Gives Assimp a mesh and the files that it names as we read any other: within the limit, found in any letter case,
+/// and text as plain UTF-8. By itself it takes a byte-order mark for part of an OBJ's first line, and skips that.
+class MeshFiles final : public Assimp::IOSystem {
+public:
+    /// Assimp makes any exception a broken mesh, so the first is kept in `error`.
+    explicit MeshFiles(std::exception_ptr& error) : error_(&error) {}
+
+    bool Exists(const char* name) const override { return content_of(name) != nullptr; }
+    char getOsSeparator() const override { return '/'; }
+    Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
+        const Bytes* content = content_of(name);
+        if (content == nullptr) return nullptr;
+        return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(content->data()), content->size());
+    }
+    void Close(Assimp::IOStream* stream) override { delete stream; }
+
+private:
+    static Bytes read_plain(const Path& path) {
+        Bytes bytes = read_file(path);
+        const std::string extension = extension_of(path);
+        if (extension != ".obj" && extension != ".mtl" && extension != ".gltf") return bytes;
+        try {
+            const std::string text = decode_text(bytes, {});
+            const std::span<const std::byte> plain = std::as_bytes(std::span(text));
+            return {plain.begin(), plain.end()};
+        } catch (const InputError&) {
+            return bytes;  // old exporters write names and comments in the machine's own code page
+        }
+    }
+
+    const Bytes* content_of(const char* name) const {
+        try {
+            const Path path = find_path({}, name);
+            std::error_code absent;
+            if (!std::filesystem::exists(path, absent) || std::filesystem::is_directory(path)) return nullptr;
+            if (!contents_.contains(path)) contents_.emplace(path, read_plain(path));
+            return &contents_.at(path);
+        } catch (...) {
+            if (!*error_) *error_ = std::current_exception();
+            return nullptr;
+        }
+    }
+
+    std::exception_ptr* error_;
+    mutable std::map<Path, Bytes> contents_;
+};
+
 }  // namespace
 
 Mesh read_mesh(const Path& file, const Warn& warn) {
+    std::exception_ptr error;
     Assimp::Importer importer;
+    importer.SetIOHandler(new MeshFiles(error));  // it takes ownership
     // No step that moves a vertex, because Assimp would do that in floating point.
     const aiScene* scene = importer.ReadFile(file.string(), aiProcess_Triangulate | aiProcess_ValidateDataStructure);
+    if (error) std::rethrow_exception(error);
     if (scene == nullptr || scene->mRootNode == nullptr) {
         throw InputError(
             fmt::format("this mesh cannot be read ({}); export it again from its source", importer.GetErrorString()));

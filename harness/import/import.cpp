@@ -10,6 +10,7 @@
 #include "harness/import/mesh.hpp"
 #include "harness/import/vdb.hpp"
 #include "harness/import/vox.hpp"
+#include "harness/io/names.hpp"
 #include "sim/data/text.hpp"
 
 namespace retick {
@@ -52,11 +53,12 @@ void warn_of_idle_keys(const ModelReader& reader, const Value& arguments, const 
 }
 
 terrain::Model read_model(const Path& file, const Value& arguments, const Warn& warn) {
-    const std::string extension = lower_case(file.extension().string());
+    const std::string extension = extension_of(file);
     std::vector<std::string> known;
     for (const ModelReader& reader : model_readers) {
         known.emplace_back(reader.extension);
         if (reader.extension != extension) continue;
+        require_file_within(file);
         warn_of_idle_keys(reader, arguments, warn);
         return reader.read(file, arguments, warn);
     }
@@ -76,7 +78,8 @@ Bytes import_file(std::string_view format, const Path& file, const Value& argume
     try {
         return terrain::encode_model(read_model(file, arguments, warn));
     } catch (const InputError& error) {
-        throw InputError(error.what(), Origin(file.string()));
+        // A mesh names other files, and the fault may be in one of those.
+        throw InputError(error.what(), error.origin().file().empty() ? Origin(file.string()) : error.origin());
     }
 }
 

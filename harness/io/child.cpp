@@ -88,6 +88,7 @@ ChildResult run_in_child(const ChildWork& work, double timeout_s) {
     }
     if (result.end == ChildResult::End::finished && (status != 0 || result.output.empty())) {
         result.end = ChildResult::End::crashed;
+        result.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
         result.cause = WIFSIGNALED(status)
                            ? fmt::format("signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
                            : fmt::format("exit status {}", WEXITSTATUS(status));

@@ -18,6 +18,8 @@ struct ChildResult {
     std::string output;
     /// For a crash: "signal 11 (Segmentation fault)" or "exit status 1".
     std::string cause;
+    /// For a crash that was no signal.
+    int exit_status = 0;
     /// The last value that the work stored, or -1. It outlives a crash.
     std::int64_t progress = -1;
 };

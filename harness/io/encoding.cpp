@@ -50,14 +50,17 @@ std::size_t utf8_sequence_length(std::string_view text) {
 }
 
 std::string decode_text(std::span<const std::byte> bytes, const Origin& origin) {
-    std::string raw(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    if (const char* encoding = utf16_encoding(raw)) raw = from_utf16(raw, encoding, origin);
-    std::string_view rest = raw;
+    std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    std::string converted;
+    if (const char* encoding = utf16_encoding(rest)) rest = converted = from_utf16(std::string(rest), encoding, origin);
     if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
 
     std::string text;
+    text.reserve(rest.size());
+    const auto needs_a_look = [](unsigned char byte) { return byte == '\r' || byte >= 0x80; };
     while (!rest.empty()) {
-        const std::size_t length = utf8_sequence_length(rest);
+        const std::size_t plain = std::ranges::find_if(rest, needs_a_look) - rest.begin();
+        const std::size_t length = plain > 0 ? plain : utf8_sequence_length(rest);
         if (length == 0) {
             throw InputError("this is not UTF-8 text; save the file as UTF-8",
                              origin.at_line(static_cast<int>(std::ranges::count(text, '\n')) + 1));

@@ -18,30 +18,43 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
-constexpr std::uint64_t text_bytes_max = std::uint64_t{256} << 20;
 
 std::string last_error() {
     return std::generic_category().message(errno);
 }
 
+[[noreturn]] void refuse_size(const Path& path, std::uint64_t bytes_max) {
+    throw InputError(
+        fmt::format("this file is over the limit of {} MiB; check that it is the right one", bytes_max >> 20),
+        Origin(path.string()));
+}
+
 }  // namespace
 
+void require_file_within(const Path& path, std::uint64_t bytes_max) {
+    std::error_code absent;
+    const fs::file_status status = fs::status(path, absent);
+    if (fs::is_directory(status) || fs::is_character_file(status) || fs::is_block_file(status)) {
+        throw InputError(fmt::format("this is a {}; name a file", fs::is_directory(status) ? "folder" : "device"),
+                         Origin(path.string()));
+    }
+    if (fs::is_regular_file(status) && fs::file_size(path) > bytes_max) refuse_size(path, bytes_max);
+}
+
 Bytes read_file(const Path& path, std::uint64_t bytes_max) {
+    require_file_within(path, bytes_max);
     const Origin origin(path.string());
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
     if (!file) throw InputError(fmt::format("cannot open this file: {}; check the path", last_error()), origin);
-    std::error_code no_size;  // a pipe has none, and is measured as it is read
-    const std::uint64_t size = fs::file_size(path, no_size);
     Bytes bytes;
-    while (std::feof(file.get()) == 0) {
-        const std::size_t filled = bytes.size();
-        if (filled > bytes_max || (!no_size && size > bytes_max)) {
-            throw InputError(fmt::format("this file is over the limit of {} MiB", bytes_max >> 20), origin);
-        }
-        bytes.resize(filled + buffer_bytes);
-        bytes.resize(filled + std::fread(&bytes[filled], 1, buffer_bytes, file.get()));
+    // A pipe has no size, and is measured as it is read.
+    if (fs::is_regular_file(path)) bytes.reserve(fs::file_size(path));
+    for (Bytes buffer(buffer_bytes); std::feof(file.get()) == 0;) {
+        const auto piece = std::span(buffer).first(std::fread(buffer.data(), 1, buffer.size(), file.get()));
         if (std::ferror(file.get()) != 0)
             throw InputError(fmt::format("cannot read this file: {}", last_error()), origin);
+        if (bytes.size() + piece.size() > bytes_max) refuse_size(path, bytes_max);
+        bytes.insert(bytes.end(), piece.begin(), piece.end());
     }
     return bytes;
 }
@@ -122,6 +135,12 @@ void write_file(const Path& path, std::span<const std::byte> bytes) {
 
 void write_file(const Path& path, std::string_view text) {
     write_file(path, std::as_bytes(std::span(text)));
+}
+
+void write_copy(const Path& path, const Path& original) {
+    AtomicFile file(path);
+    fs::copy_file(original, file.draft(), fs::copy_options::overwrite_existing);
+    file.commit();
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -15,8 +15,14 @@ namespace retick {
 
 using Path = std::filesystem::path;
 
+inline constexpr std::uint64_t file_bytes_max = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t text_bytes_max = std::uint64_t{256} << 20;
+
+/// Throws InputError, without reading, for a folder, a device and a file that is too large.
+void require_file_within(const Path& path, std::uint64_t bytes_max = file_bytes_max);
+
 /// A whole file. Throws InputError, with the file as its origin, when it is missing, unreadable or too large.
-Bytes read_file(const Path& path, std::uint64_t bytes_max = std::uint64_t{1} << 30);
+Bytes read_file(const Path& path, std::uint64_t bytes_max = file_bytes_max);
 
 /// A text file as UTF-8 with "\n" line ends, whether it was saved with a byte-order mark, as UTF-16 or with CRLF.
 std::string read_text(const Path& path);
@@ -70,6 +76,8 @@ private:
 
 void write_file(const Path& path, std::span<const std::byte> bytes);
 void write_file(const Path& path, std::string_view text);
+/// As `write_file`, for a file of any size.
+void write_copy(const Path& path, const Path& original);
 
 /// A new folder in the system's temporary one, removed with all that it holds.
 class TemporaryFolder {

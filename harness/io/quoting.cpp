@@ -58,6 +58,12 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
     return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+    const std::size_t point = std::min(text.find('.'), text.size());
+    if (text.find_first_not_of('0', point + 1) != std::string_view::npos) return std::nullopt;
+    return parse_unsigned(text.substr(0, point));
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -24,6 +24,9 @@ std::string hex(std::uint64_t hash);
 /// All of `text` as a number without a sign, in base 10 or 16.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10);
 
+/// A count as a user may write it: `5` or `5.0`.
+std::optional<std::uint64_t> parse_count(std::string_view text);
+
 /// "1 tick", "2 ticks".
 std::string counted(std::int64_t count, std::string_view noun);
 

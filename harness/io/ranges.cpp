@@ -13,7 +13,7 @@ namespace {
 std::vector<std::int64_t> numbers_in(std::string_view text, char separator, std::uint64_t limit) {
     std::vector<std::int64_t> numbers;
     for (const std::string_view part : split(text, separator)) {
-        const std::optional<std::uint64_t> number = parse_unsigned(part);
+        const std::optional<std::uint64_t> number = parse_count(part);
         if (!number || *number > limit) return {};
         numbers.push_back(static_cast<std::int64_t>(*number));
     }
@@ -37,8 +37,8 @@ TickRange TickRange::parse(std::string_view text, const Origin& origin) {
     if (parts.size() == 1) return {parts[0], parts[0]};
     if (parts.empty() || parts.size() > 3 || parts[0] > parts[1] || (parts.size() == 3 && parts[2] == 0)) {
         throw InputError(fmt::format("\"{}\" is not a tick or a range; write T or FROM:TO[:STEP], such as 0:600:10, "
-                                     "with FROM at most TO and STEP at least 1",
-                                     text),
+                                     "with FROM at most TO, TO at most {} and STEP at least 1",
+                                     text, ticks_max),
                          origin);
     }
     return {parts[0], parts[1], parts.size() == 3 ? parts[2] : 1};

@@ -18,10 +18,7 @@ struct Entry {
 std::array<Entry, 64> entries;
 
 void remove_files_and_die(int signal) {
-    for (const Entry& entry : entries) {
-        const char* path = entry.path;
-        if (path != nullptr && entry.owner == getpid()) unlink(path);
-    }
+    remove_unfinished_files();
     // Not SA_RESETHAND: a second signal, on another thread, would end the process before the files are gone.
     std::signal(signal, SIG_DFL);
     raise(signal);
@@ -40,6 +37,13 @@ RemoveOnSignal::RemoveOnSignal(std::string path) : path_(std::move(path)) {
 
 RemoveOnSignal::~RemoveOnSignal() {
     if (slot_ < entries.size()) entries[slot_].path = nullptr;
+}
+
+void remove_unfinished_files() {
+    for (const Entry& entry : entries) {
+        const char* path = entry.path;
+        if (path != nullptr && entry.owner == getpid()) unlink(path);
+    }
 }
 
 void install_signal_handlers() {

@@ -21,4 +21,7 @@ private:
 /// Makes Ctrl-C, termination and aborts honour RemoveOnSignal, and turns a file-size limit into a failed write.
 void install_signal_handlers();
 
+/// Removes those files now, for a process that is about to end without unwinding.
+void remove_unfinished_files();
+
 }  // namespace retick

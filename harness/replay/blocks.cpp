@@ -8,7 +8,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <limits>
 #include <system_error>
+
+#include "harness/io/names.hpp"
 
 namespace retick {
 namespace {
@@ -66,7 +69,7 @@ Bytes encode_signpost(std::uint64_t keyframe_offset) {
 }
 
 bool is_replay(const Path& path) {
-    if (path.extension() == ".rtk") return true;
+    if (extension_of(path) == ".rtk") return true;
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return false;  // reading a pipe would empty it
     std::string start(magic.size(), '\0');
@@ -75,7 +78,11 @@ bool is_replay(const Path& path) {
 }
 
 BlockReader::BlockReader(const Path& path) : origin_(path.string()) {
+    // It is read in pieces, so it may be of any size.
+    require_file_within(path, std::numeric_limits<std::uint64_t>::max());
     std::error_code error;
+    if (std::filesystem::is_fifo(path, error))
+        throw InputError("a replay cannot be read from a pipe; save it as a file first", origin_);
     file_bytes_ = std::filesystem::file_size(path, error);
     std::FILE* file = error ? nullptr : std::fopen(path.c_str(), "rbe");
     if (file == nullptr) {
@@ -160,7 +167,9 @@ std::optional<std::uint64_t> BlockReader::last_signposted_keyframe() {
         const std::uint64_t start = end - std::min(end - preamble_bytes, window_bytes);
         // A copy, because reading a candidate may move the window.
         const std::string text(as_text(bytes_at(start, end - start)));
-        for (std::size_t at = text.size(); at > 0 && (at = text.rfind(signpost_start, at - 1)) != text.npos;) {
+        // Searching forwards is many times quicker, and most stretches have no signpost.
+        std::size_t at = text.find(signpost_start) != text.npos ? text.size() : 0;
+        while (at > 0 && (at = text.rfind(signpost_start, at - 1)) != text.npos) {
             if (const std::optional<Block> block = read(start + at)) {
                 return Decoder(block->stored.last(sizeof(std::uint64_t))).fixed<std::uint64_t>();
             }

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <memory>
+#include <new>
 #include <vector>
 
 namespace retick {
@@ -158,6 +159,7 @@ Value Decoder::table(int depth) {
 Bytes compress(ByteSpan bytes) {
     thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
                                                                                        ZSTD_freeCCtx);
+    if (!context) throw std::bad_alloc();
     Bytes frame(ZSTD_compressBound(bytes.size()));
     const std::size_t size =
         ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size(), compression_level);
@@ -169,6 +171,7 @@ Bytes compress(ByteSpan bytes) {
 Bytes decompress(ByteSpan frame, Allowance allowance) {
     thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                                        ZSTD_freeDCtx);
+    if (!context) throw std::bad_alloc();
     // The codes for "unknown" and "error" are huge, so this refuses them too.
     const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
     if (size > frame.size() * expansion_max) throw InputError("its compressed data has no plausible size");

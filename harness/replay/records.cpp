@@ -1,5 +1,7 @@
 #include "harness/replay/records.hpp"
 
+#include <fmt/core.h>
+
 #include "harness/replay/state_codec.hpp"
 
 namespace retick {
@@ -83,7 +85,10 @@ Bytes encode_inputs(std::span<const Input> inputs) {
 
 std::vector<Input> decode_inputs(Decoder& in) {
     const std::int64_t tick = decode_tick(in);
-    std::vector<Input> inputs(in.count(sizeof(Input)));
+    const std::size_t count = in.count(sizeof(Input));
+    if (count > inputs_max)
+        throw InputError(fmt::format("a tick has {} inputs, over the limit of {}", count, inputs_max));
+    std::vector<Input> inputs(count);
     for (Input& input : inputs) {
         input = {tick, decode_32_bits(in), decode_32_bits(in), in.value()};
     }

@@ -96,7 +96,7 @@ void ShardSet::gather_files(const Path& out) const {
             if (!entry->is_regular_file() || is_record(path) || path == folder / "report.html" ||
                 path.filename().string().starts_with('.'))
                 continue;
-            write_file(target / path.lexically_relative(folder), read_file(path));
+            write_copy(target / path.lexically_relative(folder), path);
         }
     }
 }

@@ -35,6 +35,11 @@ Problem current_problem() {
         return {ExitCode::environment, error.what()};
     } catch (const std::bad_alloc&) {
         return {ExitCode::environment, "out of memory; try a smaller world or frame"};
+    } catch (const std::runtime_error& error) {
+        // oneTBB has no type for this.
+        if (!std::string_view(error.what()).starts_with("pthread_create")) throw;
+        return {ExitCode::environment,
+                "cannot start a thread, for lack of memory or by a limit on processes; lower --threads"};
     }
 }
 

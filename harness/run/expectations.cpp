@@ -18,14 +18,28 @@ std::string bounds_of(const Expectation& expectation) {
 
 }  // namespace
 
+Expectations::Expectations(const Scenario& scenario) : scenario_(&scenario) {
+    for (std::size_t index = 0; index < scenario.expectations.size(); ++index)
+        due_.emplace(scenario.expectations[index].ticks.first, index);
+}
+
 void Expectations::check(const Simulation& simulation) {
-    for (const Expectation& expectation : scenario_->expectations) {
-        if (!expectation.ticks.contains(simulation.tick())) continue;
-        if (std::ranges::count(failures_, &expectation, &Failure::expectation) > 0) continue;
-        const Decimal value = simulation.measure(scenario_->probes[expectation.probe].probe);
-        if (value < expectation.min.value_or(value) || value > expectation.max.value_or(value)) {
-            failures_.push_back({&expectation, simulation.tick(), value});
+    const std::int64_t now = simulation.tick();
+    while (!due_.empty() && due_.top().first <= now) {
+        const auto [tick, index] = due_.top();
+        due_.pop();
+        const Expectation& expectation = scenario_->expectations[index];
+        const std::int64_t step = expectation.ticks.step;
+        if (tick == now) {
+            const Decimal value = simulation.measure(scenario_->probes[expectation.probe].probe);
+            if (value < expectation.min.value_or(value) || value > expectation.max.value_or(value)) {
+                failures_.push_back({&expectation, now, value});
+                continue;
+            }
         }
+        // A run that begins in the middle has passed over some ticks.
+        const std::int64_t next = tick + std::max<std::int64_t>(divide_up(now - tick, step), 1) * step;
+        if (next <= expectation.ticks.last) due_.emplace(next, index);
     }
 }
 

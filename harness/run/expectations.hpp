@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <queue>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/io/json.hpp"
@@ -20,9 +23,9 @@ public:
     };
 
     /// The scenario outlives this.
-    explicit Expectations(const Scenario& scenario) : scenario_(&scenario) {}
+    explicit Expectations(const Scenario& scenario);
 
-    /// Call it after each tick.
+    /// Call it after each tick, in order. It costs only the expectations that are due.
     void check(const Simulation& simulation);
 
     /// In order of tick.
@@ -32,7 +35,11 @@ public:
     Json failures_json() const;
 
 private:
+    /// A tick and the index of an expectation.
+    using Due = std::pair<std::int64_t, std::size_t>;
+
     const Scenario* scenario_;
+    std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
     std::vector<Failure> failures_;
 };
 

@@ -40,13 +40,13 @@ Fault Fault::parse(std::string_view text) {
                         text));
     };
     const auto number = [&](std::string_view part) {
-        const std::optional<std::uint64_t> parsed = parse_unsigned(part);
+        const std::optional<std::uint64_t> parsed = parse_count(part);
         if (!parsed || *parsed > ticks_max) throw malformed();
         return static_cast<std::int64_t>(*parsed);
     };
     std::vector<std::string_view> parts = split(text, ':');
     if (parts.size() != 4) throw malformed();
-    if (parts[3].starts_with("row=")) parts[3].remove_prefix(4);
+    if (lower_case(parts[3]).starts_with("row=")) parts[3].remove_prefix(4);
     Place place;
     for (const std::string_view part : split(parts[3], ',')) place.push_back(number(part));
     return {number(parts[0]), lower_case(parts[1]), lower_case(parts[2]), place};

@@ -49,6 +49,24 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
     }
 }
 
+/// They are counted before any is kept, so that too many cost no memory.
+void require_inputs_to_fit(const Replay& replay, std::int64_t last_tick) {
+    std::int64_t count = 0;
+    const auto add = [&](const std::vector<Input>& inputs) {
+        count += std::ssize(inputs);
+        if (count <= inputs_max) return;
+        throw InputError(fmt::format("by tick {} this replay has over {} inputs, the limit for a command that holds "
+                                     "them all; cut out a part with `retick trim`",
+                                     inputs.front().tick, inputs_max),
+                         Origin(replay.path().string()));
+    };
+    if (replay.has_ticks()) {
+        for (TickReader reader = replay.read_from(replay.first_tick()); reader->tick < last_tick && reader.next();)
+            add(reader->inputs);
+    }
+    if (last_tick > replay.last_tick()) add(replay.unfinished_inputs());
+}
+
 }  // namespace
 
 void drop_the_unknown(Value& document, const SystemList& systems) {
@@ -117,12 +135,13 @@ Source Source::open(const Path& path, const SystemList& systems, const Overrides
 Scenario Source::whole_scenario() const {
     Scenario scenario = scenario_;
     if (!replay_) return scenario;
+    require_inputs_to_fit(*replay_, last_tick());
     if (!is_built()) {
         scenario.start = {first_tick(),
                           std::make_shared<const State>(replay_->state_of(replay_->keyframe_for(first_tick())))};
     }
     if (replay_->has_ticks()) {
-        for (TickReader reader = replay_->read_from(first_tick()); reader.next();) {
+        for (TickReader reader = replay_->read_from(first_tick()); reader->tick < last_tick() && reader.next();) {
             scenario.inputs.insert(scenario.inputs.end(), reader->inputs.begin(), reader->inputs.end());
         }
     }

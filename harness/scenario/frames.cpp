@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
+#include "harness/io/names.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/keys.hpp"
 #include "sim/data/checker.hpp"
@@ -65,10 +65,13 @@ Value check_look(const Value& look) {
 
 std::vector<Frame> parse_frames(const Value& tables, std::int64_t last_tick) {
     std::vector<Frame> frames;
+    // Folded, because on many file systems nothing else tells their files apart.
+    std::set<std::string> names;
     for (const Value& table : tables_of(tables, "frame")) {
         Frame frame = parse_frame(table, last_tick);
-        if (std::ranges::count(frames, frame.name, &Frame::name) > 0) {
-            table["name"].refuse(fmt::format("two frames are named {}; rename one", table["name"].to_string()));
+        if (!names.insert(folded(frame.name)).second) {
+            table["name"].refuse(
+                fmt::format("two frames are named {}, in any letter case; rename one", table["name"].to_string()));
         }
         frames.push_back(std::move(frame));
     }

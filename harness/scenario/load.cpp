@@ -6,6 +6,7 @@
 
 #include "harness/import/import.hpp"
 #include "harness/io/console.hpp"
+#include "harness/io/names.hpp"
 #include "harness/scenario/keys.hpp"
 #include "harness/scenario/start.hpp"
 #include "sim/data/text.hpp"
@@ -23,7 +24,12 @@ Value read_toml(const Path& path) {
 Path path_from(const Value& name) {
     std::string text = name.text();
     std::ranges::replace(text, '\\', '/');
-    const Path path = Path(name.origin().file()).parent_path() / text;
+    Path path;
+    try {
+        path = find_path(Path(name.origin().file()).parent_path(), text);
+    } catch (const InputError& error) {
+        name.refuse(error.what());
+    }
     std::error_code ignored;
     if (!std::filesystem::exists(path, ignored)) {
         name.refuse(
@@ -47,13 +53,28 @@ FileLoader importer_for(Scenario& scenario) {
     };
 }
 
+/// Spells a table's keys as `known` does, so that [materials.Stone] changes stone and does not add a namesake.
+Value spelt_as(const Value& known, Value table) {
+    if (known.type() != Value::Type::table || table.type() != Value::Type::table) return table;
+    for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
+        const std::optional<std::size_t> index = index_of_name(known.keys(), key);
+        if (!index) continue;
+        const std::string& spelling = known.keys()[*index];
+        if (spelling != key && table.has(spelling))
+            table[key].refuse(fmt::format("{} and {} are the same name; keep one", key, spelling));
+        table.set(spelling, spelt_as(known[spelling], table.take(key)));
+    }
+    return table;
+}
+
 /// `data` is a table, a file, or a list of either, each laid over those before it.
-Value merged_data(const Value& data) {
-    if (data.type() == Value::Type::text) return read_toml(path_from(data));
-    if (data.type() != Value::Type::list) return data;
-    Value merged = Value::table();
-    for (const Value& part : data.items()) merged.merge(merged_data(part));
-    return merged;
+void lay_data(Value& merged, const Value& data) {
+    if (data.type() == Value::Type::list) {
+        for (const Value& part : data.items()) lay_data(merged, part);
+        return;
+    }
+    Value table = data.type() == Value::Type::text ? read_toml(path_from(data)) : data;
+    merged.merge(spelt_as(merged, spelt_as(built_in_data(), std::move(table))));
 }
 
 Value parse_setting_value(std::string_view text, const Origin& origin) {
@@ -107,7 +128,9 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     const std::vector<std::string> names = system_names(systems);
     Value document = read_toml(path);
     lower_system_tables(document, names);
-    document.set("data", merged_data(document["data"]));
+    Value data;
+    lay_data(data, document["data"]);
+    document.set("data", std::move(data));
     apply_settings(document, overrides.settings, names);
     Scenario scenario = document.has("start")
                             ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
+#include "harness/io/names.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
 #include "sim/data/checker.hpp"
@@ -29,6 +31,15 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
     return parameters;
 }
 
+/// Checking makes a copy, and the inputs may be most of the memory in use.
+Value without_inputs(const Value& document) {
+    Value rest = Value::table().from(document.origin());
+    for (const std::string& key : document.keys()) {
+        if (key != "input") rest.set(key, document[key]);
+    }
+    return rest;
+}
+
 /// Removes a key that must be there.
 Value take_required(Value& table, std::string_view key, std::string_view what) {
     if (!table.has(key)) table.refuse(fmt::format("{}: the key \"{}\" is missing", what, key));
@@ -47,11 +58,14 @@ std::vector<Input> parse_inputs(const Value& tables, std::int64_t last_tick) {
     return inputs;
 }
 
-std::vector<NamedProbe> parse_probes(const Value& tables) {
+/// Where each probe is among the scenario's, by name.
+using ProbeIndex = std::map<std::string, std::size_t>;
+
+std::vector<NamedProbe> parse_probes(const Value& tables, ProbeIndex& index) {
     std::vector<NamedProbe> probes;
     for (Value table : tables_of(tables, "probe")) {
         const Value name = take_required(table, "name", "[[probe]]");
-        if (std::ranges::count(probes, name.text(), &NamedProbe::name) > 0) {
+        if (!index.emplace(name.text(), probes.size()).second) {
             name.refuse(fmt::format("two probes are named {}; rename one", name.to_string()));
         }
         probes.push_back({name.text(), std::move(table)});
@@ -59,7 +73,15 @@ std::vector<NamedProbe> parse_probes(const Value& tables) {
     return probes;
 }
 
-Expectation parse_expectation(const Value& table, const Scenario& scenario) {
+std::size_t probe_named(const Value& name, const Scenario& scenario, const ProbeIndex& index) {
+    if (const auto exact = index.find(name.text()); exact != index.end()) return exact->second;
+    std::vector<std::string> names;
+    for (const NamedProbe& probe : scenario.probes) names.push_back(probe.name);
+    if (const auto alike = index_of_name(names, name.text())) return *alike;
+    name.refuse(fmt::format("no [[probe]] is named {}; {}", excerpt(name.to_string()), suggestion(name.text(), names)));
+}
+
+Expectation parse_expectation(const Value& table, const Scenario& scenario, const ProbeIndex& probes) {
     const Decimal limit = std::numeric_limits<std::int64_t>::max();
     const std::vector<Parameter> parameters{
         Parameter::text("probe", "the name of a [[probe]]"),
@@ -68,16 +90,7 @@ Expectation parse_expectation(const Value& table, const Scenario& scenario) {
         Parameter::number("max", -limit, limit, "", "the greatest value that passes").optional(),
     };
     const Value checked = Checker().check(table, parameters, "[[expect]]");
-    Expectation expectation{.origin = table.origin()};
-
-    std::vector<std::string> names;
-    for (const NamedProbe& probe : scenario.probes) names.push_back(probe.name);
-    const Value& name = checked["probe"];
-    expectation.probe = std::ranges::find(names, name.text()) - names.begin();
-    if (expectation.probe == names.size()) {
-        name.refuse(
-            fmt::format("no [[probe]] is named {}; {}", excerpt(name.to_string()), suggestion(name.text(), names)));
-    }
+    Expectation expectation{.probe = probe_named(checked["probe"], scenario, probes), .origin = table.origin()};
 
     const Value& tick = checked["tick"];
     expectation.ticks = tick.type() == Value::Type::text ? TickRange::parse(tick.text(), tick.origin())
@@ -142,7 +155,7 @@ void Scenario::begin_at(std::int64_t tick) {
 
 Scenario parse_scenario(const Value& document, const std::string& default_name,
                         std::span<const std::string> system_names) {
-    const Value checked = Checker().check(document, top_level_parameters(system_names), "scenario");
+    const Value checked = Checker().check(without_inputs(document), top_level_parameters(system_names), "scenario");
     Scenario scenario{
         .name = file_safe_name(checked.has("name") ? checked["name"] : Value(default_name).from(document.origin())),
         .origin = document.origin(),
@@ -154,10 +167,11 @@ Scenario parse_scenario(const Value& document, const std::string& default_name,
     };
     for (const std::string& system : system_names) scenario.config.settings.set(system, checked[system]);
     for (const Value& step : tables_of(checked["build"], "build")) scenario.build.push_back(step);
-    scenario.inputs = parse_inputs(checked["input"], scenario.ticks);
-    scenario.probes = parse_probes(checked["probe"]);
+    scenario.inputs = parse_inputs(document["input"], scenario.ticks);
+    ProbeIndex probes;
+    scenario.probes = parse_probes(checked["probe"], probes);
     for (const Value& table : tables_of(checked["expect"], "expect")) {
-        scenario.expectations.push_back(parse_expectation(table, scenario));
+        scenario.expectations.push_back(parse_expectation(table, scenario, probes));
     }
     scenario.frames = parse_frames(checked["frame"], scenario.ticks);
     return scenario;

@@ -80,6 +80,13 @@ TEST(Toml, RefusesWithTheLine) {
     EXPECT_THAT(parse_error("a = " + repeated("[", 40) + repeated("]", 40)), HasSubstr("levels deep"));
 }
 
+TEST(Toml, FindsAFractionAfterLettersOfSeveralBytes) {
+    const Value document = parse_toml("# \u00e9\nb = ['\u00e9\u6c34\U0001f30a', 1.25, '\u00e9', 2.5]\na = 0.75");
+    EXPECT_EQ(document["a"].to_string(), "0.75");
+    EXPECT_EQ(document["b"].items()[1].to_string(), "1.25");
+    EXPECT_EQ(document["b"].items()[3].to_string(), "2.5");
+}
+
 TEST(Toml, RefusesKeysDeepEnoughToOverflowTheStack) {
     EXPECT_THAT(parse_error("\n" + repeated("a.", 100'000) + "a = 1"), HasSubstr("a.toml:2: nested over"));
     EXPECT_THAT(parse_error("b = '''a'''' # '\n" + repeated(R"(',#'."\"=".)", 100'000) + "a = 1"),

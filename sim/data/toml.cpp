@@ -8,44 +8,10 @@
 #include <toml++/toml.h>
 
 #include "sim/data/embedded.hpp"
+#include "sim/data/toml_limits.hpp"
 
 namespace retick {
 namespace {
-
-constexpr int nesting_max = 32;
-
-[[noreturn]] void refuse_nesting(const Origin& origin) {
-    throw InputError(fmt::format("nested over {} levels deep", nesting_max), origin);
-}
-
-/// Where the string that opens at `start` ends, just past its closing quotes.
-std::size_t string_end(std::string_view text, std::size_t start) {
-    const char quote = text[start];
-    const std::string triple(3, quote);
-    const std::string_view closing(triple.data(), text.substr(start).starts_with(triple) ? 3 : 1);
-    std::size_t at = start + closing.size();
-    while (at < text.size() && !text.substr(at).starts_with(closing)) at += quote == '"' && text[at] == '\\' ? 2 : 1;
-    // A multi-line string may end in quotes of its own.
-    return std::min(closing.size() == 1 ? at + 1 : text.find_first_not_of(quote, at), text.size());
-}
-
-/// toml++ recurses once for each part of a dotted key, and does not limit them itself. Outside strings and comments,
-/// only a key has more than one dot between two separators.
-void check_key_depths(std::string_view text, const Origin& origin) {
-    int dots = 0;
-    for (std::size_t at = 0; at < text.size();) {
-        const char letter = text[at];
-        if (letter == '=' || letter == ',' || letter == '\n') dots = 0;
-        if (letter == '.' && ++dots > nesting_max) {
-            refuse_nesting(origin.at_line(1 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'))));
-        }
-        if (letter == '"' || letter == '\'') {
-            at = string_end(text, at);
-        } else {
-            at = letter == '#' ? text.find('\n', at) : at + 1;
-        }
-    }
-}
 
 bool continues_letter(char byte) {
     return (byte & 0xc0) == 0x80;
@@ -53,24 +19,30 @@ bool continues_letter(char byte) {
 
 class Converter {
 public:
-    Converter(std::string_view text, Origin origin) : origin_(std::move(origin)) {
-        for (std::size_t start = 0; start <= text.size();) {
-            const std::size_t end = std::min(text.find('\n', start), text.size());
-            lines_.push_back(text.substr(start, end - start));
-            start = end + 1;
+    Converter(std::string_view text, Origin origin) : text_(text), origin_(std::move(origin)) {
+        std::size_t letters = 0;
+        for (const char byte : text) {
+            if (continues_letter(byte)) {
+                continuations_.push_back(letters);
+                continue;
+            }
+            ++letters;
+            if (byte == '\n') line_starts_.push_back(letters);
         }
     }
 
     Value convert(const toml::node& node, int depth) const {
         const Origin origin = origin_.at_line(static_cast<int>(node.source().begin.line));
-        if (depth > nesting_max) refuse_nesting(origin);
+        check_nesting(depth, origin);
         Value value;
         if (const toml::table* table = node.as_table()) {
             value = Value::table();
             for (const auto& [key, entry] : *table) value.set(key.str(), convert(entry, depth + 1));
         } else if (const toml::array* array = node.as_array()) {
-            value = Value::list();
-            for (const toml::node& item : *array) value.append(convert(item, depth + 1));
+            std::vector<Value> items;
+            items.reserve(array->size());
+            for (const toml::node& item : *array) items.push_back(convert(item, depth + 1));
+            value = Value::list(std::move(items));
         } else if (node.is_string()) {
             value = node.as_string()->get();
         } else if (node.is_boolean()) {
@@ -89,29 +61,34 @@ public:
 private:
     /// Reads the number again from its text, so that it never passes through floating point.
     Decimal decimal_at(toml::source_position position, const Origin& origin) const {
-        std::string_view rest = lines_.at(position.line - 1);
-        for (toml::source_index column = 1; column < position.column && !rest.empty(); ++column) {
-            rest.remove_prefix(std::find_if_not(rest.begin() + 1, rest.end(), continues_letter) - rest.begin());
-        }
-        std::string text(rest.substr(0, rest.find_first_of(" \t\r,]}#")));
+        const std::size_t letters = line_starts_.at(position.line - 1) + position.column - 1;
+        const std::string_view rest =
+            text_.substr(letters + (std::ranges::upper_bound(continuations_, letters) - continuations_.begin()));
+        std::string text(rest.substr(0, rest.find_first_of(" \t\r\n,]}#")));
         std::erase(text, '_');
         const std::optional<Decimal> number = Decimal::parse(text);
         if (!number) throw InputError(fmt::format("{} is not a usable number; keep it under 1e19", text), origin);
         return *number;
     }
 
+    std::string_view text_;
     Origin origin_;
-    std::vector<std::string_view> lines_;
+    // toml++ counts in letters. These hold the number of letters before each line, and before each byte that does not
+    // begin one, so that a place is found without walking along its line.
+    std::vector<std::size_t> line_starts_{0};
+    std::vector<std::size_t> continuations_;
 };
 
 }  // namespace
 
 Value parse_toml(std::string_view text, const Origin& origin) {
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    check_key_depths(text, origin);
+    check_toml_limits(text, origin);
     try {
         const Converter converter(text, origin);
-        return converter.convert(toml::parse(text), 0).from(origin);
+        Value document = converter.convert(toml::parse(text), 0);
+        document.from(origin);
+        return document;
     } catch (const toml::parse_error& error) {
         throw InputError(fmt::format("this is not valid TOML: {}", error.description()),
                          origin.at_line(static_cast<int>(error.source().begin.line)));

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "harness/io/files.hpp"
+
+namespace retick {
+
+/// One spelling for all that differ only in letter case, or in whether an accent is a letter of its own (as on macOS).
+/// It is the same in every locale.
+std::string folded(std::string_view name);
+
+/// Where `name` is among `names`: as it is spelt, or else the only one that folds alike.
+std::optional<std::size_t> index_of_name(std::span<const std::string> names, std::string_view name);
+
+/// `folder / name`, spelt as it is on the disk, so that what was made on Windows or macOS works here too. Any part of
+/// `name` that is not there stays as it is. Throws InputError when a part could mean two files.
+Path find_path(const Path& folder, const Path& name);
+
+/// With its dot, in lower case.
+std::string extension_of(const Path& path);
+
+}  // namespace retick
