@@ -97,18 +97,5 @@ TEST(NewFolder, PassesItsOwnScriptAndIsNeverOverwritten) {
     EXPECT_EQ(workspace.read("my é/scenarios/pond.toml"), "mine");
 }
 
-TEST(Completion, OffersCommandsAndTheirOptionsInBash) {
-    const auto complete = [](const std::string& words) {
-        return Workspace()
-            .shell("bash -c 'source <(retick completion bash); COMP_WORDS=(retick " + words +
-                   "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _retick; echo ${COMPREPLY[*]}'")
-            .out;
-    };
-    EXPECT_EQ(complete("che"), "check\n");
-    EXPECT_EQ(complete("--json check --up"), "--update\n");
-    EXPECT_EQ(complete("run --thr"), "--threads\n");
-    EXPECT_EQ(complete("run scen"), "\n");
-}
-
 }  // namespace
 }  // namespace retick

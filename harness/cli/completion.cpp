@@ -42,6 +42,44 @@ complete -o default -F _retick retick)",
                        cases, option_words(common_options), names);
 }
 
+/// As `name:about`, which zsh's `_describe` takes.
+std::string zsh_options(std::span<const CliOption> options) {
+    std::string words;
+    for (const CliOption& option : options) {
+        if (option.name.starts_with('-')) words += " " + shell_word(fmt::format("{}:{}", option.name, option.about));
+    }
+    return words;
+}
+
+std::string zsh_script(std::span<const CliCommand> commands) {
+    std::string names;
+    std::string cases;
+    for (const CliCommand& command : commands) {
+        names += fmt::format("\n        {}", shell_word(fmt::format("{}:{}", command.name, command.about)));
+        cases += fmt::format("            {}) own=(--help{}); break ;;\n", command.name, zsh_options(command.options));
+    }
+    return fmt::format(R"(_retick() {{
+    local word
+    local -a own common=({}) names=({})
+    for word in ${{words[2,CURRENT-1]}}; do
+        case $word in
+{}        esac
+    done
+    if [[ $PREFIX == -* ]]; then
+        (($#own)) || own=(--help --version)
+        own+=($common)
+        _describe option own
+    elif (($#own)); then
+        _files
+    else
+        _describe command names
+    fi
+}}
+(($+functions[compdef])) || {{ autoload -Uz compinit && compinit }}
+compdef _retick retick)",
+                       zsh_options(common_options), names, cases);
+}
+
 std::string fish_options(std::string_view condition, std::span<const CliOption> options) {
     std::string lines;
     for (const CliOption& option : options) {
@@ -52,14 +90,28 @@ std::string fish_options(std::string_view condition, std::span<const CliOption> 
     return lines;
 }
 
+/// Fish's own tests for a subcommand would take an option's value for one, or a file that is named like one.
 std::string fish_script(std::span<const CliCommand> commands) {
-    std::string script = fish_options("", common_options);
+    std::string names;
+    std::string lines = fish_options("", common_options);
     for (const CliCommand& command : commands) {
-        script += fmt::format("complete -c retick -f -n __fish_use_subcommand -a {} -d {}\n", command.name,
-                              shell_word(command.about));
-        script += fish_options(fmt::format(" -n '__fish_seen_subcommand_from {}'", command.name), command.options);
+        names += fmt::format(" {}", command.name);
+        lines += fmt::format("complete -c retick -f -n \"__retick_command_is ''\" -a {} -d {}\n", command.name,
+                             shell_word(command.about));
+        lines += fish_options(fmt::format(" -n '__retick_command_is {}'", command.name), command.options);
     }
-    return script;
+    return fmt::format(R"(function __retick_command_is --argument-names name
+    for word in (commandline -opc)[2..]
+        contains -- $word{}; or continue
+        test $word = "$name"
+        return
+    end
+    test -z "$name"
+end
+complete -c retick -l help
+complete -c retick -n "__retick_command_is ''" -l version
+{})",
+                       names, lines);
 }
 
 Outcome completion(const Invocation& invocation) {
@@ -67,8 +119,7 @@ Outcome completion(const Invocation& invocation) {
     const std::string shell = choose(*invocation.arguments.text("SHELL"), shells, "shell");
     std::vector<CliCommand> commands = all_commands();
     std::erase_if(commands, [](const CliCommand& command) { return command.hidden; });
-    std::string script = shell == "fish" ? fish_script(commands) : bash_script(commands);
-    if (shell == "zsh") script = "autoload -U +X bashcompinit && bashcompinit\n" + script;
+    const std::string script = (shell == "bash" ? bash_script : shell == "zsh" ? zsh_script : fish_script)(commands);
     invocation.console.say(script);
     return {Json::object({{"script", script}})};
 }
@@ -80,7 +131,8 @@ CliCommand completion_command() {
         .name = "completion",
         .about = "Print a script that lets a shell complete commands and options",
         .options = {{"SHELL", "", "bash, zsh or fish", CliOption::Count::required}},
-        .examples = "  source <(retick completion bash)\n  retick completion fish | source",
+        .examples =
+            "  source <(retick completion bash)\n  source <(retick completion zsh)\n  retick completion fish | source",
         .run = completion,
     };
 }

@@ -177,7 +177,7 @@ CliCommand run_command() {
                     {"--hashes", "FILE", "Write the hash of every tick"},
                     {"--probes", "FILE.csv", "Write every probe on every tick"}},
         .examples =
-            "  retick run scenarios/trench.toml --set water.damping=0 --probes levels.csv\n"
+            "  retick run scenarios/trench.toml --set water.damping=0 --ticks 600 --probes levels.csv\n"
             "  retick run scenarios/trench.toml --record trench.rtk\n"
             "  gdb --args retick run crash.rtk --break 9000 --threads 1",
         .run = run_source,
