@@ -27,6 +27,7 @@ std::int64_t exp_series(std::int64_t x) {
 std::int64_t atan_series(std::int64_t x) {
     const std::int64_t square = times(x, x);
     std::int64_t sum = 0;
+#pragma GCC unroll 8
     for (int term = 15; term > 0; term -= 2) sum = series_one / term - times(sum, square);
     return times(sum, x);
 }
@@ -60,6 +61,8 @@ std::int32_t fine_sin(std::uint32_t angle) {
     const std::int64_t x = multiply_shift(std::min(in_half, 2 * quarter - in_half), half_pi, 30);
     const std::int64_t square = times(x, x);
     std::int64_t sum = series_one;
+    // Unrolled, the divisors are constants, which cost a multiplication.
+#pragma GCC unroll 8
     for (std::int64_t term = 16; term > 0; term -= 2) sum = series_one - times(sum, square) / (term * (term + 1));
     const auto magnitude = static_cast<std::int32_t>(shift_rounded(times(sum, x), series_bits - 30));
     return angle == in_half ? magnitude : -magnitude;

@@ -14,15 +14,16 @@ template <std::size_t Axes>
 using Point = std::array<std::int64_t, Axes>;
 
 /// 6t⁵ - 15t⁴ + 10t³, whose slope and curvature are 0 at both ends, so that cells join without a crease.
-Fixed fade(Fixed t) {
+inline Fixed fade(Fixed t) {
     return t * t * t * (t * (t * 6 - Fixed::whole(15)) + Fixed::whole(10));
 }
 
 /// The height at `offset` of a random plane through a corner. Each part of its gradient is from -1 to 1.
 template <std::size_t Axes>
-Fixed plane(std::uint64_t bits, const std::array<Fixed, Axes>& offset) {
+inline Fixed plane(std::uint64_t bits, const std::array<Fixed, Axes>& offset) {
     constexpr int part_bits = 16;
     std::int64_t sum = 0;
+#pragma GCC unroll 8
     for (const Fixed part : offset) {
         sum += std::int64_t{static_cast<std::int16_t>(bits)} * part.raw;
         bits >>= part_bits;
@@ -36,15 +37,18 @@ Fixed lattice_noise(Random random, const Point<Axes>& point) {
     constexpr std::array<std::uint64_t, 3> strides{0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f, 0x165667b19e3779f9};
     std::array<Fixed, Axes> inside;
     std::uint64_t cell = random.bits();
+#pragma GCC unroll 8
     for (std::size_t axis = 0; axis < Axes; ++axis) {
         inside[axis] = Fixed::from_raw(point[axis] & (Fixed::unit - 1));
         cell += static_cast<std::uint64_t>(point[axis] >> Fixed::fraction_bits) * strides[axis];
     }
     // Bit `axis` of a corner's number says on which side of the cell it lies.
     std::array<Fixed, std::size_t{1} << Axes> heights;
+#pragma GCC unroll 8
     for (std::size_t corner = 0; corner < heights.size(); ++corner) {
         std::array<Fixed, Axes> offset = inside;
         std::uint64_t key = cell;
+#pragma GCC unroll 8
         for (std::size_t axis = 0; axis < Axes; ++axis) {
             if ((corner >> axis & 1) == 0) continue;
             offset[axis] -= one;
@@ -52,9 +56,12 @@ Fixed lattice_noise(Random random, const Point<Axes>& point) {
         }
         heights[corner] = plane(mix(key), offset);
     }
+#pragma GCC unroll 8
     for (std::size_t axis = 0; axis < Axes; ++axis) {
         const Fixed share = fade(inside[axis]);
-        for (std::size_t pair = 0; pair < heights.size() >> (axis + 1); ++pair) {
+        const std::size_t pairs = heights.size() >> (axis + 1);
+#pragma GCC unroll 8
+        for (std::size_t pair = 0; pair < pairs; ++pair) {
             heights[pair] = lerp(heights[2 * pair], heights[2 * pair + 1], share);
         }
     }

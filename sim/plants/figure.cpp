@@ -127,17 +127,29 @@ void add_segment(Block& block, const Node& from, const Node& to) {
 /// Leaves thin out towards a cluster's rim. Each cluster has a tone of its own, and is lighter on top.
 void add_cluster(Block& block, const Cluster& cluster, const Seedling& seedling, Random own) {
     const Fixed tone = own.between(-one, one) / 2;
-    cluster.box().clipped(block.box()).for_each([&](Int3 at) {
-        const Vec3 way = Vec3::centre_of(at) - cluster.centre;
-        const Vec3 unit{way.x / cluster.radius, way.y / cluster.radius, way.z / cluster.half_height};
+    const Box box = cluster.box().clipped(block.box());
+    std::vector<Fixed> ups;
+    for (int z = box.low.z; z <= box.high.z; ++z)
+        ups.push_back((Vec3::centre_of({0, 0, z}).z - cluster.centre.z) / cluster.half_height);
+    const auto add_leaf = [&](Int3 at, Vec3 unit, Random column) {
         const Fixed out = dot(unit, unit);
         if (out > one) return;
         // The draw belongs to the voxel, so clusters that overlap keep the same gaps open.
-        const Random leaf = seedling.random.at(at);
+        const Random leaf = column.with(at.z);
         if (!leaf.chance(seedling.species->leaf_density * (one - out * out / 2))) return;
         const Fixed light = tone + unit.z / 2 + leaf.with(1).between(-one, one) / 3;
         constexpr Fixed step = Fixed::ratio(1, 4);
         block.add(at, light < -step ? Part::dark_leaf : light < step ? Part::middle_leaf : Part::light_leaf);
+    };
+    Box{box.low, {box.high.x, box.high.y, std::min(box.low.z, box.high.z)}}.for_each([&](Int3 at) {
+        const Vec3 way = Vec3::centre_of(at) - cluster.centre;
+        const Vec3 level{way.x / cluster.radius, way.y / cluster.radius, {}};
+        if (dot(level, level) > one) return;
+        const Random column = seedling.random.at(at.x, at.y);
+        for (const Fixed up : ups) {
+            add_leaf(at, {level.x, level.y, up}, column);
+            ++at.z;
+        }
     });
 }
 

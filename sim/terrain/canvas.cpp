@@ -1,6 +1,9 @@
 #include "sim/terrain/canvas.hpp"
 
 #include <algorithm>
+#include <cstring>
+
+#include "sim/terrain/survey.hpp"
 
 namespace retick::terrain {
 namespace {
@@ -66,20 +69,30 @@ void Canvas::compare(bool list_replaced) {
     for_each_plane([](auto& plane, auto /*member*/) {
         plane.changed = !std::equal(plane.cells.begin(), plane.cells.end(), plane.old);
     });
-    gain_ = std::count(materials_.old, materials_.old + leaf_cells, air) - std::ranges::count(materials_.cells, air);
+    gain_ = count_in_leaf(materials_.old, air) - count_in_leaf(materials_.cells.data(), air);
     if (list_replaced && changed()) list_replaced_voxels();
 }
 
 void Canvas::list_replaced_voxels() {
+    std::array<std::uint8_t, leaf_cells> differs;
+    for (int index = 0; index < leaf_cells; ++index) {
+        differs[index] =
+            ((materials_.old[index] ^ materials_.cells[index]) | (colours_.old[index] ^ colours_.cells[index]) |
+             (ramps_.old[index] ^ ramps_.cells[index])) != 0
+                ? 1
+                : 0;
+    }
     // A whole leaf of equal voxels joins into the one patch that `compare` gives a tile, so storage does not show.
+    const int height = cells_.size().z;
     Box{cells_.low, {cells_.high.x, cells_.high.y, cells_.low.z}}.for_each([&](Int3 foot) {
         const int first = Layout::index_in_leaf(foot);
-        const int height = cells_.size().z;
+        constexpr std::array<std::uint8_t, leaf_side> unchanged{};
+        if (std::memcmp(&differs[first], unchanged.data(), leaf_side) == 0) return;
         for (int z = 0; z < height; ++z) {
+            if (differs[first + z] == 0) continue;
             const Voxel voxel = old(first + z);
-            if (voxel == drafted(first + z)) continue;
             const int bottom = z;
-            while (z + 1 < height && old(first + z + 1) == voxel && drafted(first + z + 1) != voxel) ++z;
+            while (z + 1 < height && differs[first + z + 1] != 0 && (old_uniform_ || old(first + z + 1) == voxel)) ++z;
             append(replaced_, {{foot + Int3{0, 0, bottom}, foot + Int3{0, 0, z}}, voxel});
         }
     });
@@ -91,7 +104,7 @@ void Canvas::commit(const Writers& writers) const {
         if (uniform_) {
             grid.fill(cells_, (*uniform_).*member);
         } else {
-            std::ranges::copy(plane.cells, grid.edit(leaf_).begin());
+            std::memcpy(grid.edit(leaf_).data(), plane.cells.data(), sizeof(plane.cells));
             grid.compact(leaf_);
         }
     };

@@ -74,21 +74,32 @@ public:
         for (const Facing& facing : facings) {
             if (arguments["facing"] == Value(facing.name)) facing_ = facing;
         }
+        for (int z = 0; z <= box_.high.z; ++z) height_shares_.push_back(Fixed::ratio(z - box_.low.z, box_.size().z));
+        for (int bed = 0; bed < bed_count; ++bed) {
+            bed_juts_[bed] = plan.random.with(13).with(bed).between(-one, one);
+            terraces_[bed] = Fixed::ratio(bed / 3 * 3, bed_count);
+        }
     }
 
     std::vector<Crag::Span> spans(int x, int y, int bottom, int top) const {
         const Site site = site_at(x, y);
         std::vector<Crag::Span> found;
-        int noise_z = -noise_stride;
+        // A setback only ever takes from the density.
+        if (site.inside + std::ranges::max(site.juts) <= -roughness_) return found;
+        int noise_z = -2 * noise_stride;
         std::array<Fixed, 2> noises;
         for (int z = bottom; z < top; ++z) {
-            Fixed density = profile(site, Fixed::ratio(z - box_.low.z, box_.size().z) - site.lift);
+            const Fixed height_share = height_shares_[z] - site.lift;
+            if (height_share >= site.summit) break;
+            Fixed density = profile(site, height_share);
             if (abs(density) < roughness_) {
                 if (z >= noise_z + noise_stride) {
+                    const bool is_next = z < noise_z + 2 * noise_stride;
                     noise_z = z - z % noise_stride;
-                    noises = {noise_at({x, y, noise_z}), noise_at({x, y, noise_z + noise_stride})};
+                    noises = {is_next ? noises[1] : noise_at({x, y, noise_z}),
+                              noise_at({x, y, noise_z + noise_stride})};
                 }
-                density += roughness_ * lerp(noises[0], noises[1], Fixed::ratio(z - noise_z, noise_stride));
+                density += roughness_ * lerp(noises[0], noises[1], one / noise_stride * (z - noise_z));
             }
             if (density <= Fixed{}) continue;
             if (found.empty() || found.back().top != z) found.push_back({static_cast<std::int16_t>(z)});
@@ -129,27 +140,24 @@ private:
         const Random block =
             block_at(plan_->random.with(12), Fixed::whole(x) / block_side, Fixed::whole(y) / block_side);
         for (int bed = 0; bed < bed_count; ++bed) {
-            const Fixed whole_bed = plan_->random.with(13).with(bed).between(-one, one);
             const Fixed one_block = block.with((bed + block.below(3)) / 3).between(-one, one);
-            site.juts[bed] = radius_ * ledge_width * (whole_bed + one_block * 3 / 2);
+            site.juts[bed] = radius_ * ledge_width * (bed_juts_[bed] + one_block * 3 / 2);
         }
         return site;
     }
 
-    /// The density before noise, at a share of the crag's height.
+    /// The density before noise, at a share of the crag's height that is below the summit.
     Fixed profile(const Site& site, Fixed height_share) const {
-        if (height_share >= site.summit) return -roughness_;
         const Fixed level = std::max(height_share, Fixed{});
         const int bed = std::min((level * bed_count).floor(), bed_count - 1);
-        const Fixed terrace = Fixed::ratio(bed / 3 * 3, bed_count);
         Fixed setback = foot_setback * (level < scree_level ? sqrt(level / scree_level) : one) + level * percent(6) +
-                        flank_lean * terrace * (one - site.frontness);
+                        flank_lean * terraces_[bed] * (one - site.frontness);
         Fixed hollow;
         if (level >= bench_level) setback += bench_width * site.frontness;
         if (level >= cap_level) {
             setback += ease(level, site.summit - percent(8), site.summit + percent(4)) * percent(10) -
                        bench_width * site.frontness / 2;
-        } else if (level >= bench_level) {
+        } else if (level >= bench_level && site.frontness != Fixed{}) {
             const Fixed share = (level - bench_level) / (cap_level - bench_level);
             // Deepest low down, and arching forward to the cap rock.
             hollow = undercut_ * site.frontness * ease(share, -one, percent(30)) *
@@ -172,6 +180,11 @@ private:
     Fixed radius_;
     Fixed undercut_;
     Fixed roughness_;
+    /// For each z, how far up the crag it is.
+    std::vector<Fixed> height_shares_;
+    /// For each bed, how far all of it juts, from -1 to 1, and the level at which its terrace begins.
+    std::array<Fixed, bed_count> bed_juts_;
+    std::array<Fixed, bed_count> terraces_;
 };
 
 }  // namespace

@@ -34,6 +34,16 @@ public:
             banded_.high.z = std::max((plan_.height + plan_.relief).floor() - 1, banded_.low.z);
         }
         strata_ = &scenery.strata[arguments.has("strata") ? arguments["strata"].text() : "crag"];
+        lifted_ = banded_.clipped(
+            {{plan_.box.low.x, plan_.box.low.y, banded_.low.z}, {plan_.box.high.x, plan_.box.high.y, banded_.low.z}});
+        if (lifted_.empty()) return;
+        lifts_.resize(lifted_.size().y);
+        tick.parallel_for(lifts_.size(), [&](std::size_t row) {
+            const int y = lifted_.low.y + static_cast<int>(row);
+            lifts_[row].reserve(lifted_.size().x);
+            for (int x = lifted_.low.x; x <= lifted_.high.x; ++x)
+                lifts_[row].push_back(bedding_lift(plan_, x, y, banded_.size().z));
+        });
     }
 
     bool paint(Tick& tick) const {
@@ -76,12 +86,13 @@ private:
         }
         // The lowest band goes on down, and the highest up.
         const int height = banded_.size().z;
-        const Fixed lift = bedding_lift(plan_, x, y, height);
+        const Fixed lift = lifts_[y - lifted_.low.y][x - lifted_.low.x];
         for (const Band& band : *strata_) {
             const int band_top =
                 &band == &strata_->back() ? top : banded_.low.z + ((band.level + lift) * height).floor() + 1;
-            layer(canvas, x, y, bottom, std::min(band_top, top), {band.material});
+            if (band_top > canvas.cells().low.z) layer(canvas, x, y, bottom, std::min(band_top, top), {band.material});
             bottom = std::max(bottom, band_top);
+            if (bottom > canvas.cells().high.z) break;
         }
     }
 
@@ -132,6 +143,9 @@ private:
     /// The columns whose rock is in bands, and the heights over which those are spread.
     Box banded_;
     const Strata* strata_ = nullptr;
+    /// The banded columns that lie in the land, and the `bedding_lift` of each, row by row.
+    Box lifted_;
+    std::vector<std::vector<Fixed>> lifts_;
 };
 
 std::vector<Parameter> landscape_parameters(const Scenery& scenery) {

@@ -70,9 +70,12 @@ bool PropCopy::contains(const PropPart& part, Vec3 place) const {
     const Vec3 reach = reach_of(part);
     if (abs(offset.x) > reach.x || abs(offset.y) > reach.y || abs(offset.z) > reach.z) return false;
     const Vec3 within{offset.x / part.half_size.x, offset.y / part.half_size.y, offset.z / part.half_size.z};
+    const Fixed out = gauge(part.shape, within);
+    // Lumps are at most 2 either way.
+    if (abs(out - one) > part.roughness * 2) return out < one;
     // Noise that depends only on the direction leaves no crumbs in the air.
     const Fixed lumps = fractal_noise(random_.with(2), normalised(within), {2, Fixed::ratio(3, 4)}) * 2;
-    return gauge(part.shape, within) <= one + part.roughness * lumps;
+    return out <= one + part.roughness * lumps;
 }
 
 Voxel PropCopy::voxel_at(Vec3 place) const {

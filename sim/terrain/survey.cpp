@@ -1,8 +1,14 @@
 #include "sim/terrain/survey.hpp"
 
-#include <algorithm>
-
 namespace retick::terrain {
+
+int count_in_leaf(const std::uint8_t* cells, std::uint8_t value) {
+    // A narrow sum over a known length runs on vectors, which `std::ranges::count` does not.
+    std::uint16_t count = 0;
+    for (int index = 0; index < leaf_cells; ++index)
+        count = static_cast<std::uint16_t>(count + (cells[index] == value ? 1 : 0));
+    return count;
+}
 
 std::int64_t count_material(const View& view, const Box& box, MaterialId id) {
     const auto grid = view.read(material);
@@ -18,7 +24,7 @@ std::int64_t count_material(const View& view, const Box& box, MaterialId id) {
         if (grid.uniform(leaf)) {
             count += cells[0] == id ? part.volume() : 0;
         } else if (part.volume() == leaf_cells) {
-            count += std::ranges::count(cells, id);
+            count += count_in_leaf(cells.data(), id);
         } else {
             part.for_each([&](Int3 cell) { count += cells[Layout::index_in_leaf(cell)] == id ? 1 : 0; });
         }

@@ -6,6 +6,9 @@
 
 namespace retick::terrain {
 
+/// How many cells of a leaf of bytes, such as materials, hold a value.
+int count_in_leaf(const std::uint8_t* cells, std::uint8_t value);
+
 /// The voxels of one material in the part of a box that lies in the world.
 std::int64_t count_material(const View& view, const Box& box, MaterialId id);
 
