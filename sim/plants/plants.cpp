@@ -124,7 +124,7 @@ void Plants::start(Tick& tick) const {
 
 void Plants::step(Tick& tick) const {
     soil_.soak_rain(tick);
-    soil_.soak_pools(tick);
+    plants::Soil::soak_pools(tick);
     const Fixed sun = sky::sunlight(tick);
     if (sun.raw <= 0) return;
     const auto rows = tick.write(plants::trees);

@@ -10,6 +10,7 @@ class Plants final : public System {
 public:
     static constexpr SystemInfo info{.name = "plants",
                                      .about = "Trees that draw water from the soil and turn sunlight into biomass",
+                                     .rules_version = 2,
                                      .phase = Phase::life,
                                      .period = ticks_per_second};
 

@@ -6,13 +6,15 @@
 #include "sim/plants/stand.hpp"
 #include "sim/schedule/settings.hpp"
 #include "sim/sky/fields.hpp"
-#include "sim/water/events.hpp"
+#include "sim/sky/ponds.hpp"
 #include "sim/water/fields.hpp"
 
 namespace retick::plants {
 namespace {
 
-constexpr std::string_view sender = "plants";
+/// The soil sends itself this, so that it finds the pools as they are.
+struct TimeToSoak {};
+
 constexpr Account given{"ledger.water_soil"};
 constexpr Account transpired{"ledger.water_transpired"};
 
@@ -33,15 +35,6 @@ Int3 middle_of(const Box& columns) {
     return {(columns.low.x + columns.high.x) / 2, (columns.low.y + columns.high.y) / 2, 0};
 }
 
-void receive(Tick& tick, const water::Receipt& receipt) {
-    if (receipt.sender != sender) return;
-    const auto held = tick.write(soil_water);
-    for (const water::Parcel& parcel : receipt.parcels) {
-        const Int3 cell = cell_of(parcel.at);
-        held.set(cell.x, cell.y, held.at(cell.x, cell.y) - parcel.amount);
-    }
-}
-
 }  // namespace
 
 Soil::Soil(Setup& setup)
@@ -55,7 +48,7 @@ Soil::Soil(Setup& setup)
     setup.books(given, "water", "Water that the soil began with or took straight from the rain, in 1/65536 voxel");
     setup.books(transpired, "water", "Water that photosynthesis used, in 1/65536 voxel; never positive");
     setup.counts("water", total);
-    setup.on<water::Receipt>(receive);
+    setup.on<TimeToSoak>([this](Tick& tick, TimeToSoak /*event*/) { take_from_pools(tick); });
 }
 
 std::int64_t Soil::capacity(const World& world, Int3 cell) const {
@@ -81,31 +74,38 @@ void Soil::moisten(Tick& tick) const {
     tick.book(given, added);
 }
 
-void Soil::soak_pools(Tick& tick) const {
-    const auto held = tick.read(soil_water);
+void Soil::soak_pools(Tick& tick) {
+    sky::send_when_sounded(tick, TimeToSoak{});
+}
+
+void Soil::take_from_pools(Tick& tick) const {
+    const auto held = tick.write(soil_water);
     const auto volumes = tick.read(water::volume);
     const auto floors = tick.read(water::floor);
     const auto voxels = tick.read(terrain::material);
-    water::Transfer transfer{.sender = sender};
-    Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
-        std::int64_t room = capacity(tick.world(), cell) - held.at(cell.x, cell.y);
-        const Box spans = columns_of(tick.world(), cell);
-        for (int layer = 0; layer < volumes.layout().extent().z && room > 0; ++layer) {
-            if (!volumes.field().is_stored(volumes.layout().tile_of(spans.low.x, spans.low.y, layer))) continue;
-            spans.for_each([&](Int3 at) {
-                const std::int64_t standing = volumes.at(at.x, at.y, layer);
-                if (standing <= 0) return;
-                at.z = floors.at(at.x, at.y, layer);
-                const Fixed porosity = flora_->porosity(voxels.at(at - Int3{0, 0, 1}));
-                const std::int64_t amount =
-                    std::min({standing, room, multiply_shift(column_rate_, porosity.raw, Fixed::fraction_bits)});
-                if (amount <= 0) return;
-                transfer.parcels.push_back({at, static_cast<std::int32_t>(-amount)});
-                room -= amount;
-            });
-        }
-    });
-    if (!transfer.parcels.empty()) tick.send(std::move(transfer));
+    std::vector<sky::Draw> draws;
+    const auto soak = [&](Int3 cell, int layer) {
+        const std::int64_t full = capacity(tick.world(), cell);
+        std::int64_t room = full - held.at(cell.x, cell.y);
+        if (room <= 0) return;
+        columns_of(tick.world(), cell).for_each([&](Int3 at) {
+            const std::int64_t standing = volumes.at(at.x, at.y, layer);
+            if (standing <= 0) return;
+            const Fixed porosity = flora_->porosity(voxels.at({at.x, at.y, floors.at(at.x, at.y, layer) - 1}));
+            const std::int64_t amount =
+                std::min({standing, room, multiply_shift(column_rate_, porosity.raw, Fixed::fraction_bits)});
+            if (amount <= 0) return;
+            draws.push_back({{at.x, at.y, layer}, static_cast<std::int32_t>(amount)});
+            room -= amount;
+        });
+        held.set(cell.x, cell.y, full - room);
+    };
+    // The tiles come layer by layer, so the lowest spans soak in first.
+    for (const ChunkId tile : volumes.field().stored_chunks()) {
+        const Box spans = volumes.layout().cells(tile);
+        Box{cell_of(spans.low), cell_of(spans.high)}.for_each([&](Int3 cell) { soak(cell, spans.low.z); });
+    }
+    sky::take_from_ponds(tick, draws);
 }
 
 void Soil::soak_rain(Tick& tick) const {
@@ -141,7 +141,11 @@ bool Soil::draw(Tick& tick, const Tree& tree, std::int64_t amount) const {
         available += holding(cell);
     });
     if (available < amount) return false;
+    if (amount == 0) return true;
     tick.book(transpired, -amount);
+    // Mostly the wettest cell has enough, which spares the sort.
+    const Int3 wettest = std::ranges::max(cells, {}, holding);
+    if (holding(wettest) >= amount) cells = {wettest};
     std::ranges::stable_sort(cells, std::ranges::greater(), holding);
     for (const Int3 cell : cells) {
         if (amount == 0) break;

@@ -15,7 +15,7 @@ public:
     /// Gives porous ground its first water.
     void moisten(Tick& tick) const;
     /// Asks for one second's share of the water that stands on porous ground.
-    void soak_pools(Tick& tick) const;
+    static void soak_pools(Tick& tick);
     /// Takes in one second of the rain that lands on porous ground.
     void soak_rain(Tick& tick) const;
     /// Takes water from within reach of a tree's roots, the wettest soil first: all of `amount`, or none.
@@ -26,6 +26,7 @@ public:
     static std::int64_t total(const View& view);
 
 private:
+    void take_from_pools(Tick& tick) const;
     /// What the soil of a cell can hold.
     std::int64_t capacity(const World& world, Int3 cell) const;
 

@@ -42,7 +42,7 @@ void Sky::step(Tick& tick) const {
     wetting_.gather_rain(tick);
     if (now % sky::round_ticks == 0) {
         survey_.update_hollows(tick);
-        wetting_.run_round(tick);
+        sky::Wetting::call_round(tick);
     }
 }
 

@@ -13,8 +13,10 @@ namespace retick {
 /// The day, its weather and the water cycle: see docs/sky.md.
 class Sky final : public System {
 public:
-    static constexpr SystemInfo info{
-        .name = "sky", .about = "Sun, moon and seasons, weather, rain and the water cycle", .phase = Phase::weather};
+    static constexpr SystemInfo info{.name = "sky",
+                                     .about = "Sun, moon and seasons, weather, rain and the water cycle",
+                                     .rules_version = 2,
+                                     .phase = Phase::weather};
 
     explicit Sky(Setup& setup);
 

@@ -79,14 +79,39 @@ private:
     Layout tiles_;
 };
 
+/// The heights along all rows or all columns of a tile, and as far beyond their ends as a hollow's walls may stand.
+class Transect {
+public:
+    Transect(const Grid2<std::int16_t>::Reader& heights, Int3 origin, Int3 axis)
+        : stride_(Layout::index_in_tile(axis.x, axis.y)),
+          start_(origin.x * axis.x + origin.y * axis.y),
+          end_(heights.layout().extent().x * axis.x + heights.layout().extent().y * axis.y) {
+        for (int tile = 0; tile < std::ssize(tiles_); ++tile) {
+            const Int3 at = origin + axis * ((tile - margin_tiles) * tile_side);
+            tiles_[tile] = heights.tile_at(at.x, at.y).data();
+        }
+    }
+
+    /// The index of a cell of the tile, on the line that begins at its cell `first`.
+    int cell(int first, int step) const { return first + (step & (tile_side - 1)) * stride_; }
+    /// Beyond the world's side lies no wall that could hold the ground wet.
+    int height(int first, int step) const {
+        if (start_ + step < 0 || start_ + step >= end_) return -1;
+        return tiles_[static_cast<unsigned>(step + margin_tiles * tile_side) / tile_side][cell(first, step)];
+    }
+
+private:
+    static constexpr int margin_tiles = hollow_width_max / tile_side + 1;
+
+    int stride_;
+    int start_;
+    int end_;
+    std::array<const std::int16_t*, 2 * margin_tiles + 1> tiles_{};
+};
+
 /// Adds one to each cell of a line across a tile whose level stretch of ground ends in higher ground both ways.
-void count_walled(const Grid2<std::int16_t>::Reader& heights, Int3 first, Int3 axis, int length,
-                  TileDraft<std::uint8_t>& counts) {
-    // Beyond the world's side lies no wall that could hold the ground wet.
-    const auto height_at = [&](int step) {
-        const Int3 at = first + axis * step;
-        return heights.layout().contains(at) ? int{heights.at(at.x, at.y)} : -1;
-    };
+void count_walled(const Transect& transect, int first, int length, TileDraft<std::uint8_t>& counts) {
+    const auto height_at = [&](int step) { return transect.height(first, step); };
     for (int step = 0; step < length;) {
         const int level = height_at(step);
         int before = step - 1;
@@ -96,8 +121,7 @@ void count_walled(const Grid2<std::int16_t>::Reader& heights, Int3 first, Int3 a
         const bool is_walled =
             after - before - 1 <= hollow_width_max && height_at(before) > level && height_at(after) > level;
         for (; step < std::min(after, length); ++step) {
-            const Int3 at = first + axis * step;
-            if (is_walled) ++counts[Layout::index_in_tile(at.x, at.y)];
+            if (is_walled) ++counts[transect.cell(first, step)];
         }
     }
 }
@@ -106,8 +130,10 @@ TileDraft<std::uint8_t> hollows_of(const Grid2<std::int16_t>::Reader& heights, C
     TileDraft<std::uint8_t> counts{};
     const Box cells = heights.layout().cells(tile);
     const Int3 size = cells.size();
-    for (int y = 0; y < size.y; ++y) count_walled(heights, cells.low + Int3{0, y, 0}, {1, 0, 0}, size.x, counts);
-    for (int x = 0; x < size.x; ++x) count_walled(heights, cells.low + Int3{x, 0, 0}, {0, 1, 0}, size.y, counts);
+    const Transect rows(heights, cells.low, {1, 0, 0});
+    const Transect columns(heights, cells.low, {0, 1, 0});
+    for (int y = 0; y < size.y; ++y) count_walled(rows, Layout::index_in_tile(0, y), size.x, counts);
+    for (int x = 0; x < size.x; ++x) count_walled(columns, Layout::index_in_tile(x, 0), size.y, counts);
     for (std::uint8_t& count : counts) count = count == 2 ? 1 : 0;
     return counts;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/sky/atmosphere.hpp"
+#include "sim/sky/ponds.hpp"
 #include "sim/sky/stores.hpp"
 #include "sim/state/draft.hpp"
 #include "sim/water/events.hpp"
@@ -12,10 +13,10 @@
 namespace retick::sky {
 namespace {
 
-// The senders of the three kinds of transfer, by which their receipts are known.
 constexpr std::string_view runoff_sender = "sky.runoff";
-constexpr std::string_view seepage_sender = "sky.seepage";
-constexpr std::string_view evaporation_sender = "sky.evaporation";
+
+/// The sky sends itself this, so that a round finds the pools as they are.
+struct TimeForRound {};
 
 /// The share of the drying in full sun that goes on in the dark.
 constexpr Fixed drying_in_the_dark = Fixed::ratio(1, 4);
@@ -35,12 +36,11 @@ struct Amounts {
 struct Outcome {
     TileDraft<std::int32_t> film;
     TileDraft<std::uint8_t> wetness;
-    /// What dried from the films under each column of air, as [y][x].
+    /// What dried and evaporated under each column of air, as [y][x].
     std::array<std::array<std::int32_t, air_cells_across_max>, air_cells_across_max> dried;
     std::int64_t soaked_away = 0;
     std::vector<water::Parcel> runoff;
-    std::vector<water::Parcel> seepage;
-    std::vector<water::Parcel> evaporation;
+    std::vector<Draw> draws;
 };
 
 struct Outcomes {
@@ -53,6 +53,7 @@ struct Site {
     int y = 0;
     std::int32_t film = 0;
     /// Of the water that stands on the ground.
+    int layer = 0;
     std::int32_t depth = 0;
     /// What its ground can soak up in this round.
     std::int32_t thirst = 0;
@@ -72,11 +73,17 @@ public:
           surface_(view.read(surface)),
           hollow_(view.read(hollow)),
           heat_(view.read(heat)),
+          ceiling_(view.read(water::ceiling)),
           pools_(view),
           presence_(view) {}
 
     void run(ChunkId tile, Outcome& outcome) const {
-        outcome = {};
+        outcome.film = {};
+        outcome.wetness = {};
+        outcome.dried = {};
+        outcome.soaked_away = 0;
+        outcome.runoff.clear();
+        outcome.draws.clear();
         const Box cells = film_.layout().cells(tile);
         const bool is_flooded = presence_.is_in_tile_of(cells.low.x, cells.low.y);
         const auto films = film_.tile(tile);
@@ -84,16 +91,18 @@ public:
         const auto grounds = ground_.tile(tile);
         const auto surfaces = surface_.tile(tile);
         const auto hollows = hollow_.tile(tile);
+        const TileDraft<std::uint8_t> layers = is_flooded ? top_layers(cells.low) : TileDraft<std::uint8_t>{};
         for (int y = cells.low.y; y <= cells.high.y; ++y) {
             for (int x = cells.low.x; x <= cells.high.x; ++x) {
                 const int cell = Layout::index_in_tile(x, y);
-                const water::Pool pool =
-                    is_flooded ? pools_.at(x, y, pools_.layer_of({x, y, water::sky})) : water::Pool{};
+                const int layer = layers[cell];
+                const water::Pool pool = is_flooded ? pools_.at(x, y, layer) : water::Pool{};
                 const bool is_sealed = hollows[cell] != 0 || pool.depth() >= rules_->puddle;
                 Site site{
                     .x = x,
                     .y = y,
                     .film = films[cell] + amounts_.rain,
+                    .layer = layer,
                     .depth = pool.depth(),
                     .thirst = is_sealed ? 0 : rules_->surfaces[surfaces[cell]].soak,
                     .is_open = shelters[cell] <= grounds[cell] || pool.surface >= shelters[cell] * water::voxel_units};
@@ -110,6 +119,19 @@ public:
     }
 
 private:
+    /// The layer of each column's highest span. Those above it have no ceiling.
+    TileDraft<std::uint8_t> top_layers(Int3 origin) const {
+        TileDraft<std::uint8_t> layers{};
+        for (int layer = 1; layer < pools_.layers(); ++layer) {
+            const ChunkId chunk = ceiling_.layout().tile_of(origin.x, origin.y, layer);
+            if (!ceiling_.field().is_stored(chunk)) continue;
+            const auto ceilings = ceiling_.tile(chunk);
+            for (int cell = 0; cell < tile_cells; ++cell)
+                layers[cell] = ceilings[cell] != 0 ? static_cast<std::uint8_t>(layer) : layers[cell];
+        }
+        return layers;
+    }
+
     std::uint8_t wetness_of(std::int32_t held) const {
         if (held <= 0 || held >= rules_->film_held) return held <= 0 ? 0 : soaked;
         return static_cast<std::uint8_t>(std::int64_t{held} * soaked / rules_->film_held);
@@ -132,16 +154,22 @@ private:
     void dry(Site& site, Outcome& outcome) const {
         const std::int32_t dried = std::clamp(site.film, 0, amounts_.drying);
         site.film -= dried;
-        outcome.dried[(site.y % tile_side) >> cell_bits_][(site.x % tile_side) >> cell_bits_] += dried;
+        vapour_over(site, outcome) += dried;
+    }
+
+    std::int32_t& vapour_over(const Site& site, Outcome& outcome) const {
+        return outcome.dried[(site.y % tile_side) >> cell_bits_][(site.x % tile_side) >> cell_bits_];
     }
 
     void draw_from_pool(const Site& site, Outcome& outcome) const {
-        const Int3 at{site.x, site.y, water::sky};
-        if (site.thirst > 0) outcome.seepage.push_back({at, -site.thirst});
+        const std::int32_t seeped = std::min(site.thirst, site.depth);
         const bool is_warm = heat_.at(site.x >> cell_bits_, site.y >> cell_bits_) >= rules_->evaporation_heat;
         const std::int32_t lost =
             (site.is_open && is_warm ? amounts_.evaporation : 0) + (site.depth < rules_->puddle ? amounts_.drying : 0);
-        if (lost > 0) outcome.evaporation.push_back({at, -lost});
+        const std::int32_t evaporated = std::min(lost, site.depth - seeped);
+        outcome.soaked_away += seeped;
+        vapour_over(site, outcome) += evaporated;
+        if (seeped + evaporated > 0) outcome.draws.push_back({{site.x, site.y, site.layer}, seeped + evaporated});
     }
 
     const Rules* rules_;
@@ -154,6 +182,7 @@ private:
     Grid2<MaterialId>::Reader surface_;
     Grid2<std::uint8_t>::Reader hollow_;
     Grid2<std::int64_t>::Reader heat_;
+    Grid2<std::int16_t>::Reader ceiling_;
     water::Pools pools_;
     water::Presence presence_;
 };
@@ -174,11 +203,7 @@ Amounts amounts_of_round(Tick& tick, const Rules& rules) {
             .evaporation = whole(rules.evaporation_fine, sun)};
 }
 
-void send(Tick& tick, std::string_view sender, std::vector<water::Parcel>& parcels) {
-    if (!parcels.empty()) tick.send(water::Transfer{sender, std::move(parcels)});
-}
-
-void apply(Tick& tick, const Rules& rules, ChunkId tile, Outcome& outcome) {
+void apply(Tick& tick, const Rules& rules, ChunkId tile, const Outcome& outcome) {
     const auto films = tick.write(film);
     commit(films, tile, outcome.film);
     commit(tick.write(wetness), tile, outcome.wetness);
@@ -190,24 +215,12 @@ void apply(Tick& tick, const Rules& rules, ChunkId tile, Outcome& outcome) {
         }
     }
     tick.book(soaked_away, -outcome.soaked_away);
-    send(tick, seepage_sender, outcome.seepage);
-    send(tick, evaporation_sender, outcome.evaporation);
-    send(tick, runoff_sender, outcome.runoff);
 }
 
-void accept(Tick& tick, const Rules& rules, const water::Receipt& receipt) {
-    if (receipt.sender == runoff_sender) {
-        const auto films = tick.write(film);
-        for (const auto& [at, amount] : receipt.parcels) films.set(at.x, at.y, films.at(at.x, at.y) - amount);
-    } else if (receipt.sender == evaporation_sender) {
-        const AirWriter air(tick, rules);
-        for (const auto& [at, amount] : receipt.parcels)
-            air.evaporate(at.x / rules.air_cell, at.y / rules.air_cell, -amount);
-    } else if (receipt.sender == seepage_sender) {
-        std::int64_t total = 0;
-        for (const water::Parcel& parcel : receipt.parcels) total += parcel.amount;
-        tick.book(soaked_away, total);
-    }
+void accept(Tick& tick, const water::Receipt& receipt) {
+    if (receipt.sender != runoff_sender) return;
+    const auto films = tick.write(film);
+    for (const auto& [at, amount] : receipt.parcels) films.set(at.x, at.y, films.at(at.x, at.y) - amount);
 }
 
 }  // namespace
@@ -219,12 +232,17 @@ Wetting::Wetting(Setup& setup, const Rules& rules)
     setup.owns(rainfall, "The rain that will land on each column in the next round, in 2^-32 voxel");
     setup.books(from_sky, "water", "Rain, less the vapour that left for the sky, in 1/65536 voxel");
     setup.books(soaked_away, "water", "Water that ground and trees soaked up, in 1/65536 voxel; never positive");
-    setup.on<water::Receipt>([&rules](Tick& tick, const water::Receipt& receipt) { accept(tick, rules, receipt); });
+    setup.on<water::Receipt>(accept);
+    setup.on<TimeForRound>([this](Tick& tick, TimeForRound /*event*/) { run_round(tick); });
 }
 
 void Wetting::gather_rain(Tick& tick) const {
     const Fixed rain = std::max(tick.read(weather).rain, Fixed{});
     tick.write(rainfall).set(tick.read(rainfall) + multiply_shift(rules_->rain_fine, rain.raw, Fixed::fraction_bits));
+}
+
+void Wetting::call_round(Tick& tick) {
+    send_when_sounded(tick, TimeForRound{});
 }
 
 void Wetting::run_round(Tick& tick) const {
@@ -243,13 +261,22 @@ void Wetting::run_round(Tick& tick) const {
     tick.book(from_sky, amounts.rain * Box::of_size(films.layout().extent()).volume());
     const Round round(tick, *rules_, amounts);
     std::vector<Outcome>& outcomes = tick.cache<Outcomes>().of_batch;
+    std::vector<Draw> draws;
+    std::vector<water::Parcel> runoff;
     for (std::size_t first = 0; first < tiles.size(); first += tiles_per_batch) {
         const std::span<const ChunkId> batch = tiles.subspan(first, std::min(tiles_per_batch, tiles.size() - first));
         outcomes.resize(std::max(outcomes.size(), batch.size()));
         tick.parallel_for(
             batch.size(), [&](std::size_t index) { round.run(batch[index], outcomes[index]); }, tiles_per_task);
-        for (std::size_t index = 0; index < batch.size(); ++index) apply(tick, *rules_, batch[index], outcomes[index]);
+        for (std::size_t index = 0; index < batch.size(); ++index) {
+            const Outcome& outcome = outcomes[index];
+            apply(tick, *rules_, batch[index], outcome);
+            draws.insert(draws.end(), outcome.draws.begin(), outcome.draws.end());
+            runoff.insert(runoff.end(), outcome.runoff.begin(), outcome.runoff.end());
+        }
     }
+    take_from_ponds(tick, draws);
+    if (!runoff.empty()) tick.send(water::Transfer{runoff_sender, std::move(runoff)});
 }
 
 }  // namespace retick::sky

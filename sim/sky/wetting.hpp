@@ -11,10 +11,12 @@ public:
 
     /// Adds this tick's rain to what will land in the next round.
     void gather_rain(Tick& tick) const;
-    /// Runs once in `round_ticks`.
-    void run_round(Tick& tick) const;
+    /// Has a round run as soon as the sky's step ends. Call it once in `round_ticks`.
+    static void call_round(Tick& tick);
 
 private:
+    void run_round(Tick& tick) const;
+
     const Rules* rules_;
     Sleep damp_;
 };
