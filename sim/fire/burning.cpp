@@ -1,12 +1,12 @@
 #include "sim/fire/burning.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 #include "sim/fire/glow.hpp"
 #include "sim/fire/surroundings.hpp"
 #include "sim/sky/fields.hpp"
+#include "sim/state/draft.hpp"
 #include "sim/terrain/events.hpp"
 #include "sim/water/presence.hpp"
 
@@ -23,19 +23,37 @@ struct Cell {
     std::uint16_t heat = 0;
     std::uint16_t burnt = 0;
     std::uint8_t flame = 0;
+
+    friend bool operator==(const Cell&, const Cell&) = default;
+};
+
+struct Change {
+    int index = 0;
+    Cell cell;
 };
 
 /// What a step does to one leaf.
 struct Outcome {
-    LeafDraft<std::uint16_t> heat;
-    LeafDraft<std::uint16_t> burnt;
-    LeafDraft<std::uint8_t> flame;
+    std::vector<Change> changes;
     std::vector<terrain::Patch> residues;
     int burning = 0;
 };
 
+/// A blaze that a leaf must take account of.
+struct Exposure {
+    ChunkId leaf = 0;
+    /// Its index in `Scratch::blazes`.
+    std::uint32_t blaze = 0;
+    /// From the blaze's leaf.
+    Int3 way;
+};
+
 struct Scratch {
+    std::vector<Blaze> blazes;
+    std::vector<Exposure> exposures;
     std::vector<ChunkId> leaves;
+    /// Where the exposures of each leaf begin, and then where the last end.
+    std::vector<std::size_t> firsts;
     std::vector<Outcome> outcomes;
 };
 
@@ -68,65 +86,61 @@ public:
         return false;
     }
 
-    /// Adds a leaf that has work, and the leaves that its flames may heat.
-    void add_with_neighbours(ChunkId leaf, std::vector<ChunkId>& leaves) const {
+    /// Exposes a leaf that has work to its own flames, and likewise the leaves that they may heat.
+    void expose(ChunkId leaf, Scratch& scratch) const {
         if (!flame_.field().is_stored(leaf) && !has_work(leaf)) return;
-        leaves.push_back(leaf);
+        const auto index = static_cast<std::uint32_t>(scratch.blazes.size());
+        const Blaze& blaze = scratch.blazes.emplace_back(flame_.leaf(leaf));
+        scratch.exposures.push_back({leaf, index, {}});
+        if (!blaze.reaches({})) return;
         const Int3 origin = flame_.layout().origin(leaf);
-        const auto flames = flame_.leaf(leaf);
-        Box lit;
-        for (int first = 0; first < leaf_cells; first += leaf_side) {
-            const unsigned bits = bits_of_column(flames, first);
-            if (bits == 0) continue;
-            const Int3 foot = origin + Layout::offset_in_leaf(first);
-            lit = lit.joined({foot + Int3{0, 0, std::countr_zero(bits)},
-                              foot + Int3{0, 0, static_cast<int>(std::bit_width(bits)) - 1}});
-        }
-        if (lit.empty()) return;
-        flame_.layout().for_each_chunk(lit.grown(1), [&](ChunkId next) {
+        neighbourhood.for_each([&](Int3 way) {
+            const Int3 corner = origin + way * leaf_side;
+            if (!blaze.reaches(way) || way == Int3{} || !flame_.layout().contains(corner)) return;
+            const ChunkId next = flame_.layout().leaf_of(corner);
             const std::optional<MaterialId> uniform = terrain_.uniform(next);
-            if (next != leaf && (!uniform || rules_->fuels[*uniform].can_burn())) leaves.push_back(next);
+            if (!uniform || rules_->fuels[*uniform].can_burn()) scratch.exposures.push_back({next, index, way});
         });
     }
 
-    void run(ChunkId leaf, Outcome& outcome) const {
+    void run(ChunkId leaf, const Glow& glow, Outcome& outcome) const {
         const auto heats = heat_.leaf(leaf);
         const auto steps = burnt_.leaf(leaf);
         const auto flames = flame_.leaf(leaf);
-        load_draft(heat_, leaf, outcome.heat);
-        load_draft(burnt_, leaf, outcome.burnt);
-        load_draft(flame_, leaf, outcome.flame);
+        const auto materials = terrain_.leaf(leaf);
+        outcome.changes.clear();
         outcome.residues.clear();
         outcome.burning = 0;
 
+        const LeafMask near = glow.near_flames();
+        LeafMask active = mask_where(
+            [=](int index) { return static_cast<std::uint16_t>(heats[index] | steps[index] | flames[index]) != 0; });
+        // Most of what lies near a flame is air, which cannot burn.
+        const LeafMask matter = mask_where([=](int index) { return materials[index] != air; });
+        for (int x = 0; x < leaf_side; ++x) active[x] |= near[x] & matter[x];
+
         const Int3 origin = flame_.layout().origin(leaf);
-        const auto materials = terrain_.leaf(leaf);
-        const Site site{origin, Glow(flame_, origin), is_near_water(origin)};
-        for (int first = 0; first < leaf_cells; first += leaf_side) {
-            const Int3 foot = Layout::offset_in_leaf(first);
-            unsigned bits = site.glow.near_flames(foot.x, foot.y) | bits_of_column(heats, first) |
-                            bits_of_column(steps, first) | bits_of_column(flames, first);
-            for (; bits != 0; bits &= bits - 1) {
-                const int index = first + std::countr_zero(bits);
-                const Fuel& fuel = rules_->fuels[materials[index]];
-                Cell cell;
-                if (fuel.can_burn()) {
-                    cell = {heats[index], steps[index], flames[index]};
-                    const Int3 offset = Layout::offset_in_leaf(index);
-                    cell = cell.flame != 0 ? burn(cell, fuel, site, offset, outcome) : warm(cell, fuel, site, offset);
-                }
-                outcome.heat[index] = cell.heat;
-                outcome.burnt[index] = cell.burnt;
-                outcome.flame[index] = cell.flame;
+        const bool is_by_water = is_near_water(origin);
+        for_each_set(active, [&](int index) {
+            const Fuel& fuel = rules_->fuels[materials[index]];
+            const Cell before{heats[index], steps[index], flames[index]};
+            const Int3 offset = Layout::offset_in_leaf(index);
+            const Site site{origin + offset, is_by_water};
+            Cell after;
+            if (fuel.can_burn() && before.flame != 0) {
+                after = burn(before, fuel, site, outcome);
+            } else if (fuel.can_burn()) {
+                const bool is_near = (near[offset.x] >> index % slice_cells & 1) != 0;
+                after = warm(before, fuel, site, is_near ? glow.falling_on(offset, draught_) : 0);
             }
-        }
+            if (after != before) outcome.changes.push_back({index, after});
+        });
     }
 
 private:
-    /// What all the voxels of a leaf share.
     struct Site {
-        Int3 origin;
-        Glow glow;
+        Int3 voxel;
+        /// False where there is no need to look for water.
         bool is_near_water = false;
     };
 
@@ -141,8 +155,8 @@ private:
         return found;
     }
 
-    Cell burn(Cell cell, const Fuel& fuel, const Site& site, Int3 offset, Outcome& outcome) const {
-        const Int3 voxel = site.origin + offset;
+    Cell burn(Cell cell, const Fuel& fuel, const Site& site, Outcome& outcome) const {
+        const Int3 voxel = site.voxel;
         ++outcome.burning;
         if (cell.burnt >= fuel.steps) {
             if (!is_clearing_) return {cell.heat, cell.burnt, embers};
@@ -157,9 +171,8 @@ private:
         return cell;
     }
 
-    Cell warm(Cell cell, const Fuel& fuel, const Site& site, Int3 offset) const {
-        const Int3 voxel = site.origin + offset;
-        const std::int32_t falling = site.glow.falling_on(offset, draught_);
+    Cell warm(Cell cell, const Fuel& fuel, const Site& site, std::int32_t falling) const {
+        const Int3 voxel = site.voxel;
         if (falling == 0 && cell.heat == 0) return cell;
         if (site.is_near_water && surroundings_.is_in_water(voxel)) return {.burnt = cell.burnt};
 
@@ -190,6 +203,31 @@ private:
     Random luck_;
 };
 
+/// Writes one part of the changed cells, and stamps the leaf only if that part differs.
+template <class Writer, class Part>
+void write_changes(const Writer& grid, ChunkId leaf, std::span<const Change> changes, Part Cell::*part) {
+    const auto before = grid.leaf(leaf);
+    auto change = std::ranges::find_if(changes, [&](const Change& one) { return before[one.index] != one.cell.*part; });
+    if (change == changes.end()) return;
+    const auto cells = grid.edit(leaf);
+    Part left = 0;
+    for (; change != changes.end(); ++change) left |= cells[change->index] = change->cell.*part;
+    if (left == 0) grid.compact(leaf);
+}
+
+/// Sorts the exposures, and lists their leaves.
+void group_by_leaf(Scratch& scratch) {
+    std::ranges::sort(scratch.exposures, {}, &Exposure::leaf);  // hazard-ok: a glow is the same in any order
+    scratch.leaves.clear();
+    scratch.firsts.clear();
+    for (std::size_t index = 0; index < scratch.exposures.size(); ++index) {
+        if (index > 0 && scratch.exposures[index].leaf == scratch.leaves.back()) continue;
+        scratch.leaves.push_back(scratch.exposures[index].leaf);
+        scratch.firsts.push_back(index);
+    }
+    scratch.firsts.push_back(scratch.exposures.size());
+}
+
 void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome> outcomes) {
     const auto heats = tick.write(heat);
     const auto steps = tick.write(burnt);
@@ -198,9 +236,9 @@ void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome>
     std::int64_t burning = 0;
     for (std::size_t index = 0; index < leaves.size(); ++index) {
         const Outcome& outcome = outcomes[index];
-        commit(heats, leaves[index], outcome.heat);
-        commit(steps, leaves[index], outcome.burnt);
-        commit(flames, leaves[index], outcome.flame);
+        write_changes(heats, leaves[index], outcome.changes, &Cell::heat);
+        write_changes(steps, leaves[index], outcome.changes, &Cell::burnt);
+        write_changes(flames, leaves[index], outcome.changes, &Cell::flame);
         edit.patches.insert(edit.patches.end(), outcome.residues.begin(), outcome.residues.end());
         burning += outcome.burning;
     }
@@ -222,16 +260,21 @@ std::span<const ChunkId> Burning::step(Tick& tick) const {
     const Step step(tick, *rules_);
     const std::span<const ChunkId> awake = tick.awake(warm_, [&](ChunkId leaf) { return step.has_work(leaf); });
     auto& scratch = tick.cache<Scratch>();
-    std::vector<ChunkId>& leaves = scratch.leaves;
-    leaves.clear();
-    for (const ChunkId leaf : awake) step.add_with_neighbours(leaf, leaves);
-    if (leaves.empty()) return {};
-    std::ranges::stable_sort(leaves);
-    leaves.erase(std::ranges::unique(leaves).begin(), leaves.end());
+    scratch.blazes.clear();
+    scratch.exposures.clear();
+    for (const ChunkId leaf : awake) step.expose(leaf, scratch);
+    if (scratch.exposures.empty()) return {};
+    group_by_leaf(scratch);
 
+    const std::vector<ChunkId>& leaves = scratch.leaves;
     scratch.outcomes.resize(std::max(scratch.outcomes.size(), leaves.size()));
-    tick.parallel_for(
-        leaves.size(), [&](std::size_t index) { step.run(leaves[index], scratch.outcomes[index]); }, leaves_per_task);
+    const auto run = [&](std::size_t index) {
+        Glow glow;
+        for (std::size_t next = scratch.firsts[index]; next < scratch.firsts[index + 1]; ++next)
+            glow.add(scratch.blazes[scratch.exposures[next].blaze], scratch.exposures[next].way);
+        step.run(leaves[index], glow, scratch.outcomes[index]);
+    };
+    tick.parallel_for(leaves.size(), run, leaves_per_task);
     apply(tick, leaves, scratch.outcomes);
     return leaves;
 }

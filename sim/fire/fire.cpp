@@ -1,6 +1,7 @@
 #include "sim/fire/fire.hpp"
 
 #include "sim/fire/surroundings.hpp"
+#include "sim/terrain/survey.hpp"
 
 namespace retick {
 namespace fire {
@@ -53,8 +54,16 @@ Command ignite_command(const Rules& rules) {
 
 Decimal count_burning(const View& view, const Value& arguments) {
     const Box box = arguments.has("box") ? arguments["box"].box() : view.world().bounds();
+    const auto flames = view.read(flame);
     std::int64_t count = 0;
-    Flames(view).for_each([&](Int3 voxel, int /*flame*/) { count += box.contains(voxel) ? 1 : 0; });
+    for (const ChunkId leaf : flames.field().stored_chunks()) {
+        const Box cells = flames.layout().cells(leaf);
+        if (box.contains(cells)) {
+            count += leaf_cells - terrain::count_in_leaf(flames.leaf(leaf).data(), 0);
+        } else {
+            Flames(view).for_each_in(cells.clipped(box), [&](Int3 /*voxel*/, int /*flame*/) { ++count; });
+        }
+    }
     return count;
 }
 

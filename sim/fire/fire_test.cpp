@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "sim/fire/fire.hpp"
 #include "sim/fire/glow.hpp"
 #include "sim/terrain/materials.hpp"
 #include "sim/testing/sandbox.hpp"
@@ -219,18 +220,46 @@ TEST(FireSmoke, RisesDriftsDownwindAndThins) {
     EXPECT_TRUE(box.view().read(smoke).field().stored_chunks().empty());
 }
 
-TEST(FireGlow, FindsEveryPatternOfCellsInAColumn) {
-    for (unsigned pattern = 0; pattern < 256; ++pattern) {
-        for (unsigned shift = 0; shift < 16; ++shift) {
-            std::array<std::uint8_t, leaf_cells> bytes{};
-            std::array<std::uint16_t, leaf_cells> halves{};
-            for (unsigned z = 0; z < leaf_side; ++z) {
-                bytes[8 + z] = static_cast<std::uint8_t>((pattern >> z & 1) * 0xff << shift % 8);
-                halves[8 + z] = static_cast<std::uint16_t>((pattern >> z & 1) << shift);
-            }
-            ASSERT_EQ(bits_of_column<std::uint8_t>(bytes, 8), pattern);
-            ASSERT_EQ(bits_of_column<std::uint16_t>(halves, 8), pattern);
-        }
+/// Stands in for fire, to read its settings.
+struct RulesReader final : System {
+    static constexpr SystemInfo info = Fire::info;
+    explicit RulesReader(Setup& setup) { setup.shared<Rules>(); }
+};
+
+/// Random flames in a leaf at the origin and in those around it. Half are embers.
+std::uint8_t flame_in(int trial, Int3 voxel) {
+    const Random random = Random(trial, "flames").at(voxel);
+    if (random.below(2 << trial % 9) != 0) return 0;
+    return random.with(1).below(2) == 0 ? embers : static_cast<std::uint8_t>(random.with(2).between(1, full_flame));
+}
+
+TEST(FireGlow, AgreesWithAPlainSumOverTheNeighbours) {
+    const Sandbox box("systems = ['fire']\nworld.size = [1, 1, 1]", {.threads = 1},
+                      {built_in_systems().front(), system_type<RulesReader>()});
+    const Draught draught(box.view().shared<Rules>(), {Fixed::whole(3), Fixed::whole(-1), {}});
+    const Box leaf = Box::of_size({leaf_side, leaf_side, leaf_side});
+    for (int trial = 0; trial < 18; ++trial) {
+        Glow glow;
+        neighbourhood.for_each([&](Int3 way) {
+            std::array<std::uint8_t, leaf_cells> flames{};
+            leaf.for_each([&](Int3 at) { flames[Layout::index_in_leaf(at)] = flame_in(trial, at - way * leaf_side); });
+            if (const Blaze blaze(flames); blaze.reaches(way)) glow.add(blaze, way);
+        });
+        std::vector<int> near;
+        std::vector<int> plainly_near;
+        for_each_set(glow.near_flames(), [&](int index) { near.push_back(index); });
+        leaf.for_each([&](Int3 at) {
+            std::int32_t falling = 0;
+            int strongest = 0;
+            neighbourhood.for_each([&](Int3 way) {
+                const int strength = std::max(0, flame_in(trial, at - way) - embers);
+                falling += strength * draught.weight(way);
+                strongest = std::max(strongest, strength);
+            });
+            ASSERT_EQ(glow.falling_on(at, draught), falling) << trial;
+            if (strongest > 0) plainly_near.push_back(Layout::index_in_leaf(at));
+        });
+        ASSERT_EQ(near, plainly_near) << trial;
     }
 }
 

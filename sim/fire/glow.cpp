@@ -1,15 +1,35 @@
 #include "sim/fire/glow.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace retick::fire {
 namespace {
 
 constexpr Int3 diagonal{1, 1, 1};
-constexpr Box neighbourhood = Box{{}, {}}.grown(1);
 /// The share of heat that crosses a face, an edge and a corner. Without the last two a fire could climb no slope.
 constexpr std::array<Fixed, 3> contact_shares{Fixed::whole(1), Fixed::ratio(2, 5), Fixed::ratio(1, 4)};
+
+/// The bits of a slice with y = 0, and with z = 0.
+constexpr std::uint64_t first_column = 0xff;
+constexpr std::uint64_t first_row = 0x0101'0101'0101'0101;
+
+/// The bits of a slice that lie along the sides that a way leads through.
+std::uint64_t rim_towards(Int3 way) {
+    constexpr std::uint64_t whole = ~std::uint64_t{0};
+    constexpr std::array along_y{first_column, whole, first_column << (slice_cells - leaf_side)};
+    constexpr std::array along_z{first_row, whole, first_row << (leaf_side - 1)};
+    return along_y[way.y + 1] & along_z[way.z + 1];
+}
+
+/// The bits of a slice within a voxel of a place, as [y + 1][z + 1].
+constexpr auto halo_of = [] {
+    std::array<std::array<std::uint64_t, leaf_side + 2>, leaf_side + 2> halos{};
+    Box::of_size({1, leaf_side, leaf_side}).for_each([&](Int3 at) {
+        Box{at, at + Int3{0, 2, 2}}.for_each(
+            [&](Int3 from) { halos[from.y][from.z] |= std::uint64_t{1} << Layout::index_in_leaf(at); });
+    });
+    return halos;
+}();
 
 }  // namespace
 
@@ -24,43 +44,44 @@ Draught::Draught(const Rules& rules, Vec3 wind) {
     });
 }
 
-Glow::Glow(const Grid3<std::uint8_t>::Reader& flames, Int3 origin) {
-    neighbourhood.for_each([&](Int3 way) {
-        const Int3 corner = origin + way * leaf_side;
-        if (!flames.layout().contains(corner)) return;
-        const ChunkId leaf = flames.layout().leaf_of(corner);
-        if (flames.field().is_stored(leaf)) add_leaf(flames.leaf(leaf), way * leaf_side + diagonal);
+Blaze::Blaze(std::span<const std::uint8_t, leaf_cells> flames)
+    : flames_(flames.data()), lit_(mask_where([flames](int index) { return flames[index] > embers; })) {
+    for (const std::uint64_t slice : lit_) outline_ |= slice;
+}
+
+LeafMask Blaze::facing(Int3 way) const {
+    const std::uint64_t rim = rim_towards(way);
+    LeafMask mask{};
+    for (int x = way.x > 0 ? leaf_side - 1 : 0; x < (way.x < 0 ? 1 : leaf_side); ++x) mask[x] = lit_[x] & rim;
+    return mask;
+}
+
+bool Blaze::reaches(Int3 way) const {
+    return ((way.x == 0 ? outline_ : lit_[way.x < 0 ? 0 : leaf_side - 1]) & rim_towards(way)) != 0;
+}
+
+void Glow::add(const Blaze& blaze, Int3 way) {
+    const Int3 shift = diagonal - way * leaf_side;
+    for_each_set(blaze.facing(way), [&](int index) {
+        const auto [x, y, z] = Layout::offset_in_leaf(index) + shift;
+        flames_[x][y][z] = blaze.strength(index);
+        halos_[x] |= halo_of[y][z];
     });
 }
 
-void Glow::add_leaf(std::span<const std::uint8_t, leaf_cells> cells, Int3 shift) {
-    const Box part = Box{shift, shift + diagonal * (leaf_side - 1)}.clipped(Box::of_size(diagonal * side));
-    const unsigned wanted = ((1U << part.size().z) - 1) << (part.low.z - shift.z);
-    for (int x = part.low.x; x <= part.high.x; ++x) {
-        for (int y = part.low.y; y <= part.high.y; ++y) {
-            const int first = Layout::index_in_leaf({x - shift.x, y - shift.y, 0});
-            for (unsigned bits = bits_of_column(cells, first) & wanted; bits != 0; bits &= bits - 1) {
-                const int z = std::countr_zero(bits);
-                if (cells[first + z] == embers) continue;
-                flames_[x][y][z + shift.z] = cells[first + z] - embers;
-                lit_[x][y] |= 1U << (z + shift.z);
-            }
-        }
-    }
-}
-
-unsigned Glow::near_flames(int x, int y) const {
-    unsigned bits = 0;
-    for (int across = x; across < x + 3; ++across) bits |= lit_[across][y] | lit_[across][y + 1] | lit_[across][y + 2];
-    return (bits | bits >> 1 | bits >> 2) & ((1U << leaf_side) - 1);
+LeafMask Glow::near_flames() const {
+    LeafMask mask;
+    for (int x = 0; x < leaf_side; ++x) mask[x] = halos_[x] | halos_[x + 1] | halos_[x + 2];
+    return mask;
 }
 
 std::int32_t Glow::falling_on(Int3 offset, const Draught& draught) const {
     std::int32_t sum = 0;
-    neighbourhood.for_each([&](Int3 way) {
-        const Int3 from = offset + diagonal - way;
-        sum += flames_[from.x][from.y][from.z] * draught.weight(way);
-    });
+#pragma GCC unroll 27
+    for (int count = 0; count < 27; ++count) {
+        const Int3 step{count / 9, count / 3 % 3, count % 3};
+        sum += flames_[offset.x + step.x][offset.y + step.y][offset.z + step.z] * draught.weight(diagonal - step);
+    }
     return sum;
 }
 

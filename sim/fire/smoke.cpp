@@ -1,8 +1,10 @@
 #include "sim/fire/smoke.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
+#include "sim/fire/mask.hpp"
 #include "sim/schedule/settings.hpp"
 #include "sim/sky/fields.hpp"
 #include "sim/state/draft.hpp"
@@ -38,20 +40,23 @@ public:
     LeafDraft<std::uint16_t> draft_of(ChunkId leaf) const {
         const Box cells = smoke_.layout().cells(leaf);
         const Window window = window_at(cells.low + back_);
+        // Along z, y and x in turn, so that each blend serves all the cells that need it.
+        std::array<std::array<Line, leaf_side>, window_side> planes;
+        for (int x = 0; x < window_side; ++x) {
+            std::array<Line, window_side> lines;
+            for (int y = 0; y < window_side; ++y) lines[y] = blend(&window[x][y][0], &window[x][y][1], between_.z);
+            for (int y = 0; y < leaf_side; ++y) planes[x][y] = blend(lines[y].data(), lines[y + 1].data(), between_.y);
+        }
         LeafDraft<std::uint16_t> draft{};
-        cells.for_each([&](Int3 cell) {
-            const auto [x, y, z] = cell - cells.low;
-            const auto along_z = [&, z = z](int at_x, int at_y) {
-                return blend(window[at_x][at_y][z], window[at_x][at_y][z + 1], between_.z);
-            };
-            const auto along_y = [&, y = y](int at_x) {
-                return blend(along_z(at_x, y), along_z(at_x, y + 1), between_.y);
-            };
-            const std::uint32_t amount = blend(0, blend(along_y(x), along_y(x + 1), between_.x), kept_);
-            if (amount == 0 || materials_->is_solid(terrain_.at(cell * smoke_cell +
-                                                                Int3{smoke_cell / 2, smoke_cell / 2, smoke_cell - 1})))
-                return;
-            draft[Layout::index_in_leaf(cell)] = static_cast<std::uint16_t>(amount);
+        const Int3 size = cells.size();
+        Box::of_size({size.x, size.y, 1}).for_each([&](Int3 foot) {
+            constexpr Line clear{};
+            const Line moved = blend(planes[foot.x][foot.y].data(), planes[foot.x + 1][foot.y].data(), between_.x);
+            if (moved == clear) return;
+            const Line amounts = blend(clear.data(), moved.data(), kept_);
+            for (Int3 at = foot; at.z < size.z; ++at.z) {
+                if (amounts[at.z] != 0 && !is_buried(cells.low + at)) draft[Layout::index_in_leaf(at)] = amounts[at.z];
+            }
         });
         return draft;
     }
@@ -59,10 +64,22 @@ public:
 private:
     static constexpr int window_side = leaf_side + 1;
     using Window = std::array<std::array<std::array<std::uint16_t, window_side>, window_side>, window_side>;
+    /// The cells of a leaf along z.
+    using Line = std::array<std::uint16_t, leaf_side>;
 
     /// It rounds down, so that the last wisp goes.
-    static std::uint32_t blend(std::uint32_t from, std::uint32_t to, Fixed share) {
-        return (from * (Fixed::unit - share.raw) + to * share.raw) >> Fixed::fraction_bits;
+    static Line blend(const std::uint16_t* from, const std::uint16_t* to, Fixed share) {
+        const auto weight = static_cast<std::uint32_t>(share.raw);
+        Line line;
+        for (int z = 0; z < leaf_side; ++z)
+            line[z] =
+                static_cast<std::uint16_t>((from[z] * (Fixed::unit - weight) + to[z] * weight) >> Fixed::fraction_bits);
+        return line;
+    }
+
+    bool is_buried(Int3 cell) const {
+        return materials_->is_solid(
+            terrain_.at(cell * smoke_cell + Int3{smoke_cell / 2, smoke_cell / 2, smoke_cell - 1}));
     }
 
     Window window_at(Int3 low) const {
@@ -71,8 +88,12 @@ private:
         smoke_.layout().for_each_chunk(wanted, [&](ChunkId leaf) {
             if (!smoke_.field().is_stored(leaf)) return;
             const auto cells = smoke_.leaf(leaf);
-            smoke_.layout().cells(leaf).clipped(wanted).for_each(
-                [&](Int3 at) { window[at.x - low.x][at.y - low.y][at.z - low.z] = cells[Layout::index_in_leaf(at)]; });
+            const Box part = smoke_.layout().cells(leaf).clipped(wanted);
+            const int height = part.size().z;
+            Box{part.low, {part.high.x, part.high.y, part.low.z}}.for_each([&](Int3 at) {
+                std::copy_n(&cells[Layout::index_in_leaf(at)], height,
+                            &window[at.x - low.x][at.y - low.y][at.z - low.z]);
+            });
         });
         return window;
     }
@@ -135,8 +156,8 @@ void Smoke::emit(Tick& tick, std::span<const ChunkId> alight) const {
         const auto strengths = flames.leaf(leaf);
         const auto ids = materials.leaf(leaf);
         std::int64_t made = 0;
-        for (int index = 0; index < leaf_cells; ++index)
-            made += std::int64_t{strengths[index]} * rules_->fuels[ids[index]].smoke;
+        for_each_set(mask_where([=](int index) { return strengths[index] != 0; }),
+                     [&](int index) { made += std::int64_t{strengths[index]} * rules_->fuels[ids[index]].smoke; });
         const Int3 origin = flames.layout().origin(leaf);
         const Int3 cell{origin.x / smoke_cell, origin.y / smoke_cell, origin.z / smoke_cell};
         cells.set(cell, static_cast<std::uint16_t>(std::min<std::int64_t>(cells.at(cell) + made / full_flame,
