@@ -114,14 +114,15 @@ void with_flows_of(const AllFaces& all, int layer, const Work& work) {
 }
 
 void limit_flows(std::span<Layer> layers, const AllFaces& all) {
-    bool limited = false;
+    VectorFlags limited{};
+    bool any_limited = false;
     for (int index = 0; index < std::ssize(layers); ++index) {
         with_flows_of(all, index, [&](const auto& leaving, const auto& arriving) HWY_ATTR {
-            limited = find_factors(leaving, arriving, layers[index]) || limited;
+            any_limited = find_factors(leaving, arriving, layers[index], limited) || any_limited;
         });
     }
-    if (!limited) return;
-    for (Faces* faces : all) scale(layers[faces->from], layers[faces->to], *faces);
+    if (!any_limited) return;
+    for (Faces* faces : all) scale(layers[faces->from], layers[faces->to], limited, *faces);
 }
 
 /// Copies the tile's own cells out of a plane.

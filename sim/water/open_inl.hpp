@@ -21,28 +21,6 @@ HWY_INLINE Vector load(const std::int16_t* cells) {
     return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int16_t, Tag>(), cells));
 }
 
-/// `size` with the sign of `sign`, and 0 where that is 0.
-HWY_INLINE Vector times_sign(Vector size, Vector sign) {
-#if HWY_TARGET == HWY_AVX2
-    return {_mm256_sign_epi32(size.raw, sign.raw)};
-#else
-    return hn::IfThenZeroElse(sign == all(0), with_sign_of(sign, size));
-#endif
-}
-
-/// `rounded_share_of(value, product >> 16)`, given half of a whole weight.
-HWY_INLINE Vector weighted(Vector value, Vector product, [[maybe_unused]] Vector half) {
-    const Vector weight = hn::ShiftRight<voxel_bits>(product);
-#if HWY_TARGET == HWY_AVX2
-    // A weight has 15 bits, and multiplying the value's signed halves takes half the time of multiplying whole lanes.
-    const Vector low{_mm256_madd_epi16(value.raw, weight.raw)};
-    const Vector high{_mm256_madd_epi16((value + half).raw, hn::ShiftLeft<16>(weight).raw)};
-    return high + hn::ShiftRight<weight_bits>(low + half + hn::BroadcastSignBit(value));
-#else
-    return rounded_share_of(value, weight);
-#endif
-}
-
 /// The largest of a layer's volumes in and around a tile, or of those where `mask` is set. Less than none counts as
 /// too much.
 inline std::uint32_t largest(const Rows& volumes, const Bed::Heights* mask) {
@@ -126,10 +104,11 @@ private:
         const Vector depth = hn::Max(load(&near.level[x]), load(&far.level[far_x])) -
                              hn::Max(load(&near.bottom[x]), load(&far.bottom[far_x]));
         const Vector drop = load(&near.head[x]) - load(&far.head[far_x]);
-        const Vector flow = before + weighted(drop, hn::Min(depth, depth_max_) * weight_per_voxel_, half_);
+        const Vector weight = hn::ShiftRight<voxel_bits>(hn::Min(depth, depth_max_) * weight_per_voxel_);
+        const Vector flow = before + weighted(drop, weight, half_ + hn::BroadcastSignBit(drop), half_);
         const Vector size = hn::Min(hn::Abs(flow), flow_max_);
         const Vector loss = hn::ShiftRight<weight_bits>(size * friction_ + nearly_whole_);
-        return times_sign(size - loss, hn::IfThenElseZero(depth > thickest_film_, flow));
+        return with_sign_of(hn::IfThenElseZero(depth > thickest_film_, flow), size - loss);
     }
 
     HWY_INLINE void push(int y) {

@@ -43,15 +43,32 @@ HWY_INLINE Vector load_height(const PlaneOf<std::int16_t>& plane, int cell) {
 HWY_INLINE Vector within(Vector value, std::int32_t limit) {
     return hn::Min(hn::Max(value, all(-limit)), all(limit));
 }
-/// Rounding sizes and then restoring the sign keeps a mirrored world mirrored.
+/// `size` with the sign of `sign`, and 0 where that is 0. Rounding sizes and then restoring the sign keeps a mirrored
+/// world mirrored.
 HWY_INLINE Vector with_sign_of(Vector sign, Vector size) {
+#if HWY_TARGET == HWY_AVX2
+    return {_mm256_sign_epi32(size.raw, sign.raw)};
+#else
     const Vector negative = hn::BroadcastSignBit(sign);
-    return (size ^ negative) - negative;
+    return hn::IfThenZeroElse(sign == all(0), (size ^ negative) - negative);
+#endif
 }
 /// (value * share + bias) >> Bits, taking the value in two parts so that no product passes 32 bits.
 template <int Bits>
 HWY_INLINE Vector share_of(Vector value, Vector share, Vector bias) {
     return hn::ShiftRight<Bits>(value) * share + hn::ShiftRight<Bits>((value & all((1 << Bits) - 1)) * share + bias);
+}
+/// `share_of<weight_bits>`, for a weight that is less than `half` of a whole one.
+HWY_INLINE Vector weighted(Vector value, Vector weight, Vector bias,
+                           [[maybe_unused]] Vector half = all(1 << (weight_bits - 1))) {
+#if HWY_TARGET == HWY_AVX2
+    // Multiplying the value's signed halves takes half the time of multiplying whole lanes.
+    const Vector low{_mm256_madd_epi16(value.raw, weight.raw)};
+    const Vector high{_mm256_madd_epi16((value + half).raw, hn::ShiftLeft<weight_bits>(weight).raw)};
+    return high + hn::ShiftRight<weight_bits>(low + bias);
+#else
+    return share_of<weight_bits>(value, weight, bias);
+#endif
 }
 /// The bias with which a shift rounds as `shift_rounded` does.
 template <int Bits>
@@ -59,7 +76,7 @@ HWY_INLINE Vector half_away_from_zero(Vector value) {
     return hn::BroadcastSignBit(value) + all(1 << (Bits - 1));
 }
 HWY_INLINE Vector rounded_share_of(Vector value, Vector weight) {
-    return share_of<weight_bits>(value, weight, half_away_from_zero<weight_bits>(value));
+    return weighted(value, weight, half_away_from_zero<weight_bits>(value));
 }
 
 /// Adds the pressure in full spans to the heads of one vector, and returns their change since the last tick.
@@ -122,7 +139,7 @@ HWY_INLINE Vector load_if_full(const Layer& layer, const Plane& plane, int cell,
 inline constexpr std::int32_t closed = -1;
 
 /// Weighs each face by its depth, and returns whether any is open.
-inline bool weigh(const Rules& rules, const Layer& near, const Layer& far, int step, Plane& weights) {
+HWY_NOINLINE inline bool weigh(const Rules& rules, const Layer& near, const Layer& far, int step, Plane& weights) {
     const Vector film = all(rules.film);
     const Vector depth_max = all(rules.weighted_depth_max);
     const Vector weight_per_voxel = all(rules.weight_per_voxel);
@@ -167,12 +184,12 @@ void push(const Layer& near, const Layer& far, int step, const Plane& before, Pl
 }
 
 /// Takes friction off the flows, rounding it up so that water comes to rest.
-inline void brake(const Rules& rules, Plane& flows) {
+HWY_NOINLINE inline void brake(const Rules& rules, Plane& flows) {
     const Vector friction = all(rules.friction);
     for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
         const Vector flow = load(flows, cell);
         const Vector away_from_zero = hn::AndNot(hn::BroadcastSignBit(flow), all((1 << weight_bits) - 1));
-        store(flow - share_of<weight_bits>(flow, friction, away_from_zero), flows, cell);
+        store(flow - weighted(flow, friction, away_from_zero), flows, cell);
     }
 }
 
@@ -207,10 +224,13 @@ inline void divide(Vector limit, Vector wanted, Plane& factors, int cell) {
     }
 }
 
-/// Sets a layer's `give` and `take`, and returns whether any is less than one.
+/// A flag for each vector of a plane.
+using VectorFlags = std::array<bool, all_cells.end / lanes + 1>;
+
+/// Sets a layer's `give` and `take`, and flags the vectors in which any is less than one.
 template <class List>
-bool find_factors(const List leaving, const List arriving, Layer& layer) {
-    bool limited = false;
+bool find_factors(const List leaving, const List arriving, Layer& layer, VectorFlags& limited) {
+    bool any_limited = false;
     for (int cell = limited_cells.first; cell < limited_cells.end; cell += lanes) {
         Vector out = all(0);
         for (const Flows& flows : leaving) out = out + hn::Max(flows.at(cell), all(0));
@@ -223,15 +243,16 @@ bool find_factors(const List leaving, const List arriving, Layer& layer) {
         if (HWY_LIKELY(hn::AllFalse(tag, hn::Or(out > held, in > room)))) continue;
         divide(hn::Max(held, all(0)), hn::Max(out, all(0)), layer.give, cell);
         divide(hn::Max(room, all(0)), hn::Max(in, all(0)), layer.take, cell);
-        limited = true;
+        any_limited = limited[cell / lanes] = true;
     }
-    return limited;
+    return any_limited;
 }
 
 /// Scales each flow by the lesser of its source's and its destination's factor.
-inline void scale(const Layer& near, const Layer& far, Faces& faces) {
+HWY_NOINLINE inline void scale(const Layer& near, const Layer& far, const VectorFlags& limited, Faces& faces) {
     const int step = axis_steps[faces.axis];
     for (int cell = tile_faces.first; cell < tile_faces.end; cell += lanes) {
+        if (!limited[cell / lanes] && !limited[(cell + step + lanes - 1) / lanes]) continue;
         const Vector flow = load(faces.flow, cell);
         const Vector forwards = hn::Min(load(near.give, cell), load(far.take, cell + step));
         const Vector backwards = hn::Min(load(near.take, cell), load(far.give, cell + step));

@@ -58,36 +58,41 @@ std::string sea_config(int side) {
     return water_config({side, side, 16}, "water.damping = 0");
 }
 
-/// A sea of waves. With shores, every tile has part of a stepped island that they wash over.
-Sandbox make_sea(int side, bool shores, int threads = 1) {
+/// With shores, every tile has part of a stepped island that the waves wash over. Roofs add a slab above the water in
+/// every tile, which rules out the short cut for open water.
+enum class Sea : std::uint8_t { open, shores, roofs };
+
+Sandbox make_sea(int side, Sea sea, int threads = 1) {
     Sandbox box(sea_config(side), {.threads = threads});
     std::vector<std::string> islands;
-    for (int y = 20; shores && y + 24 < side; y += 64) {
+    for (int y = 20; sea != Sea::open && y + 24 < side; y += 64) {
         for (int x = 20; x + 24 < side; x += 64) {
             for (int z = 0; z < 5; ++z)
                 islands.push_back(fill({{x + 2 * z, y + 2 * z, z}, {x + 24 - 2 * z, y + 24 - 2 * z, z}}));
         }
     }
+    for (int y = 8; sea == Sea::roofs && y < side; y += tile_side)
+        islands.push_back(fill({{0, y, 8}, {side - 1, y + 2, 8}}));
     box.build(islands);
     const auto floors = box.view().read(floor);
     set_volumes(box, [&](int x, int y) { return std::max(0, ridge(x + y / 3) - floors.at(x, y) * voxel_units); });
     return box;
 }
 
-void water_plain_over_tuned(benchmark::State& state, bool shores) {
+void water_plain_over_tuned(benchmark::State& state, Sea sea) {
     constexpr int side = 512;
-    Sandbox box = make_sea(side, shores);
+    Sandbox box = make_sea(side, sea);
     PlainWater plain(box.view(), rules_of(sea_config(side)));
     compare(state, {{{"plain", [&] { plain.step(); }}, {"tuned", [&] { box.step(); }}}}, 4);
     if (!plain.difference(box.view()).empty()) state.SkipWithError("the two versions differ");
 }
 
-void water_hashed_over_bare_pipes(benchmark::State& state, bool shores) {
+void water_hashed_over_bare_pipes(benchmark::State& state, Sea sea) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2")) return state.SkipWithError("the bare pipes are built for AVX2");
 #endif
     constexpr int side = flat_pipes::side;
-    Sandbox box = make_sea(side, shores);
+    Sandbox box = make_sea(side, sea);
     std::vector<std::int32_t> levels(std::size_t{side} * side);
     std::vector<std::int32_t> east(levels.size());
     std::vector<std::int32_t> north(levels.size());
@@ -117,15 +122,17 @@ void water_large_over_small_sleeping_world(benchmark::State& state) {
 }
 
 void water_one_over_two_threads(benchmark::State& state, int side, int burst) {
-    Sandbox one = make_sea(side, true, 1);
-    Sandbox two = make_sea(side, true, 2);
+    Sandbox one = make_sea(side, Sea::shores, 1);
+    Sandbox two = make_sea(side, Sea::shores, 2);
     compare(state, {{{"one", hashed_tick(one)}, {"two", hashed_tick(two)}}}, burst);
 }
 
-BENCHMARK_CAPTURE(water_plain_over_tuned, open, false)->Iterations(rounds);
-BENCHMARK_CAPTURE(water_plain_over_tuned, shores, true)->Iterations(rounds);
-BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, false)->Iterations(rounds);
-BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, true)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, open, Sea::open)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, shores, Sea::shores)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, roofs, Sea::roofs)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, roofs, Sea::roofs)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
 BENCHMARK(water_large_over_small_sleeping_world)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, large, 1024, 10)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, medium, 128, 50)->Iterations(rounds);
