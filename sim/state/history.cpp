@@ -8,7 +8,7 @@
 namespace retick {
 
 /// Its bytes follow it in memory: the whole chunk, one record of a uniform chunk, or none for the default.
-struct alignas(32) History::Version {
+struct alignas(64) History::Version {
     Version* older = nullptr;
     Version* newer = nullptr;
     Version* sibling = nullptr;
@@ -46,7 +46,9 @@ const History::Version* History::Shelf::find(ChunkId chunk, Generation generatio
 }
 
 History::Version* History::Shelf::make(std::size_t bytes) {
-    return bytes == chunk_bytes && spare != nullptr ? std::exchange(spare, spare->older) : Version::create(bytes);
+    if (bytes != chunk_bytes || spare == nullptr) return Version::create(bytes);
+    __builtin_prefetch(spare->older);
+    return std::exchange(spare, spare->older);
 }
 
 void History::Shelf::free(Version* version) {
@@ -77,6 +79,8 @@ std::size_t History::record(std::size_t field, const Field& source, std::span<co
         if (older != nullptr) older->newer = newest;
     };
 
+    // A tick has pushed the old versions out of the cache. Asked for together, they come back at the same time.
+    for (const ChunkId chunk : chunks) __builtin_prefetch(shelf.newest(chunk));
     std::size_t copied = 0;
     for (const ChunkId chunk : chunks) {
         std::span<const std::byte> bytes = source.bytes(chunk);
