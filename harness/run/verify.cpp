@@ -43,11 +43,13 @@ int core_count() {
 /// The jobs of one verification, which take stretches in order until one fails.
 class Jobs {
 public:
-    Jobs(const Source& source, VerifyOptions options, std::vector<Stretch> stretches)
+    /// The stretch that builds the world has that much more to do, and gets `building_threads`.
+    Jobs(const Source& source, VerifyOptions options, std::vector<Stretch> stretches, int building_threads)
         : source_(source),
           replay_(*source.replay()),
           options_(std::move(options)),
           stretches_(std::move(stretches)),
+          building_threads_(building_threads),
           first_failed_(stretches_.size()) {}
 
     void run(Verdict& verdict) {
@@ -66,8 +68,10 @@ private:
             std::optional<Mismatch> mismatch;
             std::exception_ptr error;
             try {
+                SessionOptions own = options_.session;
+                if (stretches_[index].first == replay_.first_tick()) own.run.threads = building_threads_;
                 // A new simulation each time, so that nothing hidden in one can make the verdict depend on the jobs.
-                Session session(source_, options_.session);
+                Session session(source_, std::move(own));
                 mismatch = verify_stretch(session, index);
                 const std::scoped_lock lock(mutex_);
                 timings_.add(session.timings());
@@ -147,6 +151,7 @@ private:
     const Replay& replay_;
     VerifyOptions options_;
     std::vector<Stretch> stretches_;
+    int building_threads_;
     std::atomic<std::size_t> next_ = 0;
     std::atomic<std::size_t> first_failed_;
     std::mutex mutex_;
@@ -207,7 +212,7 @@ Verdict verify(const Replay& replay, const SystemList& systems, const VerifyOpti
     verdict.jobs = each.jobs = static_cast<int>(std::min<std::int64_t>(wanted, verdict.stretches));
     if (threads == 0) each.session.run.threads = std::max(1, core_count() / each.jobs);
     each.session.on_notice = {};
-    Jobs(*source, std::move(each), stretches).run(verdict);
+    Jobs(*source, std::move(each), stretches, threads > 0 ? threads : core_count()).run(verdict);
     verdict.ticks_compared = (verdict.mismatch ? verdict.mismatch->tick : stretches.back().last) - first + 1;
     return verdict;
 }
