@@ -37,6 +37,24 @@ FieldInfo field_from_value(const Value& table) {
     return info;
 }
 
+// Most records have 2 or 4 bytes, and with that number known these loops are unrolled.
+
+template <std::size_t Width>
+void split(const std::byte* records, std::size_t count, std::byte* planes) {
+    for (std::size_t record = 0; record < count; ++record) {
+#pragma GCC unroll 4
+        for (std::size_t byte = 0; byte < Width; ++byte) planes[byte * count + record] = records[record * Width + byte];
+    }
+}
+
+template <std::size_t Width>
+void interleave(const std::byte* planes, std::size_t count, std::byte* records) {
+    for (std::size_t record = 0; record < count; ++record) {
+#pragma GCC unroll 4
+        for (std::size_t byte = 0; byte < Width; ++byte) records[record * Width + byte] = planes[byte * count + record];
+    }
+}
+
 /// Reads a matrix by columns. The same byte of neighbouring records is much alike, so it compresses better together.
 void transpose(ByteSpan from, std::size_t row_bytes, std::byte* to) {
     const std::size_t rows = from.size() / row_bytes;
@@ -44,6 +62,8 @@ void transpose(ByteSpan from, std::size_t row_bytes, std::byte* to) {
         std::ranges::copy(from, to);
         return;
     }
+    if (row_bytes == 2 || row_bytes == 4) return (row_bytes == 2 ? split<2> : split<4>)(from.data(), rows, to);
+    if (rows == 2 || rows == 4) return (rows == 2 ? interleave<2> : interleave<4>)(from.data(), row_bytes, to);
     for (std::size_t column = 0; column < row_bytes; ++column) {
         for (std::size_t row = 0; row < rows; ++row) *to++ = from[row * row_bytes + column];
     }
