@@ -14,6 +14,7 @@ namespace retick::fire {
 namespace {
 
 static_assert(clearing_ticks % period == 0);
+static_assert(air == 0, "air is the least of materials");
 
 /// A voxel that has no air yet keeps enough to catch when what covers it has burnt away.
 constexpr std::int64_t heat_max = ignition_heat * 3 / 2;
@@ -69,6 +70,7 @@ public:
           burnt_(view.read(burnt)),
           surroundings_(view),
           cover_(view),
+          wetness_(view.read(sky::wetness)),
           presence_(view),
           draught_(rules, view.read(sky::weather).wind),
           grain_(view.lasting_random("fire.variety")),
@@ -112,37 +114,63 @@ public:
         outcome.residues.clear();
         outcome.burning = 0;
 
+        const Int3 origin = flame_.layout().origin(leaf);
+        const Site site{
+            .origin = origin,
+            .materials = materials.data(),
+            .is_whole = flame_.layout().contains(origin + Int3{leaf_side - 1, leaf_side - 1, leaf_side - 1}),
+            .is_near_water = is_near_water(origin),
+            .may_be_wet = wetness_.field().is_stored(wetness_.layout().tile_of(origin.x, origin.y))};
+        const auto step_cells = [&](const LeafMask& mask, const auto& rule) {
+            for_each_set(mask, [&](int index) {
+                const Fuel& fuel = rules_->fuels[materials[index]];
+                const Cell before{heats[index], steps[index], flames[index]};
+                const Cell after = fuel.can_burn() ? rule(before, fuel, index) : Cell{};
+                if (after != before) outcome.changes.push_back({index, after});
+            });
+        };
+
+        const LeafMask alight = mask_where([=](int index) { return flames[index] != 0; });
+        step_cells(alight,
+                   [&](Cell cell, const Fuel& fuel, int index) { return burn(cell, fuel, site, index, outcome); });
+
         const LeafMask near = glow.near_flames();
-        LeafMask active = mask_where(
-            [=](int index) { return static_cast<std::uint16_t>(heats[index] | steps[index] | flames[index]) != 0; });
+        LeafMask unlit =
+            mask_where([=](int index) { return static_cast<std::uint16_t>(heats[index] | steps[index]) != 0; });
         // Most of what lies near a flame is air, which cannot burn.
         const LeafMask matter = mask_where([=](int index) { return materials[index] != air; });
-        for (int x = 0; x < leaf_side; ++x) active[x] |= near[x] & matter[x];
-
-        const Int3 origin = flame_.layout().origin(leaf);
-        const bool is_by_water = is_near_water(origin);
-        for_each_set(active, [&](int index) {
-            const Fuel& fuel = rules_->fuels[materials[index]];
-            const Cell before{heats[index], steps[index], flames[index]};
-            const Int3 offset = Layout::offset_in_leaf(index);
-            const Site site{origin + offset, is_by_water};
-            Cell after;
-            if (fuel.can_burn() && before.flame != 0) {
-                after = burn(before, fuel, site, outcome);
-            } else if (fuel.can_burn()) {
-                const bool is_near = (near[offset.x] >> index % slice_cells & 1) != 0;
-                after = warm(before, fuel, site, is_near ? glow.falling_on(offset, draught_) : 0);
-            }
-            if (after != before) outcome.changes.push_back({index, after});
+        for (int x = 0; x < leaf_side; ++x) unlit[x] = (unlit[x] | (near[x] & matter[x])) & ~alight[x];
+        step_cells(unlit, [&](Cell cell, const Fuel& fuel, int index) {
+            const bool is_near = (near[index / slice_cells] >> index % slice_cells & 1) != 0;
+            return warm(cell, fuel, site, index,
+                        is_near ? glow.falling_on(Layout::offset_in_leaf(index), draught_) : 0);
         });
     }
 
 private:
+    /// What all the voxels of a leaf share.
     struct Site {
-        Int3 voxel;
-        /// False where there is no need to look for water.
+        Int3 origin;
+        const MaterialId* materials = nullptr;
+        /// Whether all of the leaf lies in the world.
+        bool is_whole = false;
+        // Each is false where there is no need to look.
         bool is_near_water = false;
+        bool may_be_wet = false;
     };
+
+    Fixed wetness_at(const Site& site, Int3 voxel) const {
+        return site.may_be_wet ? cover_.wetness_of(voxel) : Fixed{};
+    }
+
+    bool touches_air(const Site& site, int index) const {
+        const Int3 offset = Layout::offset_in_leaf(index);
+        if (!site.is_whole || !Box::of_size({leaf_side, leaf_side, leaf_side}).grown(-1).contains(offset))
+            return surroundings_.touches_air(site.origin + offset);
+        const MaterialId* const cell = site.materials + index;
+        return std::min({cell[1], cell[-1], cell[leaf_side], cell[-leaf_side], cell[slice_cells],
+                         cell[-slice_cells]}) == air;
+    }
 
     bool is_near_water(Int3 origin) const {
         bool found = false;
@@ -155,15 +183,15 @@ private:
         return found;
     }
 
-    Cell burn(Cell cell, const Fuel& fuel, const Site& site, Outcome& outcome) const {
-        const Int3 voxel = site.voxel;
+    Cell burn(Cell cell, const Fuel& fuel, const Site& site, int index, Outcome& outcome) const {
+        const Int3 voxel = site.origin + Layout::offset_in_leaf(index);
         ++outcome.burning;
         if (cell.burnt >= fuel.steps) {
             if (!is_clearing_) return {cell.heat, cell.burnt, embers};
             outcome.residues.push_back({{voxel, voxel}, {fuel.residue}});
             return {};
         }
-        const Fixed wetness = cover_.wetness_of(voxel);
+        const Fixed wetness = wetness_at(site, voxel);
         const bool is_doused = wetness.raw > 0 && luck_.at(voxel).chance(rules_->dousing * wetness);
         if (is_doused || (site.is_near_water && surroundings_.is_in_water(voxel))) return {.burnt = cell.burnt};
         ++cell.burnt;
@@ -171,21 +199,21 @@ private:
         return cell;
     }
 
-    Cell warm(Cell cell, const Fuel& fuel, const Site& site, std::int32_t falling) const {
-        const Int3 voxel = site.voxel;
+    Cell warm(Cell cell, const Fuel& fuel, const Site& site, int index, std::int32_t falling) const {
+        const Int3 voxel = site.origin + Layout::offset_in_leaf(index);
         if (falling == 0 && cell.heat == 0) return cell;
         if (site.is_near_water && surroundings_.is_in_water(voxel)) return {.burnt = cell.burnt};
 
         std::int64_t gain = 0;
         if (falling > 0) {
             const Fixed kind = Fixed::whole(1) + grain_.at(voxel).between(-rules_->variety, rules_->variety);
-            const Fixed dryness = Fixed::whole(1) - cover_.wetness_of(voxel);
+            const Fixed dryness = Fixed::whole(1) - wetness_at(site, voxel);
             gain = multiply_shift(fuel.uptake, std::int64_t{falling} * (kind * dryness).raw,
                                   2 * Fixed::fraction_bits + Draught::weight_bits);
         }
         cell.heat =
             static_cast<std::uint16_t>(std::clamp<std::int64_t>(cell.heat + gain - rules_->cooling, 0, heat_max));
-        if (cell.heat >= ignition_heat && surroundings_.touches_air(voxel)) cell.flame = fuel.flame_after(cell.burnt);
+        if (cell.heat >= ignition_heat && touches_air(site, index)) cell.flame = fuel.flame_after(cell.burnt);
         return cell;
     }
 
@@ -197,6 +225,7 @@ private:
     Grid3<std::uint16_t>::Reader burnt_;
     Surroundings surroundings_;
     sky::Cover cover_;
+    Grid2<std::uint8_t>::Reader wetness_;
     water::Presence presence_;
     Draught draught_;
     Random grain_;
