@@ -1,4 +1,5 @@
 set(apart "bullet_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|solver|touch)\\.")
+string(APPEND apart "|learning/batch\\.")
 # Bullet is a peer in tests and benchmarks only, and those are left out where it is missing.
 pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
 if(bullet_FOUND)

@@ -52,6 +52,7 @@ public:
         : view_(store.tick),
           rules_(store.rules),
           predictor_(PredictorSocket::find(store.tick)),
+          may_use_simd_(store.tick.may_use_simd()),
           mover_(mover),
           shape_(*mover.shape),
           damage_(damage) {}
@@ -100,14 +101,15 @@ private:
 
     std::vector<Fixed> predicted_stresses(const BalancedLoads& loads) const {
         std::vector<Fixed> stresses(shape_.cells.size());
-        if (loads.gain != zero) predictor_->predict_stress(view_, stress_features(shape_, rules_, loads), stresses);
+        if (loads.gain != zero)
+            predictor_->predict_stress(view_, may_use_simd_, stress_features(shape_, rules_, loads), stresses);
         for (Fixed& stress : stresses) stress = std::clamp(stress, Fixed{}, stress_max.fixed());
         return stresses;
     }
 
     std::vector<std::uint8_t> predicted_cracks() const {
         std::vector<std::uint8_t> cracks(shape_.cells.size());
-        predictor_->predict_cracks(view_, fracture_features(shape_, rules_, stresses_), cracks);
+        predictor_->predict_cracks(view_, may_use_simd_, fracture_features(shape_, rules_, stresses_), cracks);
         return cracks;
     }
 
@@ -138,6 +140,7 @@ private:
     const View& view_;
     const Rules& rules_;
     const Predictor* predictor_;
+    bool may_use_simd_;
     const Mover& mover_;
     const Shape& shape_;
     Damage& damage_;

@@ -282,11 +282,11 @@ public:
 
     bool wants_samples(const View& /*view*/, bool /*is_cracking*/) const override { return true; }
     bool drives(const View& /*view*/, Question /*question*/) const override { return drives_; }
-    void predict_stress(const View& /*view*/, std::span<const StressFeatures> /*cells*/,
+    void predict_stress(const View& /*view*/, bool /*may_use_simd*/, std::span<const StressFeatures> /*cells*/,
                         std::span<Fixed> /*stresses*/) const override {}
-    void predict_cracks(const View& /*view*/, std::span<const FractureFeatures> /*cells*/,
+    void predict_cracks(const View& /*view*/, bool /*may_use_simd*/, std::span<const FractureFeatures> /*cells*/,
                         std::span<std::uint8_t> /*cracks*/) const override {}
-    void predict_debris(const View& /*view*/, std::span<const DebrisFeatures> /*pieces*/,
+    void predict_debris(const View& /*view*/, bool /*may_use_simd*/, std::span<const DebrisFeatures> /*pieces*/,
                         std::span<Launch> /*launches*/) const override {}
 
 private:

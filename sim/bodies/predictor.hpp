@@ -66,11 +66,12 @@ public:
     virtual bool drives(const View& view, Question question) const = 0;
 
     // Each fills one answer for each set of features. Any values will do: they are brought into range.
-    virtual void predict_stress(const View& view, std::span<const StressFeatures> cells,
+    // `may_use_simd` is the tick's, and changes no answer.
+    virtual void predict_stress(const View& view, bool may_use_simd, std::span<const StressFeatures> cells,
                                 std::span<Fixed> stresses) const = 0;
-    virtual void predict_cracks(const View& view, std::span<const FractureFeatures> cells,
+    virtual void predict_cracks(const View& view, bool may_use_simd, std::span<const FractureFeatures> cells,
                                 std::span<std::uint8_t> cracks) const = 0;
-    virtual void predict_debris(const View& view, std::span<const DebrisFeatures> pieces,
+    virtual void predict_debris(const View& view, bool may_use_simd, std::span<const DebrisFeatures> pieces,
                                 std::span<Launch> launches) const = 0;
 };
 
@@ -93,7 +94,9 @@ private:
 
 /// x / (1 + |x|), which is how features of any size are brought between -1 and 1. A stress of 1 becomes 1/2.
 constexpr Fixed squashed(Fixed value) {
-    return Fixed::ratio(value.raw, Fixed::unit + (value.raw < 0 ? -std::int64_t{value.raw} : value.raw));
+    // Not `Fixed::ratio`, which divides in 128 bits.
+    const std::int64_t raw = value.raw;
+    return Fixed::from_raw(divide_rounded(raw * Fixed::unit, Fixed::unit + (raw < 0 ? -raw : raw)));
 }
 
 /// Pairs features with their labels. `weight_of(index)` gives each one's weight.

@@ -198,7 +198,7 @@ private:
             store_.tick.send(samples_of<DebrisSamples>(mover_.id, features, launches, weight));
         }
         if (predictor->drives(store_.tick, Question::debris))
-            predictor->predict_debris(store_.tick, features, launches);
+            predictor->predict_debris(store_.tick, store_.tick.may_use_simd(), features, launches);
     }
 
     const Store& store_;

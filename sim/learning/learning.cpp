@@ -134,29 +134,30 @@ bool Learning::drives(const View& view, Question question) const {
 }
 
 template <class Features, class Result, class Convert>
-void Learning::predict(const View& view, Question question, std::span<const Features> features,
+void Learning::predict(const View& view, bool may_use_simd, Question question, std::span<const Features> features,
                        std::span<Result> results, Convert convert) const {
     const Task& task = learning::task_of(question);
     const std::optional<learning::Network> network = trainer_.ready_network(view, task);
     RETICK_ASSERT(network.has_value(), "a network that does not drive was asked");
-    learning::Network::Pass pass;
-    for (std::size_t index = 0; index < features.size(); ++index)
-        results[index] = convert(learning::answer_of(task, network->forward(features[index], pass)));
+    learning::for_each_answer(
+        task, *network, may_use_simd, features.size(),
+        [&](std::size_t index) -> const Features& { return features[index]; },
+        [&](std::size_t index, const learning::Answer& answer) { results[index] = convert(answer); });
 }
 
-void Learning::predict_stress(const View& view, std::span<const bodies::StressFeatures> cells,
+void Learning::predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
                               std::span<Fixed> stresses) const {
-    predict(view, Question::stress, cells, stresses, learning::stress_from);
+    predict(view, may_use_simd, Question::stress, cells, stresses, learning::stress_from);
 }
 
-void Learning::predict_cracks(const View& view, std::span<const bodies::FractureFeatures> cells,
+void Learning::predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,
                               std::span<std::uint8_t> cracks) const {
-    predict(view, Question::fracture, cells, cracks, learning::cracks_from);
+    predict(view, may_use_simd, Question::fracture, cells, cracks, learning::cracks_from);
 }
 
-void Learning::predict_debris(const View& view, std::span<const bodies::DebrisFeatures> pieces,
+void Learning::predict_debris(const View& view, bool may_use_simd, std::span<const bodies::DebrisFeatures> pieces,
                               std::span<bodies::Launch> launches) const {
-    predict(view, Question::debris, pieces, launches, learning::launch_from);
+    predict(view, may_use_simd, Question::debris, pieces, launches, learning::launch_from);
 }
 
 }  // namespace retick

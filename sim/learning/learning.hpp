@@ -22,11 +22,11 @@ public:
 
     bool wants_samples(const View& view, bool is_cracking) const override;
     bool drives(const View& view, bodies::Question question) const override;
-    void predict_stress(const View& view, std::span<const bodies::StressFeatures> cells,
+    void predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
                         std::span<Fixed> stresses) const override;
-    void predict_cracks(const View& view, std::span<const bodies::FractureFeatures> cells,
+    void predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,
                         std::span<std::uint8_t> cracks) const override;
-    void predict_debris(const View& view, std::span<const bodies::DebrisFeatures> pieces,
+    void predict_debris(const View& view, bool may_use_simd, std::span<const bodies::DebrisFeatures> pieces,
                         std::span<bodies::Launch> launches) const override;
 
 private:
@@ -38,7 +38,7 @@ private:
     template <class Event>
     void listen(Setup& setup, bodies::Question question) const;
     template <class Features, class Result, class Convert>
-    void predict(const View& view, bodies::Question question, std::span<const Features> features,
+    void predict(const View& view, bool may_use_simd, bodies::Question question, std::span<const Features> features,
                  std::span<Result> results, Convert convert) const;
 
     learning::Trainer trainer_;

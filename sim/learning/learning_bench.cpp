@@ -6,7 +6,7 @@
 #include <ctime>
 #include <map>
 
-#include "sim/bodies/features.hpp"
+#include "sim/bodies/testing/plain_features.hpp"
 #include "sim/learning/tasks.hpp"
 #include "sim/learning/testing/scenes.hpp"
 
@@ -35,8 +35,9 @@ private:
     std::map<std::string, std::vector<double>> times_ms_;
 };
 
-/// One wooden body of 2,000 voxels that stands on its two ends and is pressed in the middle.
-void stress_of_2000_voxels(benchmark::State& state, Int3 size) {
+/// One body of 2,000 voxels that stands on its two ends and is pressed in the middle. It is of wood, or of several
+/// materials at random, which is the worst case for the features.
+void stress_of_2000_voxels(benchmark::State& state, Int3 size, int materials) {
     Sandbox box = classroom_with(graduate());
     box.build();
     const View view = box.view();
@@ -45,7 +46,8 @@ void stress_of_2000_voxels(benchmark::State& state, Int3 size) {
     std::vector<bodies::Cell> cells;
     std::vector<bodies::CellLoad> forces;
     Box::of_size(size).for_each([&](Int3 at) {
-        cells.push_back(bodies::Cell::of(at, {view.shared<Materials>().named("wood").id}));
+        const char* name = std::array{"wood", "metal", "concrete"}[Random(1, "mix").at(at).below(materials)];
+        cells.push_back(bodies::Cell::of(at, {view.shared<Materials>().named(name).id}));
         const int up = at.z == 0 && (at.x == 0 || at.x == size.x - 1) ? 1 : 0;
         const int down = at.z == size.z - 1 && at.x == size.x / 2 ? 2 : 0;
         forces.push_back({bodies::Vector::along(2, bodies::Real::ratio(up - down, 200))});
@@ -60,20 +62,29 @@ void stress_of_2000_voxels(benchmark::State& state, Int3 size) {
     std::vector<std::uint8_t> cracks(cells.size());
     while (state.KeepRunning()) {
         timer.time("stress_exact", [&] { stresses.cells = bodies::solve_stress(shape, rules, loads).stresses; });
-        timer.time("stress_features", [&] { features = bodies::stress_features(shape, rules, loads); });
-        timer.time("stress_network", [&] { predictor.predict_stress(view, features, predicted); });
         stresses.peak = std::ranges::max(stresses.cells);
+        timer.time("all_plain", [&] {
+            predictor.predict_stress(view, false, bodies::plain_stress_features(shape, rules, loads), predicted);
+            predictor.predict_cracks(view, false, bodies::plain_fracture_features(shape, rules, stresses), cracks);
+        });
+        timer.time("stress_features", [&] { features = bodies::stress_features(shape, rules, loads); });
+        timer.time("stress_network", [&] { predictor.predict_stress(view, true, features, predicted); });
         timer.time("cracks_exact", [&] { cracks = bodies::find_cracks(shape, rules, stresses); });
-        timer.time("cracks_learnt",
-                   [&] { predictor.predict_cracks(view, bodies::fracture_features(shape, rules, stresses), cracks); });
+        timer.time("cracks_learnt", [&] {
+            predictor.predict_cracks(view, true, bodies::fracture_features(shape, rules, stresses), cracks);
+        });
     }
     timer.report(state);
+    state.counters["all_learnt_ms"] =
+        state.counters["stress_features_ms"] + state.counters["stress_network_ms"] + state.counters["cracks_learnt_ms"];
+    state.counters["plain_over_tuned"] = state.counters["all_plain_ms"] / state.counters["all_learnt_ms"];
     state.counters["exact_over_learnt"] = state.counters["stress_exact_ms"] /
                                           (state.counters["stress_features_ms"] + state.counters["stress_network_ms"]);
     state.counters["peak_learnt_over_exact"] = static_cast<double>(std::ranges::max(predicted).raw) / stresses.peak.raw;
 }
-BENCHMARK_CAPTURE(stress_of_2000_voxels, beam, Int3{50, 8, 5})->Iterations(rounds);
-BENCHMARK_CAPTURE(stress_of_2000_voxels, block, Int3{20, 10, 10})->Iterations(rounds);
+BENCHMARK_CAPTURE(stress_of_2000_voxels, beam, Int3{50, 8, 5}, 1)->Iterations(rounds);
+BENCHMARK_CAPTURE(stress_of_2000_voxels, block, Int3{20, 10, 10}, 1)->Iterations(rounds);
+BENCHMARK_CAPTURE(stress_of_2000_voxels, mixed, Int3{20, 10, 10}, 3)->Iterations(rounds);
 
 /// A whole scene that the networks never trained on, in each mode, with their scores and what broke.
 void learnt_scene(benchmark::State& state, std::size_t scene) {

@@ -102,6 +102,38 @@ TEST(Network, OutputsAndGradientsAgreeWithThePlainNetworkAndItsFiniteDifferences
     }
 }
 
+TEST(Network, ABatchGivesTheBitsOfOneSampleAtATime) {
+    for (const Task& task : tasks) {
+        // The last weights are beyond any that are allowed, as after a fault.
+        for (const std::int32_t most : {Fixed::unit / 4, Fixed::unit * 2, weight_max.raw, INT32_MAX / 2}) {
+            const Random random = Random(most, task.name);
+            std::vector<Fixed> values(task.shape.weight_count());
+            for (std::size_t index = 0; index < values.size(); ++index)
+                values[index] = random.with(index).between(Fixed{-most}, Fixed{most});
+            const Network network(task.shape, values);
+            for (int round = 0; round < 64; ++round) {
+                const std::size_t count = 1 + round % Network::batch_size;
+                std::vector<Network::Values> samples(count);
+                Network::Batch batch{};
+                for (std::size_t sample = 0; sample < count; ++sample) {
+                    for (int input = 0; input < task.shape.inputs(); ++input) {
+                        const Fixed bound = Fixed::ratio(5, 4);
+                        samples[sample][input] = random.with(round).with(sample).with(input).between(-bound, bound);
+                        batch[input][sample] = samples[sample][input].raw;
+                    }
+                }
+                network.forward(batch, count, round < 48);
+                for (std::size_t sample = 0; sample < count; ++sample) {
+                    Network::Pass pass;
+                    const Network::Values& expected = network.forward(samples[sample], pass);
+                    for (int output = 0; output < task.shape.outputs(); ++output)
+                        ASSERT_EQ(batch[output][sample], expected[output].raw) << task.name << " " << most;
+                }
+            }
+        }
+    }
+}
+
 TEST(Network, TheLargestWeightsOverflowNothing) {
     for (const Task& task : tasks) {
         const std::vector<Fixed> values(task.shape.weight_count(), weight_max);

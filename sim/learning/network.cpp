@@ -2,43 +2,41 @@
 
 #include <algorithm>
 
+#include "sim/learning/tanh_table.hpp"
 #include "sim/math/functions.hpp"
 #include "sim/math/one.hpp"
 
 namespace retick::learning {
 namespace {
 
-/// The table has an entry for every 1/128 up to 6, beyond which tanh is 1 to within a step.
-constexpr int table_step_bits = 9;
-constexpr std::int64_t table_end = Fixed::whole(6).raw;
-using TanhTable = std::array<std::int32_t, (table_end >> table_step_bits) + 2>;
-
 TanhTable make_tanh_table() {
-    constexpr std::int64_t fine_one = std::int64_t{1} << 32;
-    TanhTable table{};
-    for (std::size_t index = 0; index < table.size(); ++index) {
+    const auto value_at = [](std::size_t index) {
+        constexpr std::int64_t fine_one = std::int64_t{1} << 32;
         const auto raw = static_cast<std::int64_t>(index << table_step_bits);
         const std::int64_t decay = fine_exp_negative(2 * raw * Fixed::unit);
-        table[index] = Fixed::ratio(fine_one - decay, fine_one + decay).raw;
-    }
+        return Fixed::ratio(fine_one - decay, fine_one + decay).raw;
+    };
+    TanhTable table{};
+    for (std::size_t index = 0; index < table.size(); ++index)
+        table[index] = (value_at(index) << rise_bits) + value_at(index + 1) - value_at(index);
     return table;
 }
+
+Fixed look_up(const TanhTable& table, std::int64_t raw) {
+    const std::int64_t size = std::min<std::int64_t>(raw < 0 ? -raw : raw, table_end);
+    const std::int32_t entry = table[size >> table_step_bits];
+    const std::int64_t rise = entry & ((1 << rise_bits) - 1);
+    const std::int64_t beyond = size & ((1 << table_step_bits) - 1);
+    const std::int64_t value = (entry >> rise_bits) + shift_rounded(rise * beyond, table_step_bits);
+    return Fixed::from_raw(raw < 0 ? -value : value);
+}
+
+}  // namespace
 
 const TanhTable& tanh_table() {
     static const TanhTable table = make_tanh_table();
     return table;
 }
-
-Fixed look_up(const TanhTable& table, std::int64_t raw) {
-    const std::int64_t size = std::min(raw < 0 ? -raw : raw, table_end);
-    const std::int64_t index = size >> table_step_bits;
-    const std::int64_t beyond = size - (index << table_step_bits);
-    const std::int64_t value =
-        table[index] + shift_rounded((table[index + 1] - table[index]) * beyond, table_step_bits);
-    return Fixed::from_raw(raw < 0 ? -value : value);
-}
-
-}  // namespace
 
 Fixed tanh(std::int64_t raw) {
     return look_up(tanh_table(), raw);
@@ -55,8 +53,8 @@ const Network::Values& Network::forward(std::span<const Fixed> inputs, Pass& pas
             std::int64_t sum = std::int64_t{row[count].raw} * Fixed::unit;
 #pragma GCC unroll 4
             for (int input = 0; input < count; ++input) sum += std::int64_t{row[input].raw} * pass[layer][input].raw;
-            sum = shift_rounded(sum, Fixed::fraction_bits);
-            pass[layer + 1][neuron] = is_last ? Fixed::from_raw(sum) : look_up(table, sum);
+            const Fixed value = Fixed::from_raw(shift_rounded(sum, Fixed::fraction_bits));
+            pass[layer + 1][neuron] = is_last ? value : look_up(table, value.raw);
         }
     }
     return pass[shape_.layers];

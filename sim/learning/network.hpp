@@ -43,11 +43,16 @@ public:
     using Values = std::array<Fixed, width_max>;
     /// The inputs, and then the outputs of each layer.
     using Pass = std::array<Values, layers_max + 1>;
+    static constexpr std::size_t batch_size = 16;
+    /// For each input or output, its raw value in each of several samples.
+    using Batch = std::array<std::array<std::int32_t, batch_size>, width_max>;
 
     Network(const Shape& shape, std::span<const Fixed> weights) : shape_(shape), weights_(weights) {}
 
     /// Returns the outputs, which lie in `pass`. Inputs are brought to between -1 and 1.
     const Values& forward(std::span<const Fixed> inputs, Pass& pass) const;
+    /// The same for the first `samples` of a batch, and much quicker. The outputs take the place of the inputs.
+    void forward(Batch& batch, std::size_t samples, bool may_use_simd) const;
     /// Adds the slope of each weight to `gradient`, given those of the outputs of a pass.
     void backward(const Pass& pass, std::span<const std::int64_t> output_slopes,
                   std::span<std::int64_t> gradient) const;

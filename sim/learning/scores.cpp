@@ -69,9 +69,9 @@ Probe score_probe(const char* name, const char* about, Decimal (*of)(const Task&
 void score(Tick& tick, const Task& task, const Network& network, std::span<const Sample> samples) {
     Score sums = tick.read(task.score);
     if (sums.count >= scored_max) return;
-    Network::Pass pass;
-    for (const Sample& sample : samples) {
-        const Answer answer = answer_of(task, network.forward(sample.features, pass));
+    const auto features_of = [&](std::size_t index) -> const Network::Values& { return samples[index].features; };
+    const auto add = [&](std::size_t index, const Answer& answer) {
+        const Sample& sample = samples[index];
         Fixed worst;
         for (std::size_t part = 0; part < answer.size(); ++part) {
             const Fixed error = answer[part] - sample.label[part];
@@ -84,7 +84,8 @@ void score(Tick& tick, const Task& task, const Network& network, std::span<const
             task.is_yes_or_no ? cracks_from(answer) == cracks_from(sample.label) : worst <= task.tolerance;
         sums.right += is_right ? 1 : 0;
         ++sums.count;
-    }
+    };
+    for_each_answer(task, network, tick.may_use_simd(), samples.size(), features_of, add);
     tick.write(task.score).set(sums);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -60,6 +61,27 @@ inline constexpr Fixed answer_max = Fixed::whole(4);
 
 /// What a network's outputs mean.
 Answer answer_of(const Task& task, const Network::Values& outputs);
+
+/// Asks a network about `features_of(index)` for each index below `count`, and calls `visit(index, answer)` in order.
+template <class FeaturesOf, class Visit>
+void for_each_answer(const Task& task, const Network& network, bool may_use_simd, std::size_t count,
+                     FeaturesOf features_of, Visit visit) {
+    Network::Batch batch{};
+    Network::Values outputs;
+    for (std::size_t first = 0; first < count; first += Network::batch_size) {
+        const std::size_t samples = std::min(count - first, Network::batch_size);
+        for (std::size_t sample = 0; sample < samples; ++sample) {
+            const auto& features = features_of(first + sample);
+#pragma GCC unroll 20
+            for (std::size_t input = 0; input < features.size(); ++input) batch[input][sample] = features[input].raw;
+        }
+        network.forward(batch, samples, may_use_simd);
+        for (std::size_t sample = 0; sample < samples; ++sample) {
+            for (int output = 0; output < task.shape.outputs(); ++output) outputs[output] = {batch[output][sample]};
+            visit(first + sample, answer_of(task, outputs));
+        }
+    }
+}
 
 // Between the units of bodies and those of the networks.
 Answer label_of(Fixed stress);
