@@ -51,6 +51,12 @@ bool is_hidden_in(const Shape& shape, const Rules& rules, const Slab& slab, cons
     });
 }
 
+/// Memory that serves one pair after another, so that it need not be cleared for each.
+struct Scratch {
+    std::vector<const Slab*> slabs;
+    Touch touch;
+};
+
 /// Finds the manifolds between one body and one other, or the world.
 class Collider {
 public:
@@ -65,24 +71,22 @@ public:
                      first_.margin + std::max(second_.margin, margin_least), rules.planar),
           origin_(second_.to_local * (first_.body.position - second_.body.position)) {}
 
-    /// `slabs` is scratch memory.
-    void collide_bodies(std::vector<const Slab*>& slabs, std::vector<Manifold>& manifolds) const {
+    void collide_bodies(Scratch& scratch, std::vector<Manifold>& manifolds) const {
         const std::vector<Slab>& all = second_.shape->slabs;
-        if (all.size() == 1) return collide(std::array{all.data()}, manifolds);
-        slabs.clear();
+        if (all.size() == 1) return collide(std::array{all.data()}, scratch.touch, manifolds);
+        scratch.slabs.clear();
         const Vector middle = origin_ + encounter_.to_second * first_.shape->middle;
         const Vector extent = encounter_.extent_in_second * first_.shape->half;
         for (const Slab& slab : all) {
-            if (may_reach(middle, extent, slab)) slabs.push_back(&slab);
+            if (may_reach(middle, extent, slab)) scratch.slabs.push_back(&slab);
         }
-        collide(slabs, manifolds);
+        collide(scratch.slabs, scratch.touch, manifolds);
     }
 
-    void collide(std::span<const Slab* const> others, std::vector<Manifold>& manifolds) const {
+    void collide(std::span<const Slab* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
         if (others.empty()) return;
-        Touch touch;
         for (const Slab& slab : first_.shape->slabs) {
-            const Vector centre = origin_ + encounter_.to_second * slab.centre;
+            const Vector centre = slab.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * slab.centre;
             const Vector extent = encounter_.extent_in_second * slab.half;
             for (const Slab* other : others) {
                 const Vector offset = centre - other->centre;
@@ -245,13 +249,13 @@ bool find_partners(const Store& store, Stage& stage) {
                 disturbed.push_back(link.slots[end]);
         }
     }
-    std::vector<const Slab*> slabs;
+    Scratch scratch;
     std::vector<Manifold> manifolds;
     for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
         for (const Slot partner : stage.movers[slot].partners) {
             if (!sleeps(partner)) continue;
             manifolds.clear();
-            Collider(store.rules, solids, stage, slot, partner).collide_bodies(slabs, manifolds);
+            Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, manifolds);
             if (!manifolds.empty()) disturbed.push_back(partner);
         }
     }
@@ -267,17 +271,18 @@ void find_manifolds(const Store& store, Stage& stage) {
     store.tick.parallel_for(
         divide_up(stage.movers.size(), bodies_per_task),
         [&](std::size_t task) {
-            std::vector<const Slab*> slabs;
+            Scratch scratch;
             const std::size_t end = std::min((task + 1) * bodies_per_task, stage.movers.size());
             for (auto slot = static_cast<Slot>(task * bodies_per_task); slot < end; ++slot) {
                 Mover& mover = stage.movers[slot];
                 mover.manifolds.clear();
                 if (!mover.moves()) continue;
-                stage.ground.gather(mover.searched, slabs);
-                if (!slabs.empty())
-                    Collider(store.rules, solids, stage, slot, world_slot).collide(slabs, mover.manifolds);
+                stage.ground.gather(mover.searched, scratch.slabs);
+                if (!scratch.slabs.empty())
+                    Collider(store.rules, solids, stage, slot, world_slot)
+                        .collide(scratch.slabs, scratch.touch, mover.manifolds);
                 for (const Slot partner : mover.partners) {
-                    Collider(store.rules, solids, stage, slot, partner).collide_bodies(slabs, mover.manifolds);
+                    Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
                 }
                 warm_up(mover);
             }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/bodies/box_tree.hpp"
+
 namespace retick::bodies {
 namespace {
 
@@ -33,7 +35,7 @@ struct Flight {
 /// Flies pieces, as cubes that keep to the world's axes. Their rotation is only for the eye.
 class Pilot {
 public:
-    Pilot(const Store& store, const Stage& stage, std::span<const Box> bounds)
+    Pilot(const Store& store, const Stage& stage, const BoxTree& bounds)
         : rules_(store.rules), solids_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
 
     void fly(Flight& flight) {
@@ -72,10 +74,11 @@ private:
         const Box reach =
             voxels_around(piece.position + piece.velocity, abs(piece.velocity) + Vector::all(piece.side()));
         nearby_.clear();
-        for (Slot slot = 1; slot < bounds_.size(); ++slot) {
-            const Mover& mover = stage_.movers[slot];
-            if (overlap(reach, bounds_[slot]) && mover.shape->find(mover.place_of(piece.position)) == Shape::none)
-                nearby_.push_back(&mover);
+        bounds_.find(reach, overlapping_);
+        std::ranges::sort(overlapping_);  // hazard-ok: the indices are unique
+        for (const std::uint32_t index : overlapping_) {
+            const Mover& mover = stage_.movers[index + 1];
+            if (mover.shape->find(mover.place_of(piece.position)) == Shape::none) nearby_.push_back(&mover);
         }
     }
 
@@ -127,8 +130,9 @@ private:
     const Rules& rules_;
     Solids solids_;
     const Stage& stage_;
-    std::span<const Box> bounds_;
+    const BoxTree& bounds_;
     std::uint32_t now_;
+    std::vector<std::uint32_t> overlapping_;
     std::vector<const Mover*> nearby_;
 };
 
@@ -202,9 +206,10 @@ void move_debris(const Store& store, const Stage& stage) {
     std::vector<Flight> flights = pieces_in_flight(store, stage);
     if (flights.empty()) return;
     std::vector<Box> bounds;
-    for (const Mover& mover : stage.movers) bounds.push_back(mover.body.bounds.box());
+    for (const Mover& mover : std::span(stage.movers).subspan(1)) bounds.push_back(mover.body.bounds.box());
+    const BoxTree tree(bounds);
     store.tick.parallel_for(divide_up(flights.size(), pieces_per_task), [&](std::size_t task) {
-        Pilot pilot(store, stage, bounds);
+        Pilot pilot(store, stage, tree);
         const std::size_t end = std::min((task + 1) * pieces_per_task, flights.size());
         for (std::size_t index = task * pieces_per_task; index < end; ++index) pilot.fly(flights[index]);
     });

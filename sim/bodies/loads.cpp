@@ -136,7 +136,8 @@ void soften_impacts(const Rules& rules, Stage& stage, std::span<const Real> born
         if (returned <= zero) continue;
         const std::array movers{&stage.movers[impact.slots[0]], &stage.movers[impact.slots[1]]};
         const Pair pair(*movers[0], *movers[1]);
-        Row row = pair.row_at(impact.normal, impact.arms[0], impact.arms[1]);
+        Row row;
+        pair.make_at(row, impact.normal, impact.arms[0], impact.arms[1]);
         row.target = -impact.approach * returned;
         std::array<Motion, 2> motions;
         for (int end = 0; end < 2; ++end) motions[end] = {movers[end]->body.velocity, movers[end]->body.spin};

@@ -128,6 +128,22 @@ TEST(BodiesMotion, ASleeperWakesWhenItsGroundGoesOrItIsHit) {
     EXPECT_EQ(of_all(box, "awake"), 3);
 }
 
+TEST(BodiesMotion, WakingAnIslandWakesAllOfItAndNoOther) {
+    Sandbox box = yard(rigid);
+    std::vector<std::string> stacks;
+    // The ids of the three stacks are interleaved.
+    for (int index = 0; index < 9; ++index) {
+        const Int3 low{5 + index % 3 * 20, 5, index / 3 * 4};
+        stacks.push_back(block(std::to_string(index), {low, low + Int3{3, 3, 3}}, "concrete"));
+    }
+    box.build(stacks);
+    box.run(90);
+    ASSERT_EQ(of_all(box, "awake"), 0);
+    box.input({block("left", {{5, 5, 12}, {8, 8, 12}}, "wood"), block("right", {{45, 5, 12}, {48, 8, 12}}, "wood")});
+    for (int index = 0; index < 9; ++index)
+        EXPECT_EQ(of_body(box, "awake", std::to_string(index)), index % 3 == 1 ? 0 : 1) << index;
+}
+
 TEST(BodiesMotion, APendulumOnAHingeKeepsItsPeriod) {
     Sandbox box = yard(rigid);
     box.build({block("a", {{30, 10, 30}, {30, 10, 50}}, "metal", ", velocity = [0.2, 0, 0]"),

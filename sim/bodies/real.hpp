@@ -23,10 +23,14 @@ struct Real {
     }
     static constexpr Real of(Decimal number) { return {number.scaled(unit)}; }
     static constexpr Real of(Fixed number) { return {std::int64_t{number.raw} * Fixed::unit}; }
-    /// From a product or a sum of products. It rounds to nearest; only an exact tie, of 2^-33, is not symmetric.
-    static constexpr Real narrow(Int128 wide) {
-        return {static_cast<std::int64_t>((wide + unit / 2) >> fraction_bits)};
+    /// From a product or a sum of products, rounded down.
+    static constexpr Real narrow_down(Int128 wide) {
+        // By halves, because a shift of all 128 bits becomes an instruction that is slow on AMD's processors.
+        return {static_cast<std::int64_t>((static_cast<std::uint64_t>(wide >> 64) << (64 - fraction_bits)) +
+                                          (static_cast<std::uint64_t>(wide) >> fraction_bits))};
     }
+    /// It rounds to nearest; only an exact tie, of 2^-33, is not symmetric.
+    static constexpr Real narrow(Int128 wide) { return narrow_down(wide + unit / 2); }
 
     constexpr std::int32_t floor() const { return static_cast<std::int32_t>(raw >> fraction_bits); }
     /// It stops at the ends of the range.
@@ -75,12 +79,20 @@ constexpr Real operator/(Real a, Real b) {
 constexpr Real abs(Real a) {
     return {a.raw < 0 ? -a.raw : a.raw};
 }
+/// `std::min` and `std::max` choose between references, which GCC 12 does with branches.
+constexpr Real smaller(Real a, Real b) {
+    return {a.raw < b.raw ? a.raw : b.raw};
+}
+constexpr Real larger(Real a, Real b) {
+    return {a.raw > b.raw ? a.raw : b.raw};
+}
 constexpr Real within(Real a, Real limit) {
-    return std::clamp(a, -limit, limit);
+    return smaller(larger(a, -limit), limit);
 }
 /// `size`, negated if `sign` is negative.
 constexpr Real signed_as(Real size, Real sign) {
-    return sign < zero ? -size : size;
+    const std::int64_t mask = sign.raw >> 63;
+    return {(size.raw ^ mask) - mask};
 }
 /// The root of a product or a sum of products, to 31 significant bits; 0 for a negative one.
 Real wide_sqrt(Int128 wide);
@@ -148,10 +160,10 @@ constexpr Vector within(const Vector& a, Real limit) {
     return {within(a.x, limit), within(a.y, limit), within(a.z, limit)};
 }
 constexpr Vector lowest(const Vector& a, const Vector& b) {
-    return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+    return {smaller(a.x, b.x), smaller(a.y, b.y), smaller(a.z, b.z)};
 }
 constexpr Vector highest(const Vector& a, const Vector& b) {
-    return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+    return {larger(a.x, b.x), larger(a.y, b.y), larger(a.z, b.z)};
 }
 /// A bound on the length that needs no root: at most √3 times too long.
 constexpr Real rough_length(const Vector& a) {

@@ -6,6 +6,8 @@ namespace retick::bodies {
 
 /// No impulse is larger, which bounds every sum in the solver.
 inline constexpr Real impulse_limit = Real::whole(4096);
+/// The same for friction, which may be several times the push.
+inline constexpr Real grip_limit = impulse_limit * 2;
 
 struct Motion {
     Vector velocity;
@@ -42,17 +44,19 @@ struct Pair {
                                     : Real{static_cast<std::int64_t>(UINT64_MAX / static_cast<std::uint64_t>(own.raw))};
     }
 
-    Row row(const Vector& linear, const Vector& first_angular, const Vector& second_angular) const {
-        Row made{linear, {first_angular, second_angular}};
-        for (int end = 0; end < 2; ++end) {
-            if (shares[end] != zero) made.turns[end] = movers[end]->inverse_inertia * made.angular[end] * shares[end];
-        }
-        made.mass = mass_of(made);
-        return made;
+    /// It writes all of a row in its place, because copying one that was just written stalls the processor.
+    void make(Row& row, const Vector& linear, const Vector& first_angular, const Vector& second_angular) const {
+        row.linear = linear;
+        row.angular[0] = first_angular;
+        row.angular[1] = second_angular;
+        row.turns[0] = shares[0] == zero ? Vector{} : movers[0]->inverse_inertia * first_angular * shares[0];
+        row.turns[1] = shares[1] == zero ? Vector{} : movers[1]->inverse_inertia * second_angular * shares[1];
+        row.mass = mass_of(row);
+        row.target = row.impulse = zero;
     }
     /// For a push along a direction, at a point that is given from each centre of mass.
-    Row row_at(const Vector& direction, const Vector& first_arm, const Vector& second_arm) const {
-        return row(direction, cross(first_arm, direction), shares[1] == zero ? Vector{} : cross(second_arm, direction));
+    void make_at(Row& row, const Vector& direction, const Vector& first_arm, const Vector& second_arm) const {
+        make(row, direction, cross(first_arm, direction), shares[1] == zero ? Vector{} : cross(second_arm, direction));
     }
 
     /// Takes from a row its part along an earlier one, so that an impulse along either leaves the other's speed as it
@@ -62,7 +66,8 @@ struct Pair {
         add_to(row, earlier, -part);
         return part;
     }
-    static void add_to(Row& row, const Row& other, Real times) {
+    template <class Factor>
+    static void add_to(Row& row, const Row& other, Factor times) {
         row.linear += other.linear * times;
         row.target += other.target * times;
         for (int end = 0; end < 2; ++end) {
@@ -77,16 +82,14 @@ struct Pair {
 
 /// The solver's passes round down, which is a tenth quicker than rounding to nearest. Each pass corrects what the last
 /// one left, so the bias of 2^-33 does not add up.
-constexpr Real rounded_down(Int128 wide) {
-    return {static_cast<std::int64_t>(wide >> Real::fraction_bits)};
-}
-constexpr Vector scaled_down(const Vector& a, Real b) {
-    return {rounded_down(wide_product(a.x, b)), rounded_down(wide_product(a.y, b)), rounded_down(wide_product(a.z, b))};
+[[gnu::always_inline]] constexpr Vector scaled_down(const Vector& a, Real b) {
+    return {Real::narrow_down(wide_product(a.x, b)), Real::narrow_down(wide_product(a.y, b)),
+            Real::narrow_down(wide_product(a.z, b))};
 }
 
 inline Real speed_along(const Row& row, const Motion& first, const Motion& second) {
-    return rounded_down(wide_dot(row.linear, first.velocity - second.velocity) + wide_dot(row.angular[0], first.spin) -
-                        wide_dot(row.angular[1], second.spin));
+    return Real::narrow_down(wide_dot(row.linear, first.velocity - second.velocity) +
+                             wide_dot(row.angular[0], first.spin) - wide_dot(row.angular[1], second.spin));
 }
 
 /// The impulse that would bring a row to its target.
@@ -104,5 +107,62 @@ inline void give(const Row& row, Real impulse, const std::array<Real, 2>& shares
     second.velocity -= push - gained;
     second.spin -= scaled_down(row.turns[1], impulse);
 }
+
+/// `scaled_down`, for parts below 2^size_bits and a factor below 2^(30 - size_bits). With both shifted up beforehand,
+/// each result is the high half of a product, which takes a third of the instructions.
+template <int size_bits>
+[[gnu::always_inline]] constexpr Vector small_scaled_down(const Vector& a, Real b) {
+    constexpr int shift = 31 - size_bits;
+    const std::int64_t factor = b.raw << (Real::fraction_bits - shift);
+    const auto times = [factor](Real part) {
+        return Real{static_cast<std::int64_t>(Int128{part.raw << shift} * factor >> 64)};
+    };
+    return {times(a.x), times(a.y), times(a.z)};
+}
+
+/// Two motions while the rows of one manifold act on them. It gives the bits of `impulse_wanted` and `give`, and spares
+/// the products that are known to be zero: those of a second body that stands still, and a twist's linear ones.
+template <bool both_move>
+class Meshing {
+public:
+    Meshing(const Motion& first, const Motion& second, Real first_share)
+        : closing_(both_move ? first.velocity - second.velocity : first.velocity),
+          first_(first),
+          second_spin_(second.spin),
+          first_share_(first_share) {}
+
+    template <bool is_twist = false>
+    [[gnu::always_inline]] Real wanted(const Row& row) const {
+        Int128 speed = wide_dot(row.angular[0], first_.spin);
+        if constexpr (both_move) speed -= wide_dot(row.angular[1], second_spin_);
+        if constexpr (!is_twist) speed += wide_dot(row.linear, closing_);
+        return (row.target - Real::narrow_down(speed)) * row.mass;
+    }
+
+    template <bool is_twist = false>
+    [[gnu::always_inline]] void give(const Row& row, Real impulse) {
+        // The impulse is within twice `grip_limit`. A contact lies at most two substeps' travel from its body, which
+        // keeps the turns of the smallest body below 2^14.
+        first_.spin += small_scaled_down<15>(row.turns[0], impulse);
+        if constexpr (both_move) second_spin_ -= small_scaled_down<15>(row.turns[1], impulse);
+        if constexpr (!is_twist) {
+            const Vector push = small_scaled_down<15>(row.linear, impulse);
+            closing_ += push;
+            if constexpr (both_move) first_.velocity += small_scaled_down<28>(push, first_share_);
+        }
+    }
+
+    void hand_back(Motion& first, Motion& second) const {
+        first = {both_move ? first_.velocity : closing_, first_.spin};
+        if constexpr (both_move) second = {first_.velocity - closing_, second_spin_};
+    }
+
+private:
+    /// The first's velocity less the second's.
+    Vector closing_;
+    Motion first_;
+    Vector second_spin_;
+    Real first_share_;
+};
 
 }  // namespace retick::bodies

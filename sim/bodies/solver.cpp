@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "sim/bodies/touch.hpp"
 
@@ -49,12 +50,12 @@ std::vector<Row> locked_rows(const Rules& rules, const Pair& pair, const Joint& 
     std::vector<Row> rows;
     for (const Vector& direction : turns) {
         const Vector scaled = direction * lever;
-        rows.push_back(pair.row({}, scaled, scaled));
+        pair.make(rows.emplace_back(), {}, scaled, scaled);
         rows.back().target = dot(angle, scaled);
     }
     const Vector apart = first.body.position + arms[0] - second.body.position - arms[1];
     for (int axis = 0; axis < 3; axis += rules.planar ? 2 : 1) {
-        rows.push_back(pair.row_at(Vector::along(axis), arms[0], arms[1]));
+        pair.make_at(rows.emplace_back(), Vector::along(axis), arms[0], arms[1]);
         rows.back().target = apart[axis];
     }
     return rows;
@@ -67,10 +68,12 @@ Vector anchor_arm(const Mover& mover, const Vector& anchor) {
 }
 
 void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold) {
-    Touching& touching = touchings_.emplace_back(Touching{&manifold, pair, motions, row_count(), manifold.count});
+    Touching& touching = touchings_.emplace_back(
+        Touching{&manifold, pair, manifold.meeting.friction, motions, row_count_, manifold.count});
     for (int point = 0; point < manifold.count; ++point) {
         const Vector& arm = manifold.arms[point];
-        Row& row = rows_.emplace_back(pair.row_at(manifold.normal, arm, arm + manifold.to_other_arm));
+        Row& row = new_row();
+        pair.make_at(row, manifold.normal, arm, arm + manifold.to_other_arm);
         row.target = aim_for(manifold.gaps[point]);
         row.impulse = std::min(manifold.contact.pushes[point], impulse_limit);
         touching.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
@@ -78,14 +81,15 @@ void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& 
     if (manifold.total_push() > zero) add_grip(touching);
 }
 
-void Solver::add_grip(Touching& touching) {
+[[gnu::noinline]] void Solver::add_grip(Touching& touching) {
     const Manifold& manifold = *touching.manifold;
     const Vector& normal = manifold.normal;
     const Vector middle = manifold.mean_arm();
     const Vector across = perpendicular(normal);
-    touching.first_grip = row_count();
+    touching.first_grip = row_count_;
     for (const Vector& direction : {across, planar_ ? Vector{} : cross(normal, across)}) {
-        Row& row = rows_.emplace_back(touching.pair.row_at(direction, middle, middle + manifold.to_other_arm));
+        Row& row = new_row();
+        touching.pair.make_at(row, direction, middle, middle + manifold.to_other_arm);
         row.impulse = dot(manifold.contact.friction, direction);
     }
     touching.grips = 2;
@@ -94,7 +98,8 @@ void Solver::add_grip(Touching& touching) {
     for (const Vector& arm : std::span(manifold.arms).first(manifold.count)) spread += dot(arm - middle, arm - middle);
     // Friction acts over the whole face, whose mean radius is about half that of its corners.
     const Vector lever = normal * (sqrt(spread / manifold.count) / 2);
-    Row& twist = rows_.emplace_back(touching.pair.row({}, lever, lever));
+    Row& twist = new_row();
+    touching.pair.make(twist, {}, lever, lever);
     if (twist.mass != zero) twist.impulse = manifold.contact.twist;
     touching.grips = 3;
     const auto is_part_of_face = [&](int point) {
@@ -107,26 +112,25 @@ void Solver::add_modes(Touching& touching) {
     touching.first_mode = static_cast<std::uint32_t>(modes_.size());
     touching.modes = std::min(touching.points, 3);
     for (const Signs& signs : std::span(mode_signs[touching.points - 2]).first(touching.modes)) {
-        Mode mode;
+        Mode& mode = modes_.emplace_back();
         for (int point = 0; point < touching.points; ++point) {
             mode.weights[point] = Real::whole(signs[point]);
-            Pair::add_to(mode.row, rows_[touching.first_row + point], mode.weights[point]);
+            if (signs[point] != 0) Pair::add_to(mode.row, rows_[touching.first_row + point], signs[point]);
         }
-        for (const Mode& earlier : std::span(modes_).subspan(touching.first_mode)) {
+        for (const Mode& earlier : std::span(&modes_[touching.first_mode], &mode)) {
             const Real part = Pair::separate(mode.row, earlier.row);
             for (int point = 0; point < touching.points; ++point) mode.weights[point] -= earlier.weights[point] * part;
         }
         mode.row.mass = Pair::mass_of(mode.row);
-        modes_.push_back(mode);
     }
 }
 
-bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
-    Motion& first = motions_[touching.motions[0]];
-    Motion& second = motions_[touching.motions[1]];
+template <bool both_move>
+[[gnu::always_inline]] inline bool Solver::pass_over_modes(const Touching& touching, Meshing<both_move>& meshing,
+                                                           Real& largest) {
     Row* points = &rows_[touching.first_row];
     for (const Mode& mode : std::span(modes_).subspan(touching.first_mode, touching.modes)) {
-        const Real change = within(impulse_wanted(mode.row, first, second), impulse_limit);
+        const Real change = within(meshing.wanted(mode.row), impulse_limit);
         ++work_;
         std::array<Real, contact_points_max> pushes;
         for (int point = 0; point < touching.points; ++point) {
@@ -134,8 +138,8 @@ bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
             if (pushes[point] < zero || pushes[point] > impulse_limit) return false;
         }
         for (int point = 0; point < touching.points; ++point) points[point].impulse = pushes[point];
-        give(mode.row, change, touching.pair.shares, first, second);
-        largest = std::max(largest, abs(change));
+        meshing.give(mode.row, change);
+        largest = larger(largest, abs(change));
     }
     return true;
 }
@@ -143,18 +147,18 @@ bool Solver::pass_over_modes(const Touching& touching, Real& largest) {
 void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link) {
     Joint& joint = link.joint;
     const std::array arms{anchor_arm(*pair.movers[0], joint.anchors[0]), anchor_arm(*pair.movers[1], joint.anchors[1])};
-    const auto first_row = row_count();
+    const auto first_row = row_count_;
     for (Row row : locked_rows(rules, pair, joint, arms)) {
         row.target = within(-row.target * recovery_share, recovery_max);
-        for (const Row& earlier : std::span(rows_).subspan(first_row)) Pair::separate(row, earlier);
+        for (const Row& earlier : std::span(rows_).first(row_count_).subspan(first_row)) Pair::separate(row, earlier);
         row.mass = Pair::mass_of(row);
         // The rows are independent, so each starts from its own part of the last substep's impulse.
         const Row last{joint.impulse,
                        {cross(arms[0], joint.impulse) + joint.twist, cross(arms[1], joint.impulse) + joint.twist}};
         row.impulse = within(capped_product(Pair::coupling(last, row), row.mass), impulse_limit);
-        rows_.push_back(row);
+        new_row() = row;
     }
-    joinings_.push_back({&link, pair, motions, first_row, row_count(), arms[0]});
+    joinings_.push_back({&link, pair, motions, first_row, row_count_, arms[0]});
 }
 
 void Solver::warm_start() {
@@ -167,32 +171,39 @@ void Solver::warm_start() {
     for (const Touching& touching : touchings_) start(touching, touching.first_row, touching.points + touching.grips);
 }
 
-Real Solver::pass_over(Touching& touching) {
+template <bool both_move>
+[[gnu::flatten]] Real Solver::pass_over(Touching& touching) {
     Motion& first = motions_[touching.motions[0]];
     Motion& second = motions_[touching.motions[1]];
+    Meshing<both_move> meshing(first, second, touching.pair.shares[0]);
     Real largest;
     const auto change_to = [&](Row& row, Real impulse) {
-        if (impulse == row.impulse) return;
-        give(row, impulse - row.impulse, touching.pair.shares, first, second);
-        largest = std::max(largest, abs(impulse - row.impulse));
-        row.impulse = impulse;
+        const Real change = impulse - std::exchange(row.impulse, impulse);
+        largest = larger(largest, abs(change));
+        return change;
     };
-    const auto wanted = [&](const Row& row) { return row.impulse + impulse_wanted(row, first, second); };
-    const bool is_solved = touching.modes > 0 && pass_over_modes(touching, largest);
+    const auto wanted = [&](const Row& row) { return row.impulse + meshing.wanted(row); };
+    const bool is_solved = touching.modes > 0 && pass_over_modes(touching, meshing, largest);
     Real total;
-    for (Row& row : std::span(rows_).subspan(touching.first_row, touching.points)) {
-        if (!is_solved) change_to(row, std::clamp(wanted(row), zero, impulse_limit));
+    for (Row& row : std::span(rows_.data() + touching.first_row, touching.points)) {
+        if (!is_solved) {
+            const Real impulse = smaller(larger(wanted(row), zero), impulse_limit);
+            if (impulse != row.impulse) meshing.give(row, change_to(row, impulse));
+        }
         total += row.impulse;
     }
     if (!is_solved) work_ += touching.points;
     if (total == zero) {
-        for (Row& row : std::span(rows_).subspan(touching.first_grip, touching.grips)) change_to(row, zero);
+        for (Row& row : std::span(rows_.data() + touching.first_grip, touching.grips)) {
+            if (row.impulse != zero) meshing.give(row, change_to(row, zero));
+        }
+        if (largest != zero) meshing.hand_back(first, second);
         return largest;
     }
     if (touching.grips == 0) add_grip(touching);
 
     Row* row = &rows_[touching.first_grip];
-    const Real grip = total * touching.manifold->meeting.friction;
+    const Real grip = smaller(total * touching.friction, grip_limit);
     Real across = wanted(row[0]);
     Real along = wanted(row[1]);
     const Int128 square = wide_product(across, across) + wide_product(along, along);
@@ -201,10 +212,14 @@ Real Solver::pass_over(Touching& touching) {
         across = across * share;
         along = along * share;
     }
-    change_to(row[0], across);
-    change_to(row[1], along);
-    if (touching.grips > 2) change_to(row[2], within(wanted(row[2]), grip));
+    meshing.give(row[0], change_to(row[0], across));
+    meshing.give(row[1], change_to(row[1], along));
+    if (touching.grips > 2) {
+        const Real twist = within(row[2].impulse + meshing.template wanted<true>(row[2]), grip);
+        meshing.template give<true>(row[2], change_to(row[2], twist));
+    }
     work_ += touching.grips;
+    meshing.hand_back(first, second);
     return largest;
 }
 
@@ -229,7 +244,9 @@ void Solver::iterate(int passes) {
         // A manifold that has not pushed yet is only looked at in every other pass, counted from the last.
         const bool is_thorough = pass == 0 || (passes - pass) % 2 == 1;
         for (Touching& touching : touchings_) {
-            if (is_thorough || touching.grips > 0) largest = std::max(largest, pass_over(touching));
+            if (!is_thorough && touching.grips == 0) continue;
+            largest =
+                larger(largest, touching.motions[1] != 0 ? pass_over<true>(touching) : pass_over<false>(touching));
         }
         if (is_thorough && largest < settled_change) return;
     }
@@ -246,17 +263,17 @@ void Solver::hand_over(const Rules& rules, Stage& stage, std::span<const Slot> s
 void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
     work_ = 0;
     planar_ = rules.planar;
-    rows_.clear();
+    row_count_ = 0;
     modes_.clear();
     touchings_.clear();
     joinings_.clear();
     motions_.assign(1, {});
-    for (const Slot slot : slots) motions_.push_back({stage.movers[slot].body.velocity, stage.movers[slot].body.spin});
-    const auto motion_of = [&](Slot slot) {
-        return stage.movers[slot].moves()
-                   ? static_cast<std::uint32_t>(std::ranges::lower_bound(slots, slot) - slots.begin()) + 1
-                   : 0;
-    };
+    for (const Slot slot : slots) {
+        Mover& mover = stage.movers[slot];
+        mover.motion = static_cast<std::uint32_t>(motions_.size());
+        motions_.push_back({mover.body.velocity, mover.body.spin});
+    }
+    const auto motion_of = [&](Slot slot) { return stage.movers[slot].moves() ? stage.movers[slot].motion : 0; };
     for (Link* link : links) {
         const auto [first, second] = link->slots;
         add_link(rules, {stage.movers[first], stage.movers[second]}, {motion_of(first), motion_of(second)}, *link);

@@ -25,6 +25,7 @@ private:
     struct Touching {
         Manifold* manifold = nullptr;
         Pair pair;
+        Real friction;
         std::array<std::uint32_t, 2> motions{};
         std::uint32_t first_row = 0;
         int points = 0;
@@ -52,7 +53,11 @@ private:
         Vector arm;
     };
 
-    std::uint32_t row_count() const { return static_cast<std::uint32_t>(rows_.size()); }
+    /// It holds whatever an earlier island left in it.
+    Row& new_row() {
+        if (row_count_ == rows_.size()) rows_.emplace_back();
+        return rows_[row_count_++];
+    }
     void add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold);
     void add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link);
     void add_grip(Touching& touching);
@@ -61,10 +66,12 @@ private:
     /// Stops early once a pass changes next to nothing.
     void iterate(int passes);
     /// Each returns the largest change of an impulse.
-    Real pass_over(Touching& touching);
     Real pass_over(const Joining& joining);
+    template <bool both_move>
+    Real pass_over(Touching& touching);
     /// False if a point would have had to pull, so that the points must be solved one by one.
-    bool pass_over_modes(const Touching& touching, Real& largest);
+    template <bool both_move>
+    bool pass_over_modes(const Touching& touching, Meshing<both_move>& meshing, Real& largest);
     /// Says whether any point bounces.
     bool aim_at_rest(const Rules& rules, Touching& touching);
     void keep_impulses();
@@ -73,6 +80,7 @@ private:
     /// The first is that of all things that do not move.
     std::vector<Motion> motions_;
     std::vector<Row> rows_;
+    std::uint32_t row_count_ = 0;
     std::vector<Mode> modes_;
     std::vector<Touching> touchings_;
     std::vector<Joining> joinings_;

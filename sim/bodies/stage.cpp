@@ -17,16 +17,6 @@ bool is_buried(const Solids& solids, const Mover& mover) {
 
 }  // namespace
 
-Vector Manifold::mean_arm() const {
-    Vector sum;
-    for (int point = 0; point < count; ++point) sum += arms[point];
-    return count == 1 ? sum : count == 2 ? sum / 2 : count == 3 ? sum / 3 : sum / 4;
-}
-
-Real Manifold::total_push() const {
-    return contact.pushes[0] + contact.pushes[1] + contact.pushes[2] + contact.pushes[3];
-}
-
 void Mover::orient(const Rules& rules) {
     axes = body.rotation.matrix();
     to_local = transposed(axes);
@@ -75,6 +65,7 @@ void Stage::load(const Store& store) {
         links.push_back({id, joint, {slot_of(joint.ends[0]), slot_of(joint.ends[1])}});
     });
     impacts.clear();
+    sleepers.clear();
 }
 
 void Stage::save(const Store& store) const {
@@ -102,8 +93,14 @@ Slot Stage::slot_of(RowId id) const {
 void Stage::wake(const Store& store, Slot slot) {
     const RowId island = movers[slot].body.island;
     if (island == 0) return;
-    for (Mover& mover : movers) {
-        if (mover.body.island != island) continue;
+    if (sleepers.empty()) {
+        for (Slot each = 1; each < movers.size(); ++each) {
+            if (movers[each].body.island != 0) sleepers.emplace_back(movers[each].body.island, each);
+        }
+        std::ranges::stable_sort(sleepers);
+    }
+    for (const auto& sleeper : std::ranges::equal_range(sleepers, island, {}, &std::pair<RowId, Slot>::first)) {
+        Mover& mover = movers[sleeper.second];
         mover.body.island = 0;
         mover.body.moved_at = store.now();
         mover.orient(store.rules);

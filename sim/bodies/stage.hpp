@@ -33,8 +33,12 @@ struct Manifold {
     /// How fast they met, if they pushed each other.
     Real approach;
 
-    Vector mean_arm() const;
-    Real total_push() const;
+    Vector mean_arm() const {
+        Vector sum;
+        for (int point = 0; point < count; ++point) sum += arms[point];
+        return count == 1 ? sum : count == 2 ? sum / 2 : count == 3 ? sum / 3 : sum / 4;
+    }
+    Real total_push() const { return contact.pushes[0] + contact.pushes[1] + contact.pushes[2] + contact.pushes[3]; }
 };
 
 /// The other thing, and whether it acts through a joint.
@@ -82,6 +86,8 @@ struct Mover {
     Box searched;
     /// The lowest slot among those that it touches or is joined to, however indirectly.
     Slot island = 0;
+    /// Its place among the motions of the solver of its island.
+    std::uint32_t motion = 0;
     /// Whether its row and contacts are to be written back.
     bool was_stepped = false;
     std::vector<Slot> partners;
@@ -122,6 +128,8 @@ struct Stage {
     std::vector<Mover> movers;
     std::vector<Link> links;
     std::vector<Impact> impacts;
+    /// Those that slept when the first was woken, by `Body::island`, so that waking many does not visit all for each.
+    std::vector<std::pair<RowId, Slot>> sleepers;
     Ground ground;
 };
 

@@ -72,7 +72,7 @@ void Store::erase(RowId id) const {
 void Store::wake_islands(std::span<const RowId> islands) const {
     if (islands.empty()) return;
     bodies.for_each([&](RowId id, const Body& body) {
-        if (body.island == 0 || std::ranges::find(islands, body.island) == islands.end()) return;
+        if (body.island == 0 || !std::ranges::binary_search(islands, body.island)) return;
         Body& woken = bodies.edit(id);
         woken.island = 0;
         woken.moved_at = now();
@@ -97,6 +97,7 @@ void Store::wake_near(const Box& voxels) const {
         if (woken.hold == Hold::buried) woken.hold = Hold::free;
         if (woken.island != 0) islands.push_back(woken.island);
     });
+    std::ranges::stable_sort(islands);
     wake_islands(islands);
     debris.for_each([&](RowId id, const Piece& piece) {
         if (piece.rests_since == 0 || !overlap(near, voxels_around(piece.position, Vector::all(piece.side())))) return;

@@ -54,6 +54,7 @@ public:
     Table<Piece>::Writer debris;
 
 private:
+    /// They are in order.
     void wake_islands(std::span<const RowId> islands) const;
 
     Shapes& shapes_;

@@ -1,6 +1,7 @@
 #include "sim/bodies/touch.hpp"
 
 #include <optional>
+#include <span>
 #include <utility>
 
 namespace retick::bodies {
@@ -14,28 +15,30 @@ constexpr Real edge_preference = slop * 8;
 /// The squared sine below which two edges count as parallel.
 constexpr Real parallel_limit = one / 256;
 
-/// A quadrilateral cut by four planes. x and y run along the face that it is cut to, and z is the height above it.
+/// x and y run along the face that it is cut to, and z is the height above it.
 struct Polygon {
-    static constexpr int corners_max = 8;
-
-    std::array<Vector, corners_max> corners;
+    Vector* corners = nullptr;
+    Vector* spare = nullptr;
     int count = 0;
 
     void add(const Vector& corner) {
-        if (count < corners_max) corners[count++] = corner;
+        if (count < int{std::tuple_size_v<Outline>}) corners[count++] = corner;
+    }
+    /// Empties it. The corners that it had stay valid until the next call.
+    std::span<const Vector> take() {
+        std::swap(corners, spare);
+        return {spare, static_cast<std::size_t>(std::exchange(count, 0))};
     }
 };
 
 template <class Outside>
 void cut(Polygon& polygon, Outside outside) {
     bool is_cut = false;
-    for (int index = 0; index < polygon.count; ++index) is_cut = is_cut || outside(polygon.corners[index]) > zero;
+    for (int index = 0; index < polygon.count; ++index) is_cut |= outside(polygon.corners[index]) > zero;
     if (!is_cut) return;
-    const Polygon whole = polygon;
-    polygon.count = 0;
-    const Vector* from = &whole.corners[whole.count - 1];
-    for (int index = 0; index < whole.count; ++index) {
-        const Vector& to = whole.corners[index];
+    const std::span<const Vector> whole = polygon.take();
+    const Vector* from = &whole.back();
+    for (const Vector& to : whole) {
         const Real before = outside(*from);
         const Real after = outside(to);
         if ((before > zero) != (after > zero)) polygon.add(*from + (to - *from) * (before / (before - after)));
@@ -47,17 +50,14 @@ void cut(Polygon& polygon, Outside outside) {
 /// Keeps the deepest corner, the one furthest from it, and the furthest on each side of the line between them.
 void keep_four(Polygon& polygon) {
     if (polygon.count <= contact_points_max) return;
-    const Polygon whole = polygon;
-    const auto best = [&](const auto& score) {
-        return *std::ranges::max_element(whole.corners.begin(), whole.corners.begin() + whole.count, {}, score);
-    };
+    const std::span<const Vector> whole = polygon.take();
+    const auto best = [&](const auto& score) { return *std::ranges::max_element(whole, {}, score); };
     const Vector first = best([](const Vector& corner) { return -corner.z; });
     const Vector second = best([&](const Vector& corner) { return wide_dot(corner - first, corner - first); });
     const auto area = [&](const Vector& corner) {
         return wide_product(second.x - first.x, corner.y - first.y) -
                wide_product(second.y - first.y, corner.x - first.x);
     };
-    polygon.count = 0;
     const Vector left = best(area);
     const Vector right = best([&](const Vector& corner) { return -area(corner); });
     polygon.add(first);
@@ -89,16 +89,19 @@ void touch_face(const Vector& half, int axis, const Placed& box, Real gap_max, T
     middle.z -= half[axis];
     const Vector u = edge(facing + 1);
     const Vector v = edge(facing + 2);
-    Polygon polygon{{middle + u + v, middle - u + v, middle - u - v, middle + u - v}, 4};
+    Polygon polygon{touch.outlines[0].data(), touch.outlines[1].data()};
+    polygon.add(middle + u + v);
+    polygon.add(middle - u + v);
+    polygon.add(middle - u - v);
+    polygon.add(middle + u - v);
     const Real width = half[across] - skin;
     const Real depth = half[along] - skin;
     cut(polygon, [&](const Vector& corner) { return corner.x - width; });
     cut(polygon, [&](const Vector& corner) { return -corner.x - width; });
     cut(polygon, [&](const Vector& corner) { return corner.y - depth; });
     cut(polygon, [&](const Vector& corner) { return -corner.y - depth; });
-    const int corners = std::exchange(polygon.count, 0);
-    for (int index = 0; index < corners; ++index) {
-        if (polygon.corners[index].z <= gap_max) polygon.add(polygon.corners[index]);
+    for (const Vector& corner : polygon.take()) {
+        if (corner.z <= gap_max) polygon.add(corner);
     }
     keep_four(polygon);
 
@@ -125,9 +128,11 @@ std::optional<EdgePair> best_edges(const Encounter& encounter, const Vector& off
                                    const Vector& second_half, Real gap) {
     std::optional<EdgePair> best;
     const Matrix& size = encounter.extent_in_second;
+#pragma GCC unroll 3
     for (int second = 0; second < 3; ++second) {
         const int p = (second + 1) % 3;
         const int q = (second + 2) % 3;
+#pragma GCC unroll 3
         for (int first = 0; first < 3; ++first) {
             const int r = (first + 1) % 3;
             const int s = (first + 2) % 3;
@@ -138,6 +143,7 @@ std::optional<EdgePair> best_edges(const Encounter& encounter, const Vector& off
                 wide_product(first_half[r], size[second][s]) + wide_product(first_half[s], size[second][r]));
             // The axis is not of unit length, so signed squares are compared, and only a winner costs a root.
             const Real scaled = abs(apart) - reach;
+            if (scaled <= smaller(gap, zero)) continue;
             const Real square = one - edge[second] * edge[second];
             if (square < parallel_limit || wide_product(scaled, abs(scaled)) <= wide_product(gap * square, abs(gap)))
                 continue;
@@ -174,7 +180,7 @@ Real entry_time(const Vector& offset, const Vector& reach, const Vector& travel,
     Real time;
     for (int axis = 0; axis < 3; ++axis) {
         const Real gap = abs(offset[axis]) - reach[axis];
-        if (gap > margin) time = std::max(time, (gap - margin / 2) / abs(travel[axis]));
+        if (gap > margin) time = larger(time, (gap - margin / 2) / abs(travel[axis]));
     }
     return std::min(time, one);
 }
@@ -185,16 +191,6 @@ int widest(const Vector& gaps, bool planar) {
 }
 
 }  // namespace
-
-Encounter::Encounter(const Matrix& turn, const Vector& travel, Real margin_voxels, bool is_planar)
-    : to_second(turn),
-      to_first(transposed(turn)),
-      extent_in_second(abs(turn)),
-      extent_in_first(abs(to_first)),
-      travel_in_second(travel),
-      travel_in_first(to_first * travel),
-      margin(margin_voxels),
-      planar(is_planar) {}
 
 bool touch_boxes(const Encounter& encounter, const Vector& offset, const Vector& first_half, const Vector& second_half,
                  Touch& touch) {

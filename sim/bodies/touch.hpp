@@ -13,7 +13,15 @@ inline constexpr Real slop = one / 256;
 /// them.
 struct Encounter {
     /// `turn` takes the first body's directions to the second's. `travel` is the first's motion in this substep.
-    Encounter(const Matrix& turn, const Vector& travel, Real margin_voxels, bool is_planar);
+    Encounter(const Matrix& turn, const Vector& travel, Real margin_voxels, bool is_planar)
+        : to_second(turn),
+          to_first(transposed(turn)),
+          extent_in_second(abs(turn)),
+          extent_in_first(abs(to_first)),
+          travel_in_second(travel),
+          travel_in_first(to_first * travel),
+          margin(margin_voxels),
+          planar(is_planar) {}
 
     Matrix to_second;
     Matrix to_first;
@@ -27,6 +35,9 @@ struct Encounter {
     bool planar;
 };
 
+/// The corners of a quadrilateral that is cut by four planes.
+using Outline = std::array<Vector, 8>;
+
 /// Where two boxes touch or are about to, along the second's axes.
 struct Touch {
     /// Towards the first box.
@@ -38,15 +49,18 @@ struct Touch {
     /// Along the normal, now. An overlap is negative.
     std::array<Real, contact_points_max> gaps;
     int count = 0;
+    /// Room for cutting a face, which spares each test the clearing of its own.
+    std::array<Outline, 2> outlines;
 };
 
 /// Whether boxes that are `offset` apart, and whose half sizes add up to `reach`, come within the margin on all axes.
 inline bool may_meet(const Vector& offset, const Vector& reach, const Vector& travel, Real margin) {
-    const auto meets = [&](Real apart, Real size, Real step) {
-        return std::min(apart, apart + step) <= size + margin && std::max(apart, apart + step) >= -size - margin;
+    const auto room = [&](Real apart, Real size, Real step) {
+        return (size + margin - smaller(apart, apart + step)).raw | (size + margin + larger(apart, apart + step)).raw;
     };
-    return meets(offset.x, reach.x, travel.x) && meets(offset.y, reach.y, travel.y) &&
-           meets(offset.z, reach.z, travel.z);
+    // One test of six signs, as no branch could foresee which of them fails.
+    return (room(offset.x, reach.x, travel.x) | room(offset.y, reach.y, travel.y) |
+            room(offset.z, reach.z, travel.z)) >= 0;
 }
 
 /// Tests two boxes on their fifteen separating axes. `offset` leads from the second's centre to the first's. False when
