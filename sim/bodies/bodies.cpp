@@ -15,7 +15,7 @@ using namespace bodies;
 
 Bodies::Bodies(Setup& setup) {
     setup.shared<Rules>();
-    setup.owns(body_table, "Each rigid body, in voxels, substeps and radians; a raw value has 32 fraction bits");
+    setup.owns(body_table, "Each rigid body, in voxels, substeps and radians");
     setup.owns(cell_lists, "The voxels of each body, in its own grid");
     setup.owns(strain_lists, "The stress of each voxel of a body, and when it breaks if it is cracked");
     setup.owns(contact_lists, "The impulses at each body's contacts, from which the next substep starts");

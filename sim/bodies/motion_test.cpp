@@ -200,6 +200,15 @@ TEST(BodiesMotion, AVoxelSizeOfItsOwnKeepsTheMassAndTheSize) {
     }
 }
 
+TEST(BodiesMotion, TheColumnsOfAPositionAreInVoxels) {
+    Sandbox box = yard();
+    box.build({block("a", {{10, 10, 5}, {12, 13, 8}}, "wood")});
+    const Field& table = box.view().read(body_table).field();
+    const auto column = std::ranges::find(table.info().columns, "position.x", &Column::name);
+    ASSERT_NE(column, table.info().columns.end());
+    EXPECT_EQ(std::ldexp(column->load(table.data(0) + table.record_bytes()), -column->fraction_bits), 11.5);
+}
+
 TEST(BodiesMotion, TheHardestCommandsLeaveEveryBodyInTheWorld) {
     for (const char* scale :
          {"world.voxel = 0.005\nworld.gravity = 50\n", "world.voxel = 4\n", "bodies.fracture = false\n"}) {

@@ -53,9 +53,19 @@ struct Real {
     friend constexpr Real operator/(Real a, std::int64_t b) { return {a.raw / b}; }
     constexpr Real& operator+=(Real other) { return *this = *this + other; }
     constexpr Real& operator-=(Real other) { return *this = *this - other; }
-
-    static void columns(Columns<Real>& add) { add("raw", &Real::raw); }
 };
+
+}  // namespace retick::bodies
+
+/// A Real is one column that knows its fraction bits, as a Fixed is, so tools show and follow it as a number.
+template <>
+inline void retick::detail::append_columns<retick::bodies::Real>(std::vector<Column>& columns, const std::string& name,
+                                                                 std::size_t offset) {
+    columns.push_back(
+        {name, sizeof(bodies::Real), true, bodies::Real::fraction_bits, static_cast<std::uint32_t>(offset)});
+}
+
+namespace retick::bodies {
 
 inline constexpr Real zero{};
 inline constexpr Real one = Real::whole(1);
