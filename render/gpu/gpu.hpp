@@ -11,8 +11,9 @@
 
 namespace retick {
 
-/// How shaders see a buffer of 32-bit words.
-enum class BufferKind : std::uint8_t { uniform, storage };
+/// How shaders see a buffer of 32-bit words. The last two are storage that can also be read as unsigned texels, of one
+/// word or of four, at the buffer's binding plus the number of buffers.
+enum class BufferKind : std::uint8_t { uniform, storage, single_texels, fourfold_texels };
 
 /// A compute shader, with the values of its specialisation constants in order of id.
 struct Kernel {
@@ -35,6 +36,8 @@ public:
 
     virtual const DeviceInfo& info() const = 0;
     virtual std::size_t most_buffer_words() const = 0;
+    /// False when a buffer has grown beyond the texels that the device can address.
+    virtual bool texels_fit() const = 0;
 
     /// Makes a buffer hold at least `words`. Returns true if it had to grow, which loses what it held.
     virtual bool reserve(int binding, std::size_t words) = 0;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
+constexpr auto texel_type = vk::DescriptorType::eUniformTexelBuffer;
 using Usage = vk::BufferUsageFlagBits;
 using Memory = vk::MemoryPropertyFlagBits;
 
@@ -33,11 +34,18 @@ auto translating_errors(Work&& work) {
     }
 }
 
+/// 0 for a buffer that is not read as texels.
+std::size_t texel_words(BufferKind kind) {
+    if (kind == BufferKind::fourfold_texels) return 4;
+    return kind == BufferKind::single_texels ? 1 : 0;
+}
+
 struct Buffer {
     vk::raii::DeviceMemory memory = nullptr;
     vk::raii::Buffer buffer = nullptr;
     std::size_t words = 0;
     void* mapped = nullptr;
+    vk::raii::BufferView texels = nullptr;
 };
 
 class VulkanGpu final : public Gpu {
@@ -47,15 +55,23 @@ public:
           info_(choose_device(instance_.devices(), wanted)),
           chosen_(instance_.candidate(info_)),
           most_words_(chosen_.device.getProperties().limits.maxStorageBufferRange / word_bytes),
+          most_texels_(chosen_.device.getProperties().limits.maxTexelBufferElements),
           kinds_(bindings.begin(), bindings.end()),
           buffers_(bindings.size()) {
         create_device();
         create_descriptors();
-        for (std::size_t binding = 0; binding < kinds_.size(); ++binding) reserve(static_cast<int>(binding), 1);
+        for (std::size_t binding = 0; binding < kinds_.size(); ++binding) reserve(static_cast<int>(binding), 4);
     }
 
     const DeviceInfo& info() const override { return info_; }
     std::size_t most_buffer_words() const override { return most_words_; }
+    bool texels_fit() const override {
+        for (std::size_t binding = 0; binding < kinds_.size(); ++binding) {
+            const std::size_t width = texel_words(kinds_[binding]);
+            if (width != 0 && buffers_[binding].words / width > most_texels_) return false;
+        }
+        return true;
+    }
 
     bool reserve(int binding, std::size_t words) override {
         RETICK_ASSERT(words <= most_words_, "the buffer is larger than the device allows");
@@ -63,7 +79,9 @@ public:
         if (words <= buffer.words) return false;
         const bool uniform = kinds_[binding] == BufferKind::uniform;
         const vk::BufferUsageFlags usage =
-            uniform ? Usage::eUniformBuffer : Usage::eStorageBuffer | Usage::eIndirectBuffer;
+            uniform ? Usage::eUniformBuffer
+                    : Usage::eStorageBuffer | Usage::eIndirectBuffer | Usage::eUniformTexelBuffer;
+        buffer.texels = nullptr;  // a view must not outlive its buffer
         buffer = make_buffer(uniform ? words : with_room_to_grow(words), usage, false);
         const vk::DescriptorBufferInfo whole{*buffer.buffer, 0, VK_WHOLE_SIZE};
         device_.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = *set_,
@@ -72,6 +90,7 @@ public:
                                                             .descriptorType = descriptor_type(binding),
                                                             .pBufferInfo = &whole},
                                      {});
+        if (texel_words(kinds_[binding]) != 0) translating_errors([&] { bind_texels(binding); });
         return true;
     }
 
@@ -136,14 +155,34 @@ private:
                                                       : vk::DescriptorType::eStorageBuffer;
     }
 
+    void bind_texels(int binding) {
+        Buffer& buffer = buffers_[binding];
+        const std::size_t width = texel_words(kinds_[binding]);
+        buffer.texels =
+            device_.createBufferView({.buffer = *buffer.buffer,
+                                      .format = width == 1 ? vk::Format::eR32Uint : vk::Format::eR32G32B32A32Uint,
+                                      .range = std::min(buffer.words / width, most_texels_) * width * word_bytes});
+        device_.updateDescriptorSets(
+            vk::WriteDescriptorSet{.dstSet = *set_,
+                                   .dstBinding = static_cast<std::uint32_t>(kinds_.size() + binding),
+                                   .descriptorCount = 1,
+                                   .descriptorType = texel_type,
+                                   .pTexelBufferView = &*buffer.texels},
+            {});
+    }
+
     void create_descriptors() {
-        const auto count = static_cast<std::uint32_t>(kinds_.size());
+        const auto buffers = static_cast<std::uint32_t>(kinds_.size());
         std::vector<vk::DescriptorSetLayoutBinding> bindings;
         std::vector<vk::DescriptorPoolSize> sizes;
-        for (std::uint32_t binding = 0; binding < count; ++binding) {
+        for (std::uint32_t binding = 0; binding < buffers; ++binding) {
             bindings.push_back({binding, descriptor_type(binding), 1, compute});
             sizes.push_back({descriptor_type(binding), 1});
+            if (texel_words(kinds_[binding]) == 0) continue;
+            bindings.push_back({buffers + binding, texel_type, 1, compute});
+            sizes.push_back({texel_type, 1});
         }
+        const auto count = static_cast<std::uint32_t>(bindings.size());
         set_layout_ = device_.createDescriptorSetLayout({.bindingCount = count, .pBindings = bindings.data()});
         descriptor_pool_ = device_.createDescriptorPool({.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
                                                          .maxSets = 1,
@@ -251,6 +290,7 @@ private:
     const DeviceInfo& info_;
     const VulkanInstance::Candidate& chosen_;
     std::size_t most_words_;
+    std::size_t most_texels_;
     std::vector<BufferKind> kinds_;
 
     vk::raii::Device device_ = nullptr;

@@ -31,3 +31,19 @@ layout(std430, binding = binding_tone) readonly buffer Tone { int tone[]; };
 layout(std430, binding = binding_pixels) buffer Pixels { int pixels[]; };
 layout(std430, binding = binding_work) buffer Work { int work[]; };
 layout(std430, binding = binding_paths) buffer Paths { PathRecord paths[]; };
+
+// lavapipe reads a storage buffer in a loop over its lanes, and texels all at once. Devices may address fewer texels.
+const bool by_texels = (features & feature_texels) != 0;
+layout(binding = binding_count + binding_shapes) uniform utextureBuffer shape_texels;
+layout(binding = binding_count + binding_contents) uniform utextureBuffer content_texels;
+layout(binding = binding_count + binding_nodes) uniform utextureBuffer node_texels;
+
+uint shape_word(int address) { return by_texels ? texelFetch(shape_texels, address).x : shapes[address]; }
+uint content_word(int address) { return by_texels ? texelFetch(content_texels, address).x : contents[address]; }
+
+TreeNode node_at(int index) {
+    if (!by_texels) return nodes[index];
+    ivec4 low = ivec4(texelFetch(node_texels, 2 * index));
+    ivec4 high = ivec4(texelFetch(node_texels, 2 * index + 1));
+    return TreeNode(low.xyz, low.w, high.xyz, high.w);
+}

@@ -19,7 +19,7 @@ void main() {
     while (going) {
         bool burning = (walk_through(walk, frame.flames, kind_empty, limit) & 3) != kind_empty;
         uint paint = 0u;
-        if (burning) paint = contents[record_address(frame.flames, walk.cell, paint_words)];
+        if (burning) paint = content_word(record_address(frame.flames, walk.cell, paint_words));
         int entered = time_of(walk);
         step_once(walk);
         int way = clamp(min(time_of(walk), limit) - entered, 0, 2 * one);

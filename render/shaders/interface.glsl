@@ -32,6 +32,7 @@ const int feature_style = 1 << 9;
 const int feature_overlay = 1 << 10;
 const int feature_glow = 1 << 11;
 const int feature_particles = 1 << 12;
+const int feature_texels = 1 << 13;
 
 const int group_size = 64;
 const int tile_side = 8;  // A group covers a tile of pixels.

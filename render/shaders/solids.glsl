@@ -63,7 +63,7 @@ int next_instance(Ray ray, ivec3 pace, int limit, inout int node, out int near) 
     near = 0;
     while (all(bvec3(found < 0, node < frame.node_count, steps_left > 0))) {
         --steps_left;
-        TreeNode box = nodes[node];
+        TreeNode box = node_at(node);
         ivec3 enter;
         int leave;
         clip(ray, pace, box.low, box.high, enter, leave);
@@ -151,7 +151,7 @@ Surface surface_of(Hit hit) {
 uint paint_at(Surface surface, Hit hit) {
     uint paint = uint(frame.bedrock);
     if (either(hit.what == hit_terrain, hit.what == hit_instance)) {
-        paint = contents[record_address(surface.volume, hit.cell, paint_words)];
+        paint = content_word(record_address(surface.volume, hit.cell, paint_words));
     }
     return paint;
 }

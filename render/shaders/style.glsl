@@ -8,7 +8,7 @@ uint overlay_at(ivec3 point) {
     ivec3 cell = max(point >> 16, 0) / frame.overlay_cell;
     bool painted = both(all(greaterThanEqual(point.xy, ivec2(0))), kind_at(frame.overlay, cell) != kind_empty);
     uint paint = 0u;
-    if (painted) paint = contents[record_address(frame.overlay, cell, paint_words)] | 1u;
+    if (painted) paint = content_word(record_address(frame.overlay, cell, paint_words)) | 1u;
     return paint;
 }
 

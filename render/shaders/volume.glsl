@@ -14,10 +14,10 @@ int place_in_brick(ivec3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | 
 // The label of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
 int label_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {
     bool inside = is_inside(volume, cell);
-    uint shape = shapes[pick(inside, brick_address(volume, cell), 0)];
+    uint shape = shape_word(pick(inside, brick_address(volume, cell), 0));
     bool mixed = shape >= uint(label_limit);
     int place = place_in_brick(cell);
-    uint labels = shapes[pick(mixed, int(shape) + (place >> 2), 0)];
+    uint labels = shape_word(pick(mixed, int(shape) + (place >> 2), 0));
     int label = int(pick(mixed, labels >> ((place & 3) << 3), shape));
     block_mask = (ivec3(pick(mixed, 1, 8)) << ((ivec3(label) >> ivec3(2, 4, 6)) & 3)) - 1;
     return label & (label_limit - 1);
@@ -30,17 +30,17 @@ int kind_at(VolumeRef volume, ivec3 cell) {
 
 // The address in `contents` of the record of a cell that is not empty.
 int record_address(VolumeRef volume, ivec3 cell, int record_words) {
-    uint content = shapes[brick_address(volume, cell) + 1];
+    uint content = shape_word(brick_address(volume, cell) + 1);
     int indices = int(content >> width_code_bits);
     int width = (1 << (content & 7u)) >> 1;
     int first_bit = place_in_brick(cell) * width;
-    int index = int(contents[indices + (first_bit >> 5)] >> (first_bit & 31)) & ((1 << width) - 1);
+    int index = int(content_word(indices + (first_bit >> 5)) >> (first_bit & 31)) & ((1 << width) - 1);
     return indices + 16 * width + index * record_words;
 }
 
 // The height at which rain lands in a column, and how wet it is there. Outside the world it lands on the floor.
 ivec2 cover_at(ivec2 column) {
     bool known = both(frame.cover != 0, is_inside(frame.terrain, ivec3(column, 0)));
-    uint word = contents[pick(known, frame.cover + column.y * frame.terrain.size.x + column.x, 0)];
+    uint word = content_word(pick(known, frame.cover + column.y * frame.terrain.size.x + column.x, 0));
     return ivec2(word & 0xffffu, word >> 16);
 }

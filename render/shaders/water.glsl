@@ -21,7 +21,7 @@ ivec2 within_column(ivec3 point, ivec3 cell) { return clamp(point.xy - (cell.xy 
 // The heights of the water's surface at the corners of a cell that holds some.
 ivec4 corner_heights(ivec3 cell) {
     int record = record_address(frame.water, cell, patch_words);
-    ivec4 heights = ivec4(halves(contents[record]), halves(contents[record + 1]));
+    ivec4 heights = ivec4(halves(content_word(record)), halves(content_word(record + 1)));
     return (heights << (16 - patch_height_bits)) + ((cell.z & ~7) << 16);
 }
 
@@ -106,10 +106,10 @@ ivec2 rain_rings(ivec3 point) {
 // The slope of the patch at a crossing, smooth across cells.
 ivec2 slope_at(Crossing crossing) {
     int record = record_address(frame.water, crossing.cell, patch_words) + 2;
-    ivec2 a = halves(contents[record]);
-    ivec2 b = halves(contents[record + 1]);
-    ivec2 c = halves(contents[record + 2]);
-    ivec2 d = halves(contents[record + 3]);
+    ivec2 a = halves(content_word(record));
+    ivec2 b = halves(content_word(record + 1));
+    ivec2 c = halves(content_word(record + 2));
+    ivec2 d = halves(content_word(record + 3));
     ivec2 within = within_column(crossing.point, crossing.cell);
     return ivec2(bilinear(ivec4(a.x, b.x, c.x, d.x) << (16 - patch_slope_bits), within),
                  bilinear(ivec4(a.y, b.y, c.y, d.y) << (16 - patch_slope_bits), within));

@@ -125,7 +125,7 @@ void Passes::for_each_cell(const Program& program, const Pass& pass, int width, 
 Kernel Passes::kernel_of(const Program& program) const {
     const auto found = std::ranges::find(shader_files(), program.file, &EmbeddedFile::name);
     RETICK_ASSERT(found != shader_files().end(), "no such shader was embedded");
-    return {found->bytes, {static_cast<std::uint32_t>(plan_->features & program.features)}};
+    return {found->bytes, {static_cast<std::uint32_t>(plan_->features & (program.features | feature_texels))}};
 }
 
 }  // namespace retick

@@ -26,6 +26,8 @@ std::unique_ptr<Gpu> open_with_bindings(std::string_view device) {
     std::array<BufferKind, binding_count> kinds{};
     kinds.fill(BufferKind::storage);
     kinds[binding_frame] = BufferKind::uniform;
+    kinds[binding_shapes] = kinds[binding_contents] = BufferKind::single_texels;
+    kinds[binding_nodes] = BufferKind::fourfold_texels;
     return open_gpu(device, kinds);
 }
 
@@ -118,6 +120,7 @@ FramePlan Tracer::upload(Scene& scene, const Camera& camera, const TraceOptions&
     replace(binding_sprays, std::as_bytes(std::span(bunches)));
     replace(binding_mists, std::as_bytes(std::span(mists.cells)));
     replace(binding_frame, bytes_of(plan.frame));
+    if (options.may_use_texels && gpu_->texels_fit()) plan.features |= feature_texels;
     return plan;
 }
 

@@ -29,6 +29,7 @@ struct TraceOptions {
     int band_pixels = 400'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
     bool layers = false;
     std::optional<Camera> camera_before;
+    bool may_use_texels = true;  ///< Otherwise it reads as a device with too few of them must. It changes no pixel.
 };
 
 /// Draws scenes on a Vulkan device. It keeps a copy of the last scene's bricks there, and sends only what changed.

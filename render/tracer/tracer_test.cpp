@@ -312,6 +312,13 @@ TEST(Tracer, BandsChangeNoPixel) {
     }
 }
 
+TEST(Tracer, TexelsChangeNoPixel) {
+    const auto scene = lake_scene(lake_size);
+    scatter_instances(*scene, 50);
+    const Camera camera{point(130, -8, 46), point(70, 64, 16), Fixed::whole(60), 67, 45};
+    EXPECT_EQ(shared_tracer().draw(*scene, camera, {.may_use_texels = false}), draw(*scene, camera, Quality::golden));
+}
+
 TEST(Tracer, BandsChangeNoPixelOfWeatherOrStyle) {
     const auto scene = lake_scene(lake_size);
     const Camera camera{point(130, -8, 46), point(70, 64, 16), Fixed::whole(60), 67, 45};
