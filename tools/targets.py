@@ -66,7 +66,8 @@ def counters_of(report: str) -> Counters:
     if result.get("error_occurred"):
         raise ValueError(result["error_message"])
     counters = {key: value for key, value in result.items() if type(value) in (int, float) and key not in NOT_COUNTERS}
-    return counters | {f"{clock}_s": result[f"{clock}_time"] * SECONDS[result["time_unit"]] for clock in ("real", "cpu")}
+    unit_s = SECONDS[result["time_unit"]]
+    return counters | {"real_s": result["real_time"] * unit_s, "cpu_s": result["cpu_time"] * unit_s}
 
 
 def run(program: Path, name: str) -> Counters:

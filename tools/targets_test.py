@@ -26,6 +26,7 @@ class TargetsTest(unittest.TestCase):
 
     def test_a_report_gives_counters_and_seconds_or_its_error(self):
         result = {"name": "b", "iterations": 3, "real_time": 500, "cpu_time": 250, "time_unit": "ms", "ratio": 2.5}
-        self.assertEqual(counters_of(json.dumps({"benchmarks": [result]})), {"ratio": 2.5, "real_s": 0.5, "cpu_s": 0.25})
+        report = json.dumps({"benchmarks": [result]})
+        self.assertEqual(counters_of(report), {"ratio": 2.5, "real_s": 0.5, "cpu_s": 0.25})
         with self.assertRaisesRegex(ValueError, "it differs"):
             counters_of(json.dumps({"benchmarks": [result | {"error_occurred": True, "error_message": "it differs"}]}))

@@ -11,8 +11,8 @@
 namespace retick {
 namespace {
 
-Source open_glade(const Overrides& overrides = {}) {
-    return Source::open("scenarios/glade.toml", built_in_systems(), overrides);
+Source open_glade() {
+    return Source::open("scenarios/glade.toml", built_in_systems());
 }
 
 /// The peak of memory is the whole process's, so run this alone to read it.
@@ -170,12 +170,10 @@ Cost cost_of(Session& session, std::int64_t ticks) {
     return {static_cast<double>(chunks_stepped(session.simulation()) - before) / count, stopwatch.seconds() / count};
 }
 
-/// The scenario's own ticks, against as many three minutes after the storm has been called off. Sun and soil take
-/// water from the pond's shore every second, which keeps it moving, so it is also measured with those losses off.
+/// The scenario's own ticks, against as many three minutes after the storm has been called off.
 void glade_at_rest(benchmark::State& state) {
     constexpr std::int64_t wait_ticks = std::int64_t{180} * ticks_per_second;
-    const Overrides no_losses{.settings = {"plants.soak_rate=0", "sky.evaporation=0", "sky.drying=0", "sky.puddle=0"}};
-    const Source source = open_glade(state.range() == 0 ? no_losses : Overrides{});
+    const Source source = open_glade();
     for ([[maybe_unused]] const auto iteration : state) {
         Session session(source, {});
         session.advance();
@@ -195,7 +193,7 @@ BENCHMARK(glade_run)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(1)->UseReal
 BENCHMARK(glade_verify)->Iterations(3);
 BENCHMARK(glade_hash_against_xxh3)->Iterations(1);
 BENCHMARK(glade_snapshot_against_memcpy)->Iterations(1);
-BENCHMARK(glade_at_rest)->ArgName("losses")->Arg(0)->Arg(1)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(glade_at_rest)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace retick

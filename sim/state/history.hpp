@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>  // hazard-ok: it guards copies, whose content no order can change
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -62,7 +62,7 @@ private:
     /// For each held generation, the replaced versions that belong to it, linked by `sibling`.
     std::map<Generation, Version*> held_;
     Generation open_ = 1;
-    mutable std::mutex mutex_;  // hazard-ok: as above
+    mutable std::mutex mutex_;  // hazard-ok: it guards copies, whose content no order can change
 };
 
 }  // namespace retick
