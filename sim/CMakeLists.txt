@@ -20,6 +20,11 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(water/testing/flat_pipes.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3")
 endif()
 
-# Packing pairs of 128-bit products into vectors sends them through the stack, which slows the bodies' hot loops.
+# Packing pairs of 128-bit products into vectors sends them through the stack, which slows the bodies' hot loops. So
+# does GCC's regrouping and hoisting of them.
+set(hot_options -O3 -fno-tree-vectorize -fno-tree-slp-vectorize)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND hot_options -fno-tree-reassoc -fno-tree-pre)
+endif()
 set_source_files_properties(bodies/collide.cpp bodies/solver.cpp bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
-                            "$<$<CONFIG:Release>:-O3;-fno-tree-slp-vectorize>")
+                            "$<$<CONFIG:Release>:${hot_options}>")

@@ -128,6 +128,17 @@ TEST(BodiesMotion, ASleeperWakesWhenItsGroundGoesOrItIsHit) {
     EXPECT_EQ(of_all(box, "awake"), 3);
 }
 
+TEST(BodiesMotion, AContactThatHasPartedKeepsNoImpulse) {
+    Sandbox box = yard();
+    box.build({block("a", {{10, 10, 0}, {13, 13, 3}}, "wood")});
+    box.run(10);
+    ASSERT_THAT(box.view().read(contact_lists).get(1), testing::SizeIs(1));
+    // It rises slowly, so that the floor is still near enough for a manifold.
+    box.input({"{do = 'push', body = 'a', impulse = [0, 0, 2.3]}"});
+    ASSERT_GT(of_body(box, "z"), 2.05);
+    EXPECT_TRUE(box.view().read(contact_lists).get(1).empty());
+}
+
 TEST(BodiesMotion, WakingAnIslandWakesAllOfItAndNoOther) {
     Sandbox box = yard(rigid);
     std::vector<std::string> stacks;

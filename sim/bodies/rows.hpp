@@ -9,6 +9,18 @@ inline constexpr Real impulse_limit = Real::whole(4096);
 /// The same for friction, which may be several times the push.
 inline constexpr Real grip_limit = impulse_limit * 2;
 
+/// A product, rounded down, for `a` below 2^size_bits and `b` below 2^(30 - size_bits). With both shifted up beforehand
+/// it is the high half of one multiplication, which takes a third of the instructions.
+template <int size_bits>
+[[gnu::always_inline]] constexpr Real small_product(Real a, Real b) {
+    constexpr int shift = 31 - size_bits;
+    return {static_cast<std::int64_t>(Int128{a.raw << shift} * (b.raw << (Real::fraction_bits - shift)) >> 64)};
+}
+template <int size_bits>
+[[gnu::always_inline]] constexpr Vector small_scaled_down(const Vector& a, Real b) {
+    return {small_product<size_bits>(a.x, b), small_product<size_bits>(a.y, b), small_product<size_bits>(a.z, b)};
+}
+
 struct Motion {
     Vector velocity;
     Vector spin;
@@ -49,14 +61,30 @@ struct Pair {
         row.linear = linear;
         row.angular[0] = first_angular;
         row.angular[1] = second_angular;
-        row.turns[0] = shares[0] == zero ? Vector{} : movers[0]->inverse_inertia * first_angular * shares[0];
-        row.turns[1] = shares[1] == zero ? Vector{} : movers[1]->inverse_inertia * second_angular * shares[1];
+        row.turns[0] = turn_of(0, first_angular);
+        row.turns[1] = turn_of(1, second_angular);
         row.mass = mass_of(row);
         row.target = row.impulse = zero;
     }
     /// For a push along a direction, at a point that is given from each centre of mass.
     void make_at(Row& row, const Vector& direction, const Vector& first_arm, const Vector& second_arm) const {
-        make(row, direction, cross(first_arm, direction), shares[1] == zero ? Vector{} : cross(second_arm, direction));
+        make(row, direction, moment_of(first_arm, direction),
+             shares[1] == zero ? Vector{} : moment_of(second_arm, direction));
+    }
+
+    /// The cross product with a unit vector.
+    [[gnu::always_inline]] static Vector moment_of(const Vector& arm, const Vector& direction) {
+        return {small_product<20>(arm.y, direction.z) - small_product<20>(arm.z, direction.y),
+                small_product<20>(arm.z, direction.x) - small_product<20>(arm.x, direction.z),
+                small_product<20>(arm.x, direction.y) - small_product<20>(arm.y, direction.x)};
+    }
+    /// No inverse inertia is above that of the smallest cell, which is 96.
+    [[gnu::always_inline]] Vector turn_of(int end, const Vector& angular) const {
+        if (shares[end] == zero) return {};
+        const Matrix& inverse = movers[end]->inverse_inertia;
+        const Vector turn = small_scaled_down<10>(inverse[0], angular.x) +
+                            small_scaled_down<10>(inverse[1], angular.y) + small_scaled_down<10>(inverse[2], angular.z);
+        return small_scaled_down<28>(turn, shares[end]);
     }
 
     /// Takes from a row its part along an earlier one, so that an impulse along either leaves the other's speed as it
@@ -108,32 +136,20 @@ inline void give(const Row& row, Real impulse, const std::array<Real, 2>& shares
     second.spin -= scaled_down(row.turns[1], impulse);
 }
 
-/// `scaled_down`, for parts below 2^size_bits and a factor below 2^(30 - size_bits). With both shifted up beforehand,
-/// each result is the high half of a product, which takes a third of the instructions.
-template <int size_bits>
-[[gnu::always_inline]] constexpr Vector small_scaled_down(const Vector& a, Real b) {
-    constexpr int shift = 31 - size_bits;
-    const std::int64_t factor = b.raw << (Real::fraction_bits - shift);
-    const auto times = [factor](Real part) {
-        return Real{static_cast<std::int64_t>(Int128{part.raw << shift} * factor >> 64)};
-    };
-    return {times(a.x), times(a.y), times(a.z)};
-}
-
-/// Two motions while the rows of one manifold act on them. It gives the bits of `impulse_wanted` and `give`, and spares
-/// the products that are known to be zero: those of a second body that stands still, and a twist's linear ones.
+/// Two motions while the rows of one manifold act on them. It does what `impulse_wanted` and `give` do, but shares out
+/// the linear impulse once for all rows, and spares the products that are known to be zero: those of a second body that
+/// stands still, and a twist's linear ones.
 template <bool both_move>
 class Meshing {
 public:
-    Meshing(const Motion& first, const Motion& second, Real first_share)
+    Meshing(const Motion& first, const Motion& second)
         : closing_(both_move ? first.velocity - second.velocity : first.velocity),
-          first_(first),
-          second_spin_(second.spin),
-          first_share_(first_share) {}
+          first_spin_(first.spin),
+          second_spin_(second.spin) {}
 
     template <bool is_twist = false>
     [[gnu::always_inline]] Real wanted(const Row& row) const {
-        Int128 speed = wide_dot(row.angular[0], first_.spin);
+        Int128 speed = wide_dot(row.angular[0], first_spin_);
         if constexpr (both_move) speed -= wide_dot(row.angular[1], second_spin_);
         if constexpr (!is_twist) speed += wide_dot(row.linear, closing_);
         return (row.target - Real::narrow_down(speed)) * row.mass;
@@ -143,26 +159,28 @@ public:
     [[gnu::always_inline]] void give(const Row& row, Real impulse) {
         // The impulse is within twice `grip_limit`. A contact lies at most two substeps' travel from its body, which
         // keeps the turns of the smallest body below 2^14.
-        first_.spin += small_scaled_down<15>(row.turns[0], impulse);
+        first_spin_ += small_scaled_down<15>(row.turns[0], impulse);
         if constexpr (both_move) second_spin_ -= small_scaled_down<15>(row.turns[1], impulse);
-        if constexpr (!is_twist) {
-            const Vector push = small_scaled_down<15>(row.linear, impulse);
-            closing_ += push;
-            if constexpr (both_move) first_.velocity += small_scaled_down<28>(push, first_share_);
-        }
+        if constexpr (!is_twist) closing_ += small_scaled_down<15>(row.linear, impulse);
     }
 
-    void hand_back(Motion& first, Motion& second) const {
-        first = {both_move ? first_.velocity : closing_, first_.spin};
-        if constexpr (both_move) second = {first_.velocity - closing_, second_spin_};
+    /// The motions are still those that it was made from.
+    [[gnu::always_inline]] void hand_back(Motion& first, Motion& second, Real first_share) const {
+        first.spin = first_spin_;
+        if constexpr (both_move) {
+            first.velocity += small_scaled_down<28>(closing_ - (first.velocity - second.velocity), first_share);
+            second.velocity = first.velocity - closing_;
+            second.spin = second_spin_;
+        } else {
+            first.velocity = closing_;
+        }
     }
 
 private:
     /// The first's velocity less the second's.
     Vector closing_;
-    Motion first_;
+    Vector first_spin_;
     Vector second_spin_;
-    Real first_share_;
 };
 
 }  // namespace retick::bodies

@@ -19,7 +19,8 @@ void compare_with_plain_rows() {
         const std::array shares{share, one - share};
         Motion first{vector(one * 48), vector(one)};
         Motion second = both_move ? Motion{vector(one * 48), vector(one)} : Motion{};
-        Meshing<both_move> meshing(first, second, share);
+        Meshing<both_move> meshing(first, second);
+        std::array motions{first, second};
         const Real turn_most = Real::whole(1 << 14);
         Row row{vector(one * 4),
                 {vector(one), vector(one)},
@@ -37,9 +38,31 @@ void compare_with_plain_rows() {
         meshing.template give<true>(row, twist);
         give(row, twist, shares, first, second);
 
-        std::array<Motion, 2> motions;
-        meshing.hand_back(motions[0], motions[1]);
+        // With one linear impulse, sharing it out at the end rounds no differently.
+        meshing.hand_back(motions[0], motions[1], share);
         ASSERT_TRUE(same_bytes(motions, std::array{first, second})) << trial;
+    }
+}
+
+TEST(BodiesRows, ARowIsWithinRoundingOfThePlainProducts) {
+    for (int trial = 0; trial < 200; ++trial) {
+        int draws = 0;
+        const auto draw = [&](int most) {
+            return Real::ratio(Random(trial, "row").with(++draws).between(-9999, 9999), 9999) * most;
+        };
+        const auto vector = [&](int most) { return Vector{draw(most), draw(most), draw(most)}; };
+        Mover body;
+        const Vector across = vector(48);
+        body.inverse_inertia = {
+            {{{draw(96), across.z, across.y}, {across.z, draw(96), across.x}, {across.y, across.x, draw(96)}}}};
+        Mover wall;
+        wall.body.hold = Hold::fixed;
+        const Vector direction = normalised(vector(1));
+        const Vector arm = vector(1 + trial * 20);
+        Row row;
+        Pair(body, wall).make_at(row, direction, arm, {});
+        EXPECT_LE(rough_length(row.angular[0] - cross(arm, direction)).raw, 3);
+        EXPECT_LE(rough_length(row.turns[0] - body.inverse_inertia * row.angular[0]).raw, 9);
     }
 }
 

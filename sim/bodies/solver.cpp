@@ -162,20 +162,27 @@ void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std
 }
 
 void Solver::warm_start() {
-    const auto start = [&](const auto& part, std::uint32_t first_row, std::uint32_t count) {
-        for (const Row& row : std::span(rows_).subspan(first_row, count)) {
-            give(row, row.impulse, part.pair.shares, motions_[part.motions[0]], motions_[part.motions[1]]);
-        }
-    };
-    for (const Joining& joining : joinings_) start(joining, joining.first_row, joining.end_row - joining.first_row);
-    for (const Touching& touching : touchings_) start(touching, touching.first_row, touching.points + touching.grips);
+    for (const Joining& joining : joinings_) {
+        for (const Row& row : std::span(rows_).subspan(joining.first_row, joining.end_row - joining.first_row))
+            give(row, row.impulse, joining.pair.shares, motions_[joining.motions[0]], motions_[joining.motions[1]]);
+    }
+    for (const Touching& touching : touchings_) {
+        if (touching.grips == 0) continue;
+        Motion& first = motions_[touching.motions[0]];
+        Motion& second = motions_[touching.motions[1]];
+        // For a second body that stands still, its turns and its share are zero.
+        Meshing<true> meshing(first, second);
+        for (const Row& row : std::span(rows_).subspan(touching.first_row, touching.points + touching.grips))
+            meshing.give(row, row.impulse);
+        meshing.hand_back(first, second, touching.pair.shares[0]);
+    }
 }
 
 template <bool both_move>
 [[gnu::flatten]] Real Solver::pass_over(Touching& touching) {
     Motion& first = motions_[touching.motions[0]];
     Motion& second = motions_[touching.motions[1]];
-    Meshing<both_move> meshing(first, second, touching.pair.shares[0]);
+    Meshing<both_move> meshing(first, second);
     Real largest;
     const auto change_to = [&](Row& row, Real impulse) {
         const Real change = impulse - std::exchange(row.impulse, impulse);
@@ -197,7 +204,7 @@ template <bool both_move>
         for (Row& row : std::span(rows_.data() + touching.first_grip, touching.grips)) {
             if (row.impulse != zero) meshing.give(row, change_to(row, zero));
         }
-        if (largest != zero) meshing.hand_back(first, second);
+        if (largest != zero) meshing.hand_back(first, second, touching.pair.shares[0]);
         return largest;
     }
     if (touching.grips == 0) add_grip(touching);
@@ -219,7 +226,7 @@ template <bool both_move>
         meshing.template give<true>(row[2], change_to(row[2], twist));
     }
     work_ += touching.grips;
-    meshing.hand_back(first, second);
+    meshing.hand_back(first, second, touching.pair.shares[0]);
     return largest;
 }
 
@@ -316,7 +323,11 @@ bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
             mode.row.target += mode.weights[point] * rows_[touching.first_row + point].target;
         }
     }
-    if (!is_touching) touching.points = 0;
+    if (!is_touching) {
+        // Its points are passed over from here on, so nothing else would replace the last substep's impulses.
+        touching.points = 0;
+        manifold.contact.pushes = {};
+    }
     return bounces;
 }
 
