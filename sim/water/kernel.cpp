@@ -81,9 +81,8 @@ AllFaces push_faces(const Inputs& inputs, const Neighbourhood& around, std::span
                     gather(inputs, axis, around, sum, before);
                     prefetch_next(inputs, axis, around, sum);
                 }
-                (near.any_full || far.any_full ? push<true> : push<false>)(near, far, axis_steps[axis], before,
-                                                                           faces->flow);
-                brake(inputs.rules, faces->flow);
+                (near.any_full || far.any_full ? push<true> : push<false>)(inputs.rules, near, far, axis_steps[axis],
+                                                                           before, faces->flow);
                 faces->axis = axis;
                 faces->from = from;
                 faces->to = sum - from;

@@ -133,7 +133,7 @@ HWY_INLINE Vector load_if_full(const Layer& layer, const Plane& plane, int cell,
     return layer.any_full ? load(plane, cell) : all(otherwise);
 }
 
-// A face's flow takes three short passes, because a processor overlaps the turns of one long pass far less well.
+// A face's flow takes two passes, because a processor overlaps the turns of one long pass far less well.
 
 /// The weight of a face that is too shallow to flow, or is no face at all.
 inline constexpr std::int32_t closed = -1;
@@ -157,9 +157,11 @@ HWY_NOINLINE inline bool weigh(const Rules& rules, const Layer& near, const Laye
     return !hn::AllTrue(tag, deepest < film);
 }
 
-/// Adds the push of the heads to last tick's flows. `faces` comes with the weights, and leaves with the flows.
+/// Adds the push of the heads to last tick's flows, and takes friction off. `faces` comes with the weights, and leaves
+/// with the flows.
 template <bool AnyFull>
-void push(const Layer& near, const Layer& far, int step, const Plane& before, Plane& faces) {
+void push(const Rules& rules, const Layer& near, const Layer& far, int step, const Plane& before, Plane& faces) {
+    const Vector friction = all(rules.friction);
     for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
         const int next = cell + step;
         const Vector weight = load(faces, cell);
@@ -179,17 +181,11 @@ void push(const Layer& near, const Layer& far, int step, const Plane& before, Pl
             const Vector slowed = with_sign_of(flow, hn::ShiftRight<filling_bits>(hn::Abs(flow)));
             flow = hn::IfThenElse(filled == all(0), flow, slowed);
         }
-        store(hn::IfThenZeroElse(weight == all(closed), within(flow + gain, flow_max)), faces, cell);
-    }
-}
-
-/// Takes friction off the flows, rounding it up so that water comes to rest.
-HWY_NOINLINE inline void brake(const Rules& rules, Plane& flows) {
-    const Vector friction = all(rules.friction);
-    for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
-        const Vector flow = load(flows, cell);
-        const Vector away_from_zero = hn::AndNot(hn::BroadcastSignBit(flow), all((1 << weight_bits) - 1));
-        store(flow - weighted(flow, friction, away_from_zero), flows, cell);
+        flow = flow + gain;
+        // Friction is rounded up, so that water comes to rest.
+        const Vector size = hn::Min(hn::Abs(flow), all(flow_max));
+        const Vector left = size - weighted(size, friction, all((1 << weight_bits) - 1));
+        store(with_sign_of(hn::IfThenZeroElse(weight == all(closed), flow), left), faces, cell);
     }
 }
 

@@ -79,6 +79,8 @@ public:
     }
 
 private:
+    enum class Filling : std::uint8_t { mixed, solid, free };
+
     int spans_kept() const { return floor_.layout().extent().z; }
     int height() const { return terrain_.layout().extent().z; }
 
@@ -90,12 +92,13 @@ private:
 
     std::array<Climb, leaf_columns> climb_stack(Int3 corner) const {
         std::array<Climb, leaf_columns> climbs;
-        std::optional<bool> solid_below = true;
+        Filling below = Filling::solid;
         for (int z = 0; z < height(); z += leaf_side) {
             const ChunkId leaf = terrain_.layout().leaf_of({corner.x, corner.y, z});
             const std::optional<MaterialId> uniform = terrain_.uniform(leaf);
-            const std::optional<bool> solid = uniform ? std::optional(materials_->is_solid(*uniform)) : std::nullopt;
-            if (std::exchange(solid_below, solid) == solid && solid) continue;
+            Filling filling = Filling::mixed;
+            if (uniform) filling = materials_->is_solid(*uniform) ? Filling::solid : Filling::free;
+            if (std::exchange(below, filling) == filling && filling != Filling::mixed) continue;
             const auto voxels = terrain_.leaf(leaf);
             unsigned bits = 0;
             for (int column = 0; column < leaf_columns; ++column) {
