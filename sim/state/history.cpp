@@ -6,66 +6,48 @@
 #include <utility>
 
 namespace retick {
+namespace {
 
-/// Its bytes follow it in memory: the whole chunk, one record of a uniform chunk, or none for the default.
-struct alignas(64) History::Version {
-    Version* older = nullptr;
-    Version* newer = nullptr;
-    Version* sibling = nullptr;
-    /// The first generation that sees it.
-    Generation born = 0;
-    std::uint32_t field = 0;
-    ChunkId chunk = 0;
-    std::size_t size = 0;
+constexpr std::align_val_t line_alignment{64};
 
-    std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
-    std::span<const std::byte> bytes() const { return {reinterpret_cast<const std::byte*>(this + 1), size}; }
-
-    static Version* create(std::size_t bytes) {
-        return new (::operator new (sizeof(Version) + bytes, std::align_val_t{alignof(Version)}))
-            Version{.size = bytes};
+void put_back(Field& field, ChunkId chunk, std::span<const std::byte> bytes) {
+    const std::span<const std::byte> now = field.bytes(chunk);
+    if (bytes.empty() || bytes.size() < field.info().chunk_bytes()) {
+        field.fill(chunk, bytes);
+    } else if (bytes.size() != now.size() || std::memcmp(bytes.data(), now.data(), now.size()) != 0) {
+        field.store(chunk, bytes);
     }
-    static void destroy(Version* version) { ::operator delete (version, std::align_val_t{alignof(Version)}); }
-    static void destroy_chain(Version* version) {
-        while (version != nullptr) destroy(std::exchange(version, version->older));
-    }
-};
+}
 
-History::Version*& History::Shelf::newest(ChunkId chunk) {
+}  // namespace
+
+void History::Free::operator()(std::byte* memory) const {
+    ::operator delete(memory, line_alignment);
+}
+
+History::Version& History::Shelf::newest(ChunkId chunk) {
     const std::size_t page = chunk / box_chunks;
     if (page >= pages.size()) pages.resize(page + 1);
-    if (!pages[page]) pages[page] = std::make_unique<std::array<Version*, box_chunks>>();
+    if (!pages[page]) pages[page] = std::make_unique<std::array<Version, box_chunks>>();
     return (*pages[page])[chunk % box_chunks];
 }
 
-const History::Version* History::Shelf::find(ChunkId chunk, Generation generation) const {
+const History::Version* History::Shelf::find(ChunkId chunk) const {
     const std::size_t page = chunk / box_chunks;
-    const Version* version = page < pages.size() && pages[page] ? (*pages[page])[chunk % box_chunks] : nullptr;
-    while (version != nullptr && version->born > generation) version = version->older;
-    return version;
+    return page < pages.size() && pages[page] ? &(*pages[page])[chunk % box_chunks] : nullptr;
 }
 
-History::Version* History::Shelf::make(std::size_t bytes) {
-    if (bytes != chunk_bytes || spare == nullptr) return Version::create(bytes);
-    __builtin_prefetch(spare->older);
-    return std::exchange(spare, spare->older);
+History::Buffer History::Shelf::make(std::size_t bytes) {
+    if (bytes == 0) return nullptr;
+    if (bytes != chunk_bytes || spare.empty())
+        return Buffer(static_cast<std::byte*>(::operator new(bytes, line_alignment)));
+    Buffer buffer = std::move(spare.back());
+    spare.pop_back();
+    return buffer;
 }
 
-void History::Shelf::free(Version* version) {
-    if (version->size != chunk_bytes) {
-        Version::destroy(version);
-        return;
-    }
-    version->older = std::exchange(spare, version);
-}
-
-History::~History() {
-    for (const Shelf& shelf : shelves_) {
-        Version::destroy_chain(shelf.spare);
-        for (const auto& page : shelf.pages) {
-            if (page) std::ranges::for_each(*page, Version::destroy_chain);
-        }
-    }
+void History::Shelf::recycle(Version& version) {
+    if (version.data && version.size == chunk_bytes) spare.push_back(std::move(version.data));
 }
 
 std::size_t History::record(std::size_t field, const Field& source, std::span<const ChunkId> chunks) {
@@ -73,33 +55,20 @@ std::size_t History::record(std::size_t field, const Field& source, std::span<co
     Shelf& shelf = shelves_[field];
     shelf.chunk_bytes = source.info().chunk_bytes();
     const auto last_held = held_.rbegin();
-    const auto replace = [&](Version*& newest, Version* older, ChunkId chunk, std::size_t bytes, Generation born) {
-        newest = shelf.make(bytes);
-        *newest = {older, nullptr, nullptr, born, static_cast<std::uint32_t>(field), chunk, bytes};
-        if (older != nullptr) older->newer = newest;
-    };
-
-    // A tick has pushed the old versions out of the cache. Asked for together, they come back at the same time.
-    for (const ChunkId chunk : chunks) __builtin_prefetch(shelf.newest(chunk));
     std::size_t copied = 0;
     for (const ChunkId chunk : chunks) {
         std::span<const std::byte> bytes = source.bytes(chunk);
         if (source.is_uniform(chunk)) bytes = bytes.first(source.is_stored(chunk) ? source.record_bytes() : 0);
-        Version*& newest = shelf.newest(chunk);
-        // Even the default gets a version, so that `differences` finds the chunk.
-        if (newest == nullptr && !held_.empty()) replace(newest, nullptr, chunk, 0, 0);
-
-        Version* const old = newest;
-        if (!held_.empty() && old->born <= last_held->first) {
-            replace(newest, old, chunk, bytes.size(), open_);
-            old->sibling = std::exchange(last_held->second, old);
-        } else if (old == nullptr || old->size != bytes.size()) {
-            replace(newest, old != nullptr ? old->older : nullptr, chunk, bytes.size(), open_);
-            if (old != nullptr) shelf.free(old);
-        } else {
-            old->born = open_;
+        Version& version = shelf.newest(chunk);
+        if (!held_.empty() && version.born <= last_held->first) {
+            last_held->second.push_back({static_cast<std::uint32_t>(field), chunk, std::exchange(version, {})});
         }
-        std::memcpy(newest->data(), bytes.data(), bytes.size());
+        if (version.size != bytes.size()) {
+            shelf.recycle(version);
+            version = {shelf.make(bytes.size()), bytes.size()};
+        }
+        version.born = open_;
+        if (!bytes.empty()) std::memcpy(version.data.get(), bytes.data(), bytes.size());
         copied += bytes.size();
     }
     return copied;
@@ -107,7 +76,7 @@ std::size_t History::record(std::size_t field, const Field& source, std::span<co
 
 History::Generation History::close_generation() {
     const std::scoped_lock lock(mutex_);
-    held_.emplace_hint(held_.end(), open_, nullptr);
+    held_.emplace_hint(held_.end(), open_, std::exchange(spare_list_, {}));
     return open_++;
 }
 
@@ -115,56 +84,69 @@ void History::release(Generation generation) {
     const std::scoped_lock lock(mutex_);
     const auto found = held_.find(generation);
     const auto heir = found == held_.begin() ? held_.end() : std::prev(found);
-    for (Version* next = found->second; next != nullptr;) {
-        Version* const version = std::exchange(next, next->sibling);
-        if (heir != held_.end() && version->born <= heir->first) {
-            version->sibling = std::exchange(heir->second, version);
-            continue;
+    for (Replaced& replaced : found->second) {
+        if (heir != held_.end() && replaced.version.born <= heir->first) {
+            heir->second.push_back(std::move(replaced));
+        } else {
+            shelves_[replaced.field].recycle(replaced.version);
         }
-        version->newer->older = version->older;
-        if (version->older != nullptr) version->older->newer = version->newer;
-        shelves_[version->field].free(version);
     }
+    spare_list_ = std::move(found->second);
+    spare_list_.clear();
     held_.erase(found);
 }
 
-History::Places History::all() const {
+void History::add_all(Places& places) const {
     const std::scoped_lock lock(mutex_);
-    Places places(fields());
-    for (const Shelf& shelf : shelves_) {
-        for (const auto& page : shelf.pages) {
-            if (!page) continue;
-            for (const Version* version : *page) {
-                if (version != nullptr) places[version->field].push_back(version->chunk);
+    for (std::size_t field = 0; field < fields(); ++field) {
+        const auto& pages = shelves_[field].pages;
+        for (ChunkId page = 0; page < pages.size(); ++page) {
+            for (ChunkId place = 0; pages[page] && place < box_chunks; ++place) {
+                if ((*pages[page])[place].born != 0) places[field].push_back(page * box_chunks + place);
             }
         }
     }
-    return places;
 }
 
-History::Places History::differences(Generation a, Generation b) const {
+void History::add_differences(Generation a, Generation b, Places& places) const {
     const std::scoped_lock lock(mutex_);
     const Generation earlier = std::min(a, b);
-    Places places(fields());
     // What the earlier one sees and the later does not belongs to a generation from the one up to before the other.
     for (auto held = held_.find(earlier); held->first != std::max(a, b); ++held) {
-        for (const Version* version = held->second; version != nullptr; version = version->sibling) {
-            if (version->born <= earlier) places[version->field].push_back(version->chunk);
+        for (const Replaced& replaced : held->second) {
+            if (replaced.version.born <= earlier) places[replaced.field].push_back(replaced.chunk);
         }
     }
-    return places;
 }
 
-void History::restore(Generation generation, std::size_t field, std::span<const ChunkId> chunks, Field& target) const {
+void History::restore(Generation generation, Places places, State& target) const {
     const std::scoped_lock lock(mutex_);
-    for (const ChunkId chunk : chunks) {
-        const Version* version = shelves_[field].find(chunk, generation);
-        const std::span<const std::byte> bytes = version != nullptr ? version->bytes() : std::span<const std::byte>();
-        const std::span<const std::byte> now = target.bytes(chunk);
-        if (bytes.empty() || bytes.size() < target.info().chunk_bytes()) {
-            target.fill(chunk, bytes);
-        } else if (bytes.size() != now.size() || std::memcmp(bytes.data(), now.data(), now.size()) != 0) {
-            target.store(chunk, bytes);
+    // The chunks that have been replaced since stay in `places`, and are looked for in the later generations.
+    std::size_t missing = 0;
+    for (std::size_t field = 0; field < fields(); ++field) {
+        std::vector<ChunkId>& chunks = places[field];
+        std::ranges::stable_sort(chunks);
+        chunks.erase(std::unique(chunks.begin(), chunks.end()), chunks.end());
+        std::vector<ChunkId> replaced;
+        for (const ChunkId chunk : chunks) {
+            const Version* version = shelves_[field].find(chunk);
+            if (version == nullptr) {
+                put_back(target[field], chunk, {});
+            } else if (version->born <= generation) {
+                put_back(target[field], chunk, {version->data.get(), version->size});
+            } else {
+                replaced.push_back(chunk);
+            }
+        }
+        chunks = std::move(replaced);
+        missing += chunks.size();
+    }
+    for (auto held = held_.find(generation); missing > 0; ++held) {
+        RETICK_ASSERT(held != held_.end(), "a version that a snapshot sees has been lost");
+        for (const auto& [field, chunk, version] : held->second) {
+            if (version.born > generation || !std::ranges::binary_search(places[field], chunk)) continue;
+            put_back(target[field], chunk, {version.data.get(), version.size});
+            --missing;
         }
     }
 }

@@ -40,19 +40,22 @@ void Snapshots::restore(const Snapshot& snapshot) {
     const History& history = *snapshot.hold_->history;
     const History::Generation wanted = snapshot.hold_->generation;
     const bool related = base_.hold_ && base_.hold_->history.get() == &history;
-    const History::Places doubtful = related ? history.differences(base_.hold_->generation, wanted) : history.all();
-
-    for (std::size_t index = 0; index < state_->size(); ++index) {
-        Field& field = (*state_)[index];
+    History::Places doubtful(state_->size());
+    for (std::size_t field = 0; field < doubtful.size(); ++field) {
         if (related) {
-            field.collect_changes(at_base_[index], changed_);
+            (*state_)[field].collect_changes(at_base_[field], doubtful[field]);
         } else {
-            changed_ = field.stored_chunks();
+            doubtful[field] = (*state_)[field].stored_chunks();
         }
-        changed_.insert(changed_.end(), doubtful[index].begin(), doubtful[index].end());
-        history.restore(wanted, index, changed_, field);
-        field.collect_changes(at_base_[index], changed_);
     }
+    if (related) {
+        history.add_differences(base_.hold_->generation, wanted, doubtful);
+    } else {
+        history.add_all(doubtful);
+    }
+    history.restore(wanted, std::move(doubtful), *state_);
+    for (std::size_t field = 0; field < at_base_.size(); ++field)
+        (*state_)[field].collect_changes(at_base_[field], changed_);
     base_ = snapshot;
 }
 
