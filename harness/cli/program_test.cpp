@@ -104,6 +104,7 @@ TEST_F(Program, BadScenariosExit2WithFileLineAndMend) {
         {"", "[[build]\n", 23, "not valid TOML"},
         {"", "[water]\ndampng = 1\n", 24, "did you mean \"damping\""},
         {"", "[water]\ndamping = -1\n", 24, "out of range"},
+        {"", "[materials.stone]\ngrain = 0\n", 23, "write data.materials"},
         {"", fill + "box = [[0, 0, 0], [1, 1, 1]]\nmaterial = 'stoen'\n", 26, "did you mean \"stone\""},
         {"", fill + "box = [[0, 0, 0], [72, 1, 1]]\nmaterial = 'stone'\n", 25, "[71, 39, 15]"},
         {"", fill + "material = 'stone'\n", 23, "\"box\" is missing"},
@@ -125,6 +126,16 @@ TEST_F(Program, BadScenariosExit2WithFileLineAndMend) {
         EXPECT_EQ(error["line"].integer(), bad.line) << bad.mend;
     }
     EXPECT_EQ(files(), "bad.toml cut.vox flood.toml");
+}
+
+TEST_F(Program, DataAmongSettingsIsRefusedWithTheNameThatWorks) {
+    const std::string start = "ticks = 1\nsystems = ['motion']\nworld.size = [8, 8, 8]\n";
+    write("bad.toml", start + "[motion.capacity]\nsand = 800\n");
+    const ProgramRun run = shell("retick run bad.toml");
+    EXPECT_EQ(run.exit_code, 2);
+    EXPECT_THAT(run.all(), HasSubstr("write data.motion.capacity"));
+    write("good.toml", start + "[data.motion.capacity]\nsand = 800\n");
+    EXPECT_EQ(shell("retick run good.toml").exit_code, 0);
 }
 
 TEST_F(Program, BadUsageExits2WithAMend) {

@@ -108,6 +108,14 @@ void lower_system_tables(Value& document, const std::vector<std::string>& names)
     }
 }
 
+/// A table that is copied from a data file into a scenario needs a longer name, which no near spelling would suggest.
+void refuse_stray_data(const Value& document, const std::vector<std::string>& names) {
+    for (const std::string& key : document.keys()) {
+        if (!built_in_data().has(key) || std::ranges::count(names, key) > 0) continue;
+        document[key].refuse(fmt::format("{0} is data; in a scenario, write data.{0}", key));
+    }
+}
+
 void apply_settings(Value& document, std::span<const std::string> settings, const std::vector<std::string>& names) {
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
@@ -132,6 +140,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     lay_data(data, document["data"]);
     document.set("data", std::move(data));
     apply_settings(document, overrides.settings, names);
+    refuse_stray_data(document, names);
     Scenario scenario = document.has("start")
                             ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
                                                      path.stem().string(), systems)

@@ -57,6 +57,10 @@ void refuse_unknown_settings(const Engine& engine) {
         for (const Parameter& parameter : entry->settings) known.push_back(parameter.name);
         for (const std::string& key : table.keys()) {
             if (std::ranges::count(known, key) > 0) continue;
+            if (built_in_data()[system].has(key)) {
+                table[key].refuse(
+                    fmt::format("{0}.{1} is data, not a setting; in a scenario, write data.{0}.{1}", system, key));
+            }
             table[key].refuse(
                 fmt::format("[{}]: unknown key {}; {}", system, toml_string(excerpt(key)), suggestion(key, known)));
         }
