@@ -20,7 +20,7 @@ public:
         const Parameter rate = Parameter::number("rate", "0.01", 10, "1/s", "mean growth").otherwise("0.5");
         spurt_max_ = (setup.setting(rate).number() * 2 / ticks_per_second).fixed();
         setup.owns(cover, "The share of each column that moss covers");
-        setup.command({"sow", "Sows moss on a column", {Parameter::column("at", "where to sow")}, sow});
+        setup.command({"moss.sow", "Sows moss on a column", {Parameter::column("at", "where to sow")}, sow});
         setup.probe({"moss.cover", "The share that is covered", {Parameter::column("at", "where")}, measure});
     }
 
