@@ -61,6 +61,34 @@ TEST_F(SavedInput, NamesInDataAndExpectationsMayHaveAnotherCase) {
     EXPECT_EQ(shell("retick run flood.toml --fault 5.5:water:water.volume:3,3").exit_code, 2);
 }
 
+TEST_F(SavedInput, DataIsLaidOverItsNamesakeBySetAndByAStartedScenario) {
+    EXPECT_EQ(final_hash("flood.toml --set data.Materials.STONE.solid=false"),
+              final_hash("flood.toml --set data.materials.stone.solid=false"));
+
+    write("own.toml", "[materials.Marble]\nid = 200\ncolour = '#eeeeee'\n");
+    write_marble_scenario("own.toml");
+    const std::string solid = final_hash("marble.toml --record marble.rtk");
+    const std::string porous = final_hash("marble.rtk --set data.materials.Marble.solid=false");
+    EXPECT_NE(porous, solid);
+    EXPECT_EQ(final_hash("marble.rtk --set data.materials.marble.solid=false"), porous);
+
+    const auto started_with = [&](const std::string& name) {
+        write("started.toml",
+              "start = {replay = 'marble.rtk', tick = 0}\nticks = 9\ndata.materials." + name + ".solid = false\n");
+        return final_hash("started.toml");
+    };
+    EXPECT_EQ(started_with("marble"), started_with("Marble"));
+}
+
+TEST_F(SavedInput, TwoEntriesOfDataThatDifferOnlyInCaseAreRefused) {
+    write("own.toml",
+          "[materials.Marble]\nid = 200\ncolour = '#eeeeee'\n[materials.marble]\nid = 201\ncolour = '#111111'\n");
+    write_marble_scenario("own.toml");
+    const ProgramRun run = shell("retick run marble.toml");
+    EXPECT_EQ(run.exit_code, 2);
+    EXPECT_THAT(run.err, HasSubstr("own.toml:4: Marble and marble are the same name"));
+}
+
 TEST_F(SavedInput, AMeshMayHaveAByteOrderMarkOrBeUtf16) {
     write("a.toml", small_flood() + "[[build]]\ndo = 'import'\nfile = 'boat.obj'\nheight = 9\nat = [40, 2, 0]\n");
     const std::string obj = read_text("scenarios/data/boat.obj");

@@ -7,6 +7,7 @@
 #include "harness/import/import.hpp"
 #include "harness/io/console.hpp"
 #include "harness/io/names.hpp"
+#include "harness/scenario/data_names.hpp"
 #include "harness/scenario/keys.hpp"
 #include "harness/scenario/start.hpp"
 #include "sim/data/text.hpp"
@@ -53,20 +54,6 @@ FileLoader importer_for(Scenario& scenario) {
     };
 }
 
-/// Spells a table's keys as `known` does, so that [materials.Stone] changes stone and does not add a namesake.
-Value spelt_as(const Value& known, Value table) {
-    if (known.type() != Value::Type::table || table.type() != Value::Type::table) return table;
-    for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
-        const std::optional<std::size_t> index = index_of_name(known.keys(), key);
-        if (!index) continue;
-        const std::string& spelling = known.keys()[*index];
-        if (spelling != key && table.has(spelling))
-            table[key].refuse(fmt::format("{} and {} are the same name; keep one", key, spelling));
-        table.set(spelling, spelt_as(known[spelling], table.take(key)));
-    }
-    return table;
-}
-
 /// `data` is a table, a file, or a list of either, each laid over those before it.
 void lay_data(Value& merged, const Value& data) {
     if (data.type() == Value::Type::list) {
@@ -74,7 +61,7 @@ void lay_data(Value& merged, const Value& data) {
         return;
     }
     Value table = data.type() == Value::Type::text ? read_toml(path_from(data)) : data;
-    merged.merge(spelt_as(merged, spelt_as(built_in_data(), std::move(table))));
+    merged.merge(spelt_to_lay_over(merged, std::move(table)));
 }
 
 Value parse_setting_value(std::string_view text, const Origin& origin) {
@@ -120,6 +107,7 @@ void apply_settings(Value& document, std::span<const std::string> settings, cons
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
         lower_system_tables(change, names);
+        change.set("data", spelt_to_lay_over(document["data"], change["data"]));
         document.merge(change.from(document.origin()));
     }
 }

@@ -6,6 +6,7 @@
 
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/session.hpp"
+#include "harness/scenario/data_names.hpp"
 #include "sim/data/checker.hpp"
 #include "sim/data/text.hpp"
 
@@ -47,6 +48,7 @@ void inherit(Value& document, const Scenario& recorded, const SystemList& system
     for (const SystemType& type : systems) {
         if (type.info.always_on) inherited.set(type.info.name, recorded.config.settings[type.info.name]);
     }
+    document.set("data", spelt_to_lay_over(recorded.config.data, document["data"]));
     inherited.merge(document);
     document = std::move(inherited);
 }
