@@ -120,7 +120,11 @@ function(retick_library name)
     # Test bodies are mostly assertion macros, which take long to optimise and gain nothing by it.
     target_compile_options(${name}_tests PRIVATE -O0 $<$<BOOL:${RETICK_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
     target_link_libraries(${name}_tests PRIVATE ${name}_testing GTest::gmock GTest::gtest_main rapidcheck)
-    add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    # In halves, so that the longest program does not leave a core idle.
+    foreach(half 0 1)
+      add_test(NAME ${name}_${half} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+      set_tests_properties(${name}_${half} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+    endforeach()
   endif()
   if(RETICK_BENCHMARKS AND benchmarks)
     target_sources(${name}_each_file PRIVATE ${files_of_benchmarks})

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "sim/hex/fields.hpp"
+#include "sim/math/one.hpp"
 
 namespace retick {
 namespace {
@@ -187,16 +188,15 @@ void HexPresenter::present(const View& view, Scene& scene) {
     if (rules == nullptr) return;
     const Board board(rules->size, scene);
     if (!board_) board_ = make_board(board, scene);
-    const Fixed whole = Fixed::whole(1);
     scene.instances.push_back(
-        {.model = board_, .position = board.corner, .scale = board.scale(board.voxels_per_cell(), whole)});
+        {.model = board_, .position = board.corner, .scale = board.scale(board.voxels_per_cell(), one)});
 
     const auto draw = [&](const hex::Look& look, Vec3 position, Fixed size) {
         scene.instances.push_back({.model = model(scene, look.form, look.colour),
                                    .position = position,
                                    .pivot = Vec3::corner_of({model_side / 2, model_side / 2, 0}),
                                    .scale = board.scale(model_side, size),
-                                   .tint = Rgb::grey(whole + look.glow)});
+                                   .tint = Rgb::grey(one + look.glow)});
     };
     view.read(hex::objects).for_each([&](RowId /*id*/, const hex::Object& stored) {
         const hex::Object object = hex::repaired(stored, rules->size);
@@ -204,7 +204,7 @@ void HexPresenter::present(const View& view, Scene& scene) {
              size_of(object.mass, rules->types[object.type].mass));
     });
     view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {
-        const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, hex::Form::ball, whole};
+        const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, hex::Form::ball, one};
         for (const Int2 point : outline_of(spell)) {
             draw(bead, board.locate({spell.at.offset + point, spell.at.cell}, Fixed::ratio(1, 4)), Fixed::ratio(1, 4));
         }

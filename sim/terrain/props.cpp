@@ -49,7 +49,7 @@ void place_prop(Tick& tick, const Value& arguments, const Scenery& scenery) {
 PropCopy::PropCopy(const Prop& prop, Random random)
     : parts_(prop.parts), random_(random), turns_(random.with(0).share()) {
     const Fixed scale = one + random.with(1).between(-prop.variety, prop.variety);
-    const auto scaled = [&](Fixed half) { return std::max(half * scale, half_size_min); };
+    const auto scaled = [&](Fixed half_size) { return std::max(half_size * scale, half_size_min); };
     for (PropPart& part : parts_) {
         part.centre = part.centre * scale;
         part.half_size = {scaled(part.half_size.x), scaled(part.half_size.y), scaled(part.half_size.z)};
