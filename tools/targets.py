@@ -36,7 +36,8 @@ class Target(NamedTuple):
         return f"{name}/".startswith(f"{self.benchmark}/")
 
     def text(self, value: float) -> str:
-        return f"{float(f'{value:.3g}'):,g}" + ("" if self.unit in ("×", "") else " ") + self.unit
+        number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        return number + ("" if self.unit in ("×", "") else " ") + self.unit
 
     def row(self, counters: Counters) -> str:
         value = counters[self.counter] * self.scale
