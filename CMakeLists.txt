@@ -9,6 +9,10 @@ include(cmake/embed.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(sim)
+if(RETICK_SANITIZE)
+  # Optimising instrumented code is slow, and only the simulation runs long enough to repay it.
+  add_compile_options(-O0)
+endif()
 add_subdirectory(render)
 add_subdirectory(harness)
 include(cmake/package.cmake)

@@ -29,6 +29,8 @@ COMMON_HEADERS = """algorithm array chrono filesystem functional map memory opti
 TEST_HEADERS = COMMON_HEADERS + ["gtest/gtest.h", "gmock/gmock.h"]
 # With fewer files than this, precompiling costs more than it saves.
 PRECOMPILE_FROM_FILES = 4
+# Macros would reach a file's neighbours, and unused `using` declarations and aliases are found only in a main file.
+NEEDS_OWN_RUN = re.compile(r"^\s*(#\s*define\b|using [\w:]+;|namespace \w+ =)", re.MULTILINE)
 
 
 class Unit(NamedTuple):
@@ -106,19 +108,47 @@ def precompile(headers: Iterable[str], users: list[Unit], stem: Path) -> list[st
     return ["-include-pch", str(output)] if result.returncode == 0 else []
 
 
-def check(unit: Unit, marker: Path, precompiled: list[str]) -> bool:
+def in_batches(units: list[Unit]) -> list[list[Unit]]:
+    """Like the build, this takes a folder's files of one kind together, as most of a file's time goes on headers."""
+    batches: dict[tuple[str, ...], list[Unit]] = {}
+    for unit in units:
+        path = Path(unit.path)
+        alone = path.suffix != ".cpp" or not unit.inputs or NEEDS_OWN_RUN.search(path.read_text(errors="replace"))
+        kind = re.search(r"(_test|_bench|_fuzz|^main)?$", path.stem)
+        key = (unit.path,) if alone else (str(path.parent), kind[0] if kind else "", *unit.flags)
+        batches.setdefault(key, []).append(unit)
+    # The heaviest go first, so that no core is left to finish a long one alone.
+    return sorted(batches.values(), key=lambda batch: -sum(len(unit.inputs) for unit in batch))
+
+
+def passes_together(batch: list[Unit], precompiled: list[str]) -> bool:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+        for unit in batch:
+            print(f'#include "{os.path.abspath(unit.path)}"  // NOLINT(bugprone-suspicious-include)', file=joined)
+        joined.flush()
+        command = [TIDY, "--quiet", "--config-file=.clang-tidy", joined.name, "--", *batch[0].flags, *precompiled]
+        return run(*command).returncode == 0
+
+
+def passes_alone(unit: Unit, precompiled: list[str]) -> bool:
     command = [TIDY, "--quiet", unit.path, "--", *unit.flags]
     result = run(*command, *precompiled)
     if precompiled and "clang-diagnostic-error" in result.stdout:
         result = run(*command)  # the extra headers may be what broke it
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
-        return False
-    # A file that was saved during the run may not be the one that the digest describes.
-    if unit.inputs and all(file_digest(name) == file_digest.__wrapped__(name) for name in unit.inputs
-                           if name.startswith(os.getcwd())):
-        marker.touch()
-    return True
+    return result.returncode == 0
+
+
+def check(batch: list[Unit], markers: dict[str, Path], precompiled: list[str]) -> bool:
+    together = len(batch) > 1 and passes_together(batch, precompiled)
+    passed = [unit for unit in batch if together or passes_alone(unit, precompiled)]
+    for unit in passed:
+        # A file that was saved during the run may not be the one that the digest describes.
+        if unit.inputs and all(file_digest(name) == file_digest.__wrapped__(name) for name in unit.inputs
+                               if name.startswith(os.getcwd())):
+            markers[unit.path].touch()
+    return len(passed) == len(batch)
 
 
 def main(database: Path, paths: list[str], scratch: Path) -> int:
@@ -126,15 +156,14 @@ def main(database: Path, paths: list[str], scratch: Path) -> int:
     version = run(TIDY, "--version").stdout.splitlines()[0]
     units = without_covered_headers(scan(paths, read_flags(database), scratch))
     markers = {unit.path: pass_marker(unit, version) for unit in units}
-    # The heaviest go first, so that no core is left to finish a long one alone.
-    due = sorted((unit for unit in units if not markers[unit.path].exists()), key=lambda unit: -len(unit.inputs))
+    due = [unit for unit in units if not markers[unit.path].exists()]
     print(f"clang-tidy: {len(due)} to check, {len(units) - len(due)} passed before", flush=True)
 
     with ThreadPoolExecutor(JOBS) as pool:
         tests = pool.submit(precompile, TEST_HEADERS, [unit for unit in due if is_test(unit)], scratch / "tests")
         rest = pool.submit(precompile, COMMON_HEADERS, [unit for unit in due if not is_test(unit)], scratch / "rest")
         verdicts = pool.map(
-            lambda unit: check(unit, markers[unit.path], (tests if is_test(unit) else rest).result()), due)
+            lambda batch: check(batch, markers, (tests if is_test(batch[0]) else rest).result()), in_batches(due))
         return 0 if all(list(verdicts)) else 1
 
 

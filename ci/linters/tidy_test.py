@@ -25,7 +25,7 @@ class Cache(unittest.TestCase):
     def tidy(self, flags: str = "", path: str = "a.cpp") -> tuple[int, str]:
         database = self.folder / "commands.json"
         database.write_text(json.dumps([{"file": f"{self.clone}/a.cpp", "command": f'c++ -I"{self.clone}" {flags}'}]))
-        result = subprocess.run([sys.executable, Path(__file__).resolve().with_name("tidy.py"), database, path],
+        result = subprocess.run([sys.executable, Path(__file__).resolve().with_name("tidy.py"), database, *path.split()],
                                 cwd=self.clone, env=os.environ | {"XDG_CACHE_HOME": str(self.folder)},
                                 capture_output=True, text=True, check=False)
         return result.returncode, result.stdout.removeprefix("clang-tidy: ").partition(",")[0]
@@ -48,3 +48,13 @@ class Cache(unittest.TestCase):
     def test_a_new_configuration_is_checked(self) -> None:
         (self.clone / ".clang-tidy").write_text(CONFIG.replace("nullptr", "using"))
         self.assertEqual(self.tidy(), (1, "1 to check"))
+
+    def test_one_broken_file_among_its_neighbours_fails_alone(self) -> None:
+        (self.clone / "b.cpp").write_text("int sound;\n")
+        (self.clone / "c.cpp").write_text("int* pointer = 0;\n")
+        self.assertEqual([self.tidy(path="b.cpp c.cpp") for _ in range(2)], [(1, "2 to check"), (1, "1 to check")])
+
+    def test_a_check_of_main_files_only_is_not_lost_among_neighbours(self) -> None:
+        (self.clone / ".clang-tidy").write_text(CONFIG.replace("modernize-use-nullptr", "misc-unused-using-decls"))
+        (self.clone / "b.cpp").write_text("namespace space { struct Unused; }\nusing space::Unused;\n")
+        self.assertEqual(self.tidy(path="a.cpp b.cpp"), (1, "2 to check"))
