@@ -25,7 +25,8 @@ class Cache(unittest.TestCase):
     def tidy(self, flags: str = "", path: str = "a.cpp") -> tuple[int, str]:
         database = self.folder / "commands.json"
         database.write_text(json.dumps([{"file": f"{self.clone}/a.cpp", "command": f'c++ -I"{self.clone}" {flags}'}]))
-        result = subprocess.run([sys.executable, Path(__file__).resolve().with_name("tidy.py"), database, *path.split()],
+        script = Path(__file__).resolve().with_name("tidy.py")
+        result = subprocess.run([sys.executable, script, database, *path.split()],
                                 cwd=self.clone, env=os.environ | {"XDG_CACHE_HOME": str(self.folder)},
                                 capture_output=True, text=True, check=False)
         return result.returncode, result.stdout.removeprefix("clang-tidy: ").partition(",")[0]
