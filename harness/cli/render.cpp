@@ -8,6 +8,7 @@
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/frames.hpp"
+#include "harness/scenario/key_case.hpp"
 #include "sim/data/text.hpp"
 #include "sim/data/toml.hpp"
 
@@ -20,7 +21,9 @@ constexpr std::string_view player_camera = "player";
 std::vector<Frame> known_cameras(const Arguments& arguments, const Scenario& scenario) {
     const std::optional<std::string> file = arguments.text("--cameras");
     if (!file) return scenario.frames;
-    std::vector<Frame> frames = parse_frames(parse_toml(read_text(*file), Origin(*file))["frame"], ticks_max);
+    Value document = parse_toml(read_text(*file), Origin(*file));
+    lower_keys(document);
+    std::vector<Frame> frames = parse_frames(document["frame"], ticks_max);
     if (frames.empty())
         throw InputError("there is no [[frame]] table in this file; write one as in a scenario", Origin(*file));
     return frames;

@@ -61,6 +61,33 @@ TEST_F(SavedInput, NamesInDataAndExpectationsMayHaveAnotherCase) {
     EXPECT_EQ(shell("retick run flood.toml --fault 5.5:water:water.volume:3,3").exit_code, 2);
 }
 
+TEST_F(SavedInput, KeysMayHaveAnotherCase) {
+    write("lower.toml", R"(name = 'Yard'
+seed = 3
+ticks = 12
+systems = ['water', 'bodies']
+world.size = [32, 32, 24]
+water.damping = 3
+data.materials.marble = {id = 200, colour = '#eeeeee'}
+build = [{do = 'terrain', height = 4, relief = 0, props = {stone = 2}}, {do = 'pour', box = [[0, 0, 0], [3, 3, 9]]},
+         {do = 'body', name = 'crate', box = [[9, 9, 18], [11, 11, 20]], material = 'marble'}]
+input = [{tick = 2, do = 'push', body = 'crate', impulse = [9, 0, 0]}]
+probe = [{name = 'east', of = 'body.velocity_x', body = 'crate'}]
+expect = [{probe = 'east', tick = 4, min = 0.1}]
+frame = [{name = 'a', path = [{tick = 0, eye = [0, 0, 9], look_at = [5, 5, 0]}]}]
+)");
+    succeed(R"(sed -E "s/[a-z_.]+ =/\U&/g; s/name = 'crate'/NAME = 'Crate'/I" lower.toml >upper.toml)");
+    ASSERT_THAT(read("upper.toml"), HasSubstr("DATA.MATERIALS.MARBLE = {ID = 200"));
+    EXPECT_EQ(final_hash("upper.toml"), final_hash("lower.toml"));
+    EXPECT_EQ(final_hash("upper.toml --set Water.Damping=0"), final_hash("lower.toml --set water.damping=0"));
+    EXPECT_NE(final_hash("upper.toml --set Water.Damping=0"), final_hash("lower.toml"));
+    succeed("retick check upper.toml --update");
+    EXPECT_EQ(files("golden"), "Yard/hashes.txt");
+
+    write("twice.toml", "Ticks = 3\n" + small_flood());
+    EXPECT_THAT(shell("retick run twice.toml").err, HasSubstr("twice.toml:1: \"ticks\" is given twice"));
+}
+
 TEST_F(SavedInput, DataIsLaidOverItsNamesakeBySetAndByAStartedScenario) {
     EXPECT_EQ(final_hash("flood.toml --set data.Materials.STONE.solid=false"),
               final_hash("flood.toml --set data.materials.stone.solid=false"));

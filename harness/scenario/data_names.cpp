@@ -22,13 +22,26 @@ void refuse_namesakes(const Value& table) {
     }
 }
 
-Value spelt_as(const Value& known, Value table) {
+/// A table with each key that any entry of `entries` has.
+Value keys_of_entries(const Value& entries) {
+    Value all = Value::table();
+    for (const std::string& name : entries.keys()) {
+        if (entries[name].type() != Value::Type::table) continue;
+        for (const std::string& key : entries[name].keys()) all.set(key, true);
+    }
+    return all;
+}
+
+/// `entry_keys` is for the keys of an entry that `known` lacks, or that it has without them.
+Value spelt_as(const Value& known, Value table, const Value& entry_keys = {}) {
     if (known.type() != Value::Type::table || table.type() != Value::Type::table) return table;
     for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
         const std::optional<std::size_t> index = index_of_name(known.keys(), key);
-        if (!index) continue;
-        const std::string& spelling = known.keys()[*index];
-        table.set(spelling, spelt_as(known[spelling], table.take(key)));
+        const std::string& spelling = index ? known.keys()[*index] : key;
+        const Value& below = known[spelling];
+        Value entry = spelt_as(entry_keys, table.take(key));
+        if (below.type() == Value::Type::table) entry = spelt_as(below, std::move(entry), keys_of_entries(below));
+        table.set(spelling, std::move(entry));
     }
     return table;
 }

@@ -8,6 +8,7 @@
 #include "harness/io/console.hpp"
 #include "harness/io/names.hpp"
 #include "harness/scenario/data_names.hpp"
+#include "harness/scenario/key_case.hpp"
 #include "harness/scenario/keys.hpp"
 #include "harness/scenario/start.hpp"
 #include "sim/data/text.hpp"
@@ -87,14 +88,6 @@ Value parse_setting(std::string_view setting) {
     return value.from(origin);
 }
 
-/// A system's table may be written in any letter case, like its name in `systems`.
-void lower_system_tables(Value& document, const std::vector<std::string>& names) {
-    for (const std::string& key : std::vector(document.keys().begin(), document.keys().end())) {
-        const std::string lowered = lower_case(key);
-        if (!document.has(lowered) && std::ranges::count(names, lowered) > 0) document.set(lowered, document.take(key));
-    }
-}
-
 /// A table that is copied from a data file into a scenario needs a longer name, which no near spelling would suggest.
 void refuse_stray_data(const Value& document, const std::vector<std::string>& names) {
     for (const std::string& key : document.keys()) {
@@ -103,10 +96,10 @@ void refuse_stray_data(const Value& document, const std::vector<std::string>& na
     }
 }
 
-void apply_settings(Value& document, std::span<const std::string> settings, const std::vector<std::string>& names) {
+void apply_settings(Value& document, std::span<const std::string> settings) {
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
-        lower_system_tables(change, names);
+        lower_keys(change);
         change.set("data", spelt_to_lay_over(document["data"], change["data"]));
         document.merge(change.from(document.origin()));
     }
@@ -123,11 +116,11 @@ std::vector<std::string> system_names(const SystemList& systems) {
 Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems) {
     const std::vector<std::string> names = system_names(systems);
     Value document = read_toml(path);
-    lower_system_tables(document, names);
+    lower_keys(document);
     Value data;
     lay_data(data, document["data"]);
     document.set("data", std::move(data));
-    apply_settings(document, overrides.settings, names);
+    apply_settings(document, overrides.settings);
     refuse_stray_data(document, names);
     Scenario scenario = document.has("start")
                             ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
@@ -141,7 +134,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
 Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems) {
     const std::vector<std::string> names = system_names(systems);
     Value document = to_document(scenario);
-    apply_settings(document.from(scenario.origin), settings, names);
+    apply_settings(document.from(scenario.origin), settings);
     Scenario changed = parse_scenario(document, scenario.name, names);
     changed.config.assets = scenario.config.assets;
     changed.start = scenario.start;
@@ -150,7 +143,8 @@ Scenario with_settings(const Scenario& scenario, std::span<const std::string> se
 }
 
 std::string scenario_name(const Path& path) {
-    const Value document = read_toml(path);
+    Value document = read_toml(path);
+    lower_keys(document);
     return document.has("name") ? file_safe_name(document["name"]) : path.stem().string();
 }
 

@@ -58,7 +58,7 @@ struct Body {
     Vector goal;
     /// The size of its loads when its stress was last solved.
     Real solved_load;
-    /// The `name_key` of its name, or 0.
+    /// The `key_of_name`, or 0.
     std::uint64_t name = 0;
     /// The voxels of the world that it may overlap.
     Extent bounds;

@@ -72,7 +72,7 @@ void add_drafts(const Store& store, std::vector<Draft> drafts, const Value& name
         if (body_named(store.tick, name.text()) != 0) {
             return store.tick.decline(fmt::format("a body is already named {}; choose another name", name.to_string()));
         }
-        drafts.front().body.name = name_key(name.text());
+        drafts.front().body.name = key_of_name(name.text());
     }
     if (store.room() < std::ssize(drafts)) {
         return store.tick.decline(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/data/text.hpp"
+
 namespace retick::bodies {
 
 void Shapes::refresh(const View& view) {
@@ -121,8 +123,12 @@ std::int64_t dust_of(const View& view, MaterialId material) {
     return heap.empty() ? 0 : heap.front().matter;
 }
 
+std::uint64_t key_of_name(std::string_view name) {
+    return name_key(lower_case(name));
+}
+
 RowId body_named(const View& view, std::string_view name) {
-    const std::uint64_t key = name_key(name);
+    const std::uint64_t key = key_of_name(name);
     RowId found = 0;
     view.read(body_table).for_each([&](RowId id, const Body& body) {
         if (body.name == key) found = id;

@@ -62,6 +62,8 @@ private:
 
 std::int64_t dust_of(const View& view, MaterialId material);
 
+/// What a body stores of its name. Letter case does not count.
+std::uint64_t key_of_name(std::string_view name);
 /// The body with a name, or 0.
 RowId body_named(const View& view, std::string_view name);
 

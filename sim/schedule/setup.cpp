@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/data/text.hpp"
 #include "sim/schedule/engine.hpp"
 
 namespace retick {
@@ -14,6 +15,12 @@ Layout layout_of(FieldKind kind, const FieldOptions& options, Int3 world_size) {
         extent = {divide_up(world_size.x, size), divide_up(world_size.y, size), divide_up(world_size.z, size)};
     if (kind == FieldKind::grid2) extent.z = options.layers;
     return Layout(kind, extent, size);
+}
+
+/// Scenarios may spell these names in any letter case, and are read in lower case.
+void require_lower_case(const std::string& name, std::span<const Parameter> parameters = {}) {
+    RETICK_ASSERT(name == lower_case(name), fmt::format("declare the name {} in lower case", name));
+    for (const Parameter& parameter : parameters) require_lower_case(parameter.name);
 }
 
 }  // namespace
@@ -39,6 +46,7 @@ void Setup::add_field(const FieldName& name, FieldKind kind, std::vector<Column>
 }
 
 Value Setup::setting(Parameter parameter) {
+    require_lower_case(parameter.name);
     SystemEntry& entry = engine_->systems[system_];
     const Value& given = engine_->given.settings[entry.info.name];
     Value alone = Value::table({{parameter.name, given[parameter.name]}}).from(given.origin());
@@ -68,10 +76,12 @@ std::shared_ptr<const void>& Setup::shared_slot(const std::type_info& type) {
 }
 
 void Setup::command(Command command) {
+    require_lower_case(command.name, command.parameters);
     engine_->systems[system_].commands.push_back(std::move(command));
 }
 
 void Setup::probe(Probe probe) {
+    require_lower_case(probe.name, probe.parameters);
     engine_->systems[system_].probes.push_back(std::move(probe));
 }
 

@@ -64,6 +64,17 @@ private:
     std::vector<Box> taken_;
 };
 
+/// The counts under the names that the props have in the data.
+Value by_prop(const Value& counts, const Scenery& scenery) {
+    Value spelt = Value::table().from(counts.origin());
+    for (const std::string& key : counts.keys()) {
+        const std::string& name = choose(Value(key).from(counts[key].origin()), scenery.props.names, "prop");
+        if (spelt.has(name)) counts[key].refuse(fmt::format("terrain: props: {} is named twice; keep one", name));
+        spelt.set(name, counts[key]);
+    }
+    return spelt;
+}
+
 }  // namespace
 
 void check_prop_counts(const Value& counts, const Scenery& scenery) {
@@ -74,16 +85,17 @@ void check_prop_counts(const Value& counts, const Scenery& scenery) {
     for (const std::string& name : scenery.props.names) {
         parameters.push_back(Parameter::integer(name, 0, count_max, "", "how many to strew").optional());
     }
-    Checker().check(counts, parameters, "terrain: props");
+    Checker().check(by_prop(counts, scenery), parameters, "terrain: props");
 }
 
 std::vector<Patch> scatter_props(Tick& tick, const Value& counts, const Scenery& scenery, const Plan& plan,
                                  const Ground& ground, const Crag& crag) {
     Sites sites(plan, ground, crag);
     std::vector<Patch> patches;
-    for (const std::string& name : counts.keys()) {
+    const Value wanted = by_prop(counts, scenery);
+    for (const std::string& name : wanted.keys()) {
         int left_out = 0;
-        for (int index = 0; index < counts[name].int32(); ++index) {
+        for (int index = 0; index < wanted[name].int32(); ++index) {
             const Random random = plan.random.with(static_cast<std::int64_t>(name_key(name))).with(index);
             const PropCopy copy(scenery.props[name], random);
             if (const std::optional<Int3> foot = sites.claim(copy.radius(), random.with(-1))) {
