@@ -12,10 +12,16 @@ std::int16_t& cell_of(Bed::Heights& heights, Int3 at) {
 }
 
 /// `window` is the tile and its halo, counted from the tile's corner.
-void mark_roof(Bed& bed, const Box& window, Int3 at) {
-    if (!bed.near_roofs) bed.near_roofs = std::make_unique<Bed::Heights>();
+void mark_roof(Bed& bed, const Box& window, Int3 at, std::int16_t height) {
+    if (!bed.roofs) {
+        bed.roofs = std::make_unique<Bed::Heights>();
+        for (auto& row : *bed.roofs) row.fill(sky);
+    }
     for (const Int3 way : {Int3{}, Int3{1, 0, 0}, Int3{-1, 0, 0}, Int3{0, 1, 0}, Int3{0, -1, 0}}) {
-        if (window.contains(at + way)) cell_of(*bed.near_roofs, at + way) = -1;
+        if (!window.contains(at + way)) continue;
+        std::int16_t& roof = cell_of(*bed.roofs, at + way);
+        roof = std::clamp<std::int16_t>(height, 0, roof);
+        bed.roofed_rows |= std::uint64_t{1} << (at.y + way.y + halo);
     }
 }
 
@@ -43,8 +49,13 @@ std::unique_ptr<Bed> make_bed(const Heights& floors, const Heights& ceilings, Ch
                 bed->lowest_floor[layer] = std::min(bed->lowest_floor[layer], bottom);
             }
             if (layer == 0) cell_of(bed->floors, at) = std::clamp<std::int16_t>(bottom, 0, open_floor_max);
-            const bool usual = layer == 0 ? top == sky && bottom == cell_of(bed->floors, at) : top == 0;
-            if (!usual) mark_roof(*bed, window, at);
+            if (layer > 0) {
+                if (top != 0) mark_roof(*bed, window, at, bottom);
+            } else if (bottom != cell_of(bed->floors, at) || top <= bottom || top > sky) {
+                mark_roof(*bed, window, at, 0);  // only a fault makes such a span, and no short cut may touch it
+            } else if (top != sky) {
+                mark_roof(*bed, window, at, top);
+            }
         });
     });
     for (int layer = bed->layers - 2; layer >= 0; --layer) {

@@ -21,12 +21,16 @@ struct Bed {
 
     /// Of the lowest spans. Beyond the world they are as high as the sky, which makes a wall.
     alignas(64) Heights floors;
-    /// -1 for a column that has anything but one span under the sky, and for its four neighbours. Null if none has.
-    std::unique_ptr<Heights> near_roofs;
+    /// For each column, the lowest roof over it and its four neighbours, or else the sky. Null if there is no roof.
+    std::unique_ptr<Heights> roofs;
+    /// A bit for each of those rows that has a roof.
+    std::uint64_t roofed_rows = 0;
     /// The layers above these have no span here.
     int layers = 0;
     /// For each layer, the lowest floor in it or above it.
     std::array<std::int16_t, spans_max> lowest_floor{};
+
+    bool is_roofed(int y) const { return (roofed_rows >> (y + halo) & 1) != 0; }
 };
 
 /// The beds of the tiles that water has come near. It is a cache.

@@ -76,6 +76,44 @@ TEST(WaterEquivalence, TunedEqualsPlainOnOpenShores) {
     }
 }
 
+TEST(WaterEquivalence, TunedEqualsPlainAsWaterNearsARoof) {
+    // Jets that a thin sheet cannot supply, towards low spans. They want more than the room there while no surface
+    // touches a roof. Each has a tile to itself, and they lie on, beside and across its edges.
+    const Int3 size{6 * tile_side, 6 * tile_side, 12};
+    const std::string config = water_config(size, "water.damping = 0");
+    for (int seed = 0; seed < 12; ++seed) {
+        const Random random(seed, "roofs");
+        std::vector<std::string> commands;
+        std::vector<Int3> hollows;
+        Box::of_size({3, 3, 1}).for_each([&](Int3 place) {
+            const Random own = random.at(place);
+            const Int3 at = (place * 2 + Int3{1, 1, 0}) * tile_side +
+                            Int3{own.with(0).between(-3, 2), own.with(1).between(-3, 2), own.with(2).between(2, 4)};
+            commands.push_back(fill({at, at}));
+            hollows.push_back({at.x, at.y, 0});
+        });
+        Sandbox box(config, {.threads = 2});
+        box.build(commands);
+        set_volumes(box, [&](int x, int y) { return voxel_units + random.with(3).at(x, y).below(voxel_units); });
+        for (const Int3 hollow : hollows) {
+            for (const int axis : {0, 1}) {
+                const Grid2<std::int32_t>::Writer flows(*box.state().find(axis == 0 ? flow_x : flow_y));
+                for (const int back : {0, 1}) {
+                    const Int3 face = hollow - Int3{1 - axis, axis, 0} * back;
+                    const int strength = random.with(4 + axis).at(face).between(-voxel_units, 2 * voxel_units);
+                    flows.set(face.x, face.y, back == 1 ? strength : -strength);
+                }
+            }
+        }
+        PlainWater plain(box.view(), rules_of(config));
+        for (int tick = 1; tick <= 4; ++tick) {
+            box.run(1);
+            plain.step();
+        }
+        ASSERT_EQ(plain.difference(box.view()), "") << "seed " << seed;
+    }
+}
+
 TEST(WaterEquivalence, TunedEqualsPlainOverSeveralBatchesOfTiles) {
     const Int3 size{20 * tile_side - 5, 15 * tile_side - 9, 4};
     const std::string config = water_config(size, "water.spans = 1");

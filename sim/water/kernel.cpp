@@ -203,19 +203,27 @@ HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around,
     publisher.halt_from(count, face_layers(count));
 }
 
-/// Steps a tile of open water. `before` comes with its volumes.
-HWY_NOINLINE void step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, AllRows& before,
+/// Steps a tile if its water is open, and says whether it was. `before` comes with its volumes.
+HWY_NOINLINE bool step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, AllRows& before,
                                   const Publisher& publisher) {
+    const Roofs roofs = find_roofs(inputs.rules, bed, before[moving_volume]);
+    if (roofs == Roofs::reached) return false;
+    // A sweep that may give up must leave the old cells as they are.
+    const bool is_under_roofs = roofs == Roofs::above;
     alignas(64) std::array<Publisher::Cells, moving_fields.size()> spare;
     std::array<std::int32_t*, moving_fields.size()> after{};
     for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
         if (field != moving_volume) before[field].load(inputs, field, around, 0);
-        after[field] = publisher.destination(field, 0, spare[field]);
+        after[field] = is_under_roofs ? spare[field].data() : publisher.destination(field, 0, spare[field]);
     }
-    OpenSweep(inputs.rules, bed, before, after).run(NextTile(inputs, around));
-    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise})
-        publisher.finish(field, 0, after[field]);
+    if (!OpenSweep(inputs.rules, bed, before, after).run(NextTile(inputs, around), is_under_roofs)) return false;
+    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
+        std::int32_t* cells = publisher.destination(field, 0, spare[field]);
+        if (cells != after[field]) std::ranges::copy(spare[field], cells);
+        publisher.finish(field, 0, cells);
+    }
     publisher.halt_from(1, 1);
+    return true;
 }
 
 /// Finds the least work that gives the rule's result. A face beside which no span holds more than a film is closed, so
@@ -230,17 +238,13 @@ void step_by_short_cut(const Inputs& inputs, const Neighbourhood& around, const 
     for (; wet > 0; --wet) {
         if (!around.any_stored(*inputs.moving[moving_volume], wet - 1)) continue;
         volumes.load(inputs, moving_volume, around, wet - 1);
-        most = largest(volumes, nullptr);
+        most = largest(volumes);
         if (most >= film) break;
     }
-    if (wet == 0) {
-        publisher.halt_from(0, 0);
-    } else if (wet == 1 && most <= open_volume_max && inputs.rules.friction <= open_friction_max &&
-               (!bed.near_roofs || largest(volumes, bed.near_roofs.get()) < film)) {
-        step_open_water(inputs, around, bed, before, publisher);
-    } else {
+    if (wet == 0) return publisher.halt_from(0, 0);
+    const bool may_be_open = wet == 1 && most <= open_volume_max && inputs.rules.friction <= open_friction_max;
+    if (!may_be_open || !step_open_water(inputs, around, bed, before, publisher))
         step_layers(inputs, around, bed, wet, spanned, publisher);
-    }
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-// The rule for open water: one span to a column, far below the sky. Nothing is then full or short of room, and a tile
-// takes one sweep from south to north, in a few rows of scratch memory. Like passes_inl.hpp, it is compiled for each
-// target.
+// The rule for open water, which lies in each column's lowest span and reaches no roof. Nothing is then full or short
+// of room, and a tile takes one sweep from south to north, in a few rows of scratch memory. Like passes_inl.hpp, it is
+// compiled for each target.
 #if defined(RETICK_WATER_OPEN) == defined(HWY_TARGET_TOGGLE)
 #ifdef RETICK_WATER_OPEN
 #undef RETICK_WATER_OPEN
@@ -21,23 +21,44 @@ HWY_INLINE Vector load(const std::int16_t* cells) {
     return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int16_t, Tag>(), cells));
 }
 
-/// The largest of a layer's volumes in and around a tile, or of those where `mask` is set. Less than none counts as
-/// too much.
-inline std::uint32_t largest(const Rows& volumes, const Bed::Heights* mask) {
+HWY_INLINE Vector load_height(const Bed::Heights& heights, int x, int y) {
+    return hn::ShiftLeft<voxel_bits>(load(&heights[y + halo][x]));
+}
+
+/// The largest of a layer's volumes in and around a tile. Less than none counts as too much.
+inline std::uint32_t largest(const Rows& volumes) {
     const hn::RebindToUnsigned<Tag> sizes;
     auto most = hn::Zero(sizes);
     for (int y = -halo; y < tile_side + halo; ++y) {
         const Rows::Row row = volumes.row(y);
         auto in_row = hn::Zero(sizes);
         HWY_UNROLL(10)
-        for (int x = 0; x < Bed::width; x += lanes) {
-            Vector held = load(row.at(x));
-            if (mask != nullptr) held = held & load(&(*mask)[y + halo][x]);
-            in_row = hn::Max(in_row, hn::BitCast(sizes, held));
-        }
+        for (int x = 0; x < Bed::width; x += lanes) in_row = hn::Max(in_row, hn::BitCast(sizes, load(row.at(x))));
         most = hn::Max(most, in_row);
     }
     return hn::GetLane(hn::MaxOfLanes(sizes, most));
+}
+
+/// Where the roofs of a bed are, for the water in its lowest spans. Films do not count.
+enum class Roofs : std::uint8_t { elsewhere, above, reached };
+
+inline Roofs find_roofs(const Rules& rules, const Bed& bed, const Rows& volumes) {
+    Vector above = all(0);
+    Vector reached = all(0);
+    for (std::uint64_t rows = bed.roofed_rows; rows != 0; rows &= rows - 1) {
+        const int y = std::countr_zero(rows) - halo;
+        const Rows::Row row = volumes.row(y);
+        HWY_UNROLL(10)
+        for (int x = 0; x < Bed::width; x += lanes) {
+            const Vector held = load(row.at(x));
+            const Vector roof = load_height(*bed.roofs, x, y);
+            const Vector wet = hn::IfThenElseZero(held > all(rules.film - 1), held);
+            above = above | hn::IfThenElseZero(roof < all(sky * voxel_units), wet);
+            reached = reached | hn::IfThenZeroElse(load_height(bed.floors, x, y) + held < roof, wet);
+        }
+    }
+    if (any(reached)) return Roofs::reached;
+    return any(above) ? Roofs::above : Roofs::elsewhere;
 }
 
 class OpenSweep {
@@ -55,14 +76,18 @@ public:
           after_(after) {}
 
     /// Each stage is a row behind the one before, so a row is written only when nothing will read its old values.
-    HWY_NOINLINE void run(const NextTile& next) {
+    /// Under roofs it gives up half done, and returns false, if so much wants to flow into a span as would reach one.
+    HWY_NOINLINE bool run(const NextTile& next, bool is_under_roofs) {
         for (int y = -halo; y < tile_side + halo + 1; ++y) {
             if (y < tile_side + halo) find_heads(y);
             if (y > -halo && y < tile_side + halo) push(y - 1);
+            if (is_under_roofs && y >= 0 && y < tile_side + halo && bed_->is_roofed(y - 1) && meets_roof(y - 1))
+                return false;
             if (y > -halo + 2) limit(y - 2);
             if (y >= 3) move(y - 3);
             if (y >= 0 && y < tile_side) next.prefetch(y);
         }
+        return true;
     }
 
 private:
@@ -86,11 +111,11 @@ private:
     HWY_INLINE void find_heads(int y) {
         const Rows::Row volumes = (*before_)[moving_volume].row(y);
         const Rows::Row rises = (*before_)[moving_rise].row(y);
-        const std::int16_t* floors = bed_->floors[y + halo].data();
+        const Bed::Heights& floors = bed_->floors;
         Line& here = line(y);
         HWY_UNROLL(10)
         for (int x = 0; x < Bed::width; x += lanes) {
-            const Vector bottom = hn::ShiftLeft<voxel_bits>(load(floors + x));
+            const Vector bottom = load_height(floors, x, y);
             const Vector level = bottom + load(volumes.at(x));
             const Vector surge = hn::Min(hn::Max(load(rises.at(x)), surge_min_), surge_max_);
             put(bottom, here.bottom, x);
@@ -122,6 +147,21 @@ private:
             hn::Store(flow_between(here, x, north, x, load(northward.at(x))), tag,
                       &here.flow_y[x < Bed::margin ? Bed::width + x : x]);
         }
+    }
+
+    /// The whole rule weighs a span's room against its inflows before any is scaled, so this comes before the row to
+    /// the south is limited.
+    HWY_NOINLINE bool meets_roof(int y) {
+        const Line& here = line(y);
+        const Line& south = line(y - 1);
+        Vector meets = all(0);
+        for (int x = Bed::margin; x < Bed::margin + Bed::width; x += lanes) {
+            const Vector in = hn::Max(load(&here.flow_x[x - 1]), all(0)) - hn::Min(load(&here.flow_x[x]), all(0)) +
+                              hn::Max(load(&south.flow_y[x]), all(0)) - hn::Min(load(&here.flow_y[x]), all(0));
+            const Vector roof = load_height(*bed_->roofs, x % Bed::width, y);
+            meets = meets | hn::IfThenZeroElse(load(&here.level[x]) + in < roof, in);
+        }
+        return any(meets);
     }
 
     /// Finds the few spans that would give more than they hold.

@@ -59,8 +59,8 @@ std::string sea_config(int side) {
 }
 
 /// With shores, every tile has part of a stepped island that the waves wash over. Roofs add a slab above the water in
-/// every tile, which rules out the short cut for open water.
-enum class Sea : std::uint8_t { open, shores, roofs };
+/// every tile. For tunnels it lies in the water, which rules out the short cut and makes pressure.
+enum class Sea : std::uint8_t { open, shores, roofs, tunnels };
 
 Sandbox make_sea(int side, Sea sea, int threads = 1) {
     Sandbox box(sea_config(side), {.threads = threads});
@@ -71,8 +71,9 @@ Sandbox make_sea(int side, Sea sea, int threads = 1) {
                 islands.push_back(fill({{x + 2 * z, y + 2 * z, z}, {x + 24 - 2 * z, y + 24 - 2 * z, z}}));
         }
     }
-    for (int y = 8; sea == Sea::roofs && y < side; y += tile_side)
-        islands.push_back(fill({{0, y, 8}, {side - 1, y + 2, 8}}));
+    const int roof = sea == Sea::tunnels ? 3 : 8;
+    for (int y = 8; sea >= Sea::roofs && y < side; y += tile_side)
+        islands.push_back(fill({{0, y, roof}, {side - 1, y + 2, roof}}));
     box.build(islands);
     const auto floors = box.view().read(floor);
     set_volumes(box, [&](int x, int y) { return std::max(0, ridge(x + y / 3) - floors.at(x, y) * voxel_units); });
@@ -130,6 +131,8 @@ void water_one_over_two_threads(benchmark::State& state, int side, int burst) {
 BENCHMARK_CAPTURE(water_plain_over_tuned, open, Sea::open)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_plain_over_tuned, shores, Sea::shores)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_plain_over_tuned, roofs, Sea::roofs)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, tunnels, Sea::tunnels)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, tunnels, Sea::tunnels)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, roofs, Sea::roofs)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
