@@ -157,6 +157,21 @@ HWY_NOINLINE inline bool weigh(const Rules& rules, const Layer& near, const Laye
     return !hn::AllTrue(tag, deepest < film);
 }
 
+/// A vector of flows after the push of the heads, where some are beside a full span.
+HWY_INLINE Vector pressed_flow(const Layer& near, const Layer& far, int cell, int next, Vector grip, Vector weight,
+                               Vector flow) {
+    const Vector drop = load(near.head, cell) - load(far.head, next);
+    const Vector opening =
+        hn::Min(load(near.top, cell), load(far.top, next)) - hn::Max(load(near.bottom, cell), load(far.bottom, next));
+    const Vector allowed = grip * hn::ShiftRight<voxel_bits>(opening);
+    const Vector fine = rounded_share_of(drop, hn::Min(hn::ShiftLeft<pressure_bits>(weight), allowed));
+    const Vector pressed = hn::ShiftRight<pressure_bits>(fine + half_away_from_zero<pressure_bits>(fine));
+    const Vector filled = load_if_full(near, near.filled, cell, 0) | load_if_full(far, far.filled, next, 0);
+    const Vector slowed = with_sign_of(flow, hn::ShiftRight<filling_bits>(hn::Abs(flow)));
+    return hn::IfThenElse(filled == all(0), flow, slowed) +
+           hn::IfThenElse(grip < all(no_grip), pressed, rounded_share_of(drop, weight));
+}
+
 /// Adds the push of the heads to last tick's flows, and takes friction off. `faces` comes with the weights, and leaves
 /// with the flows.
 template <bool AnyFull>
@@ -165,23 +180,20 @@ void push(const Rules& rules, const Layer& near, const Layer& far, int step, con
     for (int cell = all_faces.first; cell < all_faces.end; cell += lanes) {
         const int next = cell + step;
         const Vector weight = load(faces, cell);
-        const Vector drop = load(near.head, cell) - load(far.head, next);
-        Vector flow = load(before, cell);
-        Vector gain = rounded_share_of(drop, weight);
-        if constexpr (AnyFull) {
-            const Vector grip =
-                hn::Min(load_if_full(near, near.grip, cell, no_grip), load_if_full(far, far.grip, next, no_grip));
-            const Vector opening = hn::Min(load(near.top, cell), load(far.top, next)) -
-                                   hn::Max(load(near.bottom, cell), load(far.bottom, next));
-            const Vector allowed = grip * hn::ShiftRight<voxel_bits>(opening);
-            const Vector fine = rounded_share_of(drop, hn::Min(hn::ShiftLeft<pressure_bits>(weight), allowed));
-            const Vector pressed = hn::ShiftRight<pressure_bits>(fine + half_away_from_zero<pressure_bits>(fine));
-            gain = hn::IfThenElse(grip < all(no_grip), pressed, gain);
-            const Vector filled = load_if_full(near, near.filled, cell, 0) | load_if_full(far, far.filled, next, 0);
-            const Vector slowed = with_sign_of(flow, hn::ShiftRight<filling_bits>(hn::Abs(flow)));
-            flow = hn::IfThenElse(filled == all(0), flow, slowed);
+        // Most faces of the upper layers are closed, and most of the others are far from a full span.
+        if (hn::AllTrue(tag, weight == all(closed))) {
+            store(all(0), faces, cell);
+            continue;
         }
-        flow = flow + gain;
+        Vector grip = all(no_grip);
+        if constexpr (AnyFull)
+            grip = hn::Min(load_if_full(near, near.grip, cell, no_grip), load_if_full(far, far.grip, next, no_grip));
+        Vector flow = load(before, cell);
+        if (AnyFull && !hn::AllTrue(tag, grip == all(no_grip))) {
+            flow = pressed_flow(near, far, cell, next, grip, weight, flow);
+        } else {
+            flow = flow + rounded_share_of(load(near.head, cell) - load(far.head, next), weight);
+        }
         // Friction is rounded up, so that water comes to rest.
         const Vector size = hn::Min(hn::Abs(flow), all(flow_max));
         const Vector left = size - weighted(size, friction, all((1 << weight_bits) - 1));
