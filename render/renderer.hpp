@@ -18,7 +18,7 @@
 namespace retick {
 
 /// Raised whenever the same state, camera and settings give other pixels.
-inline constexpr int renderer_version = 1;
+inline constexpr int renderer_version = 2;
 
 struct RenderSettings {
     Quality quality = Quality::golden;
