@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <exception>
 #include <mutex>
+#include <new>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/parser.hpp"
@@ -108,6 +109,14 @@ void report_uncaught_problems(bool as_json) {
                     _exit(static_cast<int>(outcome.exit_code));
                 }
             }
+        } catch (const std::bad_alloc&) {
+            // There is no memory left even for the message.
+            remove_unfinished_files();
+            std::fputs("error: out of memory\n", stderr);
+            if (getpid() == printer_of_json)
+                std::puts(R"({"error":{"message":"out of memory","file":null,"line":null}})");
+            std::fflush(stdout);
+            _exit(static_cast<int>(ExitCode::environment));
         } catch (...) {  // NOLINT(bugprone-empty-catch): it is a bug, which the usual handler describes
         }
         usual();
