@@ -56,7 +56,12 @@ std::size_t History::record(std::size_t field, const Field& source, std::span<co
     shelf.chunk_bytes = source.info().chunk_bytes();
     const auto last_held = held_.rbegin();
     std::size_t copied = 0;
-    for (const ChunkId chunk : chunks) {
+    for (std::size_t index = 0; index < chunks.size(); ++index) {
+        // A tick has pushed all of this out of the cache, and a copy is too long for the processor to look beyond it.
+        if (index + 2 < chunks.size()) __builtin_prefetch(shelf.find(chunks[index + 2]));
+        if (index + 1 < chunks.size()) __builtin_prefetch(source.data(chunks[index + 1]));
+        if (shelf.spare.size() > 1) __builtin_prefetch(shelf.spare[shelf.spare.size() - 2].get());
+        const ChunkId chunk = chunks[index];
         std::span<const std::byte> bytes = source.bytes(chunk);
         if (source.is_uniform(chunk)) bytes = bytes.first(source.is_stored(chunk) ? source.record_bytes() : 0);
         Version& version = shelf.newest(chunk);
