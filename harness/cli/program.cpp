@@ -92,6 +92,14 @@ Outcome report_problem(const Problem& problem) {
     return {Json::object({{"error", error_json(problem.message, problem.origin)}}), problem.exit_code};
 }
 
+/// Ends the process at once, from any thread, and takes no memory.
+[[noreturn]] void exit_for_environment(pid_t printer_of_json, const char* json) {
+    remove_unfinished_files();
+    if (getpid() == printer_of_json) std::puts(json);
+    std::fflush(stdout);
+    _exit(static_cast<int>(ExitCode::environment));
+}
+
 /// oneTBB's threads start one another, where nothing can catch their failure. That is no bug, so it must not abort.
 void report_uncaught_problems(bool as_json) {
     // A forked child's parent speaks for it.
@@ -101,22 +109,13 @@ void report_uncaught_problems(bool as_json) {
         only_the_first.lock();
         try {
             if (std::current_exception()) {
-                if (const Problem problem = current_problem(); problem.exit_code == ExitCode::environment) {
-                    remove_unfinished_files();
-                    const Outcome outcome = report_problem(problem);
-                    if (getpid() == printer_of_json) std::puts(outcome.json.to_string().c_str());
-                    std::fflush(stdout);
-                    _exit(static_cast<int>(outcome.exit_code));
-                }
+                if (const Problem problem = current_problem(); problem.exit_code == ExitCode::environment)
+                    exit_for_environment(printer_of_json, report_problem(problem).json.to_string().c_str());
             }
         } catch (const std::bad_alloc&) {
             // There is no memory left even for the message.
-            remove_unfinished_files();
             std::fputs("error: out of memory\n", stderr);
-            if (getpid() == printer_of_json)
-                std::puts(R"({"error":{"message":"out of memory","file":null,"line":null}})");
-            std::fflush(stdout);
-            _exit(static_cast<int>(ExitCode::environment));
+            exit_for_environment(printer_of_json, R"({"error":{"message":"out of memory","file":null,"line":null}})");
         } catch (...) {  // NOLINT(bugprone-empty-catch): it is a bug, which the usual handler describes
         }
         usual();
