@@ -24,8 +24,9 @@ constexpr std::array tier_paints = {Paint{},
 
 /// Below this a voxel only glows.
 constexpr int least_flame = 48;
-/// In voxels of the usual size, or smaller. Larger voxels make it no taller in metres, down to the least.
-constexpr int tallest_flame = 13;
+/// The tallest flame has this height, but no more voxels than the most, and enough for its tiers to show.
+constexpr int tallest_flame_cm = 65;
+constexpr int tallest_flame_most = 13;
 constexpr int tallest_flame_least = 4;
 /// Flames within one cube of this side make one lamp and one source of sparks.
 constexpr int blaze_side = 24;
@@ -64,8 +65,8 @@ public:
         : random_(view.lasting_random("flames")),
           tick_(view.number()),
           rise_(Fixed::ratio(tick_ % rise_period_ticks, 14)),
-          tallest_(std::clamp(view.world().voxels(Decimal::ratio(tallest_flame, 20)).round(), tallest_flame_least,
-                              tallest_flame)) {
+          tallest_(std::clamp(view.world().voxels(Decimal::ratio(tallest_flame_cm, 100)).round(), tallest_flame_least,
+                              tallest_flame_most)) {
         const Vec3 wind = view.read(sky::weather).wind;
         lean_ = wind / (length(wind) + Fixed::whole(5));
     }
@@ -83,7 +84,7 @@ public:
         const Fixed vigour = std::clamp(Fixed::ratio(22, 100) + swell + own / 4, Fixed{}, one);
         const int height = (vigour * Fixed::ratio(flame * tallest_, fire::full_flame)).round();
         for (int level = 1; level <= height; ++level) {
-            const int left = (height - level) * tallest_flame / tallest_;
+            const int left = (height - level) * tallest_flame_most / tallest_;
             const Tier tier = left >= 6 && 3 * level <= height ? Tier::core : left >= 3 ? Tier::body : Tier::tip;
             const Fixed waver = sin(Fixed::ratio(voxel.z + level + voxel.x / 4, 11) - rise_ / 2) * level / 8;
             const Vec3 offset = lean_ * level + Vec3{waver, -waver / 2, Fixed::whole(level)};
