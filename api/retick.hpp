@@ -3,5 +3,5 @@
 // All that is needed to write a system of your own: see docs/writing-a-system.md. Include only this header.
 
 #include "harness/cli/program.hpp"
-#include "sim/schedule/system.hpp"
-#include "sim/terrain/fields.hpp"
+#include "sim/engine/schedule/system.hpp"
+#include "sim/space/terrain_fields.hpp"

@@ -1,5 +1,5 @@
 # retick_embed(<target> <function> <file>...) compiles files into a target, so that the program needs none of them.
-# It defines `std::span<const EmbeddedFile> retick::<function>()`; see sim/data/embedded.hpp.
+# It defines `std::span<const EmbeddedFile> retick::<function>()`; see sim/engine/data/embedded.hpp.
 
 if(CMAKE_SCRIPT_MODE_FILE)
   set(arrays "")
@@ -14,7 +14,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND entries "    {\"${name}\", {file_${index}, sizeof(file_${index}) - 1}},\n")
     math(EXPR index "${index} + 1")
   endforeach()
-  file(WRITE ${OUTPUT} "#include \"sim/data/embedded.hpp\"\nnamespace retick {\nnamespace {\n${arrays}"
+  file(WRITE ${OUTPUT} "#include \"sim/engine/data/embedded.hpp\"\nnamespace retick {\nnamespace {\n${arrays}"
                        "const EmbeddedFile files[] = {\n${entries}};\n}\n"
                        "std::span<const EmbeddedFile> ${FUNCTION}() { return files; }\n}\n")
   return()

@@ -5,14 +5,14 @@ include(CMakePackageConfigHelpers)
 # Users may depend on what these declare, for ever. Add one only when a system cannot be written without it.
 set(public_headers
     harness/cli/program.hpp
-    sim/error.hpp
-    sim/data/parameter.hpp sim/data/value.hpp
-    sim/math/box.hpp sim/math/decimal.hpp sim/math/fixed.hpp sim/math/functions.hpp sim/math/random.hpp
-    sim/math/rounding.hpp sim/math/vec3.hpp
-    sim/schedule/setup.hpp sim/schedule/system.hpp sim/schedule/tick.hpp sim/schedule/view.hpp sim/schedule/world.hpp
-    sim/state/columns.hpp sim/state/field.hpp sim/state/global.hpp sim/state/grid.hpp sim/state/layout.hpp
-    sim/state/table.hpp
-    sim/terrain/fields.hpp)
+    sim/engine/error.hpp
+    sim/engine/data/parameter.hpp sim/engine/data/value.hpp
+    sim/engine/math/box.hpp sim/engine/math/decimal.hpp sim/engine/math/fixed.hpp sim/engine/math/functions.hpp sim/engine/math/random.hpp
+    sim/engine/math/rounding.hpp sim/engine/math/vec3.hpp
+    sim/engine/schedule/setup.hpp sim/engine/schedule/system.hpp sim/engine/schedule/tick.hpp sim/engine/schedule/view.hpp sim/engine/schedule/world.hpp
+    sim/engine/state/columns.hpp sim/engine/state/field.hpp sim/engine/state/global.hpp sim/engine/state/grid.hpp sim/engine/state/layout.hpp
+    sim/engine/state/table.hpp
+    sim/space/terrain_fields.hpp)
 
 add_library(retick_api INTERFACE)
 add_library(retick::retick ALIAS retick_api)

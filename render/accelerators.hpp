@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/schedule/config.hpp"
+#include "sim/engine/schedule/config.hpp"
 
 namespace retick {
 

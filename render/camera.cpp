@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "render/lens.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

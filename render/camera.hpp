@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/math/box.hpp"
-#include "sim/math/fixed.hpp"
-#include "sim/math/vec3.hpp"
+#include "sim/engine/math/box.hpp"
+#include "sim/engine/math/fixed.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 namespace retick {
 

@@ -12,7 +12,7 @@
 #include <new>
 #include <string_view>
 
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <stb_image_write.h>
 
-#include "sim/error.hpp"
-#include "sim/math/random.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/engine/math/random.hpp"
 
 namespace retick {
 namespace {

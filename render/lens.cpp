@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "sim/error.hpp"
-#include "sim/math/functions.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/engine/math/functions.hpp"
 
 namespace retick {
 

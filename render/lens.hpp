@@ -1,7 +1,7 @@
 #pragma once
 
 #include "render/camera.hpp"
-#include "sim/math/box.hpp"
+#include "sim/engine/math/box.hpp"
 
 namespace retick {
 

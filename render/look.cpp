@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/data/checker.hpp"
+#include "sim/engine/data/checker.hpp"
 
 namespace retick {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "render/camera.hpp"
 #include "render/image.hpp"
-#include "sim/math/box.hpp"
+#include "sim/engine/math/box.hpp"
 
 namespace retick {
 

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <string>
 
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

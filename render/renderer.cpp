@@ -5,7 +5,7 @@
 #include "render/marks.hpp"
 #include "render/presenters/presenter.hpp"
 #include "render/tracer/tracer.hpp"
-#include "sim/state/state.hpp"
+#include "sim/engine/state/state.hpp"
 
 namespace retick {
 namespace {

@@ -12,8 +12,8 @@
 #include "render/layers.hpp"
 #include "render/look.hpp"
 #include "render/quality.hpp"
-#include "sim/math/box.hpp"
-#include "sim/schedule/view.hpp"
+#include "sim/engine/math/box.hpp"
+#include "sim/engine/schedule/view.hpp"
 
 namespace retick {
 

@@ -13,12 +13,12 @@ endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)
 
-file(GLOB data_files CONFIGURE_DEPENDS data/*.toml)
+file(GLOB data_files CONFIGURE_DEPENDS systems/*/*.toml)
 retick_embed(retick_sim built_in_data_files ${data_files})
 
 # The yardstick of the water benchmarks gets the best that the compiler can do for it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set_source_files_properties(water/testing/flat_pipes.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3")
+  set_source_files_properties(systems/water/testing/flat_pipes.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3")
 endif()
 
 # Packing pairs of 128-bit products into vectors sends them through the stack, which slows the bodies' hot loops. So
@@ -27,5 +27,6 @@ set(hot_options -O3 -fno-tree-vectorize -fno-tree-slp-vectorize)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND hot_options -fno-tree-reassoc -fno-tree-pre)
 endif()
-set_source_files_properties(bodies/collide.cpp bodies/solver.cpp bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(systems/bodies/collide.cpp systems/bodies/solver.cpp systems/bodies/touch.cpp
+                            PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:${hot_options}>")

@@ -5,7 +5,7 @@
 
 #include "harness/bench/gate.hpp"
 #include "harness/testing/workspace.hpp"
-#include "sim/math/random.hpp"
+#include "sim/engine/math/random.hpp"
 
 namespace retick {
 namespace {

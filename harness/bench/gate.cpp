@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -8,7 +8,7 @@
 #include "harness/report/html.hpp"
 #include "harness/report/junit.hpp"
 #include "harness/report/summary.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
-#include "sim/data/checker.hpp"
+#include "sim/engine/data/checker.hpp"
 
 namespace retick {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "harness/cli/commands.hpp"
-#include "sim/data/checker.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -7,7 +7,7 @@
 #include "harness/report/summary.hpp"
 #include "harness/run/differences.hpp"
 #include "harness/run/playback.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -4,8 +4,8 @@
 #include "harness/export/vdb.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/playback.hpp"
-#include "sim/data/text.hpp"
-#include "sim/schedule/documents.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/schedule/documents.hpp"
 
 namespace retick {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/scenario/save.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -7,7 +7,7 @@
 #include "harness/cli/desync_options.hpp"
 #include "harness/desync/fuzzer.hpp"
 #include "harness/io/quoting.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

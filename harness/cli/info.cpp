@@ -3,7 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/replay/state_codec.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -6,7 +6,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/run/inspection.hpp"
 #include "harness/run/playback.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

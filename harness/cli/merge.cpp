@@ -10,7 +10,7 @@
 #include "harness/report/shards.hpp"
 #include "harness/report/summary.hpp"
 #include "render/image.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

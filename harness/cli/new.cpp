@@ -2,7 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
-#include "sim/data/embedded.hpp"
+#include "sim/engine/data/embedded.hpp"
 
 namespace retick {
 

@@ -7,7 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "harness/run/build_info.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

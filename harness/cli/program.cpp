@@ -16,7 +16,7 @@
 #include "harness/io/signals.hpp"
 #include "harness/report/shards.hpp"
 #include "render/accelerators.hpp"
-#include "sim/data/checker.hpp"
+#include "sim/engine/data/checker.hpp"
 
 namespace retick {
 namespace {

@@ -9,8 +9,8 @@
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/key_case.hpp"
-#include "sim/data/text.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

@@ -6,7 +6,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/report/summary.hpp"
 #include "harness/run/differences.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "sim/state/hash.hpp"
-#include "sim/state/snapshot.hpp"
+#include "sim/engine/state/hash.hpp"
+#include "sim/engine/state/snapshot.hpp"
 
 namespace retick {
 

@@ -8,7 +8,7 @@
 
 #include "harness/desync/channel.hpp"
 #include "harness/desync/reference.hpp"
-#include "sim/state/diff.hpp"
+#include "sim/engine/state/diff.hpp"
 
 namespace retick {
 

@@ -9,7 +9,7 @@
 #include "harness/desync/random_commands.hpp"
 #include "harness/desync/report.hpp"
 #include "harness/desync/testing/menagerie.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

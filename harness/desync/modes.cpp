@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "sim/data/checker.hpp"
+#include "sim/engine/data/checker.hpp"
 
 namespace retick {
 namespace {

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "harness/replay/state_codec.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "harness/desync/hunt.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/math/random.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/math/random.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/io/files.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/testing/workspace.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

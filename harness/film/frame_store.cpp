@@ -4,7 +4,7 @@
 
 #include "harness/io/quoting.hpp"
 #include "harness/io/ranges.hpp"
-#include "sim/state/hash.hpp"
+#include "sim/engine/state/hash.hpp"
 
 namespace retick {
 

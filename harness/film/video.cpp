@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "harness/io/quoting.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

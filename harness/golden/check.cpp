@@ -10,7 +10,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/verify.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "harness/golden/golden.hpp"
 #include "harness/io/names.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/scenario/scenario.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

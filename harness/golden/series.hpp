@@ -5,7 +5,7 @@
 
 #include "harness/io/json.hpp"
 #include "harness/run/source.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -17,7 +17,7 @@
 #include "harness/import/mesh.hpp"
 #include "harness/io/encoding.hpp"
 #include "harness/io/names.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick::mesh {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "harness/import/import.hpp"
 #include "harness/testing/workspace.hpp"
-#include "sim/terrain/fields.hpp"
-#include "sim/terrain/model.hpp"
+#include "sim/space/model.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "sim/terrain/fields.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick::mesh {
 namespace {

@@ -11,7 +11,7 @@
 #include "harness/import/vdb.hpp"
 #include "harness/import/vox.hpp"
 #include "harness/io/names.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "harness/io/files.hpp"
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 
@@ -14,7 +14,7 @@ using Warn = std::function<void(const std::string&)>;
 
 /// Turns a file into the bytes that a `Parameter::file` of this format stands for:
 ///
-///     "voxels"  a model (sim/terrain/model.hpp), read by the file's extension in any letter case
+///     "voxels"  a model (sim/space/model.hpp), read by the file's extension in any letter case
 ///     "text"    the file as UTF-8
 ///
 /// `arguments` is the checked command or table that named the file. Throws InputError with the file as its origin.

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "harness/import/vox.hpp"
-#include "sim/terrain/fields.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick {
 namespace {

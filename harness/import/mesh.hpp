@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/import/import.hpp"
-#include "sim/terrain/model.hpp"
+#include "sim/space/model.hpp"
 
 namespace retick::mesh {
 

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <optional>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/io/files.hpp"
-#include "sim/terrain/model.hpp"
+#include "sim/space/model.hpp"
 
 namespace retick {
 

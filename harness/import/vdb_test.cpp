@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "harness/import/import.hpp"
-#include "sim/terrain/model.hpp"
+#include "sim/space/model.hpp"
 
 namespace retick {
 namespace {

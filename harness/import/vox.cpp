@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "harness/import/vox_file.hpp"
-#include "sim/error.hpp"
-#include "sim/terrain/fields.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "sim/terrain/model.hpp"
+#include "sim/space/model.hpp"
 
 namespace retick {
 

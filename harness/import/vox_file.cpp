@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick::vox {
 namespace {

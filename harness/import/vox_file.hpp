@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/math/box.hpp"
+#include "sim/engine/math/box.hpp"
 
 /// The chunks of a MagicaVoxel file, each read and checked on its own.
 namespace retick::vox {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 

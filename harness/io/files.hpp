@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "harness/io/signals.hpp"
-#include "sim/data/assets.hpp"
+#include "sim/engine/data/assets.hpp"
 
 namespace retick {
 

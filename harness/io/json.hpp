@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 

@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

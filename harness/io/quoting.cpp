@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "harness/io/encoding.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

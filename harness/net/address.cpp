@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 

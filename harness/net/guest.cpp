@@ -4,7 +4,7 @@
 
 #include "harness/net/participant.hpp"
 #include "harness/net/rules.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -6,7 +6,7 @@
 #include "harness/net/participant.hpp"
 #include "harness/net/rules.hpp"
 #include "harness/net/sequencer.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "harness/net/packets.hpp"
-#include "sim/data/text.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

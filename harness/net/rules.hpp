@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/data/assets.hpp"
+#include "sim/engine/data/assets.hpp"
 
 namespace retick {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 

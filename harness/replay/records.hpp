@@ -7,8 +7,8 @@
 
 #include "harness/replay/codec.hpp"
 #include "harness/replay/input.hpp"
-#include "sim/schedule/world.hpp"
-#include "sim/state/hash.hpp"
+#include "sim/engine/schedule/world.hpp"
+#include "sim/engine/state/hash.hpp"
 
 // What the blocks of a replay hold. docs/replay-format.md defines the bytes. Decoding throws InputError.
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/replay/codec.hpp"
-#include "sim/state/state.hpp"
+#include "sim/engine/state/state.hpp"
 
 namespace retick {
 

@@ -8,7 +8,7 @@
 #include "harness/report/plots.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/timings.hpp"
-#include "sim/data/embedded.hpp"
+#include "sim/engine/data/embedded.hpp"
 
 namespace retick {
 

@@ -7,7 +7,7 @@
 
 #include "harness/io/json.hpp"
 #include "harness/replay/records.hpp"
-#include "sim/state/diff.hpp"
+#include "sim/engine/state/diff.hpp"
 
 // How differences between two states are found from their digests, and shown.
 

@@ -9,7 +9,7 @@
 
 #include "harness/io/json.hpp"
 #include "harness/scenario/scenario.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

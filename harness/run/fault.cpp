@@ -6,7 +6,7 @@
 
 #include "harness/io/quoting.hpp"
 #include "harness/io/ranges.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "harness/run/verify.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 // The standard benchmark. It reads scenarios/glade.toml, so run it from the checkout's root.
 

@@ -4,7 +4,7 @@
 
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/build_info.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

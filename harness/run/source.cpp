@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "sim/data/text.hpp"
-#include "sim/data/toml.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/data/toml.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 namespace {

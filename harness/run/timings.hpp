@@ -8,7 +8,7 @@
 
 #include "harness/io/console.hpp"
 #include "harness/io/json.hpp"
-#include "sim/schedule/catalogue.hpp"
+#include "sim/engine/schedule/catalogue.hpp"
 
 namespace retick {
 

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "harness/run/differences.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

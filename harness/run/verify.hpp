@@ -9,7 +9,7 @@
 
 #include "harness/run/exit_code.hpp"
 #include "harness/run/session.hpp"
-#include "sim/state/diff.hpp"
+#include "sim/engine/state/diff.hpp"
 
 namespace retick {
 

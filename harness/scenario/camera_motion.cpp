@@ -6,8 +6,8 @@
 
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
-#include "sim/data/checker.hpp"
-#include "sim/state/state.hpp"
+#include "sim/engine/data/checker.hpp"
+#include "sim/engine/state/state.hpp"
 
 namespace retick {
 namespace {

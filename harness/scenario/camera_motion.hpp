@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "harness/scenario/scenario.hpp"
-#include "sim/schedule/view.hpp"
+#include "sim/engine/schedule/view.hpp"
 
 namespace retick {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/io/names.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

@@ -7,7 +7,7 @@
 #include "harness/io/names.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/keys.hpp"
-#include "sim/data/checker.hpp"
+#include "sim/engine/data/checker.hpp"
 
 namespace retick {
 namespace {

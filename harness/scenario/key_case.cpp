@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 

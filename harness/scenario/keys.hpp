@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 

@@ -11,9 +11,9 @@
 #include "harness/scenario/key_case.hpp"
 #include "harness/scenario/keys.hpp"
 #include "harness/scenario/start.hpp"
-#include "sim/data/text.hpp"
-#include "sim/data/toml.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/data/toml.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "harness/io/files.hpp"
 #include "harness/scenario/scenario.hpp"
-#include "sim/schedule/system.hpp"
+#include "sim/engine/schedule/system.hpp"
 
 namespace retick {
 

@@ -8,8 +8,8 @@
 #include "harness/import/import.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/session.hpp"
-#include "sim/data/text.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

@@ -9,8 +9,8 @@
 #include "harness/io/names.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
-#include "sim/data/checker.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -10,8 +10,8 @@
 #include "harness/io/ranges.hpp"
 #include "harness/replay/input.hpp"
 #include "render/camera.hpp"
-#include "sim/schedule/config.hpp"
-#include "sim/state/state.hpp"
+#include "sim/engine/schedule/config.hpp"
+#include "sim/engine/state/state.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 
 #include "harness/io/encoding.hpp"
 #include "harness/scenario/load.hpp"
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

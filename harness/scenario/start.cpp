@@ -7,8 +7,8 @@
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/session.hpp"
 #include "harness/scenario/data_names.hpp"
-#include "sim/data/checker.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick {
 namespace {

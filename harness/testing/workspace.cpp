@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/io/quoting.hpp"
-#include "sim/data/text.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick::viewer {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "sim/math/box.hpp"
-#include "sim/math/decimal.hpp"
+#include "sim/engine/math/box.hpp"
+#include "sim/engine/math/decimal.hpp"
 
 // Floating point is safe in the viewer: whatever it aims at is rounded into a command, and the command is recorded.
 

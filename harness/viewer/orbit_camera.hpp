@@ -4,7 +4,7 @@
 
 #include "harness/viewer/geometry.hpp"
 #include "render/camera.hpp"
-#include "sim/data/value.hpp"
+#include "sim/engine/data/value.hpp"
 
 namespace retick::viewer {
 

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "harness/run/inspection.hpp"
-#include "sim/terrain/fields.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick::viewer {
 namespace {

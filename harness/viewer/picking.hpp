@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/viewer/geometry.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick::viewer {
 

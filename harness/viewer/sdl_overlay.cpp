@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "harness/viewer/panels.hpp"
-#include "sim/terrain/materials.hpp"
+#include "sim/space/materials.hpp"
 
 namespace retick::viewer {
 namespace {

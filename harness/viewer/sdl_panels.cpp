@@ -5,7 +5,7 @@
 #include <array>
 
 #include "harness/viewer/panels.hpp"
-#include "sim/terrain/materials.hpp"
+#include "sim/space/materials.hpp"
 
 namespace retick::viewer {
 namespace {

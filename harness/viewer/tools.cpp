@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick::viewer {
 namespace {

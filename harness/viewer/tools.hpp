@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "harness/viewer/geometry.hpp"
-#include "sim/data/embedded.hpp"
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/data/embedded.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick::viewer {
 

@@ -6,7 +6,7 @@
 #include "harness/testing/workspace.hpp"
 #include "harness/viewer/controls.hpp"
 #include "harness/viewer/resolution.hpp"
-#include "sim/terrain/fields.hpp"
+#include "sim/space/terrain_fields.hpp"
 
 namespace retick::viewer {
 namespace {

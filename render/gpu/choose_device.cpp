@@ -6,7 +6,7 @@
 #include <string>
 
 #include "render/gpu/gpu.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

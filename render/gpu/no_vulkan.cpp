@@ -2,7 +2,7 @@
 
 #include "render/gpu/gpu.hpp"
 #include "render/tracer/shaders.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 

@@ -5,7 +5,7 @@
 
 #include "render/gpu/gpu.hpp"
 #include "render/gpu/vulkan_instance.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

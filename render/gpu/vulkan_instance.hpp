@@ -18,7 +18,7 @@
 #include <vulkan/vulkan_raii.hpp>
 
 #include "render/device_info.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 

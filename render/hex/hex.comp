@@ -6,7 +6,7 @@
 
 #define inline
 #define constexpr const
-#include "sim/hex/plane_inl.hpp"
+#include "sim/systems/hex/plane_inl.hpp"
 
 layout(local_size_x = group_size) in;
 layout(constant_id = 0) const int pass = pass_index;
@@ -38,7 +38,7 @@ Body body_at(int slot) {
     return halves[source_half * constants.body_count + slot];
 }
 
-#include "sim/hex/passes_inl.hpp"
+#include "sim/systems/hex/passes_inl.hpp"
 
 void main() {
     const int slot = int(gl_GlobalInvocationID.x);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "sim/hex/backend.hpp"
+#include "sim/systems/hex/backend.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 
 #include "render/accelerators.hpp"
 #include "render/presenters/hex.hpp"
-#include "sim/hex/testing/worlds.hpp"
+#include "sim/systems/hex/testing/worlds.hpp"
 
 namespace retick {
 namespace {

@@ -1,4 +1,4 @@
-// What sim/hex/plane.hpp does in 64 bits, with the same results, from pairs of 32-bit words. Nothing here branches.
+// What sim/systems/hex/plane.hpp does in 64 bits, with the same results, from pairs of 32-bit words. Nothing here branches.
 
 #define Int2 ivec2
 

@@ -1,6 +1,6 @@
 #include "render/presenters/animals.hpp"
 
-#include "sim/animals/pose.hpp"
+#include "sim/systems/animals/pose.hpp"
 
 namespace retick {
 namespace {

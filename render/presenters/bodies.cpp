@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "render/presenters/terrain.hpp"
-#include "sim/bodies/shape.hpp"
+#include "sim/systems/bodies/shape.hpp"
 
 namespace retick {
 namespace {

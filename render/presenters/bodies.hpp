@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/presenters/presenter.hpp"
-#include "sim/bodies/fields.hpp"
+#include "sim/systems/bodies/fields.hpp"
 
 namespace retick {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/compounds/fields.hpp"
+#include "sim/systems/compounds/fields.hpp"
 
 namespace retick {
 namespace {

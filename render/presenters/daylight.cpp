@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include "sim/math/one.hpp"
+#include "sim/engine/math/one.hpp"
 
 namespace retick {
 namespace {

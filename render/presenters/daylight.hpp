@@ -1,7 +1,7 @@
 #pragma once
 
 #include "render/scene/sky.hpp"
-#include "sim/sky/fields.hpp"
+#include "sim/systems/sky/fields.hpp"
 
 namespace retick {
 

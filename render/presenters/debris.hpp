@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/presenters/presenter.hpp"
-#include "sim/collapse/fields.hpp"
+#include "sim/systems/collapse/fields.hpp"
 
 namespace retick {
 

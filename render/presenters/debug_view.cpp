@@ -6,10 +6,10 @@
 #include <array>
 #include <map>
 
-#include "sim/data/checker.hpp"
-#include "sim/data/text.hpp"
-#include "sim/schedule/wakefulness.hpp"
-#include "sim/state/state.hpp"
+#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/schedule/wakefulness.hpp"
+#include "sim/engine/state/state.hpp"
 
 namespace retick {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 
 #include "render/presenters/motion_scale.hpp"
-#include "sim/fire/fields.hpp"
-#include "sim/math/noise.hpp"
-#include "sim/math/one.hpp"
-#include "sim/sky/fields.hpp"
+#include "sim/engine/math/noise.hpp"
+#include "sim/engine/math/one.hpp"
+#include "sim/systems/fire/fields.hpp"
+#include "sim/systems/sky/fields.hpp"
 
 namespace retick {
 namespace {

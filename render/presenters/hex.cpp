@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "sim/hex/fields.hpp"
-#include "sim/math/one.hpp"
+#include "sim/engine/math/one.hpp"
+#include "sim/systems/hex/fields.hpp"
 
 namespace retick {
 namespace {

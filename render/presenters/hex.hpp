@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "render/presenters/presenter.hpp"
-#include "sim/hex/rules.hpp"
+#include "sim/systems/hex/rules.hpp"
 
 namespace retick {
 

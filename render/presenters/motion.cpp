@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
-#include "sim/motion/fields.hpp"
-#include "sim/motion/kinds.hpp"
+#include "sim/systems/motion/fields.hpp"
+#include "sim/systems/motion/kinds.hpp"
 
 namespace retick {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/math/vec3.hpp"
-#include "sim/schedule/world.hpp"
+#include "sim/engine/math/vec3.hpp"
+#include "sim/engine/schedule/world.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "render/scene/scene.hpp"
-#include "sim/schedule/view.hpp"
+#include "sim/engine/schedule/view.hpp"
 
 namespace retick {
 

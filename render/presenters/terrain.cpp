@@ -4,7 +4,7 @@
 #include <set>
 
 #include "render/tracer/interface.hpp"
-#include "sim/terrain/ramp.hpp"
+#include "sim/space/ramp.hpp"
 
 namespace retick {
 namespace {

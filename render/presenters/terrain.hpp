@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "render/presenters/presenter.hpp"
-#include "sim/terrain/materials.hpp"
+#include "sim/space/materials.hpp"
 
 namespace retick {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "render/scene/water_patch.hpp"
-#include "sim/water/fields.hpp"
+#include "sim/systems/water/fields.hpp"
 
 namespace retick {
 namespace {

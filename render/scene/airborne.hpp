@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "render/scene/rgb.hpp"
-#include "sim/math/vec3.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 // What hangs or flies in the air, and stops no ray.
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 #include <tuple>
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

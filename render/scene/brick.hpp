@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/math/box.hpp"
+#include "sim/engine/math/box.hpp"
 
 namespace retick {
 

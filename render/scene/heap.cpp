@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/error.hpp"
-#include "sim/math/rounding.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/engine/math/rounding.hpp"
 
 namespace retick {
 namespace {

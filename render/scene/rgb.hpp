@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/math/fixed.hpp"
+#include "sim/engine/math/fixed.hpp"
 
 namespace retick {
 

@@ -10,8 +10,8 @@
 #include "render/scene/cover.hpp"
 #include "render/scene/sky.hpp"
 #include "render/scene/volume.hpp"
-#include "sim/math/fixed.hpp"
-#include "sim/math/vec3.hpp"
+#include "sim/engine/math/fixed.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 namespace retick {
 

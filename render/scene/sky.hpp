@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "render/scene/rgb.hpp"
-#include "sim/math/vec3.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 namespace retick {
 

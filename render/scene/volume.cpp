@@ -6,8 +6,8 @@
 #include <bit>
 
 #include "render/tracer/interface.hpp"
-#include "sim/error.hpp"
-#include "sim/math/rounding.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/engine/math/rounding.hpp"
 
 namespace retick {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "render/scene/brick.hpp"
 #include "render/scene/heap.hpp"
-#include "sim/math/box.hpp"
+#include "sim/engine/math/box.hpp"
 
 namespace retick {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/math/fixed.hpp"
+#include "sim/engine/math/fixed.hpp"
 
 namespace retick {
 

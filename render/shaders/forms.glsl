@@ -74,7 +74,7 @@ ivec2 under_plane(ivec3 plane, ivec3 from, ivec3 to) {
     return ivec2(pick(before < 0, 0, pick(after < 0, crossing, 2 * one)), pick(after < 0, one, crossing));
 }
 
-// A ramp's top is two planes (see sim/terrain/ramp.hpp). It is what lies under both if their fold is a ridge, and under
+// A ramp's top is two planes (see sim/space/ramp.hpp). It is what lies under both if their fold is a ridge, and under
 // either if that is a valley.
 Hit meet_ramp(Hit entry, Ray ray, int leave) {
     ivec4 top = (~ivec4(entry.form) >> ivec4(0, 1, 2, 3)) & 1;  // South-west, south-east, north-west, north-east.

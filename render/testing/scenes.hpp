@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "render/tracer/tracer.hpp"
-#include "sim/math/random.hpp"
+#include "sim/engine/math/random.hpp"
 
 namespace retick {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "render/scene/scene.hpp"
-#include "sim/math/box.hpp"
-#include "sim/math/vec3.hpp"
+#include "sim/engine/math/box.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 /// The constants and structs of the shaders, as C++.
 namespace retick::shader {

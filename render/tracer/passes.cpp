@@ -5,7 +5,7 @@
 
 #include "render/tracer/frame_data.hpp"
 #include "render/tracer/shaders.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 

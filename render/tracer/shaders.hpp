@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/data/embedded.hpp"
+#include "sim/engine/data/embedded.hpp"
 
 namespace retick {
 

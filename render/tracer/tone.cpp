@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "render/tracer/interface.hpp"
-#include "sim/math/rounding.hpp"
+#include "sim/engine/math/rounding.hpp"
 
 namespace retick {
 namespace {

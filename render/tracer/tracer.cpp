@@ -9,7 +9,7 @@
 #include "render/tracer/frame_data.hpp"
 #include "render/tracer/instance_tree.hpp"
 #include "render/tracer/tone.hpp"
-#include "sim/error.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

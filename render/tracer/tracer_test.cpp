@@ -8,8 +8,8 @@
 
 #include "render/testing/scenes.hpp"
 #include "render/tracer/tone.hpp"
-#include "sim/error.hpp"
-#include "sim/terrain/ramp.hpp"
+#include "sim/engine/error.hpp"
+#include "sim/space/ramp.hpp"
 
 namespace retick {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/testing/sandbox.hpp"
 
-#include "sim/data/toml.hpp"
+#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/schedule/simulation.hpp"
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <sstream>
 
-#include "sim/terrain/survey.hpp"
+#include "sim/systems/terrain/survey.hpp"
 
 namespace retick {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/schedule/system.hpp"
+#include "sim/engine/schedule/system.hpp"
 
 namespace retick {
 

@@ -8,8 +8,8 @@
 #include <map>
 
 #include "harness/io/console.hpp"
-#include "sim/data/assets.hpp"
-#include "sim/math/random.hpp"
+#include "sim/engine/data/assets.hpp"
+#include "sim/engine/math/random.hpp"
 
 namespace retick {
 namespace {

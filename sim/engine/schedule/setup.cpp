@@ -1,0 +1,114 @@
+#include "sim/engine/schedule/setup.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/engine/data/text.hpp"
+#include "sim/engine/schedule/engine.hpp"
+
+namespace retick {
+namespace {
+
+Layout layout_of(FieldKind kind, const FieldOptions& options, Int3 world_size) {
+    const int size = options.cell_size;
+    Int3 extent = options.extent;
+    if (extent == Int3{})
+        extent = {divide_up(world_size.x, size), divide_up(world_size.y, size), divide_up(world_size.z, size)};
+    if (kind == FieldKind::grid2) extent.z = options.layers;
+    return Layout(kind, extent, size);
+}
+
+/// Scenarios may spell these names in any letter case, and are read in lower case.
+void require_lower_case(const std::string& name, std::span<const Parameter> parameters = {}) {
+    RETICK_ASSERT(name == lower_case(name), fmt::format("declare the name {} in lower case", name));
+    for (const Parameter& parameter : parameters) require_lower_case(parameter.name);
+}
+
+}  // namespace
+
+const World& Setup::world() const {
+    return engine_->world;
+}
+
+bool Setup::is_on(std::string_view system) const {
+    return View(*engine_).is_on(system);
+}
+
+void Setup::add_field(const FieldName& name, FieldKind kind, std::vector<Column> columns, std::size_t record_bytes,
+                      std::string about, FieldOptions options) {
+    const std::string owner(engine_->systems[system_].info.name);
+    RETICK_ASSERT(name.name.starts_with(owner + ".") || name.name.starts_with("ledger."),
+                  fmt::format("the name of the field {} must begin with \"{}.\"", name.name, owner));
+    FieldInfo info{std::string(name.name), owner, std::move(about), layout_of(kind, options, world().size),
+                   std::move(columns)};
+    RETICK_ASSERT(info.record_bytes() == record_bytes, fmt::format("the columns of {} leave out a member", name.name));
+    if (options.fault) engine_->faults.emplace(info.name, std::move(options.fault));
+    engine_->state.add(std::move(info));
+}
+
+Value Setup::setting(Parameter parameter) {
+    require_lower_case(parameter.name);
+    SystemEntry& entry = engine_->systems[system_];
+    const Value& given = engine_->given.settings[entry.info.name];
+    Value alone = Value::table({{parameter.name, given[parameter.name]}}).from(given.origin());
+    const Value checked = check(alone, {parameter}, fmt::format("[{}]", entry.info.name));
+
+    engine_->config.settings.merge(Value::table({{std::string(entry.info.name), checked}}));
+    entry.settings.push_back(std::move(parameter));
+    return checked[entry.settings.back().name];
+}
+
+const Value& Setup::data(std::string_view table) {
+    const Value& found = engine_->given.data[table];
+    engine_->config.data.set(table, found.is_none() ? Value::table() : found);
+    return found;
+}
+
+Value Setup::check(const Value& table, const std::vector<Parameter>& parameters, std::string_view what) {
+    return engine_->checker().check(table, parameters, what);
+}
+
+std::span<const std::byte> Setup::asset(const Value& name) const {
+    return View(*engine_).asset(name);
+}
+
+std::shared_ptr<const void>& Setup::shared_slot(const std::type_info& type) {
+    return engine_->shared[type];
+}
+
+void Setup::command(Command command) {
+    require_lower_case(command.name, command.parameters);
+    engine_->systems[system_].commands.push_back(std::move(command));
+}
+
+void Setup::probe(Probe probe) {
+    require_lower_case(probe.name, probe.parameters);
+    engine_->systems[system_].probes.push_back(std::move(probe));
+}
+
+void Setup::reading(std::string name, std::function<Value(const View&, Int3)> read) {
+    engine_->systems[system_].readings.push_back({std::move(name), std::move(read)});
+}
+
+void Setup::volume(ExportVolume volume) {
+    engine_->systems[system_].volumes.push_back(std::move(volume));
+}
+
+void Setup::listen(const std::type_info& type, std::function<void(Tick&, const void*)> handle) {
+    engine_->listeners[type].push_back({system_, std::move(handle)});
+}
+
+void Setup::books(const Account& account, const std::string& substance, std::string about) {
+    owns(account, std::move(about));
+    engine_->ledger.add_account(substance, account);
+}
+
+void Setup::counts(const std::string& substance, std::function<std::int64_t(const View&)> count) {
+    engine_->ledger.add_count(substance, std::move(count));
+}
+
+Sleep Setup::sleeps(SleepRule rule) {
+    engine_->sleepers.push_back({std::move(rule), std::nullopt});
+    return {engine_->sleepers.size() - 1};
+}
+
+}  // namespace retick

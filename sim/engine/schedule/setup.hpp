@@ -1,0 +1,134 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "sim/engine/data/parameter.hpp"
+#include "sim/engine/schedule/tick.hpp"
+
+namespace retick {
+
+struct FieldOptions {
+    /// Of a grid, in voxels.
+    int cell_size = 1;
+    /// Of a 2D grid.
+    int layers = 1;
+    /// Of a grid, in cells, when it does not simply cover the world. A 2D grid ignores z.
+    Int3 extent;
+    /// The other valid value that `--fault` puts in place of a record's first value. By default it goes one step
+    /// towards zero, and from zero to one.
+    std::function<std::int64_t(std::int64_t)> fault;
+};
+
+/// Something that a scenario, a player or a peer can ask for. `arguments` have been checked against the parameters.
+struct Command {
+    std::string name;
+    std::string about;
+    std::vector<Parameter> parameters;
+    std::function<void(Tick&, const Value& arguments)> apply;
+    /// Optional. Runs at load, and refuses (`Value::refuse`) what the parameters alone cannot. It reads no field.
+    std::function<void(const View&, const Value& arguments)> check;
+};
+
+/// A named measurement of the state.
+struct Probe {
+    std::string name;
+    std::string about;
+    std::vector<Parameter> parameters;
+    std::function<Decimal(const View&, const Value& arguments)> measure;
+};
+
+/// Something that fills space though no 3D grid holds it, for `export`.
+struct ExportVolume {
+    /// Gives all the voxels of a box one value.
+    using Paint = std::function<void(const Box&, Fixed value)>;
+
+    std::string name;
+    std::string about;
+    /// Paints each voxel whose value is not zero, once.
+    std::function<void(const View&, const Paint&)> sample;
+};
+
+struct SleepRule {
+    /// The grid whose chunks sleep. A tile stands for all its layers.
+    FieldName chunks_of;
+    /// Every field that the test reads. A change to one that is not a grid wakes the test for all chunks.
+    std::vector<FieldName> watches;
+    /// How far beyond a chunk the test reads, in voxels.
+    int reach = 0;
+};
+
+/// What a system declares in its constructor. The harness derives all that it does from these declarations.
+class Setup {
+public:
+    Setup(Engine& engine, std::size_t system) : engine_(&engine), system_(system) {}
+
+    const World& world() const;
+    bool is_on(std::string_view system) const;
+
+    /// Declares a field that this system alone writes. `about` says what it holds, and in what unit.
+    template <class Declaration>
+    void owns(const Declaration& declaration, std::string about, FieldOptions options = {}) {
+        using Record = typename Declaration::Record;
+        add_field(declaration, Declaration::kind, detail::columns_of<Record>(), sizeof(Record), std::move(about),
+                  std::move(options));
+    }
+
+    /// Declares a key of this system's table in a scenario, and returns its checked value.
+    Value setting(Parameter parameter);
+    /// A top-level table of the data files, with the scenario's own laid over the built-in ones.
+    const Value& data(std::string_view table);
+    /// Checks a data entry: see Parameter. `what` names the entry in errors.
+    Value check(const Value& table, const std::vector<Parameter>& parameters, std::string_view what);
+    /// The content of the file that a checked `Parameter::file` names.
+    std::span<const std::byte> asset(const Value& name) const;
+
+    /// One constant `T(Setup&)` for the whole simulation, made when a system first asks. It is for tables that are
+    /// read from data and that several systems or a presenter need: see `View::shared`.
+    template <class T>
+    const T& shared() {
+        std::shared_ptr<const void>& slot = shared_slot(typeid(T));
+        if (!slot) slot = std::make_shared<const T>(*this);
+        return *static_cast<const T*>(slot.get());
+    }
+
+    void command(Command command);
+    void probe(Probe probe);
+    /// Adds a line to what `inspect --at` says of a voxel. `none` leaves it out.
+    void reading(std::string name, std::function<Value(const View&, Int3 voxel)> read);
+    void volume(ExportVolume volume);
+
+    /// Listens for events of a type: `handle(Tick&, const Event&)` runs in a turn of this system.
+    template <class Event, class Handle>
+    void on(Handle handle) {
+        listen(typeid(Event),
+               [handle](Tick& tick, const void* event) { handle(tick, *static_cast<const Event*>(event)); });
+    }
+
+    /// Declares a line of the ledger for a substance. Its name begins with `ledger.`.
+    void books(const Account& account, const std::string& substance, std::string about);
+    /// Says how much of a substance this system's fields hold. All counts must add up to all that was booked.
+    void counts(const std::string& substance, std::function<std::int64_t(const View&)> count);
+
+    /// Declares chunks that are stepped only while they have work: see `Tick::awake`.
+    Sleep sleeps(SleepRule rule);
+
+private:
+    void add_field(const FieldName& name, FieldKind kind, std::vector<Column> columns, std::size_t record_bytes,
+                   std::string about, FieldOptions options);
+    std::shared_ptr<const void>& shared_slot(const std::type_info& type);
+    void listen(const std::type_info& type, std::function<void(Tick&, const void*)> handle);
+
+    Engine* engine_;
+    std::size_t system_;
+};
+
+}  // namespace retick

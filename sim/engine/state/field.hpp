@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/engine/error.hpp"
+#include "sim/engine/math/random.hpp"
+#include "sim/engine/state/columns.hpp"
+#include "sim/engine/state/layout.hpp"
+
+namespace retick {
+
+/// The name of a field, and the key by which it is found. The typed declarations (Grid3, Grid2, Table, Global and
+/// Blob) derive from it.
+struct FieldName {
+    constexpr explicit FieldName(std::string_view text) : name(text), key(name_key(text)) {}
+
+    std::string_view name;
+    std::uint64_t key;
+};
+
+/// All that is needed to store, hash and show a field without the system that declared it.
+struct FieldInfo {
+    std::string name;
+    std::string owner;
+    std::string about;
+    Layout layout;
+    /// They tile the record, in order. A table's first column is the row's id.
+    std::vector<Column> columns;
+
+    std::size_t record_bytes() const { return columns.empty() ? 0 : columns.back().offset + columns.back().bytes; }
+    /// 0 for blobs, which vary.
+    std::size_t chunk_bytes() const { return record_bytes() * layout.chunk_records(); }
+    /// Whether a chunk of one is a chunk of the other.
+    bool same_shape(const FieldInfo& other) const { return layout == other.layout && columns == other.columns; }
+};
+
+/// How far a reader has followed one field's changes. A new cursor is at the very beginning.
+struct Cursor {
+    std::uint64_t stamp = 0;
+};
+
+class ChunkMemory;
+
+/// The untyped storage of one field: chunks of records, in which zero bytes are the default, and a record of which
+/// chunks were written. Systems use the typed readers and writers; the harness works on this.
+///
+/// Any number of threads may read. Everything else happens on one thread, between parallel passes.
+class Field {
+public:
+    static constexpr std::size_t chunk_bytes_max = std::size_t{256} << 10;
+    static constexpr std::size_t blob_bytes_max = std::size_t{256} << 20;
+
+    /// Throws InputError when the description is not one of a field.
+    explicit Field(FieldInfo info);
+    Field(const Field&) = delete;
+    Field& operator=(const Field&) = delete;
+    ~Field();
+
+    /// What a system that is off holds: no cells, no rows, zeros.
+    static const Field& absent();
+
+    const FieldInfo& info() const { return info_; }
+    const Layout& layout() const { return info_.layout; }
+    std::size_t record_bytes() const { return record_bytes_; }
+
+    /// The records of a chunk, aligned for their type; zeros for one that was never written, or does not exist.
+    const std::byte* data(ChunkId chunk) const { return slot(chunk).data; }
+    std::span<const std::byte> bytes(ChunkId chunk) const {
+        const Slot& found = slot(chunk);
+        return {found.data, chunk_bytes_ != 0 ? chunk_bytes_ : found.blob_bytes};
+    }
+
+    // How a chunk is stored depends on history and not only on values, so these three may only skip work.
+
+    /// False when the chunk is known to hold only defaults.
+    bool is_stored(ChunkId chunk) const { return slot(chunk).data != zeros.data(); }
+    /// True when all the chunk's records are known to be equal. Its `data` then stays valid as long as the field.
+    bool is_uniform(ChunkId chunk) const { return !slot(chunk).owned; }
+    /// The chunks that are stored, in order.
+    std::vector<ChunkId> stored_chunks() const;
+
+    /// Stamps a chunk and returns its records for writing. They may be written, from any thread, until the next time
+    /// that anyone asks what changed.
+    std::byte* edit(ChunkId chunk) {
+        const Slot& found = slot(chunk);
+        return found.owned && found.stamp == stamp_ ? found.data : edit_and_stamp(chunk);
+    }
+    /// Replaces a chunk; no bytes mean the default. Throws InputError for a chunk or size that cannot be this field's.
+    void store(ChunkId chunk, std::span<const std::byte> content);
+    /// Sets every record of a chunk to one value.
+    void fill(ChunkId chunk, std::span<const std::byte> record);
+    /// Frees the memory of a chunk whose records have become equal. No value changes.
+    void compact(ChunkId chunk);
+
+    /// The chunks written since the cursor last came here, in order, and moves the cursor to the present. Some may
+    /// have kept their values. It costs what changed.
+    std::vector<ChunkId> changed_since(Cursor& cursor) const;
+    /// The same in no useful order, into `chunks`.
+    void collect_changes(Cursor& cursor, std::vector<ChunkId>& chunks) const;
+
+private:
+    struct Slot {
+        std::byte* data = zeros.data();
+        std::uint64_t stamp = 0;
+        std::uint32_t blob_bytes = 0;
+        /// Otherwise `data` is shared, and is never written.
+        bool owned = false;
+    };
+    using Page = std::array<Slot, box_chunks>;
+    struct Change {
+        std::uint64_t stamp;
+        ChunkId chunk;
+    };
+    struct Storage;
+
+    const Slot& slot(ChunkId chunk) const {
+        const std::size_t page = chunk / box_chunks;
+        return page < pages_.size() && pages_[page] ? (*pages_[page])[chunk % box_chunks] : default_slot;
+    }
+    Slot& stamped_slot(ChunkId chunk);
+    std::byte* edit_and_stamp(ChunkId chunk);
+    std::byte* shared_copy(std::span<const std::byte> record);
+
+    alignas(64) static std::array<std::byte, chunk_bytes_max> zeros;
+    static const Slot default_slot;
+
+    FieldInfo info_;
+    std::size_t record_bytes_ = 0;
+    std::size_t chunk_bytes_ = 0;
+    std::vector<std::unique_ptr<Page>> pages_;
+    std::unique_ptr<Storage> storage_;
+    /// In order of stamp. Only a chunk's last entry counts, and the others are swept out now and then.
+    std::vector<Change> changes_;
+    std::size_t changes_after_sweep_ = 0;
+    mutable std::uint64_t stamp_ = 1;  // hazard-ok: reading the changes starts a new stamp, and changes no value
+};
+
+/// Marks this thread as being inside a parallel pass, where only chunks handed out beforehand may be written.
+class ParallelPass {
+public:
+    ParallelPass();
+    ParallelPass(const ParallelPass&) = delete;
+    ParallelPass& operator=(const ParallelPass&) = delete;
+    ~ParallelPass();
+
+    static bool active();
+};
+
+}  // namespace retick

@@ -1,0 +1,52 @@
+#include "sim/engine/state/state.hpp"
+
+#include <algorithm>
+#include <atomic>  // hazard-ok: identities are no part of the state
+
+namespace retick {
+namespace {
+
+using Entry = std::pair<std::uint64_t, Field*>;
+
+std::uint64_t next_identity() {
+    static std::atomic<std::uint64_t> last{0};  // hazard-ok: identities are no part of the state
+    return ++last;
+}
+
+Field* find_key(const std::vector<Entry>& entries, std::uint64_t key) {
+    const auto found = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+    return found != entries.end() && found->first == key ? found->second : nullptr;
+}
+
+}  // namespace
+
+State::State() : identity_(next_identity()) {}
+
+State::State(std::span<const FieldInfo> fields) : State() {
+    for (const FieldInfo& info : fields) add(info);
+}
+
+Field& State::add(FieldInfo info) {
+    const std::uint64_t key = name_key(info.name);
+    if (find_key(by_key_, key) != nullptr) throw InputError("two fields are named " + info.name);
+    const auto place = std::ranges::find_if(fields_, [&](const auto& field) { return field->info().name > info.name; });
+    Field& field = **fields_.insert(place, std::make_unique<Field>(std::move(info)));
+    by_key_.emplace(std::ranges::lower_bound(by_key_, key, {}, &Entry::first), key, &field);
+    return field;
+}
+
+std::vector<FieldInfo> State::infos() const {
+    std::vector<FieldInfo> all;
+    for (const auto& field : fields_) all.push_back(field->info());
+    return all;
+}
+
+const Field* State::find(const FieldName& name) const {
+    return find_key(by_key_, name.key);
+}
+
+Field* State::find(const FieldName& name) {
+    return find_key(by_key_, name.key);
+}
+
+}  // namespace retick

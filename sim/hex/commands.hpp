@@ -1,9 +1,0 @@
-#pragma once
-
-#include "sim/hex/rules.hpp"
-
-namespace retick::hex {
-
-void declare_commands(Setup& setup, const Rules& rules);
-
-}  // namespace retick::hex

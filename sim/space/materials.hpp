@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/engine/schedule/setup.hpp"
+#include "sim/space/terrain_fields.hpp"
+
+namespace retick {
+
+/// What only frames show of a material, besides its colour and grain. Shares are from 0 to 1.
+struct MaterialLook {
+    /// The last three are smaller than their voxel, and sway in it.
+    enum class Form : std::uint8_t { cube, glass, blade, leaf, twig };
+    enum class Pattern : std::uint8_t { none, lines, crosshatch, dots, stripes };
+
+    Form form = Form::cube;
+    Pattern pattern = Pattern::none;
+    Fixed sheen;
+    Fixed translucency;
+    Fixed glow;
+};
+
+struct Material {
+    /// Empty for an id that no data defines.
+    std::string name;
+    MaterialId id = 0;
+    /// 0xRRGGBB, in sRGB.
+    std::uint32_t colour = 0;
+    /// How much the brightness differs from voxel to voxel, from 0 to 1.
+    Fixed grain;
+    /// Whether it stops water and things that move. Air and grass do not.
+    bool solid = false;
+    MaterialLook look;
+};
+
+/// The `[materials]` of the data files. Get it from `Setup::shared` or `View::shared`. What only one system needs to
+/// know about a material is in that system's own data, under the material's name.
+class Materials {
+public:
+    static constexpr std::size_t id_count = 256;
+
+    explicit Materials(Setup& setup);
+
+    const Material& operator[](MaterialId id) const { return by_id_[id]; }
+    bool is_solid(MaterialId id) const { return solid_[id]; }
+    /// The material that a value names, in any letter case. Throws InputError.
+    const Material& named(const Value& name) const;
+    /// In order of id.
+    const std::vector<std::string>& names() const { return names_; }
+    /// A parameter whose value names a material.
+    Parameter parameter(std::string name, std::string about) const;
+
+private:
+    std::array<Material, id_count> by_id_;
+    std::array<bool, id_count> solid_{};
+    std::vector<std::string> names_;
+};
+
+}  // namespace retick

@@ -1,0 +1,123 @@
+#include "sim/systems/animals/animals.hpp"
+
+#include "sim/space/edit.hpp"
+#include "sim/systems/animals/commands.hpp"
+#include "sim/systems/animals/flock.hpp"
+#include "sim/systems/animals/gait.hpp"
+#include "sim/systems/animals/senses.hpp"
+
+namespace retick {
+namespace animals {
+namespace {
+
+constexpr std::size_t animals_per_task = 256;
+constexpr int whim_ticks = 16;
+/// A sitting walker holds a glance for longer than a flier holds a whim.
+constexpr int walker_whim_ticks = 70;
+
+/// One animal's turn: its rows, which only that turn writes, and the work that it did.
+struct Actor {
+    RowId id = 0;
+    Animal* animal = nullptr;
+    Gait* gait = nullptr;
+    std::int64_t looks = 0;
+};
+
+void hear(Tick& tick, const terrain::Edited& edit) {
+    const bool is_loud = edit.cause == terrain::Cause::tool || edit.cause == terrain::Cause::impact ||
+                         edit.cause == terrain::Cause::collapse;
+    if (is_loud && tick.number() > 0) tick.write(noises).insert({edit.bounds.low, edit.bounds.high});
+}
+
+Mate mate_of(const Actor& actor) {
+    return {actor.animal->position, actor.animal->velocity, actor.id};
+}
+
+Gait* gait_of(Tick& tick, RowId id, const Animal& animal, const Species& species) {
+    const auto all = tick.write(gaits);
+    if (all.get(id).empty()) all.set(id, std::array{standing(animal, species)});
+    return all.edit(id).data();
+}
+
+/// The animals of each species, in order of id. One of a species that no data defines stays as it is.
+std::vector<std::vector<Actor>> muster(Tick& tick, const Fauna& fauna) {
+    std::vector<std::vector<Actor>> actors(fauna.species().size());
+    const auto rows = tick.write(creatures);
+    for (const RowId id : rows.ids()) {
+        const Species* species = fauna.find(rows.find(id)->species);
+        if (species == nullptr) continue;
+        Animal& animal = rows.edit(id);
+        Gait* gait = species->way == Way::walk ? gait_of(tick, id, animal, *species) : nullptr;
+        actors[species - fauna.species().data()].push_back({id, &animal, gait});
+    }
+    return actors;
+}
+
+/// The animals as they were at the start of the tick. Fliers pay no heed to one that is landing or has left.
+Flock flock_of(const Species& species, std::span<const Actor> actors) {
+    std::vector<Mate> mates;
+    mates.reserve(actors.size());
+    for (const Actor& actor : actors) {
+        const Activity activity = actor.animal->activity;
+        if (species.way != Way::fly || activity == Activity::roaming || activity == Activity::fleeing)
+            mates.push_back(mate_of(actor));
+    }
+    return {species, mates};
+}
+
+void move_all(Tick& tick, const Species& species, std::span<Actor> actors, const Habitat& habitat,
+              const Senses& senses) {
+    const Flock flock = flock_of(species, actors);
+    const Random random = tick.random("animals.turn");
+    const Random whims = tick.lasting_random("animals.whim");
+    const std::int64_t now = tick.number();
+    const int whim_length = species.way == Way::walk ? walker_whim_ticks : whim_ticks;
+    const auto act = [&](std::size_t index) {
+        Actor& actor = actors[index];
+        Animal& animal = *actor.animal;
+        animal.patience = std::max(animal.patience - 1, 0);
+        senses.alert(animal, species);
+        const Turn turn{species, habitat, random.with(actor.id),
+                        whims.with(actor.id).with((now + actor.id) / whim_length),
+                        flock.pull_on(mate_of(actor), actor.looks)};
+        switch (species.way) {
+            case Way::walk: walk(animal, *actor.gait, turn); break;
+            case Way::fly: fly(animal, turn); break;
+            case Way::swim: swim(animal, turn); break;
+        }
+    };
+    tick.parallel_for(actors.size(), act, animals_per_task);
+    std::int64_t looks = 0;
+    for (const Actor& actor : actors) looks += actor.looks;
+    tick.count("moved", std::ssize(actors));
+    tick.count("looks", looks);
+}
+
+}  // namespace
+}  // namespace animals
+
+Animals::Animals(Setup& setup) {
+    setup.owns(animals::creatures, "Each animal: its place and velocity in voxels and ticks, and what it is doing");
+    setup.owns(animals::gaits, "The feet, hips and springs of each animal that walks, under its id");
+    setup.owns(animals::noises, "The boxes of the digging that animals have yet to notice");
+    setup.on<terrain::Edited>(animals::hear);
+    animals::declare_commands(setup);
+    animals::declare_probes(setup);
+}
+
+void Animals::step(Tick& tick) const {
+    if (tick.read(animals::creatures).last_id() != 0) {
+        const auto& fauna = tick.shared<animals::Fauna>();
+        const animals::Habitat habitat(tick);
+        const animals::Senses senses(tick);
+        std::vector<std::vector<animals::Actor>> actors = animals::muster(tick, fauna);
+        for (std::size_t kind = 0; kind < actors.size(); ++kind) {
+            if (!actors[kind].empty()) animals::move_all(tick, fauna.species()[kind], actors[kind], habitat, senses);
+        }
+    }
+    if (tick.number() % animals::glance_ticks != 0) return;
+    const auto noises = tick.write(animals::noises);
+    for (const RowId id : noises.ids()) noises.erase(id);
+}
+
+}  // namespace retick

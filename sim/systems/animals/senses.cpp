@@ -1,0 +1,71 @@
+#include "sim/systems/animals/senses.hpp"
+
+#include <algorithm>
+
+#include "sim/systems/animals/geometry.hpp"
+#include "sim/systems/fire/fields.hpp"
+#include "sim/systems/motion/fields.hpp"
+#include "sim/systems/sky/fields.hpp"
+
+namespace retick::animals {
+namespace {
+
+std::vector<Vec3> find_flames(const View& view) {
+    const auto flames = view.read(fire::flame);
+    std::vector<Vec3> found;
+    for (const ChunkId chunk : flames.field().stored_chunks()) {
+        const auto cells = flames.leaf(chunk);
+        const auto first = std::ranges::find_if(cells, [](std::uint8_t flame) { return flame != 0; });
+        if (first == cells.end()) continue;
+        const Int3 offset = Layout::offset_in_leaf(static_cast<int>(first - cells.begin()));
+        found.push_back(Vec3::centre_of(flames.layout().origin(chunk) + offset));
+    }
+    return found;
+}
+
+}  // namespace
+
+Senses::Senses(const View& view)
+    : is_raining_(view.read(sky::weather).is_raining()), is_night_(view.read(sky::heavens).is_night()) {
+    if (view.number() % glance_ticks != 0) return;
+    players_ = motion::player_positions(view);
+    flames_ = find_flames(view);
+    view.read(noises).for_each([&](RowId /*id*/, const Noise& noise) { noises_.push_back(noise); });
+}
+
+std::optional<Vec3> Senses::danger(Vec3 place, const Species& species) const {
+    std::optional<Vec3> nearest;
+    std::int64_t least = 0;
+    const auto consider = [&](Vec3 source, Vec3 edge, Fixed reach) {
+        const Vec3 way = edge - place;
+        if (!is_within(way, reach) || (nearest && wide_dot(way, way) >= least)) return;
+        nearest = source;
+        least = wide_dot(way, way);
+    };
+    for (const Vec3& player : players_) consider(player, player, species.flees_player);
+    for (const Vec3& flame : flames_) consider(flame, flame, species.flees_fire);
+    for (const Noise& noise : noises_) {
+        const Int3 edge = highest(noise.low, lowest(noise.high, place.cell()));
+        consider(Vec3::centre_of(noise.low + noise.high) / 2, Vec3::centre_of(edge), species.flees_digging);
+    }
+    return nearest;
+}
+
+void Senses::alert(Animal& animal, const Species& species) const {
+    const bool minds_rain = is_raining_ && species.in_rain != Urge::ignore;
+    // A roost is as good a place as any to sit out the rain.
+    const bool roosts = is_night_ && species.at_night == Urge::roost;
+    const Urge by_hour = is_night_ ? species.at_night : Urge::ignore;
+    const Urge urge = minds_rain && !roosts ? species.in_rain : by_hour;
+    if (urge != animal.urge) {
+        animal.urge = urge;
+        if (animal.activity != Activity::fleeing) animal.begin(Activity::roaming, 0);
+    }
+    if (animal.activity == Activity::away) return;
+    if (const std::optional<Vec3> source = danger(animal.position, species)) {
+        animal.goal = *source;
+        animal.begin(Activity::fleeing, species.fright + glance_ticks);
+    }
+}
+
+}  // namespace retick::animals

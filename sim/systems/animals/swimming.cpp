@@ -1,0 +1,75 @@
+#include "sim/systems/animals/steering.hpp"
+
+namespace retick::animals {
+namespace {
+
+/// In less water than this a swimmer is stranded.
+constexpr std::int32_t film = water::voxel_units / 16;
+
+/// Keeps a height within a pool, with the body under water as far as there is room.
+Fixed submerged(Fixed z, water::Pool pool, const Species& species) {
+    const std::int32_t margin = std::min(species.height.raw / 2 + 1, pool.depth() / 2);
+    return {std::clamp(z.raw, pool.bottom + margin, pool.surface - margin)};
+}
+
+/// Whether a place is in water that is deep enough.
+bool is_swimmable(const Habitat& habitat, Vec3 place, std::int32_t draught) {
+    const water::Pool pool = habitat.pool(place.cell());
+    return pool.depth() >= draught && place.z.raw >= pool.bottom && place.z.raw < pool.surface;
+}
+
+/// Towards the depth that it likes, and against rising and sinking.
+Vec3 trimming(const Animal& animal, const Species& species, water::Pool pool) {
+    Fixed share = percent(60);
+    if (animal.urge == Urge::rise) share = one;
+    if (animal.urge == Urge::rest || animal.activity == Activity::fleeing) share = percent(10);
+    const Fixed way = lerp(Fixed{pool.bottom}, Fixed{pool.surface}, share) - animal.position.z;
+    const Fixed ease = species.height * 2;
+    return up * (share_of(way, ease) - share_of(-way, ease) -
+                 std::clamp(animal.velocity.z * 2, -species.speed, species.speed) / species.speed);
+}
+
+void decide_swim(Animal& animal, const Turn& turn) {
+    if (animal.patience > 0 && animal.activity != Activity::stranded) return;
+    const bool is_tired = animal.activity == Activity::roaming && animal.urge == Urge::ignore;
+    if (animal.urge == Urge::rest || is_tired) {
+        animal.begin(Activity::resting, turn.species.rest.pick(turn.random));
+    } else {
+        animal.begin(Activity::roaming, turn.species.active.pick(turn.random));
+    }
+}
+
+}  // namespace
+
+void swim(Animal& animal, const Turn& turn) {
+    const Species& species = turn.species;
+    const water::Pool pool = turn.habitat.pool(animal.position.cell());
+    if (pool.depth() < film) {
+        animal.position.z = {pool.bottom};
+        animal.velocity = {};
+        animal.begin(Activity::stranded, 0);
+        animate(animal, species, turn.whim.chance(percent(30)) ? one : Fixed{}, one);
+        return;
+    }
+    animal.position.z = submerged(animal.position.z, pool, species);
+    decide_swim(animal, turn);
+
+    // In shallows it may go on to any water that is no shallower.
+    const std::int32_t draught = std::clamp(species.height.raw, film, pool.depth());
+    const bool is_fleeing = animal.activity == Activity::fleeing;
+    const Vec3 pull = turn.pull + straying(turn) + trimming(animal, species, pool) +
+                      (is_fleeing ? escape(animal) * 2 : homing(animal, species)) +
+                      swerving(animal, species, [&](Vec3 place) { return is_swimmable(turn.habitat, place, draught); });
+    const bool is_resting = animal.activity == Activity::resting;
+    const Fixed easy = is_resting ? species.speed / 4 : species.speed;
+    steer(animal, species, is_resting ? at_most(pull, percent(20)) : pull, is_fleeing ? species.flee_speed : easy);
+    travel(animal, [&](Vec3 to) {
+        if (!is_swimmable(turn.habitat, to, draught)) return false;
+        animal.position = {to.x, to.y, submerged(to.z, turn.habitat.pool(to.cell()), species)};
+        return true;
+    });
+    const Fixed haste = share_of(length(animal.velocity), species.speed * 2);
+    animate(animal, species, half + haste, percent(30) + haste * percent(140));
+}
+
+}  // namespace retick::animals

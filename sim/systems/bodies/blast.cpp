@@ -1,0 +1,142 @@
+#include "sim/systems/bodies/blast.hpp"
+
+#include "sim/systems/bodies/debris.hpp"
+#include "sim/systems/bodies/stress.hpp"
+
+namespace retick::bodies {
+namespace {
+
+constexpr int charge_side = 8;
+/// An explosive's blast reaches as far as it would give a voxel of water this many m/s.
+constexpr int reach_speed = 1;
+constexpr Real reach_least = Real::whole(2);
+
+Box reach_of(const Blast& blast) {
+    return voxels_around(blast.position, Vector::all(blast.radius));
+}
+
+/// Mass times speed for the face of one voxel, at an offset from the blast: power / max(d², 1) within the radius.
+Real impulse_at(const Blast& blast, const Vector& offset) {
+    const Real square = dot(offset, offset);
+    return square <= blast.radius * blast.radius ? blast.power / std::max(square, one) : zero;
+}
+
+/// For a cube, whose face catches the blast and whose mass resists it.
+Vector kick_at(const Rules& rules, const Blast& blast, const Vector& offset, Real density, Real side) {
+    const Real impulse = impulse_at(blast, offset);
+    return impulse == zero ? Vector{} : normalised(offset) * std::min(impulse / (density * side), rules.speed_max);
+}
+
+void throw_debris(const Store& store, const Blast& blast) {
+    const Rules& rules = store.rules;
+    store.debris.for_each([&](RowId id, const Piece& piece) {
+        // A small piece is given the speed of its whole cell, or it would outrun the blast itself.
+        const Vector kick = kick_at(rules, blast, piece.position - blast.position, rules[piece.material].density,
+                                    Real::ratio(piece.grade, world_grade));
+        if (kick == Vector{}) return;
+        Piece& thrown = store.debris.edit(id);
+        thrown.velocity = rules.allowed_velocity(thrown.velocity + kick);
+        thrown.rests_since = 0;
+    });
+}
+
+/// The broken voxels of this tick's craters, which leave the terrain together.
+struct Crater {
+    std::map<Int3, Piece> pieces;
+    std::vector<terrain::Patch> patches;
+    Charges charges;
+};
+
+void dig_crater(const Store& store, const Blast& blast, Crater& crater) {
+    const Rules& rules = store.rules;
+    const Solids solids(store.tick);
+    const auto colours = store.tick.read(terrain::colour);
+    const Real gain = rules.stress_per_impulse * blast_sharpness;
+    reach_of(blast).clipped(rules.world.bounds()).for_each([&](Int3 voxel) {
+        const MaterialId material = solids.material(voxel);
+        const Substance& substance = rules[material];
+        if (material == air || (!rules.craters && substance.power == zero)) return;
+        const Vector position = Vector::centre_of(voxel);
+        const Vector offset = position - blast.position;
+        if (stress_of(impulse_at(blast, offset), gain, substance.strength) < Fixed::whole(1)) return;
+        // The ground is in the way of what is driven into it, so that rebounds.
+        Vector velocity = kick_at(rules, blast, offset, substance.density, one) / 4;
+        velocity.z = abs(velocity.z);
+        const Piece piece{.position = position,
+                          .velocity = velocity,
+                          .colour = colours.at(voxel),
+                          .material = material,
+                          .settles = rules.settling != Settling::none};
+        if (!crater.pieces.emplace(voxel, piece).second) return;
+        crater.patches.push_back({{voxel, voxel}, {}});
+        if (substance.power > zero) crater.charges.add(position, substance, one);
+    });
+}
+
+}  // namespace
+
+std::vector<Blast> take_due_blasts(const Store& store) {
+    std::vector<Blast> due;
+    for (const RowId id : store.blasts.ids()) {
+        if (store.blasts.find(id)->due_at > store.tick.number()) continue;
+        due.push_back(*store.blasts.find(id));
+        store.blasts.erase(id);
+    }
+    store.add_to_tally(&Tally::blasts, std::ssize(due));
+    return due;
+}
+
+std::vector<Vector> kicks_from(const Rules& rules, const Mover& mover, std::span<const Blast> blasts) {
+    const Shape& shape = *mover.shape;
+    std::vector<Vector> kicks;
+    for (const Blast& blast : blasts) {
+        if (!overlap(reach_of(blast), mover.body.bounds.box())) continue;
+        const Vector middle = mover.to_local * (blast.position - mover.body.position);
+        for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
+            const Real density = rules[shape.cells[cell].material()].density;
+            const Vector offset = shape.arm(cell) - middle;
+            if (impulse_at(blast, offset) == zero) continue;
+            kicks.resize(shape.cells.size());
+            // A cell at the very middle is thrown upwards.
+            const Vector away = rough_length(offset) < one / 64 ? mover.to_local * Vector::along(2, one / 64) : offset;
+            kicks[cell] = limited(kicks[cell] + kick_at(rules, blast, away, density, shape.side), rules.speed_max);
+        }
+    }
+    return kicks;
+}
+
+void blast_surroundings(const Store& store, std::span<const Blast> blasts) {
+    Crater crater;
+    for (const Blast& blast : blasts) {
+        throw_debris(store, blast);
+        dig_crater(store, blast, crater);
+    }
+    if (crater.patches.empty()) return;
+    std::vector<Piece> pieces;
+    for (const auto& [voxel, piece] : crater.pieces) {
+        if (store.rules[piece.material].power == zero) pieces.push_back(piece);
+    }
+    store.tick.book(exchanged, std::ssize(crater.pieces) * matter_of(world_grade));
+    store.tick.book(detonated, (std::ssize(pieces) - std::ssize(crater.pieces)) * matter_of(world_grade));
+    add_debris(store, pieces);
+    crater.charges.light(store);
+    store.tick.send(terrain::Edit{terrain::Cause::impact, std::move(crater.patches)});
+}
+
+void Charges::add(const Vector& position, const Substance& substance, Real volume) {
+    Charge& charge = by_cube_[(position / charge_side).cell()];
+    charge.positions += position;
+    ++charge.count;
+    charge.power = std::min(charge.power + capped_product(substance.power, volume), huge);
+}
+
+void Charges::light(const Store& store) const {
+    for (const auto& [cube, charge] : by_cube_) {
+        const Real reach = sqrt(charge.power / (store.rules.metre_per_second * reach_speed));
+        store.blasts.insert({charge.positions / charge.count, charge.power,
+                             std::clamp(reach, reach_least, Real::whole(blast_radius_max)),
+                             store.tick.number() + store.rules.fuse_ticks});
+    }
+}
+
+}  // namespace retick::bodies

@@ -1,0 +1,293 @@
+#include "sim/systems/bodies/collide.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/systems/bodies/touch.hpp"
+
+namespace retick::bodies {
+namespace {
+
+/// In voxels, for each body of a pair. Its spin adds to it, up to the most.
+constexpr Real margin_least = one / 32;
+constexpr Real margin_most = Real::whole(4);
+/// A normal leaves a box through each face with which it makes a larger cosine.
+constexpr Real leaving_cosine = one / 4;
+constexpr std::size_t bodies_per_task = 32;
+
+/// Whether a touch lies on a face of a slab that another slab of the same thing covers. Such a contact would trip
+/// whatever slides over the seam. `points` are from the slab's centre.
+template <class IsFilled>
+bool is_hidden(const Slab& slab, Real per_side, const Vector& outward, std::span<const Vector> points,
+               IsFilled is_filled) {
+    Vector middle;
+    for (const Vector& point : points) middle += point;
+    middle = middle / std::ssize(points);
+    const Vector size = abs(outward);
+    const Real largest = std::max({size.x, size.y, size.z});
+    return std::ranges::all_of(points, [&](const Vector& point) {
+        // A point on the line between two cells belongs to the one that lies under the rest of the touch.
+        const Vector inside = (point + slab.half) * per_side + within(middle - point, one / 4);
+        const Int3 cell = lowest(highest(slab.cells.low + inside.cell(), slab.cells.low), slab.cells.high);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (size[axis] < leaving_cosine) continue;
+            const auto along = int3_parts[axis];
+            const bool upwards = outward[axis] > zero;
+            const std::int32_t face = upwards ? slab.cells.high.*along : slab.cells.low.*along;
+            if (size[axis] < largest && cell.*along != face) continue;
+            Int3 beyond = cell;
+            beyond.*along = face + (upwards ? 1 : -1);
+            if (is_filled(beyond)) return true;
+        }
+        return false;
+    });
+}
+
+bool is_hidden_in(const Shape& shape, const Rules& rules, const Slab& slab, const Vector& outward,
+                  std::span<const Vector> points) {
+    return is_hidden(slab, shape.per_side, outward, points, [&](Int3 at) {
+        const std::int32_t cell = shape.find(at);
+        return cell != Shape::none && rules[shape.cells[cell].material()].solid;
+    });
+}
+
+/// Memory that serves one pair after another, so that it need not be cleared for each.
+struct Scratch {
+    std::vector<const Slab*> slabs;
+    Touch touch;
+};
+
+/// Finds the manifolds between one body and one other, or the world.
+class Collider {
+public:
+    Collider(const Rules& rules, const Solids& solids, const Stage& stage, Slot first, Slot second)
+        : rules_(rules),
+          solids_(solids),
+          first_(stage.movers[first]),
+          second_(stage.movers[second]),
+          second_slot_(second),
+          encounter_(times_transposed(second_.to_local, first_.to_local),
+                     second_.to_local * (first_.body.velocity - second_.body.velocity),
+                     first_.margin + std::max(second_.margin, margin_least), rules.planar),
+          origin_(second_.to_local * (first_.body.position - second_.body.position)) {}
+
+    void collide_bodies(Scratch& scratch, std::vector<Manifold>& manifolds) const {
+        const std::vector<Slab>& all = second_.shape->slabs;
+        if (all.size() == 1) return collide(std::array{all.data()}, scratch.touch, manifolds);
+        scratch.slabs.clear();
+        const Vector middle = origin_ + encounter_.to_second * first_.shape->middle;
+        const Vector extent = encounter_.extent_in_second * first_.shape->half;
+        for (const Slab& slab : all) {
+            if (may_reach(middle, extent, slab)) scratch.slabs.push_back(&slab);
+        }
+        collide(scratch.slabs, scratch.touch, manifolds);
+    }
+
+    void collide(std::span<const Slab* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
+        if (others.empty()) return;
+        for (const Slab& slab : first_.shape->slabs) {
+            const Vector centre = slab.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * slab.centre;
+            const Vector extent = encounter_.extent_in_second * slab.half;
+            for (const Slab* other : others) {
+                const Vector offset = centre - other->centre;
+                if (may_reach(centre, extent, *other) &&
+                    touch_boxes(encounter_, offset, slab.half, other->half, touch) && keep_closing(*other, touch) &&
+                    !is_hidden_in_second(*other, touch) && !is_hidden_in_first(slab, offset, touch)) {
+                    describe(slab, *other, touch, manifolds.emplace_back());
+                }
+            }
+        }
+    }
+
+private:
+    bool may_reach(const Vector& centre, const Vector& extent, const Slab& slab) const {
+        return may_meet(centre - slab.centre, extent + slab.half, encounter_.travel_in_second, encounter_.margin);
+    }
+
+    /// The margin allows for spin in any direction. This drops the points that their real spin does not bring close.
+    bool keep_closing(const Slab& other, Touch& touch) const {
+        const Real near = margin_least * 2 + encounter_.margin / 8;
+        if (std::ranges::max(std::span(touch.gaps).first(touch.count)) <= near) return true;
+        const Vector first_spin = second_.to_local * first_.body.spin;
+        const Vector sweep = cross(touch.normal, first_spin - second_.to_local * second_.body.spin);
+        const Real opening = dot(touch.normal, encounter_.travel_in_second - cross(first_spin, origin_ + touch.lead));
+        const int count = std::exchange(touch.count, 0);
+        for (int point = 0; point < count; ++point) {
+            const Real change = opening + dot(sweep, other.centre + touch.points[point]);
+            if (touch.gaps[point] + std::min(change, zero) > near) continue;
+            touch.points[touch.count] = touch.points[point];
+            touch.gaps[touch.count++] = touch.gaps[point];
+        }
+        return touch.count > 0;
+    }
+
+    bool is_hidden_in_second(const Slab& slab, const Touch& touch) const {
+        const std::span<const Vector> points = std::span(touch.points).first(touch.count);
+        if (second_.shape)
+            return second_.shape->slabs.size() > 1 && is_hidden_in(*second_.shape, rules_, slab, touch.normal, points);
+        return slab.material != air &&
+               is_hidden(slab, one, touch.normal, points, [&](Int3 at) { return solids_.blocks(at); });
+    }
+
+    bool is_hidden_in_first(const Slab& slab, const Vector& offset, const Touch& touch) const {
+        if (first_.shape->slabs.size() == 1) return false;
+        std::array<Vector, contact_points_max> points;
+        for (int point = 0; point < touch.count; ++point) {
+            points[point] = encounter_.to_first * (touch.points[point] - offset - touch.lead);
+        }
+        return is_hidden_in(*first_.shape, rules_, slab, -(encounter_.to_first * touch.normal),
+                            std::span(points).first(touch.count));
+    }
+
+    void describe(const Slab& slab, const Slab& other, const Touch& touch, Manifold& manifold) const {
+        const Vector between = origin_ + touch.lead;
+        manifold.other = second_slot_;
+        manifold.count = touch.count;
+        manifold.normal = second_.axes * touch.normal;
+        manifold.to_other_arm = second_.axes * between;
+        manifold.gaps = touch.gaps;
+        manifold.meeting = rules_.meeting(slab.material, other.material);
+        Contact& contact = manifold.contact;
+        contact.other = second_.id;
+        contact.slab = slab.key;
+        contact.other_slab = other.key;
+        contact.count = touch.count;
+        for (int point = 0; point < touch.count; ++point) {
+            manifold.arms[point] = second_.axes * (other.centre + touch.points[point] - between);
+            contact.arms[point] = manifold.arms[point].fixed();
+        }
+    }
+
+    const Rules& rules_;
+    const Solids& solids_;
+    const Mover& first_;
+    const Mover& second_;
+    Slot second_slot_;
+    Encounter encounter_;
+    /// The first's centre of mass, as the second sees it.
+    Vector origin_;
+};
+
+/// Hands each old point's impulse to the nearest new one, so that none is lost when the points change.
+void inherit(const Contact& old, Manifold& manifold) {
+    Contact& contact = manifold.contact;
+    contact.friction = old.friction;
+    contact.twist = old.twist;
+    for (std::uint32_t point = 0; point < std::min<std::uint32_t>(old.count, contact_points_max); ++point) {
+        if (old.pushes[point] <= zero) continue;
+        const Vector place = Vector::of(old.arms[point]);
+        const auto nearest = std::ranges::min_element(manifold.arms.begin(), manifold.arms.begin() + manifold.count, {},
+                                                      [&](const Vector& arm) { return rough_length(arm - place); });
+        contact.pushes[nearest - manifold.arms.begin()] += old.pushes[point];
+    }
+}
+
+void warm_up(Mover& mover) {
+    // Contacts come in much the same order each time, so each search starts where the last one ended.
+    std::size_t next = 0;
+    for (Manifold& manifold : mover.manifolds) {
+        const Contact& fresh = manifold.contact;
+        for (std::size_t tried = 0; tried < mover.contacts.size(); ++tried) {
+            const Contact& old = mover.contacts[next];
+            if (++next == mover.contacts.size()) next = 0;
+            if (old.other != fresh.other || old.slab != fresh.slab || old.other_slab != fresh.other_slab) continue;
+            inherit(old, manifold);
+            break;
+        }
+    }
+}
+
+/// A body's search, in sixteenths of a voxel.
+struct Span {
+    Box box;
+    Slot slot = 0;
+    bool moves = false;
+};
+
+Span plan_search(Mover& mover, Slot slot) {
+    const Body& body = mover.body;
+    mover.searched_velocity = body.velocity;
+    mover.margin = std::min(margin_least + length(body.spin) * mover.shape->radius, margin_most);
+    const Vector middle = body.position + mover.axes * mover.shape->middle + body.velocity / 2;
+    const Vector half =
+        abs(mover.axes) * mover.shape->half + abs(body.velocity) / 2 + Vector::all(mover.margin + margin_least);
+    mover.searched = voxels_around(middle, half);
+    mover.partners.clear();
+    return {voxels_around(middle * 16, half * 16), slot, mover.moves()};
+}
+
+void sweep(Stage& stage) {
+    std::vector<Span> spans;
+    spans.reserve(stage.movers.size());
+    for (Slot slot = 1; slot < stage.movers.size(); ++slot) spans.push_back(plan_search(stage.movers[slot], slot));
+    std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.box.low.x; });
+    for (auto first = spans.begin(); first != spans.end(); ++first) {
+        for (auto second = first + 1; second != spans.end() && second->box.low.x <= first->box.high.x; ++second) {
+            if (!overlap(first->box, second->box) || (!first->moves && !second->moves)) continue;
+            const bool first_keeps = first->moves && (!second->moves || first->slot > second->slot);
+            stage.movers[first_keeps ? first->slot : second->slot].partners.push_back(first_keeps ? second->slot
+                                                                                                  : first->slot);
+        }
+    }
+    for (const Link& link : stage.links) {
+        if (link.is_broken) continue;
+        std::erase(stage.movers[link.slots[0]].partners, link.slots[1]);
+        std::erase(stage.movers[link.slots[1]].partners, link.slots[0]);
+    }
+}
+
+}  // namespace
+
+bool find_partners(const Store& store, Stage& stage) {
+    sweep(stage);
+    const Solids solids(store.tick);
+    const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0; };
+    std::vector<Slot> disturbed;
+    for (const Link& link : stage.links) {
+        for (int end = 0; end < 2; ++end) {
+            if (sleeps(link.slots[end]) && stage.movers[link.slots[1 - end]].moves())
+                disturbed.push_back(link.slots[end]);
+        }
+    }
+    Scratch scratch;
+    std::vector<Manifold> manifolds;
+    for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
+        for (const Slot partner : stage.movers[slot].partners) {
+            if (!sleeps(partner)) continue;
+            manifolds.clear();
+            Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, manifolds);
+            if (!manifolds.empty()) disturbed.push_back(partner);
+        }
+    }
+    for (const Slot slot : disturbed) stage.wake(store, slot);
+    return !disturbed.empty();
+}
+
+void find_manifolds(const Store& store, Stage& stage) {
+    const Solids solids(store.tick);
+    for (const Mover& mover : stage.movers) {
+        if (mover.moves()) stage.ground.prepare(store.tick, mover.searched);
+    }
+    store.tick.parallel_for(
+        divide_up(stage.movers.size(), bodies_per_task),
+        [&](std::size_t task) {
+            Scratch scratch;
+            const std::size_t end = std::min((task + 1) * bodies_per_task, stage.movers.size());
+            for (auto slot = static_cast<Slot>(task * bodies_per_task); slot < end; ++slot) {
+                Mover& mover = stage.movers[slot];
+                mover.manifolds.clear();
+                if (!mover.moves()) continue;
+                stage.ground.gather(mover.searched, scratch.slabs);
+                if (!scratch.slabs.empty())
+                    Collider(store.rules, solids, stage, slot, world_slot)
+                        .collide(scratch.slabs, scratch.touch, mover.manifolds);
+                for (const Slot partner : mover.partners) {
+                    Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
+                }
+                warm_up(mover);
+            }
+        },
+        2);
+}
+
+}  // namespace retick::bodies

@@ -1,0 +1,236 @@
+#include "sim/systems/bodies/debris.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/systems/bodies/box_tree.hpp"
+
+namespace retick::bodies {
+namespace {
+
+constexpr std::size_t pieces_per_task = 256;
+/// The share of its speed with which a piece that shatters spreads its parts.
+constexpr Real shatter_spread = one / 8;
+
+Vector inside_world(const Rules& rules, const Vector& position) {
+    return lowest(highest(position, {}), Vector::of(rules.world.size) - Vector::all({1}));
+}
+
+struct Obstacle {
+    const Mover* mover = nullptr;
+    MaterialId material = air;
+};
+
+/// Where a tick took a piece.
+struct Flight {
+    RowId id = 0;
+    Piece piece;
+    /// The fastest that it struck anything.
+    Real impact;
+    bool is_buried = false;
+};
+
+/// Flies pieces, as cubes that keep to the world's axes. Their rotation is only for the eye.
+class Pilot {
+public:
+    Pilot(const Store& store, const Stage& stage, const BoxTree& bounds)
+        : rules_(store.rules), solids_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
+
+    void fly(Flight& flight) {
+        Piece& piece = flight.piece;
+        piece.position = inside_world(rules_, piece.position);
+        flight.is_buried = solids_.is_terrain(piece.position.cell());
+        if (flight.is_buried) {
+            lay_down(piece, 0);
+            return;
+        }
+        const Real fall = rules_.gravity * rules_[piece.material].gravity_scale * substeps;
+        piece.velocity = rules_.allowed_velocity(piece.velocity - Vector::along(2, fall));
+        find_nearby(piece);
+        const int strides = (rough_length(piece.velocity) * (2 * substeps)).floor() + 1;
+        std::optional<Obstacle> floor;
+        for (int stride = 0; stride < strides; ++stride) {
+            for (int axis = 0; axis < 3; ++axis) {
+                const Real step = within(piece.velocity[axis] * substeps / strides, one / 2);
+                const std::optional<Obstacle> obstacle = advance(piece, axis, step);
+                if (!obstacle) continue;
+                flight.impact = std::max(flight.impact, rebound(piece, axis, *obstacle));
+                if (axis == 2 && (step < zero) == (fall > zero)) floor = obstacle;
+            }
+        }
+        piece.position = inside_world(rules_, piece.position);
+        piece.velocity = rules_.allowed_velocity(piece.velocity);
+        piece.spin = rules_.allowed_spin(piece.spin);
+        piece.rotation = piece.rotation.turned(piece.spin).turned(piece.spin);
+        if (floor && !floor->mover->moves() && length(piece.velocity) <= rules_.sleep_speed)
+            lay_down(piece, floor->mover->id);
+    }
+
+private:
+    /// A body that holds the piece's middle, such as the one that it broke from, is no obstacle.
+    void find_nearby(const Piece& piece) {
+        const Box reach =
+            voxels_around(piece.position + piece.velocity, abs(piece.velocity) + Vector::all(piece.side()));
+        nearby_.clear();
+        bounds_.find(reach, overlapping_);
+        std::ranges::sort(overlapping_);  // hazard-ok: the indices are unique
+        for (const std::uint32_t index : overlapping_) {
+            const Mover& mover = stage_.movers[index + 1];
+            if (mover.shape->find(mover.place_of(piece.position)) == Shape::none) nearby_.push_back(&mover);
+        }
+    }
+
+    std::optional<Obstacle> obstacle_at(const Vector& point) const {
+        if (solids_.blocks(point.cell())) return Obstacle{&stage_.movers[world_slot], solids_.material(point.cell())};
+        for (const Mover* mover : nearby_) {
+            const std::int32_t cell = mover->shape->find(mover->place_of(point));
+            if (cell != Shape::none) return Obstacle{mover, mover->shape->cells[cell].material()};
+        }
+        return std::nullopt;
+    }
+
+    /// Moves along an axis, or as far as it can.
+    std::optional<Obstacle> advance(Piece& piece, int axis, Real step) const {
+        if (step == zero) return std::nullopt;
+        const Vector front = piece.position + Vector::along(axis, signed_as(std::min(piece.side() / 2, one / 2), step));
+        const std::optional<Obstacle> obstacle = obstacle_at(front + Vector::along(axis, step));
+        Real free = obstacle ? zero : step;
+        for (Real part = step / 2; obstacle && abs(part) > one / 64; part = part / 2) {
+            if (!obstacle_at(front + Vector::along(axis, free + part))) free += part;
+        }
+        piece.position[axis] += free;
+        return obstacle;
+    }
+
+    /// Returns the speed of the blow.
+    Real rebound(Piece& piece, int axis, const Obstacle& obstacle) const {
+        const Meeting meeting = rules_.meeting(piece.material, obstacle.material);
+        const Vector carried = obstacle.mover->velocity_at(piece.position - obstacle.mover->body.position);
+        Vector sliding = piece.velocity - carried;
+        const Real blow = std::exchange(sliding[axis], zero);
+        sliding -= limited(sliding, abs(blow) * meeting.friction);
+        if (abs(blow) > rules_.bounce_speed) sliding[axis] = -blow * meeting.elasticity;
+        piece.velocity = rules_.allowed_velocity(carried + sliding);
+        piece.spin = piece.spin / 2;
+        return abs(blow);
+    }
+
+    /// It keeps only its turn about the vertical, and so lies flat.
+    void lay_down(Piece& piece, RowId support) const {
+        const Vector flat = normalised({piece.rotation.axis.z, piece.rotation.scalar, zero});
+        const bool is_clear = abs(piece.rotation.axis.z) + abs(piece.rotation.scalar) > one / 16;
+        piece.rotation = is_clear && !rules_.planar ? Rotation{Vector::along(2, flat.x), flat.y} : Rotation{};
+        piece.velocity = piece.spin = {};
+        piece.support = support;
+        piece.rests_since = now_;
+    }
+
+    const Rules& rules_;
+    Solids solids_;
+    const Stage& stage_;
+    const BoxTree& bounds_;
+    std::uint32_t now_;
+    std::vector<std::uint32_t> overlapping_;
+    std::vector<const Mover*> nearby_;
+};
+
+std::vector<Flight> pieces_in_flight(const Store& store, const Stage& stage) {
+    std::vector<Flight> flights;
+    store.debris.for_each([&](RowId id, const Piece& piece) {
+        const Mover& support = stage.movers[stage.slot_of(piece.support)];
+        if (piece.rests_since != 0 && support.id == piece.support && !support.moves()) return;
+        flights.push_back({id, piece});
+        flights.back().piece.rests_since = flights.back().piece.support = 0;
+    });
+    return flights;
+}
+
+void shatter(const Flight& flight, std::vector<Piece>& parts) {
+    const Matrix axes = flight.piece.rotation.matrix();
+    Box::of_size({1, 1, 1}).grown(1).for_each([&](Int3 third) {
+        parts.push_back(third_of(flight.piece, axes, third));
+        parts.back().velocity += axes * Vector::of(third) * (flight.impact * shatter_spread);
+    });
+}
+
+}  // namespace
+
+std::int64_t spare_pieces(const Store& store) {
+    return store.rules.debris_max / 2 - std::ssize(store.debris.ids());
+}
+
+Piece third_of(const Piece& whole, const Matrix& axes, Int3 third) {
+    Piece part = whole;
+    part.splits = whole.depth() + 1;
+    part.rests_since = 0;
+    part.position += axes * Vector::of(third) * part.side();
+    return part;
+}
+
+void add_debris(const Store& store, std::span<const Piece> pieces) {
+    if (pieces.empty()) return;
+    const Rules& rules = store.rules;
+    const std::vector<RowId> old = store.debris.ids();
+    std::int64_t excess = std::ssize(old) + std::ssize(pieces) - rules.debris_max;
+    if (excess > 0 && std::ssize(old) < rules.debris_max) {
+        store.tick.warn(
+            fmt::format("there are more than {} pieces of debris, so the oldest become dust; "
+                        "raise bodies.debris_max to keep them",
+                        rules.debris_max));
+    }
+    for (auto id = old.begin(); id != old.end() && excess > 0; ++id, --excess) {
+        store.add_dust(store.debris.find(*id)->material, store.debris.find(*id)->matter());
+        store.debris.erase(*id);
+    }
+    for (Piece piece : pieces) {
+        if (excess-- > 0) {
+            store.add_dust(piece.material, piece.matter());
+            continue;
+        }
+        piece.position = inside_world(rules, piece.position);
+        piece.velocity = rules.allowed_velocity(piece.velocity);
+        piece.spin = rules.allowed_spin(piece.spin);
+        store.debris.insert(piece);
+    }
+}
+
+bool has_moving_debris(const Store& store) {
+    bool any = false;
+    store.debris.for_each([&](RowId /*id*/, const Piece& piece) { any = any || piece.rests_since == 0; });
+    return any;
+}
+
+void move_debris(const Store& store, const Stage& stage) {
+    std::vector<Flight> flights = pieces_in_flight(store, stage);
+    if (flights.empty()) return;
+    std::vector<Box> bounds;
+    for (const Mover& mover : std::span(stage.movers).subspan(1)) bounds.push_back(mover.body.bounds.box());
+    const BoxTree tree(bounds);
+    store.tick.parallel_for(divide_up(flights.size(), pieces_per_task), [&](std::size_t task) {
+        Pilot pilot(store, stage, tree);
+        const std::size_t end = std::min((task + 1) * pieces_per_task, flights.size());
+        for (std::size_t index = task * pieces_per_task; index < end; ++index) pilot.fly(flights[index]);
+    });
+    std::int64_t spare = spare_pieces(store);
+    std::vector<Piece> parts;
+    for (const Flight& flight : flights) {
+        const Piece& piece = flight.piece;
+        const bool may_split =
+            piece.depth() < store.rules[piece.material].fracture_depth && spare >= pieces_per_split - 1;
+        if (flight.is_buried && piece.settles == 0) {
+            store.add_dust(piece.material, piece.matter());
+            store.debris.erase(flight.id);
+        } else if (may_split && flight.impact > store.rules.shatter_speed) {
+            shatter(flight, parts);
+            spare -= pieces_per_split - 1;
+            store.debris.erase(flight.id);
+        } else {
+            store.debris.set(flight.id, piece);
+        }
+    }
+    add_debris(store, parts);
+}
+
+}  // namespace retick::bodies

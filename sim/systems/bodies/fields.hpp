@@ -1,0 +1,307 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/space/edit.hpp"
+#include "sim/systems/bodies/real.hpp"
+
+// Lengths are in voxels of the world, times in substeps and angles in radians. The unit of mass is a voxel of the world
+// at a relative density of 1.
+
+namespace retick::bodies {
+
+inline constexpr int substeps = 2;
+/// A body's own voxels, its cells, have a side of `grade` sixteenths of the world's.
+inline constexpr int world_grade = 16;
+/// A cell may be split in thirds this many times.
+inline constexpr int depth_max = 3;
+inline constexpr int pieces_per_split = 27;
+
+/// The matter in a cell, or in a piece of one after some splits, in the ledger's unit.
+constexpr std::int64_t matter_of(std::int64_t grade, int splits = 0) {
+    std::int64_t matter = grade * grade * grade;
+    for (int level = splits; level < depth_max; ++level) matter *= pieces_per_split;
+    return matter;
+}
+
+/// A Box that can be stored.
+struct Extent {
+    Int3 low;
+    Int3 high;
+
+    static constexpr Extent of(const Box& box) { return {box.low, box.high}; }
+    constexpr Box box() const { return {low, high}; }
+
+    static void columns(Columns<Extent>& add) {
+        add("low", &Extent::low);
+        add("high", &Extent::high);
+    }
+};
+
+enum class Hold : std::uint16_t {
+    free = 0,
+    /// It is drawn towards its `goal`.
+    grabbed = 1,
+    /// It never moves or breaks.
+    fixed = 2,
+    /// Its middle is inside terrain, which holds it until that changes.
+    buried = 3,
+};
+
+struct Body {
+    /// Of the centre of mass.
+    Vector position;
+    Rotation rotation;
+    Vector velocity;
+    Vector spin;
+    Vector goal;
+    /// The size of its loads when its stress was last solved.
+    Real solved_load;
+    /// The `key_of_name`, or 0.
+    std::uint64_t name = 0;
+    /// The voxels of the world that it may overlap.
+    Extent bounds;
+    /// The last tick in which it was not at rest.
+    std::uint32_t moved_at = 0;
+    /// When the first of its cracked cells breaks, or 0.
+    std::uint32_t breaks_at = 0;
+    /// 0 while it is awake. Bodies that sleep with the same number wake together.
+    RowId island = 0;
+    terrain::StrokeId stroke = 0;
+    Fixed peak_stress;
+    Hold hold = Hold::free;
+    std::uint8_t grade = world_grade;
+    /// Whether it returns to the terrain after a rest.
+    std::uint8_t settles = 0;
+
+    bool is_immovable() const { return hold == Hold::fixed || hold == Hold::buried; }
+    bool is_awake() const { return island == 0 && !is_immovable(); }
+
+    static void columns(Columns<Body>& add) {
+        add("position", &Body::position);
+        add("rotation", &Body::rotation);
+        add("velocity", &Body::velocity);
+        add("spin", &Body::spin);
+        add("goal", &Body::goal);
+        add("solved_load", &Body::solved_load);
+        add("name", &Body::name);
+        add("bounds", &Body::bounds);
+        add("moved_at", &Body::moved_at);
+        add("breaks_at", &Body::breaks_at);
+        add("island", &Body::island);
+        add("stroke", &Body::stroke);
+        add("peak_stress", &Body::peak_stress);
+        add("hold", &Body::hold);
+        add("grade", &Body::grade);
+        add("settles", &Body::settles);
+    }
+};
+
+/// One of a body's own voxels. It keeps its place in the body's grid when the body breaks apart.
+struct Cell {
+    /// As in `terrain.colour`.
+    std::uint32_t colour = 0;
+    std::array<std::int16_t, 3> place{};
+    std::uint16_t material_id = 0;
+
+    static constexpr Cell of(Int3 at, terrain::Voxel voxel) {
+        const auto part = [](std::int32_t value) { return static_cast<std::int16_t>(value); };
+        return {voxel.colour, {part(at.x), part(at.y), part(at.z)}, voxel.material};
+    }
+    constexpr Int3 at() const { return {place[0], place[1], place[2]}; }
+    constexpr MaterialId material() const { return static_cast<MaterialId>(material_id); }
+
+    static void columns(Columns<Cell>& add) {
+        add("colour", &Cell::colour);
+        add("place", &Cell::place);
+        add("material", &Cell::material_id);
+    }
+};
+
+struct Strain {
+    /// Load over strength.
+    Fixed stress;
+    /// When a cracked cell breaks, or 0.
+    std::uint32_t breaks_at = 0;
+
+    static void columns(Columns<Strain>& add) {
+        add("stress", &Strain::stress);
+        add("breaks_at", &Strain::breaks_at);
+    }
+};
+
+inline constexpr int contact_points_max = 4;
+
+/// The impulses between two boxes in the last substep, from which the next one starts. Like all impulses between a
+/// pair they are divided by the pair's reduced mass, which makes them speeds.
+struct Contact {
+    Vector friction;
+    Real twist;
+    std::array<Real, contact_points_max> pushes{};
+    /// From the body's centre of mass to each point.
+    std::array<Vec3, contact_points_max> arms{};
+    /// 0 for the terrain and the world's walls.
+    RowId other = 0;
+    std::uint32_t slab = 0;
+    std::uint32_t other_slab = 0;
+    std::uint32_t count = 0;
+
+    static void columns(Columns<Contact>& add) {
+        add("friction", &Contact::friction);
+        add("twist", &Contact::twist);
+        add("pushes", &Contact::pushes);
+        add("arms", &Contact::arms);
+        add("other", &Contact::other);
+        add("slab", &Contact::slab);
+        add("other_slab", &Contact::other_slab);
+        add("count", &Contact::count);
+    }
+};
+
+enum class JointKind : std::uint32_t { fixed = 0, hinge = 1 };
+
+/// Links two bodies, or the first to the world.
+struct Joint {
+    /// From the origin of each body's grid, along its own axes.
+    std::array<Vector, 2> anchors{};
+    /// The first body's rotation as the second saw it when they were joined.
+    Rotation rest;
+    /// A hinge's direction, along the second body's axes.
+    Vector axis;
+    /// What it gave the first body in the last substep, and about the anchor.
+    Vector impulse;
+    Vector twist;
+    /// It breaks above these, as mass times speed in a substep. 0 is no limit.
+    Real impulse_max;
+    Real twist_max;
+    /// The cells of each body that bear its load.
+    std::array<Extent, 2> patches{};
+    /// The second is 0 for the world.
+    std::array<RowId, 2> ends{};
+    JointKind kind = JointKind::fixed;
+    std::uint32_t made_at = 0;
+
+    static void columns(Columns<Joint>& add) {
+        add("anchors", &Joint::anchors);
+        add("rest", &Joint::rest);
+        add("axis", &Joint::axis);
+        add("impulse", &Joint::impulse);
+        add("twist", &Joint::twist);
+        add("impulse_max", &Joint::impulse_max);
+        add("twist_max", &Joint::twist_max);
+        add("patches", &Joint::patches);
+        add("ends", &Joint::ends);
+        add("kind", &Joint::kind);
+        add("made_at", &Joint::made_at);
+    }
+};
+
+/// A push or a crush that has ticks left to act.
+struct Force {
+    /// Mass times speed, in each substep.
+    Vector impulse;
+    /// The cells that it is shared between.
+    Extent patch;
+    RowId body = 0;
+    std::int32_t ticks = 0;
+
+    static void columns(Columns<Force>& add) {
+        add("impulse", &Force::impulse);
+        add("patch", &Force::patch);
+        add("body", &Force::body);
+        add("ticks", &Force::ticks);
+    }
+};
+
+/// An explosion that has yet to go off.
+struct Blast {
+    Vector position;
+    /// Mass times speed, for a voxel at a distance of one.
+    Real power;
+    Real radius;
+    std::int64_t due_at = 0;
+
+    static void columns(Columns<Blast>& add) {
+        add("position", &Blast::position);
+        add("power", &Blast::power);
+        add("radius", &Blast::radius);
+        add("due_at", &Blast::due_at);
+    }
+};
+
+/// A small cube of debris: a broken cell, or a part of one.
+struct Piece {
+    Vector position;
+    Rotation rotation;
+    Vector velocity;
+    Vector spin;
+    std::uint32_t colour = 0;
+    /// The tick since which it has lain still, or 0.
+    std::uint32_t rests_since = 0;
+    /// The body that it lies on, or 0.
+    RowId support = 0;
+    terrain::StrokeId stroke = 0;
+    std::uint32_t splits = 0;
+    MaterialId material = air;
+    std::uint8_t grade = world_grade;
+    std::uint16_t settles = 0;
+
+    int depth() const { return static_cast<int>(std::min<std::uint32_t>(splits, depth_max)); }
+    std::int64_t matter() const { return matter_of(grade, depth()); }
+    Real side() const { return Real::ratio(grade, world_grade * std::array{1, 3, 9, 27}[depth()]); }
+
+    static void columns(Columns<Piece>& add) {
+        add("position", &Piece::position);
+        add("rotation", &Piece::rotation);
+        add("velocity", &Piece::velocity);
+        add("spin", &Piece::spin);
+        add("colour", &Piece::colour);
+        add("rests_since", &Piece::rests_since);
+        add("support", &Piece::support);
+        add("stroke", &Piece::stroke);
+        add("splits", &Piece::splits);
+        add("material", &Piece::material);
+        add("grade", &Piece::grade);
+        add("settles", &Piece::settles);
+    }
+};
+
+/// The matter of one material that is no longer drawn or moved.
+struct Dust {
+    std::int64_t matter = 0;
+
+    static void columns(Columns<Dust>& add) { add("matter", &Dust::matter); }
+};
+
+/// What has happened so far, for probes.
+struct Tally {
+    std::int64_t cells_broken = 0;
+    std::int64_t joints_broken = 0;
+    std::int64_t blasts = 0;
+
+    static void columns(Columns<Tally>& add) {
+        add("cells_broken", &Tally::cells_broken);
+        add("joints_broken", &Tally::joints_broken);
+        add("blasts", &Tally::blasts);
+    }
+};
+
+inline constexpr Table<Body> body_table{"bodies.body"};
+/// These three are kept under the body's id. Cells are in order of x, y and z; strains follow them, or are absent.
+inline constexpr Blob<Cell> cell_lists{"bodies.cells"};
+inline constexpr Blob<Strain> strain_lists{"bodies.strains"};
+inline constexpr Blob<Contact> contact_lists{"bodies.contacts"};
+inline constexpr Table<Joint> joint_table{"bodies.joint"};
+inline constexpr Table<Force> force_table{"bodies.force"};
+inline constexpr Table<Blast> blast_table{"bodies.blast"};
+inline constexpr Table<Piece> debris_table{"bodies.debris"};
+/// One record under each material's id.
+inline constexpr Blob<Dust> dust_heaps{"bodies.dust"};
+inline constexpr Global<Tally> tally{"bodies.tally"};
+
+inline constexpr Account placed{"ledger.bodies_placed"};
+inline constexpr Account exchanged{"ledger.bodies_terrain"};
+inline constexpr Account detonated{"ledger.bodies_detonated"};
+
+}  // namespace retick::bodies

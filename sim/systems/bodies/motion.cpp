@@ -1,0 +1,243 @@
+#include "sim/systems/bodies/motion.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/systems/bodies/collide.hpp"
+#include "sim/systems/bodies/loads.hpp"
+#include "sim/systems/bodies/solver.hpp"
+
+namespace retick::bodies {
+namespace {
+
+constexpr std::uint32_t rest_ticks = ticks_per_second / 2;
+/// A grabbed body closes this share of the way to its goal in a substep, and loses as much of its spin.
+constexpr Real grab_share = one / 8;
+/// Islands are solved in tasks of at least this many bodies.
+constexpr std::size_t moves_per_task = 32;
+/// A body whose velocity the solver changed by more is checked against the terrain, by this many of its slabs.
+constexpr Real unforeseen_travel = one / 16;
+constexpr std::size_t guarded_slabs = 8;
+
+struct Island {
+    std::vector<Slot> slots;
+    std::vector<Link*> links;
+};
+
+struct Solvers {
+    std::vector<Solver> by_task;
+};
+
+void accelerate(const Rules& rules, Mover& mover) {
+    Body& body = mover.body;
+    body.velocity.z -= rules.gravity * mover.shape->gravity_scale;
+    if (body.hold == Hold::grabbed) {
+        // It comes no faster than it can brake.
+        const Vector way = body.goal - body.position;
+        const Vector wanted = limited(way * grab_share, sqrt(rules.grab_acceleration * length(way)));
+        body.velocity += limited(wanted - body.velocity, rules.grab_acceleration);
+        body.spin -= body.spin * grab_share;
+    }
+    body.velocity = rules.allowed_velocity(body.velocity);
+    body.spin = rules.allowed_spin(body.spin);
+}
+
+void apply_force(const Rules& rules, Mover& mover, const Force& force) {
+    const Shape& shape = *mover.shape;
+    const std::vector<std::int32_t> cells = shape.cells_in(force.patch.box());
+    if (cells.empty() || !mover.moves()) return;
+    Vector moment;
+    Real share;
+    for (const std::int32_t cell : cells) {
+        moment += shape.arm(cell) * shape.shares[cell];
+        share += shape.shares[cell];
+    }
+    const Vector change = rules.allowed_velocity(force.impulse / shape.mass);
+    const Vector torque = cross(mover.axes * (moment / share), change);
+    mover.body.velocity += change;
+    mover.body.spin += mover.inverse_inertia * torque;
+    if (rules.fracture) mover.loads.push_back({force.patch.box(), mover.to_local * change, mover.to_local * torque});
+}
+
+Slot root_of(Stage& stage, Slot slot) {
+    while (stage.movers[slot].island != slot) {
+        Slot& parent = stage.movers[slot].island;
+        parent = stage.movers[parent].island;
+        slot = parent;
+    }
+    return slot;
+}
+
+std::vector<Island> find_islands(Stage& stage) {
+    const auto count = static_cast<Slot>(stage.movers.size());
+    const auto join = [&](Slot a, Slot b) {
+        if (!stage.movers[a].moves() || !stage.movers[b].moves()) return;
+        const Slot first = root_of(stage, a);
+        const Slot second = root_of(stage, b);
+        stage.movers[std::max(first, second)].island = std::min(first, second);
+    };
+    for (Slot slot = 0; slot < count; ++slot) stage.movers[slot].island = slot;
+    for (Slot slot = 0; slot < count; ++slot) {
+        for (const Manifold& manifold : stage.movers[slot].manifolds) join(slot, manifold.other);
+    }
+    for (const Link& link : stage.links) {
+        if (!link.is_broken) join(link.slots[0], link.slots[1]);
+    }
+    std::vector<Island> islands;
+    std::vector<std::size_t> index_of(count);
+    for (Slot slot = 0; slot < count; ++slot) {
+        if (!stage.movers[slot].moves()) continue;
+        const Slot root = stage.movers[slot].island = root_of(stage, slot);
+        if (root == slot) islands.emplace_back();
+        index_of[slot] = root == slot ? islands.size() - 1 : index_of[root];
+        islands[index_of[slot]].slots.push_back(slot);
+    }
+    for (Link& link : stage.links) {
+        const Slot end = link.slots[stage.movers[link.slots[0]].moves() ? 0 : 1];
+        if (!link.is_broken && stage.movers[end].moves()) islands[index_of[end]].links.push_back(&link);
+    }
+    return islands;
+}
+
+/// A body that was struck in this substep has no contacts for where it now goes. It stops short of putting the middle
+/// of a slab into terrain, and meets that terrain in the next substep.
+Vector safe_travel(const Solids& solids, const Mover& mover) {
+    const Vector& travel = mover.body.velocity;
+    if (rough_length(travel - mover.searched_velocity) < unforeseen_travel) return travel;
+    const int steps = (rough_length(travel) * 2).floor() + 1;
+    const Vector stride = travel / steps;
+    int free_steps = steps;
+    for (const Slab& slab : std::span(mover.shape->slabs).first(std::min(mover.shape->slabs.size(), guarded_slabs))) {
+        const Vector start = mover.body.position + mover.axes * slab.centre;
+        if (solids.blocks(start.cell())) continue;
+        for (int step = 1; step <= free_steps; ++step) {
+            if (solids.blocks((start + stride * step).cell())) free_steps = step - 1;
+        }
+    }
+    return free_steps == steps ? travel : stride * free_steps;
+}
+
+bool is_slow(const Mover& mover, Real speed) {
+    const Body& body = mover.body;
+    return rough_length(body.velocity) <= speed * 2 &&
+           length(body.velocity) + length(body.spin) * mover.shape->radius <= speed;
+}
+
+void solve_island(const Store& store, const Solids& solids, Stage& stage, const Island& island, Solver& solver) {
+    const Rules& rules = store.rules;
+    solver.solve(rules, stage, island.slots, island.links);
+    for (const Slot slot : island.slots) {
+        Mover& mover = stage.movers[slot];
+        Body& body = mover.body;
+        body.position = lowest(highest(body.position + safe_travel(solids, mover), {}), Vector::of(rules.world.size));
+        body.rotation = body.rotation.turned(body.spin);
+        if (!is_slow(mover, rules.sleep_speed)) body.moved_at = store.now();
+    }
+    solver.relax(rules, stage, island.slots);
+}
+
+void solve_islands(const Store& store, Stage& stage) {
+    const std::vector<Island> islands = find_islands(stage);
+    std::vector<std::size_t> starts;
+    std::size_t bodies = moves_per_task;
+    for (std::size_t index = 0; index < islands.size(); bodies += islands[index++].slots.size()) {
+        if (bodies < moves_per_task) continue;
+        starts.push_back(index);
+        bodies = 0;
+    }
+    const std::size_t tasks = starts.size();
+    starts.push_back(islands.size());
+    std::vector<Solver>& solvers = store.tick.cache<Solvers>().by_task;
+    solvers.resize(std::max(solvers.size(), tasks));
+    std::vector<std::int64_t> work(tasks);
+    const Solids solids(store.tick);
+    store.tick.parallel_for(tasks, [&](std::size_t task) {
+        for (std::size_t index = starts[task]; index < starts[task + 1]; ++index) {
+            solve_island(store, solids, stage, islands[index], solvers[task]);
+            work[task] += solvers[task].work();
+        }
+    });
+    store.tick.count("solver_rows", std::accumulate(work.begin(), work.end(), std::int64_t{0}));
+}
+
+void break_links(const Store& store, Stage& stage) {
+    for (Link& link : stage.links) {
+        Mover& first = stage.movers[link.slots[0]];
+        Mover& second = stage.movers[link.slots[1]];
+        if (link.is_broken || (!first.moves() && !second.moves())) continue;
+        const Real mass = first.moves() ? first.shape->mass * impulse_shares(first, second)[0] : second.shape->mass;
+        const auto exceeds = [&](const Vector& borne, Real limit) {
+            return limit > zero && capped_product(length(borne), mass) > limit;
+        };
+        const Joint& joint = link.joint;
+        link.is_broken = exceeds(joint.impulse, joint.impulse_max) || exceeds(joint.twist, joint.twist_max);
+        if (link.is_broken) first.body.moved_at = second.body.moved_at = store.now();
+    }
+}
+
+void finish_substep(const Store& store, Stage& stage) {
+    std::int64_t points = 0;
+    for (Mover& mover : stage.movers) {
+        if (!mover.moves()) continue;
+        mover.orient(store.rules);
+        mover.contacts.clear();
+        for (const Manifold& manifold : mover.manifolds) {
+            points += manifold.count;
+            // An impact is over: starting the next substep with its impulse would throw the bodies apart.
+            if (manifold.approach <= store.rules.bounce_speed && manifold.total_push() > zero)
+                mover.contacts.push_back(manifold.contact);
+        }
+    }
+    store.tick.count("contacts", points);
+}
+
+void substep(const Store& store, Stage& stage) {
+    store.forces.for_each([&](RowId /*id*/, const Force& force) {
+        const Slot slot = stage.slot_of(force.body);
+        if (slot != world_slot) apply_force(store.rules, stage.movers[slot], force);
+    });
+    std::vector<std::uint8_t> is_accelerated(stage.movers.size());
+    do {
+        for (Slot slot = 0; slot < stage.movers.size(); ++slot) {
+            if (stage.movers[slot].moves() && std::exchange(is_accelerated[slot], 1) == 0)
+                accelerate(store.rules, stage.movers[slot]);
+        }
+    } while (find_partners(store, stage));
+    find_manifolds(store, stage);
+    solve_islands(store, stage);
+    if (store.rules.fracture) record_loads(store.rules, stage);
+    break_links(store, stage);
+    finish_substep(store, stage);
+}
+
+}  // namespace
+
+void move_bodies(const Store& store, Stage& stage) {
+    for (int step = 0; step < substeps; ++step) substep(store, stage);
+    for (Mover& mover : stage.movers) {
+        if (mover.moves()) mover.body.bounds = Extent::of(bounds_of(*mover.shape, mover.body.position, mover.axes));
+    }
+    for (const RowId id : store.forces.ids()) {
+        Force& force = store.forces.edit(id);
+        const Slot slot = stage.slot_of(force.body);
+        stage.movers[slot].body.moved_at = store.now();
+        if (--force.ticks <= 0 || slot == world_slot) store.forces.erase(id);
+    }
+}
+
+void sleep_islands(const Store& store, Stage& stage) {
+    if (!store.rules.sleeps) return;
+    std::vector<std::uint8_t> is_restless(stage.movers.size());
+    for (const Mover& mover : stage.movers) {
+        const Body& body = mover.body;
+        if (store.now() - body.moved_at < rest_ticks || body.hold == Hold::grabbed || body.breaks_at != 0)
+            is_restless[mover.island] = 1;
+    }
+    for (Mover& mover : stage.movers) {
+        if (!mover.moves() || is_restless[mover.island] != 0) continue;
+        mover.body.island = stage.movers[mover.island].id;
+        mover.body.velocity = mover.body.spin = {};
+    }
+}
+
+}  // namespace retick::bodies

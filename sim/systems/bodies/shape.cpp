@@ -1,0 +1,188 @@
+#include "sim/systems/bodies/shape.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace retick::bodies {
+namespace {
+
+/// Each moment of inertia is raised by the sum of all three over this, so that a thin rod's can be inverted.
+constexpr std::int64_t inertia_spread_max = 1 << 15;
+
+void merge_along(std::vector<Slab>& slabs, int axis) {
+    const auto along = int3_parts[axis];
+    const auto first = int3_parts[(axis + 1) % 3];
+    const auto second = int3_parts[(axis + 2) % 3];
+    const auto section = [&](const Slab& slab) {
+        const Box& box = slab.cells;
+        return std::tuple(box.low.*first, box.high.*first, box.low.*second, box.high.*second, slab.material);
+    };
+    std::ranges::stable_sort(slabs, {},
+                             [&](const Slab& slab) { return std::pair(section(slab), slab.cells.low.*along); });
+    std::size_t kept = 0;
+    for (const Slab& slab : slabs) {
+        if (kept > 0 && section(slabs[kept - 1]) == section(slab) &&
+            slabs[kept - 1].cells.high.*along + 1 == slab.cells.low.*along) {
+            slabs[kept - 1].cells.high = slab.cells.high;
+        } else {
+            slabs[kept++] = slab;
+        }
+    }
+    slabs.resize(kept);
+}
+
+void link_cells(Shape& shape) {
+    const std::size_t count = shape.cells.size();
+    shape.neighbours.assign(count, {Shape::none, Shape::none, Shape::none, Shape::none, Shape::none, Shape::none});
+    shape.thickness.assign(count, {1, 1, 1});
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto along = int3_parts[axis];
+        Int3 step;
+        step.*along = 1;
+        // The cells are sorted, so the search for each one's neighbour goes on from the last.
+        for (std::size_t cell = 0, next = 0; cell < count; ++cell) {
+            const Int3 wanted = shape.cells[cell].at() + step;
+            next = std::max(next, cell + 1);
+            while (next < count && shape.cells[next].at() < wanted) ++next;
+            if (next == count || shape.cells[next].at() != wanted) continue;
+            shape.neighbours[cell][2 * axis + 1] = static_cast<std::int32_t>(next);
+            shape.neighbours[next][2 * axis] = static_cast<std::int32_t>(cell);
+            shape.thickness[next].*along = shape.thickness[cell].*along + 1;
+        }
+        for (std::size_t cell = count; cell-- > 0;) {
+            const std::int32_t next = shape.neighbours[cell][2 * axis + 1];
+            if (next != Shape::none) shape.thickness[cell].*along = shape.thickness[next].*along;
+        }
+    }
+}
+
+void weigh(Shape& shape, const Rules& rules) {
+    Real total;
+    Int128 pull = 0;
+    std::array<Int128, 3> moment{};
+    shape.least_strength = huge;
+    for (const Cell& cell : shape.cells) {
+        const Substance& substance = rules[cell.material()];
+        total += substance.density;
+        pull += wide_product(substance.density, substance.gravity_scale);
+        const Vector place = Vector::centre_of(cell.at()) * shape.side;
+        for (int axis = 0; axis < 3; ++axis) moment[axis] += wide_product(substance.density, place[axis]);
+        shape.least_strength = std::min(shape.least_strength, substance.strength);
+        shape.bounds = shape.bounds.joined({cell.at(), cell.at()});
+    }
+    const auto mean = [&](Int128 sum) { return capped(divide_rounded<Int128>(sum, total.raw)); };
+    shape.mass = total * (shape.side * shape.side * shape.side);
+    shape.gravity_scale = mean(pull);
+    shape.centre = {mean(moment[0]), mean(moment[1]), mean(moment[2])};
+
+    std::array<std::array<Int128, 3>, 3> spread{};
+    Int128 furthest = 0;
+    for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
+        const Real density = rules[shape.cells[cell].material()].density;
+        const Vector arm = shape.arm(cell);
+        shape.shares.push_back(density / total);
+        const Vector corner = abs(arm) + Vector::all(shape.side / 2);
+        furthest = std::max(furthest, wide_dot(corner, corner));
+        for (int row = 0; row < 3; ++row) {
+            for (int column = 0; column < 3; ++column)
+                spread[row][column] += wide_product(density, arm[row] * arm[column]);
+        }
+    }
+    shape.radius = wide_sqrt(furthest);
+    const Real trace = mean(spread[0][0] + spread[1][1] + spread[2][2]);
+    for (int row = 0; row < 3; ++row) {
+        for (int column = 0; column < 3; ++column) shape.inertia[row][column] = -mean(spread[row][column]);
+        shape.inertia[row][row] += trace + shape.side * shape.side / 6 + trace * 2 / inertia_spread_max;
+    }
+    shape.inverse_inertia = inverted(shape.inertia);
+}
+
+void find_slabs(Shape& shape, const Rules& rules) {
+    const auto is_solid = [&](const Cell& cell) { return rules[cell.material()].solid; };
+    const bool has_solid = std::ranges::any_of(shape.cells, is_solid);
+    for (const Cell& cell : shape.cells) {
+        if (has_solid && !is_solid(cell)) continue;
+        Slab* last = shape.slabs.empty() ? nullptr : &shape.slabs.back();
+        if (last != nullptr && last->material == cell.material() && last->cells.high + Int3{0, 0, 1} == cell.at()) {
+            last->cells.high = cell.at();
+        } else {
+            shape.slabs.push_back({{cell.at(), cell.at()}, cell.material()});
+        }
+    }
+    merge_slabs(shape.slabs, shape.side, shape.centre);
+    std::ranges::stable_sort(shape.slabs, {}, [](const Slab& slab) { return -slab.cells.volume(); });
+}
+
+}  // namespace
+
+void merge_slabs(std::vector<Slab>& slabs, Real side, const Vector& origin) {
+    merge_along(slabs, 1);
+    merge_along(slabs, 0);
+    for (Slab& slab : slabs) {
+        slab.centre = Vector::centre_of(slab.cells) * side - origin;
+        slab.half = Vector::of(slab.cells.size()) * side / 2;
+        slab.key = static_cast<std::uint32_t>(Random(0, "slab").at(slab.cells.low).bits());
+    }
+}
+
+Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& rules)
+    : cells(sorted_cells.begin(), sorted_cells.end()),
+      grade(cell_grade),
+      side(Real::ratio(cell_grade, world_grade)),
+      per_side(one / side) {
+    RETICK_ASSERT(!cells.empty(), "a body has no cells");
+    link_cells(*this);
+    weigh(*this, rules);
+    find_slabs(*this, rules);
+    middle = Vector::centre_of(bounds) * side - centre;
+    half = Vector::of(bounds.size()) * side / 2;
+}
+
+std::int32_t Shape::find(Int3 at) const {
+    if (!bounds.contains(at)) return none;
+    const auto found = std::ranges::partition_point(cells, [&](const Cell& cell) { return cell.at() < at; });
+    return found != cells.end() && found->at() == at ? static_cast<std::int32_t>(found - cells.begin()) : none;
+}
+
+std::vector<std::int32_t> Shape::cells_in(const Box& box) const {
+    std::vector<std::int32_t> found;
+    auto cell = std::ranges::partition_point(cells, [&](const Cell& each) { return each.at() < box.low; });
+    for (; cell != cells.end() && cell->at() <= box.high; ++cell) {
+        if (box.contains(cell->at())) found.push_back(static_cast<std::int32_t>(cell - cells.begin()));
+    }
+    return found;
+}
+
+std::int32_t Shape::nearest_cell(const Vector& point) const {
+    const auto distance = [&](std::size_t cell) {
+        const Vector offset = arm(cell) - point;
+        return wide_dot(offset, offset);
+    };
+    std::size_t nearest = 0;
+    for (std::size_t cell = 1; cell < cells.size(); ++cell) {
+        if (distance(cell) < distance(nearest)) nearest = cell;
+    }
+    return static_cast<std::int32_t>(nearest);
+}
+
+std::vector<std::vector<std::int32_t>> connected_parts(const Shape& shape, std::span<const std::uint8_t> removed) {
+    std::vector<std::uint8_t> seen(removed.begin(), removed.end());
+    std::vector<std::vector<std::int32_t>> parts;
+    for (std::size_t first = 0; first < seen.size(); ++first) {
+        if (seen[first] != 0) continue;
+        seen[first] = 1;
+        std::vector<std::int32_t> part{static_cast<std::int32_t>(first)};
+        for (std::size_t next = 0; next < part.size(); ++next) {
+            for (const std::int32_t neighbour : shape.neighbours[part[next]]) {
+                if (neighbour == Shape::none || seen[neighbour] != 0) continue;
+                seen[neighbour] = 1;
+                part.push_back(neighbour);
+            }
+        }
+        std::ranges::stable_sort(part);
+        parts.push_back(std::move(part));
+    }
+    return parts;
+}
+
+}  // namespace retick::bodies

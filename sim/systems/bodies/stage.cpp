@@ -1,0 +1,111 @@
+#include "sim/systems/bodies/stage.hpp"
+
+#include <algorithm>
+
+namespace retick::bodies {
+namespace {
+
+void begin_stepping(const Store& store, Mover& mover) {
+    mover.was_stepped = true;
+    const std::span<const Contact> contacts = store.contacts.get(mover.id);
+    mover.contacts.assign(contacts.begin(), contacts.end());
+}
+
+bool is_buried(const Solids& solids, const Mover& mover) {
+    return solids.is_terrain((mover.body.position + mover.axes * mover.shape->slabs.front().centre).cell());
+}
+
+}  // namespace
+
+void Mover::orient(const Rules& rules) {
+    axes = body.rotation.matrix();
+    to_local = transposed(axes);
+    if (!moves()) {
+        inverse_inertia = {};
+    } else if (rules.planar) {
+        inverse_inertia = {{{{}, Vector::along(1, one / shape->inertia[1].y), {}}}};
+    } else {
+        inverse_inertia = times_transposed(times_transposed(axes, shape->inverse_inertia), axes);
+    }
+}
+
+std::array<Real, 2> impulse_shares(const Mover& first, const Mover& second) {
+    if (!first.moves() || !second.moves()) return {first.moves() ? one : zero, second.moves() ? one : zero};
+    const Real share = second.shape->mass / (first.shape->mass + second.shape->mass);
+    return {share, one - share};
+}
+
+void Stage::load(const Store& store) {
+    const Solids solids(store.tick);
+    ground.refresh(store.tick);
+    const std::vector<RowId> ids = store.bodies.ids();
+    movers.resize(ids.size() + 1);
+    movers[world_slot].body.hold = Hold::fixed;
+    movers[world_slot].orient(store.rules);
+    for (Slot slot = 1; slot < movers.size(); ++slot) {
+        Mover& mover = movers[slot];
+        mover.id = ids[slot - 1];
+        mover.body = *store.bodies.find(mover.id);
+        mover.shape = store.shape(mover.id);
+        mover.orient(store.rules);
+        mover.island = slot;
+        mover.was_stepped = false;
+        mover.manifolds.clear();
+        mover.contacts.clear();
+        mover.loads.clear();
+        if (!mover.moves()) continue;
+        begin_stepping(store, mover);
+        if (!is_buried(solids, mover)) continue;
+        mover.body.hold = Hold::buried;
+        mover.body.velocity = mover.body.spin = {};
+        mover.contacts.clear();
+    }
+    links.clear();
+    store.joints.for_each([&](RowId id, const Joint& joint) {
+        links.push_back({id, joint, {slot_of(joint.ends[0]), slot_of(joint.ends[1])}});
+    });
+    impacts.clear();
+    sleepers.clear();
+}
+
+void Stage::save(const Store& store) const {
+    for (const Mover& mover : movers) {
+        if (!mover.was_stepped) continue;
+        store.bodies.set(mover.id, mover.body);
+        if (!mover.contacts.empty() || !store.contacts.get(mover.id).empty())
+            store.contacts.set(mover.id, mover.contacts);
+    }
+    for (const Link& link : links) {
+        if (link.is_broken) {
+            store.joints.erase(link.id);
+            store.add_to_tally(&Tally::joints_broken, 1);
+        } else {
+            store.joints.set(link.id, link.joint);
+        }
+    }
+}
+
+Slot Stage::slot_of(RowId id) const {
+    const auto found = std::ranges::lower_bound(movers, id, {}, &Mover::id);
+    return found != movers.end() && found->id == id ? static_cast<Slot>(found - movers.begin()) : world_slot;
+}
+
+void Stage::wake(const Store& store, Slot slot) {
+    const RowId island = movers[slot].body.island;
+    if (island == 0) return;
+    if (sleepers.empty()) {
+        for (Slot each = 1; each < movers.size(); ++each) {
+            if (movers[each].body.island != 0) sleepers.emplace_back(movers[each].body.island, each);
+        }
+        std::ranges::stable_sort(sleepers);
+    }
+    for (const auto& sleeper : std::ranges::equal_range(sleepers, island, {}, &std::pair<RowId, Slot>::first)) {
+        Mover& mover = movers[sleeper.second];
+        mover.body.island = 0;
+        mover.body.moved_at = store.now();
+        mover.orient(store.rules);
+        begin_stepping(store, mover);
+    }
+}
+
+}  // namespace retick::bodies

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sim/systems/bodies/ground.hpp"
+#include "sim/systems/bodies/store.hpp"
+
+namespace retick::bodies {
+
+/// An index into `Stage::movers`.
+using Slot = std::uint32_t;
+/// The terrain and the walls, as a body that never moves.
+inline constexpr Slot world_slot = 0;
+
+/// Two slabs that touch in this substep. Directions are the world's.
+struct Manifold {
+    Slot other = world_slot;
+    int count = 0;
+    /// Towards the body that keeps the manifold.
+    Vector normal;
+    /// From its centre of mass to each point.
+    std::array<Vector, contact_points_max> arms;
+    /// Added to an arm, it gives the other body's.
+    Vector to_other_arm;
+    std::array<Real, contact_points_max> gaps;
+    Meeting meeting;
+    /// The impulses: last substep's before it is solved, and this one's afterwards.
+    Contact contact;
+    /// How fast they met, if they pushed each other.
+    Real approach;
+
+    Vector mean_arm() const {
+        Vector sum;
+        for (int point = 0; point < count; ++point) sum += arms[point];
+        return count == 1 ? sum : count == 2 ? sum / 2 : count == 3 ? sum / 3 : sum / 4;
+    }
+    Real total_push() const { return contact.pushes[0] + contact.pushes[1] + contact.pushes[2] + contact.pushes[3]; }
+};
+
+/// The other thing, and whether it acts through a joint.
+using Source = std::pair<Slot, bool>;
+
+/// What a body bore in a substep, along its own axes and as a change of its own speed.
+struct Load {
+    /// The cells that share it.
+    Box patch;
+    Vector force;
+    /// About the centre of mass.
+    Vector torque;
+    int crack_ticks = 0;
+    bool is_impact = false;
+    /// A rigid body cannot tell how its contacts with one thing, or its joints to it, share their friction and torque,
+    /// and the solver's choice may set them against each other. So loads of one `source` pool all but their `press`.
+    std::optional<Source> source;
+    /// The part of the force that is along a contact's normal.
+    Vector press;
+};
+
+/// A fast meeting, of which a body that breaks gives part back.
+struct Impact {
+    std::array<Slot, 2> slots{};
+    std::array<Vector, 2> arms;
+    Vector normal;
+    Real approach;
+    Real push;
+};
+
+/// A body while it is stepped.
+struct Mover {
+    RowId id = 0;
+    Body body;
+    /// Null for the world.
+    std::shared_ptr<const Shape> shape;
+    /// From its directions to the world's, and back.
+    Matrix axes;
+    Matrix to_local;
+    /// Along the world's axes, for a mass of 1. It is only kept while the body is awake.
+    Matrix inverse_inertia;
+    /// Contacts were looked for along this velocity, and this far around it, in these voxels.
+    Vector searched_velocity;
+    Real margin;
+    Box searched;
+    /// The lowest slot among those that it touches or is joined to, however indirectly.
+    Slot island = 0;
+    /// Its place among the motions of the solver of its island.
+    std::uint32_t motion = 0;
+    /// Whether its row and contacts are to be written back.
+    bool was_stepped = false;
+    std::vector<Slot> partners;
+    std::vector<Manifold> manifolds;
+    std::vector<Contact> contacts;
+    std::vector<Load> loads;
+
+    bool moves() const { return body.is_awake(); }
+    Vector velocity_at(const Vector& arm) const { return body.velocity + cross(body.spin, arm); }
+    /// The place in its grid of a point of the world.
+    Int3 place_of(const Vector& point) const { return shape->place_of(to_local * (point - body.position)); }
+    /// Derives the matrices from the rotation.
+    void orient(const Rules& rules);
+};
+
+/// A joint while it is stepped.
+struct Link {
+    RowId id = 0;
+    Joint joint;
+    std::array<Slot, 2> slots{};
+    bool is_broken = false;
+};
+
+/// What each of two bodies gains from an impulse that is divided by their reduced mass.
+std::array<Real, 2> impulse_shares(const Mover& first, const Mover& second);
+
+/// All bodies and joints in the form in which they are stepped. It is kept between ticks only for its memory.
+struct Stage {
+    void load(const Store& store);
+    /// Writes back what was stepped.
+    void save(const Store& store) const;
+    /// The world's for an id of no body.
+    Slot slot_of(RowId id) const;
+    /// Wakes a body with all that sleep with it.
+    void wake(const Store& store, Slot slot);
+
+    /// The world, then the bodies in order of id.
+    std::vector<Mover> movers;
+    std::vector<Link> links;
+    std::vector<Impact> impacts;
+    /// Those that slept when the first was woken, by `Body::island`, so that waking many does not visit all for each.
+    std::vector<std::pair<RowId, Slot>> sleepers;
+    Ground ground;
+};
+
+}  // namespace retick::bodies

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "sim/systems/bodies/shape.hpp"
+
+namespace retick::bodies {
+
+/// The shapes of the bodies in one state, each made when it is first asked for.
+class Shapes {
+public:
+    /// Forgets the shapes whose cells were written since the last call.
+    void refresh(const View& view);
+    const std::shared_ptr<const Shape>& of(const View& view, RowId id, const Body& body);
+    void keep(RowId id, std::shared_ptr<const Shape> shape) { by_id_[id] = std::move(shape); }
+
+private:
+    Cursor seen_;
+    std::map<RowId, std::shared_ptr<const Shape>> by_id_;
+};
+
+/// The fields of `bodies` in one of its turns, with the changes that must keep several of them in step.
+class Store {
+public:
+    explicit Store(Tick& turn);
+
+    std::uint32_t now() const { return static_cast<std::uint32_t>(tick.number()); }
+    const std::shared_ptr<const Shape>& shape(RowId id) const { return shapes_.of(tick, id, *bodies.find(id)); }
+    /// How many more bodies there may be.
+    std::int64_t room() const;
+
+    /// Writes a body that is awake, with its cells. An id of 0 makes a new one. The caller books the matter.
+    RowId put(RowId id, Body body, std::shared_ptr<const Shape> shape) const;
+    /// Removes a body with its joints, and wakes what may have rested on it. The caller books the matter.
+    void erase(RowId id) const;
+    /// Wakes a body and all that sleep with it. An id of no body is ignored.
+    void wake(RowId id) const;
+    /// Wakes the bodies and debris that touch a box of voxels, and lets buried bodies try again.
+    void wake_near(const Box& voxels) const;
+    void add_dust(MaterialId material, std::int64_t matter) const;
+    void add_to_tally(std::int64_t Tally::*member, std::int64_t amount) const;
+
+    Tick& tick;
+    const Rules& rules;
+    Table<Body>::Writer bodies;
+    Blob<Strain>::Writer strains;
+    Blob<Contact>::Writer contacts;
+    Table<Joint>::Writer joints;
+    Table<Force>::Writer forces;
+    Table<Blast>::Writer blasts;
+    Table<Piece>::Writer debris;
+
+private:
+    /// They are in order.
+    void wake_islands(std::span<const RowId> islands) const;
+
+    Shapes& shapes_;
+};
+
+std::int64_t dust_of(const View& view, MaterialId material);
+
+/// What a body stores of its name. Letter case does not count.
+std::uint64_t key_of_name(std::string_view name);
+/// The body with a name, or 0.
+RowId body_named(const View& view, std::string_view name);
+
+}  // namespace retick::bodies

@@ -1,0 +1,53 @@
+#include "sim/systems/collapse/rules.hpp"
+
+#include <algorithm>
+
+namespace retick::collapse {
+namespace {
+
+std::array<Role, Materials::id_count> read_roles(Setup& setup) {
+    const auto& materials = setup.shared<Materials>();
+    // In the order of Role.
+    const std::vector<std::string> names{"bearing", "leafy", "rooted"};
+    std::vector<Parameter> parameters;
+    for (const std::string& material : materials.names()) {
+        const Value usual = materials.named(material).solid ? names[0] : names[1];
+        parameters.push_back(Parameter::choice(material, names, "how it is held up").otherwise(usual));
+    }
+    const Value table = setup.check(setup.data("support"), parameters, "[support]");
+    std::array<Role, Materials::id_count> roles{};
+    for (const std::string& material : materials.names()) {
+        roles[materials.named(material).id] =
+            static_cast<Role>(std::ranges::find(names, table[material].text()) - names.begin());
+    }
+    roles[air] = Role::none;
+    return roles;
+}
+
+}  // namespace
+
+Rules::Rules(Setup& setup) : roles(read_roles(setup)) {
+    const auto count = [&](std::string name, int least, int usual, std::string unit, std::string about) {
+        constexpr int count_max = 1 << 20;
+        return setup
+            .setting(Parameter::integer(std::move(name), least, count_max, std::move(unit), std::move(about))
+                         .otherwise(usual))
+            .integer();
+    };
+    search_limit =
+        count("search_limit", 1, 32768, "voxels", "a chunk of this size counts as held; more costs time at each cut");
+    leafy_limit = count("leafy_limit", 0, 64, "voxels", "loose foliage of up to this size stays where it is");
+    pieces_max = count("pieces", 0, 4096, "", "the most pieces of debris at once; any more vanish");
+    const World& world = setup.world();
+    gravity = world.voxels_per_tick(world.gravity / ticks_per_second);
+    burst = world.voxels_per_tick(
+        setup
+            .setting(Parameter::number("burst", 0, 5, "m/s", "the most sideways speed that debris starts with")
+                         .otherwise("0.5"))
+            .number());
+    settles =
+        setup.setting(Parameter::flag("settle", "whether debris lands as rubble; if not, it vanishes").otherwise(true))
+            .flag();
+}
+
+}  // namespace retick::collapse

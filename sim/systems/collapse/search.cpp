@@ -1,0 +1,168 @@
+#include "sim/systems/collapse/search.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/space/voxels.hpp"
+
+namespace retick::collapse {
+namespace {
+
+constexpr Int3 up{0, 0, 1};
+/// A fill takes the last one first. It so heads for the floor, and most fills end after a few dozen voxels.
+constexpr std::array<Int3, 6> sides{{up, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, -1}}};
+
+enum class Mark : std::uint8_t { unseen, in_fill, held, loose };
+
+/// A mark for each voxel of the world, stored only for the leaves that are asked for.
+class Marks {
+public:
+    explicit Marks(const Layout& layout) : layout_(layout) {}
+
+    Mark& operator[](Int3 cell) {
+        const ChunkId leaf = layout_.leaf_of(cell);
+        if (last_ == nullptr || leaf != last_leaf_) last_ = leaves_[leaf].data();
+        last_leaf_ = leaf;
+        return last_[Layout::index_in_leaf(cell)];
+    }
+
+private:
+    Layout layout_;
+    std::map<ChunkId, std::array<Mark, leaf_cells>> leaves_;
+    ChunkId last_leaf_ = 0;
+    Mark* last_ = nullptr;
+};
+
+/// Calls `visit(cell within, cell outside)` for each face of a box's surface.
+template <class Visit>
+void for_each_face(const Box& box, Visit&& visit) {
+    for (const Int3 side : sides) {
+        const Int3 inward = Int3{side.x * (box.size().x - 1), side.y * (box.size().y - 1), side.z * (box.size().z - 1)};
+        box.clipped({box.low + inward, box.high + inward}).for_each([&](Int3 cell) { visit(cell, cell + side); });
+    }
+}
+
+class Search {
+public:
+    Search(const View& view, const Rules& rules) : voxels_(view), rules_(&rules), marks_(voxels_.materials.layout()) {}
+
+    Findings run(std::span<const Cut> around) && {
+        // All that bears comes first, because whether foliage is held depends on what of that falls.
+        for (const Cut& cut : around) {
+            for_each_bared(cut, Role::bearing, [&](Int3 seed) { keep(fill(seed), cut.stroke); });
+        }
+        for (Detached& chunk : found_.chunks) take_plants(chunk);
+        for (const Cut& cut : around) {
+            for_each_bared(cut, Role::leafy, [&](Int3 seed) {
+                const std::vector<Int3> cells = fill(seed);
+                if (cells.size() > rules_->leafy_limit) keep(cells, cut.stroke);
+            });
+            uproot(cut);
+        }
+        for (Detached& chunk : found_.chunks) {
+            std::ranges::stable_sort(chunk.voxels, {}, &LooseVoxel::at);
+            for (const LooseVoxel& loose : chunk.voxels) chunk.bounds = chunk.bounds.joined({loose.at, loose.at});
+        }
+        return std::move(found_);
+    }
+
+private:
+    Role role_at(Int3 cell) const { return rules_->roles[voxels_.materials.at(cell)]; }
+    static bool can_hold(Role holder, Role held) { return holder == Role::bearing || holder == held; }
+
+    /// Visits the voxels of a role that the cut could hold, that it no longer does, and that no fill has reached.
+    template <class Visit>
+    void for_each_bared(const Cut& cut, Role role, Visit&& visit) {
+        if (!can_hold(rules_->roles[static_cast<MaterialId>(cut.material)], role)) return;
+        for_each_face({cut.low, cut.high}, [&](Int3 within, Int3 outside) {
+            if (role_at(outside) == role && !can_hold(role_at(within), role) && marks_[outside] == Mark::unseen)
+                visit(outside);
+        });
+    }
+
+    /// The voxels of the seed's role that are joined to it, or none if they are held.
+    std::vector<Int3> fill(Int3 seed) {
+        const Role role = role_at(seed);
+        std::vector<Int3> cells{seed};
+        std::vector<Int3> open{seed};
+        marks_[seed] = Mark::in_fill;
+        bool is_held = false;
+        while (!open.empty() && !is_held) {
+            const Int3 cell = open.back();
+            open.pop_back();
+            for (const Int3 side : sides) {
+                const Int3 next = cell + side;
+                const Role next_role = role_at(next);
+                if (!can_hold(next_role, role)) continue;
+                Mark& mark = marks_[next];
+                is_held = is_held || mark == Mark::held || (next_role != role && mark != Mark::loose);
+                if (next_role != role || mark != Mark::unseen) continue;
+                mark = Mark::in_fill;
+                cells.push_back(next);
+                open.push_back(next);
+            }
+            is_held = is_held || cell.z == 0 || cells.size() >= rules_->search_limit;
+        }
+        found_.voxels_visited += std::ssize(cells);
+        for (const Int3 cell : cells) marks_[cell] = is_held ? Mark::held : Mark::loose;
+        if (is_held) cells.clear();
+        return cells;
+    }
+
+    /// The plant that grows from a voxel up, as far as nothing has taken it yet.
+    std::vector<Int3> take_stalk(Int3 root) {
+        std::vector<Int3> cells;
+        for (Int3 cell = root; role_at(cell) == Role::rooted && marks_[cell] == Mark::unseen; cell = cell + up) {
+            marks_[cell] = Mark::loose;
+            cells.push_back(cell);
+        }
+        return cells;
+    }
+
+    void add(Detached& chunk, const std::vector<Int3>& cells) const {
+        for (const Int3 cell : cells) chunk.voxels.push_back({cell, voxels_.at(cell)});
+    }
+
+    void keep(const std::vector<Int3>& cells, terrain::StrokeId stroke) {
+        if (!cells.empty()) add(found_.chunks.emplace_back(Detached{.stroke = stroke}), cells);
+    }
+
+    /// Adds what grows on a chunk and hangs on nothing that stands.
+    void take_plants(Detached& chunk) {
+        const std::size_t bearing_count = chunk.voxels.size();
+        for (std::size_t index = 0; index < bearing_count; ++index) {
+            const Int3 cell = chunk.voxels[index].at;
+            add(chunk, take_stalk(cell + up));
+            for (const Int3 side : sides) {
+                if (role_at(cell + side) == Role::leafy && marks_[cell + side] == Mark::unseen)
+                    add(chunk, fill(cell + side));
+            }
+        }
+    }
+
+    void uproot(const Cut& cut) {
+        Box{{cut.low.x, cut.low.y, cut.high.z}, cut.high}.for_each([&](Int3 cell) {
+            if (role_at(cell) != Role::none) return;
+            for (const Int3 blade : take_stalk(cell + up)) {
+                std::vector<terrain::Edit>& edits = found_.uprooted;
+                if (edits.empty() || edits.back().stroke != cut.stroke) {
+                    edits.push_back({.cause = terrain::Cause::collapse, .stroke = cut.stroke});
+                }
+                terrain::append_voxel(edits.back().patches, blade, {});
+            }
+        });
+    }
+
+    terrain::Voxels voxels_;
+    const Rules* rules_;
+    Marks marks_;
+    Findings found_;
+};
+
+}  // namespace
+
+Findings find_floating(const View& view, const Rules& rules, std::span<const Cut> around) {
+    return Search(view, rules).run(around);
+}
+
+}  // namespace retick::collapse

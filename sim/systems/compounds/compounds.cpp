@@ -1,0 +1,33 @@
+#include "sim/systems/compounds/compounds.hpp"
+
+#include "sim/systems/compounds/commands.hpp"
+#include "sim/systems/compounds/life.hpp"
+#include "sim/systems/compounds/probes.hpp"
+
+namespace retick {
+
+Compounds::Compounds(Setup& setup) : rules_(setup.shared<compounds::Rules>()), current_(rules_) {
+    setup.owns(compounds::clouds, "The units in each cell, with 32 fraction bits, in a layer for each compound",
+               {.cell_size = rules_.cell_size,
+                .layers = rules_.compound_count(),
+                .extent = {rules_.width, rules_.height, 1},
+                .fault = {}});
+    setup.owns(compounds::microbes, "The living. Places are in cells; 64-bit numbers have 32 fraction bits");
+    setup.owns(compounds::remains, "The dead, until they are eaten or dissolve");
+    for (const compounds::Element& element : rules_.elements) {
+        setup.books(Account(element.account), element.name, "Atoms that commands added, with 32 fraction bits");
+        setup.counts(element.name, [this, &element](const View& view) { return atoms_of(view, rules_, element); });
+    }
+    declare_commands(setup, rules_);
+    declare_probes(setup, rules_);
+}
+
+void Compounds::step(Tick& tick) const {
+    swim(tick, rules_);
+    if (tick.number() % compounds::ticks_per_step != 0) return;
+    const bool is_empty = tick.read(compounds::clouds).field().stored_chunks().empty() &&
+                          tick.read(compounds::microbes).last_id() == 0 && tick.read(compounds::remains).last_id() == 0;
+    if (!is_empty) live(tick, rules_, current_);
+}
+
+}  // namespace retick

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "sim/systems/compounds/bag.hpp"
+
+namespace retick::compounds {
+
+/// A place or a velocity on the pond, in cells.
+struct Spot {
+    Fixed x;
+    Fixed y;
+
+    static void columns(Columns<Spot>& add) {
+        add("x", &Spot::x);
+        add("y", &Spot::y);
+    }
+};
+
+struct Microbe {
+    Bag bag;
+    /// How many times its species' body its organelles hold: 1 at birth, and 2 when it is ready to divide.
+    Fine bodies = 0;
+    /// From 1, and it dies at 0.
+    Fine health = 0;
+    Spot at;
+    /// For each tick until the next step.
+    Spot velocity;
+    /// In turns, anticlockwise from east.
+    Fixed heading;
+    std::uint32_t species = 0;
+    /// Divisions since its ancestor was seeded.
+    std::int32_t generation = 0;
+    /// Until it dies of age, and until it can eat again.
+    std::int32_t steps_left = 0;
+    std::int32_t resting_steps = 0;
+    std::int32_t meals = 0;
+
+    static void columns(Columns<Microbe>& add) {
+        add("", &Microbe::bag);
+        add("bodies", &Microbe::bodies);
+        add("health", &Microbe::health);
+        add("at", &Microbe::at);
+        add("velocity", &Microbe::velocity);
+        add("heading", &Microbe::heading);
+        add("species", &Microbe::species);
+        add("generation", &Microbe::generation);
+        add("steps_left", &Microbe::steps_left);
+        add("resting_steps", &Microbe::resting_steps);
+        add("meals", &Microbe::meals);
+    }
+};
+
+/// What is left of a dead microbe.
+struct Remains {
+    Amounts amounts{};
+    Spot at;
+
+    static void columns(Columns<Remains>& add) {
+        add("amount", &Remains::amounts);
+        add("at", &Remains::at);
+    }
+};
+
+/// A layer for each compound.
+inline constexpr Grid2<Fine> clouds{"compounds.clouds"};
+inline constexpr Table<Microbe> microbes{"compounds.microbes"};
+inline constexpr Table<Remains> remains{"compounds.remains"};
+
+inline constexpr int microbes_max = 100'000;
+
+/// A fault may have put the index out of range.
+inline int species_index(const Microbe& microbe, const Rules& rules) {
+    return static_cast<int>(std::min<std::size_t>(microbe.species, rules.species.size() - 1));
+}
+inline const Species& species_of(const Microbe& microbe, const Rules& rules) {
+    return rules.species[species_index(microbe, rules)];
+}
+
+/// The nearest spot on the pond.
+inline Spot within_banks(Spot spot, const Rules& rules) {
+    return {{std::clamp(spot.x.raw, 0, rules.width * Fixed::unit - 1)},
+            {std::clamp(spot.y.raw, 0, rules.height * Fixed::unit - 1)}};
+}
+inline int cell_of(Spot spot, const Rules& rules) {
+    const Spot inside = within_banks(spot, rules);
+    return inside.y.floor() * rules.width + inside.x.floor();
+}
+/// With 32 fraction bits.
+inline Fine squared_distance(Spot a, Spot b) {
+    const Vec3 gap{a.x - b.x, a.y - b.y, {}};
+    return wide_dot(gap, gap);
+}
+
+/// Adds what a microbe's organelles are made of.
+inline void add_body(const Microbe& microbe, const Rules& rules, Amounts& total) {
+    for (const auto [compound, count] : species_of(microbe, rules).body) total[compound] += microbe.bodies * count;
+}
+
+}  // namespace retick::compounds

@@ -1,0 +1,311 @@
+#include "sim/systems/fire/burning.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/engine/state/draft.hpp"
+#include "sim/space/edit.hpp"
+#include "sim/systems/fire/glow.hpp"
+#include "sim/systems/fire/surroundings.hpp"
+#include "sim/systems/sky/fields.hpp"
+#include "sim/systems/water/presence.hpp"
+
+namespace retick::fire {
+namespace {
+
+static_assert(clearing_ticks % period == 0);
+static_assert(air == 0, "air is the least of materials");
+
+/// A voxel that has no air yet keeps enough to catch when what covers it has burnt away.
+constexpr std::int64_t heat_max = ignition_heat * 3 / 2;
+constexpr std::size_t leaves_per_task = 16;
+
+struct Cell {
+    std::uint16_t heat = 0;
+    std::uint16_t burnt = 0;
+    std::uint8_t flame = 0;
+
+    friend bool operator==(const Cell&, const Cell&) = default;
+};
+
+struct Change {
+    int index = 0;
+    Cell cell;
+};
+
+/// What a step does to one leaf.
+struct Outcome {
+    std::vector<Change> changes;
+    std::vector<terrain::Patch> residues;
+    int burning = 0;
+};
+
+/// A blaze that a leaf must take account of.
+struct Exposure {
+    ChunkId leaf = 0;
+    /// Its index in `Scratch::blazes`.
+    std::uint32_t blaze = 0;
+    /// From the blaze's leaf.
+    Int3 way;
+};
+
+struct Scratch {
+    std::vector<Blaze> blazes;
+    std::vector<Exposure> exposures;
+    std::vector<ChunkId> leaves;
+    /// Where the exposures of each leaf begin, and then where the last end.
+    std::vector<std::size_t> firsts;
+    std::vector<Outcome> outcomes;
+};
+
+/// One step. It reads only the state before it, so leaves can be taken in any order.
+class Step {
+public:
+    Step(const View& view, const Rules& rules)
+        : rules_(&rules),
+          is_clearing_(view.number() % clearing_ticks == 0),
+          terrain_(view.read(terrain::material)),
+          flame_(view.read(flame)),
+          heat_(view.read(heat)),
+          burnt_(view.read(burnt)),
+          surroundings_(view),
+          cover_(view),
+          wetness_(view.read(sky::wetness)),
+          presence_(view),
+          draught_(rules, view.read(sky::weather).wind),
+          grain_(view.lasting_random("fire.variety")),
+          luck_(view.random("fire.dousing")) {}
+
+    bool has_work(ChunkId leaf) const {
+        if (holds_any(flame_, leaf) || holds_any(heat_, leaf)) return true;
+        if (!holds_any(burnt_, leaf)) return false;
+        // A half-burnt voxel that is dug away must not pass its loss on to what is put there later.
+        const auto materials = terrain_.leaf(leaf);
+        const auto steps = burnt_.leaf(leaf);
+        for (int index = 0; index < leaf_cells; ++index) {
+            if (steps[index] != 0 && !rules_->fuels[materials[index]].can_burn()) return true;
+        }
+        return false;
+    }
+
+    /// Exposes a leaf that has work to its own flames, and likewise the leaves that they may heat.
+    void expose(ChunkId leaf, Scratch& scratch) const {
+        if (!flame_.field().is_stored(leaf) && !has_work(leaf)) return;
+        const auto index = static_cast<std::uint32_t>(scratch.blazes.size());
+        const Blaze& blaze = scratch.blazes.emplace_back(flame_.leaf(leaf));
+        scratch.exposures.push_back({leaf, index, {}});
+        if (!blaze.reaches({})) return;
+        const Int3 origin = flame_.layout().origin(leaf);
+        neighbourhood.for_each([&](Int3 way) {
+            const Int3 corner = origin + way * leaf_side;
+            if (!blaze.reaches(way) || way == Int3{} || !flame_.layout().contains(corner)) return;
+            const ChunkId next = flame_.layout().leaf_of(corner);
+            const std::optional<MaterialId> uniform = terrain_.uniform(next);
+            if (!uniform || rules_->fuels[*uniform].can_burn()) scratch.exposures.push_back({next, index, way});
+        });
+    }
+
+    void run(ChunkId leaf, const Glow& glow, Outcome& outcome) const {
+        const auto heats = heat_.leaf(leaf);
+        const auto steps = burnt_.leaf(leaf);
+        const auto flames = flame_.leaf(leaf);
+        const auto materials = terrain_.leaf(leaf);
+        outcome.changes.clear();
+        outcome.residues.clear();
+        outcome.burning = 0;
+
+        const Int3 origin = flame_.layout().origin(leaf);
+        const Site site{
+            .origin = origin,
+            .materials = materials.data(),
+            .is_whole = flame_.layout().contains(origin + Int3{leaf_side - 1, leaf_side - 1, leaf_side - 1}),
+            .is_near_water = is_near_water(origin),
+            .may_be_wet = wetness_.field().is_stored(wetness_.layout().tile_of(origin.x, origin.y))};
+        const auto step_cells = [&](const LeafMask& mask, const auto& rule) {
+            for_each_set(mask, [&](int index) {
+                const Fuel& fuel = rules_->fuels[materials[index]];
+                const Cell before{heats[index], steps[index], flames[index]};
+                const Cell after = fuel.can_burn() ? rule(before, fuel, index) : Cell{};
+                if (after != before) outcome.changes.push_back({index, after});
+            });
+        };
+
+        const LeafMask alight = mask_where([=](int index) { return flames[index] != 0; });
+        step_cells(alight,
+                   [&](Cell cell, const Fuel& fuel, int index) { return burn(cell, fuel, site, index, outcome); });
+
+        const LeafMask near = glow.near_flames();
+        LeafMask unlit =
+            mask_where([=](int index) { return static_cast<std::uint16_t>(heats[index] | steps[index]) != 0; });
+        // Most of what lies near a flame is air, which cannot burn.
+        const LeafMask matter = mask_where([=](int index) { return materials[index] != air; });
+        for (int x = 0; x < leaf_side; ++x) unlit[x] = (unlit[x] | (near[x] & matter[x])) & ~alight[x];
+        step_cells(unlit, [&](Cell cell, const Fuel& fuel, int index) {
+            const bool is_near = (near[index / slice_cells] >> index % slice_cells & 1) != 0;
+            return warm(cell, fuel, site, index,
+                        is_near ? glow.falling_on(Layout::offset_in_leaf(index), draught_) : 0);
+        });
+    }
+
+private:
+    /// What all the voxels of a leaf share.
+    struct Site {
+        Int3 origin;
+        const MaterialId* materials = nullptr;
+        /// Whether all of the leaf lies in the world.
+        bool is_whole = false;
+        // Each is false where there is no need to look.
+        bool is_near_water = false;
+        bool may_be_wet = false;
+    };
+
+    Fixed wetness_at(const Site& site, Int3 voxel) const {
+        return site.may_be_wet ? cover_.wetness_of(voxel) : Fixed{};
+    }
+
+    bool touches_air(const Site& site, int index) const {
+        const Int3 offset = Layout::offset_in_leaf(index);
+        if (!site.is_whole || !Box::of_size({leaf_side, leaf_side, leaf_side}).grown(-1).contains(offset))
+            return surroundings_.touches_air(site.origin + offset);
+        const MaterialId* const cell = site.materials + index;
+        return std::min({cell[1], cell[-1], cell[leaf_side], cell[-leaf_side], cell[slice_cells],
+                         cell[-slice_cells]}) == air;
+    }
+
+    bool is_near_water(Int3 origin) const {
+        bool found = false;
+        const Box around{{origin.x - 1, origin.y - 1, 0}, {origin.x + leaf_side, origin.y + leaf_side, 0}};
+        for (int y = std::max(0, around.low.y) / tile_side; y <= around.high.y / tile_side; ++y) {
+            for (int x = std::max(0, around.low.x) / tile_side; x <= around.high.x / tile_side; ++x) {
+                found = found || presence_.is_in_tile_of(x * tile_side, y * tile_side);
+            }
+        }
+        return found;
+    }
+
+    Cell burn(Cell cell, const Fuel& fuel, const Site& site, int index, Outcome& outcome) const {
+        const Int3 voxel = site.origin + Layout::offset_in_leaf(index);
+        ++outcome.burning;
+        if (cell.burnt >= fuel.steps) {
+            if (!is_clearing_) return {cell.heat, cell.burnt, embers};
+            outcome.residues.push_back({{voxel, voxel}, {fuel.residue}});
+            return {};
+        }
+        const Fixed wetness = wetness_at(site, voxel);
+        const bool is_doused = wetness.raw > 0 && luck_.at(voxel).chance(rules_->dousing * wetness);
+        if (is_doused || (site.is_near_water && surroundings_.is_in_water(voxel))) return {.burnt = cell.burnt};
+        ++cell.burnt;
+        cell.flame = fuel.flame_after(cell.burnt);
+        return cell;
+    }
+
+    Cell warm(Cell cell, const Fuel& fuel, const Site& site, int index, std::int32_t falling) const {
+        const Int3 voxel = site.origin + Layout::offset_in_leaf(index);
+        if (falling == 0 && cell.heat == 0) return cell;
+        if (site.is_near_water && surroundings_.is_in_water(voxel)) return {.burnt = cell.burnt};
+
+        std::int64_t gain = 0;
+        if (falling > 0) {
+            const Fixed kind = Fixed::whole(1) + grain_.at(voxel).between(-rules_->variety, rules_->variety);
+            const Fixed dryness = Fixed::whole(1) - wetness_at(site, voxel);
+            gain = multiply_shift(fuel.uptake, std::int64_t{falling} * (kind * dryness).raw,
+                                  2 * Fixed::fraction_bits + Draught::weight_bits);
+        }
+        cell.heat =
+            static_cast<std::uint16_t>(std::clamp<std::int64_t>(cell.heat + gain - rules_->cooling, 0, heat_max));
+        if (cell.heat >= ignition_heat && touches_air(site, index)) cell.flame = fuel.flame_after(cell.burnt);
+        return cell;
+    }
+
+    const Rules* rules_;
+    bool is_clearing_;
+    Grid3<MaterialId>::Reader terrain_;
+    Grid3<std::uint8_t>::Reader flame_;
+    Grid3<std::uint16_t>::Reader heat_;
+    Grid3<std::uint16_t>::Reader burnt_;
+    Surroundings surroundings_;
+    sky::Cover cover_;
+    Grid2<std::uint8_t>::Reader wetness_;
+    water::Presence presence_;
+    Draught draught_;
+    Random grain_;
+    Random luck_;
+};
+
+/// Writes one part of the changed cells, and stamps the leaf only if that part differs.
+template <class Writer, class Part>
+void write_changes(const Writer& grid, ChunkId leaf, std::span<const Change> changes, Part Cell::*part) {
+    const auto before = grid.leaf(leaf);
+    auto change = std::ranges::find_if(changes, [&](const Change& one) { return before[one.index] != one.cell.*part; });
+    if (change == changes.end()) return;
+    const auto cells = grid.edit(leaf);
+    Part left = 0;
+    for (; change != changes.end(); ++change) left |= cells[change->index] = change->cell.*part;
+    if (left == 0) grid.compact(leaf);
+}
+
+/// Sorts the exposures, and lists their leaves.
+void group_by_leaf(Scratch& scratch) {
+    std::ranges::sort(scratch.exposures, {}, &Exposure::leaf);  // hazard-ok: a glow is the same in any order
+    scratch.leaves.clear();
+    scratch.firsts.clear();
+    for (std::size_t index = 0; index < scratch.exposures.size(); ++index) {
+        if (index > 0 && scratch.exposures[index].leaf == scratch.leaves.back()) continue;
+        scratch.leaves.push_back(scratch.exposures[index].leaf);
+        scratch.firsts.push_back(index);
+    }
+    scratch.firsts.push_back(scratch.exposures.size());
+}
+
+void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome> outcomes) {
+    const auto heats = tick.write(heat);
+    const auto steps = tick.write(burnt);
+    const auto flames = tick.write(flame);
+    terrain::Edit edit{.cause = terrain::Cause::burn};
+    std::int64_t burning = 0;
+    for (std::size_t index = 0; index < leaves.size(); ++index) {
+        const Outcome& outcome = outcomes[index];
+        write_changes(heats, leaves[index], outcome.changes, &Cell::heat);
+        write_changes(steps, leaves[index], outcome.changes, &Cell::burnt);
+        write_changes(flames, leaves[index], outcome.changes, &Cell::flame);
+        edit.patches.insert(edit.patches.end(), outcome.residues.begin(), outcome.residues.end());
+        burning += outcome.burning;
+    }
+    tick.count("leaves_awake", std::ssize(leaves));
+    tick.count("voxels_burning", burning);
+    if (!edit.patches.empty()) tick.send(std::move(edit));
+}
+
+}  // namespace
+
+Burning::Burning(Setup& setup, const Rules& rules)
+    : rules_(&rules), warm_(setup.sleeps({.chunks_of = flame, .watches = {flame, heat, burnt, terrain::material}})) {
+    setup.owns(flame, "How hard each voxel burns: 0 if it does not, 1 for embers, and 255 at most");
+    setup.owns(heat, "The heat in each voxel that can burn, which catches at 16384");
+    setup.owns(burnt, "The fuel that each voxel has used, in steps of 1/30 s");
+}
+
+std::span<const ChunkId> Burning::step(Tick& tick) const {
+    const Step step(tick, *rules_);
+    const std::span<const ChunkId> awake = tick.awake(warm_, [&](ChunkId leaf) { return step.has_work(leaf); });
+    auto& scratch = tick.cache<Scratch>();
+    scratch.blazes.clear();
+    scratch.exposures.clear();
+    for (const ChunkId leaf : awake) step.expose(leaf, scratch);
+    if (scratch.exposures.empty()) return {};
+    group_by_leaf(scratch);
+
+    const std::vector<ChunkId>& leaves = scratch.leaves;
+    scratch.outcomes.resize(std::max(scratch.outcomes.size(), leaves.size()));
+    const auto run = [&](std::size_t index) {
+        Glow glow;
+        for (std::size_t next = scratch.firsts[index]; next < scratch.firsts[index + 1]; ++next)
+            glow.add(scratch.blazes[scratch.exposures[next].blaze], scratch.exposures[next].way);
+        step.run(leaves[index], glow, scratch.outcomes[index]);
+    };
+    tick.parallel_for(leaves.size(), run, leaves_per_task);
+    apply(tick, leaves, scratch.outcomes);
+    return leaves;
+}
+
+}  // namespace retick::fire

@@ -1,0 +1,163 @@
+#include "sim/systems/learning/learning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/engine/schedule/documents.hpp"
+#include "sim/systems/learning/scores.hpp"
+
+namespace retick {
+namespace {
+
+using bodies::Question;
+using learning::Task;
+
+static_assert(learning::task_of(Question::stress).shape.inputs() == std::tuple_size_v<bodies::StressFeatures>);
+static_assert(learning::task_of(Question::fracture).shape.inputs() == std::tuple_size_v<bodies::FractureFeatures>);
+static_assert(learning::task_of(Question::debris).shape.inputs() == std::tuple_size_v<bodies::DebrisFeatures>);
+
+Parameter mode_parameter() {
+    return Parameter::choice("mode", {"off", "shadow", "drive"},
+                             "shadow predicts and keeps score; drive also uses the predictions");
+}
+
+Parameter train_parameter() {
+    return Parameter::flag("train", "whether the networks keep samples and train on them");
+}
+
+std::int32_t mode_number(const Value& name) {
+    const std::vector<std::string> names = mode_parameter().choices;
+    return static_cast<std::int32_t>(std::ranges::find(names, name.text()) - names.begin());
+}
+
+learning::AllWeights load(Setup& setup) {
+    const Value file =
+        setup.setting(Parameter::file("weights", "text", "networks to start from, as `export` writes them").optional());
+    if (file.is_none()) return {};
+    const std::span<const std::byte> bytes = setup.asset(file);
+    try {
+        return learning::read_weights({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    } catch (const InputError& error) {
+        file.refuse(fmt::format("[learning]: weights: {}", error.what()));
+    }
+}
+
+void change_course(Tick& tick, const Value& arguments) {
+    learning::Overrides changed = tick.read(learning::overrides);
+    if (arguments.has("mode")) changed.mode = 1 + mode_number(arguments["mode"]);
+    if (arguments.has("train")) changed.train = arguments["train"].flag() ? 2 : 1;
+    tick.write(learning::overrides).set(changed);
+    for (const Task& task : learning::tasks) tick.write(task.score).set({});
+}
+
+}  // namespace
+
+Learning::Learning(Setup& setup)
+    : trainer_(setup),
+      loaded_(load(setup)),
+      mode_(static_cast<Mode>(mode_number(setup.setting(mode_parameter().otherwise("shadow"))))),
+      trains_(setup.setting(train_parameter().otherwise(true)).flag()),
+      sample_ticks_(setup
+                        .setting(Parameter::integer("sample_ticks", 1, 1'000'000'000, "ticks",
+                                                    "how often bodies that do not break are sampled")
+                                     .otherwise(100))
+                        .integer()) {
+    declare_state(setup);
+    setup.command({.name = "learn",
+                   .about = "Changes the mode of the networks or whether they train, and starts their scores afresh",
+                   .parameters = {mode_parameter().optional(), train_parameter().optional()},
+                   .apply = change_course});
+    learning::declare_probes(setup);
+    setup.shared<Documents>().add({learning::document_name, learning::write_weights});
+    setup.shared<bodies::PredictorSocket>().plug(*this);
+    listen<bodies::StressSamples>(setup, Question::stress);
+    listen<bodies::FractureSamples>(setup, Question::fracture);
+    listen<bodies::DebrisSamples>(setup, Question::debris);
+}
+
+void Learning::declare_state(Setup& setup) {
+    setup.owns(learning::overrides, "1 more than the mode and the `train` that commands chose; 0 for the settings'");
+    setup.owns(learning::weights, "The weights of the networks for stress, fracture and debris, neuron by neuron");
+    setup.owns(learning::moments, "The running means of each weight's slope and of its square, with 24 and 48 bits");
+    for (const Task& task : learning::tasks) {
+        setup.owns(task.samples, fmt::format("The samples that the network for {} trains on", task.name));
+        setup.owns(task.progress, fmt::format("How far the network for {} has trained", task.name));
+        setup.owns(task.score, fmt::format("The sums from which the error for {} follows", task.name));
+    }
+}
+
+template <class Event>
+void Learning::listen(Setup& setup, Question question) const {
+    setup.on<Event>([this, &task = learning::task_of(question)](Tick& tick, const Event& event) {
+        std::vector<learning::Sample> samples;
+        for (const auto& given : event.samples) {
+            if (given.weight.raw <= 0) continue;
+            samples.push_back({.label = learning::label_of(given.label), .weight = given.weight});
+            std::ranges::copy(given.features, samples.back().features.begin());
+        }
+        if (const auto network = trainer_.ready_network(tick, task)) learning::score(tick, task, *network, samples);
+        if (trains(tick)) trainer_.collect(tick, task, event.body, samples);
+    });
+}
+
+Learning::Mode Learning::mode(const View& view) const {
+    const std::int32_t chosen = view.read(learning::overrides).mode;
+    return chosen > 0 ? static_cast<Mode>(chosen - 1) : mode_;
+}
+
+bool Learning::trains(const View& view) const {
+    const std::int32_t chosen = view.read(learning::overrides).train;
+    return mode(view) != Mode::off && (chosen > 0 ? chosen > 1 : trains_);
+}
+
+void Learning::start(Tick& tick) const {
+    if (!tick.is_on("bodies")) tick.warn("learning has nothing to learn from; add \"bodies\" to the systems");
+    for (const Task& task : learning::tasks) {
+        if (loaded_[task.id].empty()) continue;
+        tick.write(learning::weights).set(task.id, loaded_[task.id]);
+        tick.write(task.progress).set({.is_loaded = 1});
+    }
+}
+
+void Learning::step(Tick& tick) const {
+    if (!trains(tick)) return;
+    for (const Task& task : learning::tasks) trainer_.train(tick, task);
+}
+
+bool Learning::wants_samples(const View& view, bool is_cracking) const {
+    return (mode(view) == Mode::shadow || trains(view)) && (is_cracking || view.number() % sample_ticks_ == 0);
+}
+
+bool Learning::drives(const View& view, Question question) const {
+    return mode(view) == Mode::drive && trainer_.ready_network(view, learning::task_of(question));
+}
+
+template <class Features, class Result, class Convert>
+void Learning::predict(const View& view, bool may_use_simd, Question question, std::span<const Features> features,
+                       std::span<Result> results, Convert convert) const {
+    const Task& task = learning::task_of(question);
+    const std::optional<learning::Network> network = trainer_.ready_network(view, task);
+    RETICK_ASSERT(network.has_value(), "a network that does not drive was asked");
+    learning::for_each_answer(
+        task, *network, may_use_simd, features.size(),
+        [&](std::size_t index) -> const Features& { return features[index]; },
+        [&](std::size_t index, const learning::Answer& answer) { results[index] = convert(answer); });
+}
+
+void Learning::predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
+                              std::span<Fixed> stresses) const {
+    predict(view, may_use_simd, Question::stress, cells, stresses, learning::stress_from);
+}
+
+void Learning::predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,
+                              std::span<std::uint8_t> cracks) const {
+    predict(view, may_use_simd, Question::fracture, cells, cracks, learning::cracks_from);
+}
+
+void Learning::predict_debris(const View& view, bool may_use_simd, std::span<const bodies::DebrisFeatures> pieces,
+                              std::span<bodies::Launch> launches) const {
+    predict(view, may_use_simd, Question::debris, pieces, launches, learning::launch_from);
+}
+
+}  // namespace retick

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "sim/systems/motion/fields.hpp"
+#include "sim/systems/motion/ground.hpp"
+#include "sim/systems/motion/kinds.hpp"
+
+namespace retick::motion {
+
+/// An entity during one step.
+struct Mover {
+    RowId id = 0;
+    const Kind* kind = nullptr;
+    Entity entity;
+    /// How far it would go in this tick if nothing were in its way, in voxels.
+    Vec3 travel;
+    /// The solids that it can reach in this tick. Only a solid has any.
+    std::vector<Mover*> neighbours;
+
+    Extent extent() const { return Extent::standing(entity.position, kind->size); }
+    bool is_solid() const { return kind->matter == Matter::solid; }
+};
+
+/// All entities, lowest first and then oldest first, so that a support always comes before what stands on it.
+std::vector<Mover> gather(const View& view);
+
+/// Fills each solid's `neighbours`, given everyone's `travel`.
+void find_neighbours(std::vector<Mover>& movers);
+
+}  // namespace retick::motion

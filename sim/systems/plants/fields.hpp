@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/engine/schedule/view.hpp"
+
+// What other systems and presenters may read of plants. While the system is off there are no trees.
+
+namespace retick::plants {
+
+/// Energy and biomass count 65,536 to a unit.
+inline constexpr std::int64_t energy_units = 1 << 16;
+
+struct Tree {
+    /// All that photosynthesis has made, in `energy_units`.
+    std::int64_t energy = 0;
+    /// How many steps of photosynthesis it has had water for.
+    std::int64_t steps = 0;
+    /// The voxel of the trunk that stands on the ground.
+    Int3 foot;
+    /// The highest voxel that it still has, where a bird can perch. It is `foot` once nothing is left.
+    Int3 top;
+    /// Every voxel that it ever had is within this many of `foot`, east, west, north and south.
+    std::int32_t spread = 0;
+    /// The permanent id from its data.
+    std::int32_t species = 0;
+    /// From 0 to 1.
+    Fixed health;
+    /// The voxels that it has now, and the leaves that it was planted with.
+    std::int32_t wood = 0;
+    std::int32_t leaves = 0;
+    std::int32_t full_leaves = 0;
+
+    bool is_standing() const { return wood + leaves > 0; }
+    /// Whether enough of the crown is left to keep off the rain.
+    bool gives_cover() const { return leaves > full_leaves / 2; }
+
+    static void columns(Columns<Tree>& add) {
+        add("energy", &Tree::energy);
+        add("steps", &Tree::steps);
+        add("foot", &Tree::foot);
+        add("top", &Tree::top);
+        add("spread", &Tree::spread);
+        add("species", &Tree::species);
+        add("health", &Tree::health);
+        add("wood", &Tree::wood);
+        add("leaves", &Tree::leaves);
+        add("full_leaves", &Tree::full_leaves);
+    }
+};
+/// A tree keeps its row when it is felled, because undo may bring it back.
+inline constexpr Table<Tree> trees{"plants.trees"};
+
+/// Which tree a voxel belongs to: its row's id in the low bits, with `leaf_bit` for foliage, and `lost_bit` while the
+/// terrain holds something else there.
+inline constexpr Grid3<std::uint16_t> member{"plants.member"};
+inline constexpr std::uint16_t lost_bit = 1 << 15;
+inline constexpr std::uint16_t leaf_bit = 1 << 14;
+inline constexpr std::uint16_t tree_id_max = leaf_bit - 1;
+
+/// The tree that a value of `member` is part of now; 0 if none.
+constexpr RowId tree_of(std::uint16_t mark) {
+    return (mark & lost_bit) != 0 ? 0 : mark & tree_id_max;
+}
+
+/// The water in the soil under each square of `soil_cell` columns a side, in `water::voxel_units`.
+inline constexpr Grid2<std::int64_t> soil_water{"plants.soil_water"};
+inline constexpr int soil_cell = 8;
+
+/// The square of the distance between two columns.
+constexpr std::int64_t level_distance_squared(Int3 a, Int3 b) {
+    const Int3 way = a - b;
+    return std::int64_t{way.x} * way.x + std::int64_t{way.y} * way.y;
+}
+
+/// The tree whose foot is nearest to a column, of those for which `suits(const Tree&)` holds; the oldest on a tie,
+/// and null if there is none.
+template <class Suits>
+const Tree* nearest_tree(const View& view, Int3 from, Suits&& suits) {
+    const Tree* nearest = nullptr;
+    view.read(trees).for_each([&](RowId /*id*/, const Tree& tree) {
+        if (!suits(tree)) return;
+        if (nearest == nullptr || level_distance_squared(tree.foot, from) < level_distance_squared(nearest->foot, from))
+            nearest = &tree;
+    });
+    return nearest;
+}
+
+}  // namespace retick::plants

@@ -1,0 +1,151 @@
+#include "sim/systems/plants/plants.hpp"
+
+#include <algorithm>
+
+#include "sim/engine/schedule/settings.hpp"
+#include "sim/systems/plants/commands.hpp"
+#include "sim/systems/plants/stand.hpp"
+#include "sim/systems/sky/fields.hpp"
+#include "sim/systems/water/fields.hpp"
+
+namespace retick {
+namespace {
+
+using plants::Tree;
+
+/// Multiplies one side at a time, because cubing a small voxel first would round it away.
+Decimal in_litres(Decimal voxels, const World& world) {
+    const Decimal side_dm = world.voxel * 10;
+    return voxels * side_dm * side_dm * side_dm;
+}
+
+Decimal in_water_units(Decimal litres, const World& world) {
+    const Decimal side_dm = world.voxel * 10;
+    return litres * water::voxel_units / side_dm / side_dm / side_dm;
+}
+
+/// Declares a setting that is a time, and returns the share of it that one step is.
+Fixed share_per_step(Setup& setup, const char* name, Decimal fallback, const char* about) {
+    return (1 / number_setting(setup, name, fallback, 1, 60'000, "s", about)).fixed();
+}
+
+Decimal energy_of(const Tree& tree) {
+    return Decimal::ratio(tree.energy, plants::energy_units);
+}
+
+enum class Over : std::uint8_t { sum, mean };
+
+/// A probe of all trees, or of the one nearest to a column.
+Probe tree_probe(const char* name, const char* about, Over over, std::function<Decimal(const View&, const Tree&)> of) {
+    return {.name = name,
+            .about = about,
+            .parameters = {Parameter::column("at", "measure only the tree nearest to this column").optional()},
+            .measure = [over, of = std::move(of)](const View& view, const Value& arguments) {
+                if (arguments.has("at")) {
+                    const Tree* tree =
+                        plants::nearest_tree(view, arguments["at"].point(), [](const Tree&) { return true; });
+                    return tree != nullptr ? of(view, *tree) : Decimal();
+                }
+                Decimal sum;
+                std::int64_t count = 0;
+                view.read(plants::trees).for_each([&](RowId /*id*/, const Tree& tree) {
+                    sum = sum + of(view, tree);
+                    ++count;
+                });
+                return over == Over::mean && count > 0 ? sum / count : sum;
+            }};
+}
+
+const Tree* tree_at(const View& view, Int3 voxel) {
+    const Tree* tree = view.read(plants::trees).find(plants::tree_of(view.read(plants::member).at(voxel)));
+    return tree != nullptr && tree->is_standing() ? tree : nullptr;
+}
+
+}  // namespace
+
+Plants::Plants(Setup& setup)
+    : soil_(setup),
+      water_per_step_(in_water_units(
+          number_setting(setup, "water_per_step", "0.1", 0, 10, "litres", "what a step of photosynthesis uses"),
+          setup.world())),
+      energy_per_step_(
+          number_setting(setup, "energy_per_step", 6, 0, 1000, "", "what a step makes in full sun and health").fixed()),
+      energy_per_litre_(
+          number_setting(setup, "energy_per_litre", 6, "0.001", 1'000'000, "", "what a litre of biomass takes")),
+      wilting_(share_per_step(setup, "wilt_time", 256, "how long sun without water takes all health")),
+      healing_(share_per_step(setup, "heal_time", 512, "how long sun with water gives it all back")) {
+    setup.owns(plants::trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536");
+    setup.owns(plants::member, "The id of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
+    setup.on<terrain::Edited>(plants::follow);
+    plants::declare_commands(setup);
+    declare_probes(setup);
+}
+
+void Plants::declare_probes(Setup& setup) const {
+    setup.probe(tree_probe("plants.trees", "The trees of which anything stands", Over::sum,
+                           [](const View&, const Tree& tree) { return Decimal(tree.is_standing() ? 1 : 0); }));
+    setup.probe(tree_probe("plants.leaves", "The voxels of foliage on trees", Over::sum,
+                           [](const View&, const Tree& tree) { return Decimal(tree.leaves); }));
+    setup.probe(tree_probe("plants.health", "The mean health of trees, from 0 to 1", Over::mean,
+                           [](const View&, const Tree& tree) { return Decimal::of(tree.health); }));
+    setup.probe(tree_probe("plants.energy", "The energy that photosynthesis has made", Over::sum,
+                           [](const View&, const Tree& tree) { return energy_of(tree); }));
+    setup.probe(tree_probe("plants.biomass", "The biomass of trees, in litres", Over::sum,
+                           [this](const View& view, const Tree& tree) { return biomass(view.world(), tree); }));
+    setup.probe({.name = "plants.soil_water",
+                 .about = "The water in all soil, in litres",
+                 .measure = [](const View& view, const Value& /*arguments*/) {
+                     return in_litres(Decimal::ratio(plants::Soil::total(view), water::voxel_units), view.world());
+                 }});
+    setup.probe({.name = "plants.moisture",
+                 .about = "How full of water the soil under a column is, from 0 to 1",
+                 .parameters = {Parameter::column("at", "the column to measure")},
+                 .measure = [this](const View& view, const Value& arguments) {
+                     const Int3 at = arguments["at"].point();
+                     return soil_.moisture(view, at.x, at.y);
+                 }});
+    setup.reading("biomass", [this](const View& view, Int3 voxel) {
+        const Tree* tree = tree_at(view, voxel);
+        return tree != nullptr ? Value(biomass(view.world(), *tree) / (tree->wood + tree->leaves)) : Value();
+    });
+    setup.reading("soil_moisture", [this](const View& view, Int3 voxel) {
+        return plants::is_porous(view, voxel) ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
+    });
+}
+
+Decimal Plants::biomass(const World& world, const Tree& tree) const {
+    if (!tree.is_standing()) return {};
+    return in_litres(tree.wood + tree.leaves, world) + energy_of(tree) / energy_per_litre_;
+}
+
+void Plants::start(Tick& tick) const {
+    soil_.moisten(tick);
+}
+
+void Plants::step(Tick& tick) const {
+    soil_.soak_rain(tick);
+    plants::Soil::soak_pools(tick);
+    const Fixed sun = sky::sunlight(tick);
+    if (sun.raw <= 0) return;
+    const auto rows = tick.write(plants::trees);
+    for (const RowId id : rows.ids()) {
+        if (rows.find(id)->leaves > 0) photosynthesise(tick, rows.edit(id), sun);
+    }
+}
+
+void Plants::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
+    // The running total is what is rounded, so the mean is right even where a step's water is a fraction of a unit.
+    const auto used_after = [&](std::int64_t steps) {
+        return divide_rounded<Int128>(water_per_step_.billionths() * steps, Decimal::unit);
+    };
+    const auto thirst = static_cast<std::int64_t>(used_after(tree.steps + 1) - used_after(tree.steps));
+    if (!soil_.draw(tick, tree, thirst)) {
+        tree.health = std::max(Fixed{}, tree.health - wilting_);
+        return;
+    }
+    ++tree.steps;
+    tree.energy += (energy_per_step_ * sun * tree.health).raw;
+    tree.health = std::min(tree.health + healing_, plants::leaf_share(tree));
+}
+
+}  // namespace retick

@@ -1,0 +1,49 @@
+#include "sim/systems/sky/sky.hpp"
+
+#include "sim/systems/sky/probes.hpp"
+
+namespace retick {
+namespace {
+
+/// The shelter map follows the terrain within this many ticks, so that steady digging does not survey on every one.
+constexpr int survey_ticks = 10;
+static_assert(sky::round_ticks % survey_ticks == 0, "rain must land on a fresh map");
+
+}  // namespace
+
+Sky::Sky(Setup& setup)
+    : rules_(setup),
+      calendar_(setup, rules_.minute),
+      moods_(setup),
+      survey_(setup, rules_),
+      wetting_(setup, rules_),
+      atmosphere_(setup, rules_),
+      showers_(setup, rules_) {
+    setup.owns(sky::heavens, "The time of day, the day, and the direction and light of the sun and the moon");
+    sky::declare_probes(setup, moods_);
+}
+
+void Sky::start(Tick& tick) const {
+    tick.write(sky::heavens).set(calendar_.at(0));
+    moods_.start(tick);
+    survey_.update_tops(tick);
+    survey_.update_hollows(tick);
+    atmosphere_.start(tick);
+}
+
+void Sky::step(Tick& tick) const {
+    const std::int64_t now = tick.number();
+    tick.write(sky::heavens).set(calendar_.at(now));
+    moods_.step(tick);
+    if (now % survey_ticks == 0) survey_.update_tops(tick);
+    // Never on the tick of a round, which is the dearest.
+    if (now % sky::air_ticks == sky::air_ticks / 2) atmosphere_.step(tick);
+    showers_.step(tick);
+    wetting_.gather_rain(tick);
+    if (now % sky::round_ticks == 0) {
+        survey_.update_hollows(tick);
+        sky::Wetting::call_round(tick);
+    }
+}
+
+}  // namespace retick

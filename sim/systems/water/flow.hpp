@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/systems/water/rules.hpp"
+
+namespace retick::water {
+
+/// Moves the water between spans, in the tiles where anything would change.
+class Flow {
+public:
+    Flow(Setup& setup, const Rules& rules);
+
+    /// The spans must be up to date.
+    void step(Tick& tick) const;
+
+private:
+    Rules rules_;
+    Sleep sleep_;
+};
+
+}  // namespace retick::water

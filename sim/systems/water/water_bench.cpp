@@ -1,0 +1,145 @@
+// Each benchmark times two things in turn, so that both meet the same load, and reports the ratio of their medians.
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+
+#include "sim/systems/water/testing/flat_pipes.hpp"
+#include "sim/systems/water/testing/plain_water.hpp"
+#include "sim/systems/water/testing/scenes.hpp"
+
+namespace retick::water {
+namespace {
+
+constexpr int rounds = 15;
+
+using Work = std::function<void()>;
+
+/// The time of one call, over a burst that is long enough to hide the change from the other side.
+double microseconds_of(const Work& work, int burst) {
+    work();
+    const auto began = std::chrono::steady_clock::now();
+    for (int call = 0; call < burst; ++call) work();
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - began).count() / burst;
+}
+
+/// `ratio` is the first's time over the second's.
+void compare(benchmark::State& state, const std::array<std::pair<std::string, Work>, 2>& sides, int burst) {
+    std::array<std::vector<double>, 2> times;
+    while (state.KeepRunning()) {
+        for (std::size_t side = 0; side < 2; ++side) times[side].push_back(microseconds_of(sides[side].second, burst));
+    }
+    std::array<double, 2> medians{};
+    for (std::size_t side = 0; side < 2; ++side) {
+        std::ranges::sort(times[side]);
+        medians[side] = times[side][times[side].size() / 2];
+        state.counters[sides[side].first + "_us"] = medians[side];
+    }
+    state.counters["ratio"] = medians[0] / medians[1];
+}
+
+Work hashed_tick(Sandbox& box) {
+    return [&box] {
+        box.step();
+        benchmark::DoNotOptimize(box.state_hash());
+    };
+}
+
+double tiles_awake(const Sandbox& box) {
+    return static_cast<double>(box.counter("water.tiles_awake")) / static_cast<double>(box.tick());
+}
+
+/// Ridges of water 8 columns wide, which keep every column moving.
+std::int32_t ridge(int x) {
+    return (3 + (x >> 3 & 1)) * voxel_units;
+}
+
+std::string sea_config(int side) {
+    return water_config({side, side, 16}, "water.damping = 0");
+}
+
+/// With shores, every tile has part of a stepped island that the waves wash over. Roofs add a slab above the water in
+/// every tile. For tunnels it lies in the water, which rules out the short cut and makes pressure.
+enum class Sea : std::uint8_t { open, shores, roofs, tunnels };
+
+Sandbox make_sea(int side, Sea sea, int threads = 1) {
+    Sandbox box(sea_config(side), {.threads = threads});
+    std::vector<std::string> islands;
+    for (int y = 20; sea != Sea::open && y + 24 < side; y += 64) {
+        for (int x = 20; x + 24 < side; x += 64) {
+            for (int z = 0; z < 5; ++z)
+                islands.push_back(fill({{x + 2 * z, y + 2 * z, z}, {x + 24 - 2 * z, y + 24 - 2 * z, z}}));
+        }
+    }
+    const int roof = sea == Sea::tunnels ? 3 : 8;
+    for (int y = 8; sea >= Sea::roofs && y < side; y += tile_side)
+        islands.push_back(fill({{0, y, roof}, {side - 1, y + 2, roof}}));
+    box.build(islands);
+    const auto floors = box.view().read(floor);
+    set_volumes(box, [&](int x, int y) { return std::max(0, ridge(x + y / 3) - floors.at(x, y) * voxel_units); });
+    return box;
+}
+
+void water_plain_over_tuned(benchmark::State& state, Sea sea) {
+    constexpr int side = 512;
+    Sandbox box = make_sea(side, sea);
+    PlainWater plain(box.view(), rules_of(sea_config(side)));
+    compare(state, {{{"plain", [&] { plain.step(); }}, {"tuned", [&] { box.step(); }}}}, 4);
+    if (!plain.difference(box.view()).empty()) state.SkipWithError("the two versions differ");
+}
+
+void water_hashed_over_bare_pipes(benchmark::State& state, Sea sea) {
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2")) return state.SkipWithError("the bare pipes are built for AVX2");
+#endif
+    constexpr int side = flat_pipes::side;
+    Sandbox box = make_sea(side, sea);
+    std::vector<std::int32_t> levels(std::size_t{side} * side);
+    std::vector<std::int32_t> east(levels.size());
+    std::vector<std::int32_t> north(levels.size());
+    for (int cell = 0; cell < side * side; ++cell) levels[cell] = ridge(cell);
+    const Work bare = [&] { flat_pipes::step(levels.data(), east.data(), north.data()); };
+    compare(state, {{{"water", hashed_tick(box)}, {"bare", bare}}}, 10);
+    state.counters["tiles_awake"] = tiles_awake(box);
+}
+
+/// Waves in a walled basin of 4 by 4 tiles, in a still lake.
+Sandbox make_basin(int side) {
+    Sandbox box(sea_config(side));
+    const Box basin{{tile_side, tile_side, 0}, {5 * tile_side - 1, 5 * tile_side - 1, 15}};
+    box.build({fill(basin.grown(1).clipped(Box::of_size({side, side, 16}))), fill(basin, "air")});
+    const auto floors = box.view().read(floor);
+    set_volumes(box, [&](int x, int y) {
+        return floors.at(x, y) > 0 ? 0 : ridge(basin.contains(Int3{x, y, 0}) ? (x + y) / 4 : 0);
+    });
+    return box;
+}
+
+void water_large_over_small_sleeping_world(benchmark::State& state) {
+    Sandbox large = make_basin(1024);
+    Sandbox small = make_basin(256);
+    compare(state, {{{"large", hashed_tick(large)}, {"small", hashed_tick(small)}}}, 50);
+    state.counters["tiles_awake"] = tiles_awake(large);
+}
+
+void water_one_over_two_threads(benchmark::State& state, int side, int burst) {
+    Sandbox one = make_sea(side, Sea::shores, 1);
+    Sandbox two = make_sea(side, Sea::shores, 2);
+    compare(state, {{{"one", hashed_tick(one)}, {"two", hashed_tick(two)}}}, burst);
+}
+
+BENCHMARK_CAPTURE(water_plain_over_tuned, open, Sea::open)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, shores, Sea::shores)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, roofs, Sea::roofs)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_plain_over_tuned, tunnels, Sea::tunnels)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, tunnels, Sea::tunnels)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, roofs, Sea::roofs)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
+BENCHMARK(water_large_over_small_sleeping_world)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_one_over_two_threads, large, 1024, 10)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_one_over_two_threads, medium, 128, 50)->Iterations(rounds);
+BENCHMARK_CAPTURE(water_one_over_two_threads, small, 64, 50)->Iterations(rounds);
+
+}  // namespace
+}  // namespace retick::water
