@@ -25,9 +25,24 @@ struct Engine {
         std::size_t system = 0;
         std::function<void(Tick&, const void*)> handle;
     };
+    /// A `Taker`, without its type.
+    struct Bid {
+        int rank = 0;
+        std::function<bool(const View&, const void*)> accepts;
+        Listener taker;
+    };
+    /// The account that a hand-over leaves.
+    struct Giver {
+        Field* account = nullptr;
+        std::int64_t scale = 1;
+    };
     struct Event {
+        /// Null if there are none.
         const std::vector<Listener>* listeners = nullptr;
         std::shared_ptr<const void> content;
+        /// Of a hand-over: those who may take it, or null.
+        const std::vector<Bid>* bids = nullptr;
+        Giver giver;
     };
     struct Sleeper {
         SleepRule rule;
@@ -52,6 +67,10 @@ struct Engine {
     std::map<std::type_index, std::shared_ptr<const void>> shared;
     std::vector<SystemEntry> systems;
     std::map<std::type_index, std::vector<Listener>> listeners;
+    /// Highest rank first.
+    std::map<std::type_index, std::vector<Bid>> takers;
+    /// The fields of each group, by the key of its name.
+    std::map<std::uint64_t, std::vector<FieldName>> groups;
     std::map<std::string, std::function<std::int64_t(std::int64_t)>, std::less<>> faults;
     Ledger ledger;
 
@@ -61,9 +80,13 @@ struct Engine {
     std::vector<Notice> notices;
     /// The command that is being applied, if any.
     const Value* command = nullptr;
+    /// Of the hand-over that is being taken, if any.
+    Giver giver;
 
     std::vector<Sleeper> sleepers;
     std::map<std::pair<std::size_t, std::type_index>, std::shared_ptr<void>> caches;
+    /// What `View::derived` made.
+    mutable std::map<std::type_index, std::shared_ptr<void>> derived;  // hazard-ok: a cache, which may be emptied
     std::map<std::type_index, std::shared_ptr<void>> accelerators;
     /// For each system.
     std::vector<Counters> counters;

@@ -5,8 +5,15 @@
 
 namespace retick {
 
-void Ledger::add_account(const std::string& substance, const Account& account) {
+void Ledger::add_account(const std::string& substance, const Account& account, std::int64_t scale) {
     substances_[substance].accounts.emplace_back(account.name);
+    scales_[account.key] = scale;
+}
+
+std::int64_t Ledger::scale_of(const Account& account) const {
+    const auto found = scales_.find(account.key);
+    RETICK_ASSERT(found != scales_.end(), std::string(account.name) + " was never declared with Setup::books");
+    return found->second;
 }
 
 void Ledger::add_count(const std::string& substance, std::function<std::int64_t(const View&)> count) {

@@ -19,8 +19,11 @@ public:
         std::int64_t booked = 0;
     };
 
-    void add_account(const std::string& substance, const Account& account);
+    void add_account(const std::string& substance, const Account& account, std::int64_t scale);
     void add_count(const std::string& substance, std::function<std::int64_t(const View&)> count);
+
+    /// How many of an account's units make one unit of a hand-over.
+    std::int64_t scale_of(const Account& account) const;
 
     /// In order of substance. Counting reads the whole state.
     std::vector<Balance> balances(const View& view) const;
@@ -35,6 +38,8 @@ private:
     };
 
     std::map<std::string, Substance> substances_;
+    /// By the key of the account.
+    std::map<std::uint64_t, std::int64_t> scales_;
 };
 
 }  // namespace retick

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/schedule/engine.hpp"
 
@@ -21,6 +23,23 @@ Layout layout_of(FieldKind kind, const FieldOptions& options, Int3 world_size) {
 void require_lower_case(const std::string& name, std::span<const Parameter> parameters = {}) {
     RETICK_ASSERT(name == lower_case(name), fmt::format("declare the name {} in lower case", name));
     for (const Parameter& parameter : parameters) require_lower_case(parameter.name);
+}
+
+/// `what` is "command" or "probe".
+template <class Declared>
+void add_named(Engine& engine, std::size_t system, std::vector<Declared> SystemEntry::*list, Declared declared,
+               std::string_view what) {
+    require_lower_case(declared.name, declared.parameters);
+    const std::string_view owner = engine.systems[system].info.name;
+    for (const SystemEntry& entry : engine.systems) {
+        if (std::ranges::count(entry.*list, declared.name, &Declared::name) == 0) continue;
+        if (entry.info.name == owner)
+            throw InputError(fmt::format("the system {} declares the {} \"{}\" twice", owner, what, declared.name));
+        throw InputError(fmt::format(
+            "the systems {} and {} both declare the {} \"{}\"; begin the name of your own with its system's and a dot",
+            entry.info.name, owner, what, declared.name));
+    }
+    (engine.systems[system].*list).push_back(std::move(declared));
 }
 
 }  // namespace
@@ -76,13 +95,11 @@ std::shared_ptr<const void>& Setup::shared_slot(const std::type_info& type) {
 }
 
 void Setup::command(Command command) {
-    require_lower_case(command.name, command.parameters);
-    engine_->systems[system_].commands.push_back(std::move(command));
+    add_named(*engine_, system_, &SystemEntry::commands, std::move(command), "command");
 }
 
 void Setup::probe(Probe probe) {
-    require_lower_case(probe.name, probe.parameters);
-    engine_->systems[system_].probes.push_back(std::move(probe));
+    add_named(*engine_, system_, &SystemEntry::probes, std::move(probe), "probe");
 }
 
 void Setup::reading(std::string name, std::function<Value(const View&, Int3)> read) {
@@ -97,9 +114,25 @@ void Setup::listen(const std::type_info& type, std::function<void(Tick&, const v
     engine_->listeners[type].push_back({system_, std::move(handle)});
 }
 
-void Setup::books(const Account& account, const std::string& substance, std::string about) {
+void Setup::add_taker(const std::type_info& type, int rank, std::function<bool(const View&, const void*)> accepts,
+                      std::function<void(Tick&, const void*)> take) {
+    std::vector<Engine::Bid>& bids = engine_->takers[type];
+    const auto place = std::ranges::lower_bound(bids, rank, std::greater<>(), &Engine::Bid::rank);
+    if (place != bids.end() && place->rank == rank) {
+        throw InputError(
+            fmt::format("the systems {} and {} both take one kind of hand-over at rank {}; change one rank",
+                        engine_->systems[place->taker.system].info.name, engine_->systems[system_].info.name, rank));
+    }
+    bids.insert(place, {rank, std::move(accepts), {system_, std::move(take)}});
+}
+
+void Setup::groups(const FieldName& group, const FieldName& field) {
+    engine_->groups[group.key].push_back(field);
+}
+
+void Setup::books(const Account& account, const std::string& substance, std::string about, std::int64_t scale) {
     owns(account, std::move(about));
-    engine_->ledger.add_account(substance, account);
+    engine_->ledger.add_account(substance, account, scale);
 }
 
 void Setup::counts(const std::string& substance, std::function<std::int64_t(const View&)> count) {

@@ -44,6 +44,11 @@ struct Probe {
     std::string about;
     std::vector<Parameter> parameters;
     std::function<Decimal(const View&, const Value& arguments)> measure;
+    /// For a probe of something that its arguments name: false while there is no such thing. A run in which there
+    /// never is one ends in an error, so that a misspelt name cannot pass for a reading of 0.
+    std::function<bool(const View&, const Value& arguments)> is_present;
+    /// What kind of thing that is, for the error: "body".
+    std::string named;
 };
 
 /// Something that fills space though no 3D grid holds it, for `export`.
@@ -64,6 +69,18 @@ struct SleepRule {
     std::vector<FieldName> watches;
     /// How far beyond a chunk the test reads, in voxels.
     int reach = 0;
+};
+
+/// A system's offer to take hand-overs of one type: see `Tick::hand_over`.
+template <class Parcel>
+struct Taker {
+    /// Of the takers that accept a parcel, the one of highest rank gets it. Retick's own have ranks below 100. Two of
+    /// one rank are an error.
+    int rank = 100;
+    /// Optional: whether it wants this parcel. One that is not wanted goes to the next rank.
+    std::function<bool(const View&, const Parcel&)> accepts;
+    /// Runs in a turn of the taker, which keeps the matter in its fields and calls `Tick::receive` for it.
+    std::function<void(Tick&, const Parcel&)> take;
 };
 
 /// What a system declares in its constructor. The harness derives all that it does from these declarations.
@@ -100,7 +117,18 @@ public:
         return *static_cast<const T*>(slot.get());
     }
 
+    /// One `T()` for the whole simulation, to which any system may add while it is set up. From then on it is constant,
+    /// and `View::find_shared` gives it.
+    template <class T>
+    T& registry() {
+        std::shared_ptr<const void>& slot = shared_slot(typeid(T));
+        if (!slot) slot = std::make_shared<T>();
+        return *static_cast<T*>(const_cast<void*>(slot.get()));
+    }
+
+    /// Declares a command. Throws InputError when another has its name.
     void command(Command command);
+    /// Declares a probe. Throws InputError when another has its name.
     void probe(Probe probe);
     /// Adds a line to what `inspect --at` says of a voxel. `none` leaves it out.
     void reading(std::string name, std::function<Value(const View&, Int3 voxel)> read);
@@ -113,19 +141,37 @@ public:
                [handle](Tick& tick, const void* event) { handle(tick, *static_cast<const Event*>(event)); });
     }
 
-    /// Declares a line of the ledger for a substance. Its name begins with `ledger.`.
-    void books(const Account& account, const std::string& substance, std::string about);
+    /// Offers to take hand-overs of a type. Listening with `on` only watches them.
+    template <class Parcel>
+    void takes(Taker<Parcel> taker) {
+        const auto of = [](const void* parcel) -> const Parcel& { return *static_cast<const Parcel*>(parcel); };
+        add_taker(
+            typeid(Parcel), taker.rank,
+            [of, accepts = std::move(taker.accepts)](const View& view, const void* parcel) {
+                return !accepts || accepts(view, of(parcel));
+            },
+            [of, take = std::move(taker.take)](Tick& tick, const void* parcel) { take(tick, of(parcel)); });
+    }
+
+    /// Declares a line of the ledger for a substance. Its name begins with `ledger.`. `scale` is how many of its units
+    /// make one unit of a hand-over, from 1 to 2^30.
+    void books(const Account& account, const std::string& substance, std::string about, std::int64_t scale = 1);
     /// Says how much of a substance this system's fields hold. All counts must add up to all that was booked.
     void counts(const std::string& substance, std::function<std::int64_t(const View&)> count);
 
     /// Declares chunks that are stepped only while they have work: see `Tick::awake`.
     Sleep sleeps(SleepRule rule);
+    /// Makes a field part of a group. A sleep rule that watches the group's name watches all its fields, whichever
+    /// system adds them and whenever.
+    void groups(const FieldName& group, const FieldName& field);
 
 private:
     void add_field(const FieldName& name, FieldKind kind, std::vector<Column> columns, std::size_t record_bytes,
                    std::string about, FieldOptions options);
     std::shared_ptr<const void>& shared_slot(const std::type_info& type);
     void listen(const std::type_info& type, std::function<void(Tick&, const void*)> handle);
+    void add_taker(const std::type_info& type, int rank, std::function<bool(const View&, const void*)> accepts,
+                   std::function<void(Tick&, const void*)> take);
 
     Engine* engine_;
     std::size_t system_;

@@ -58,6 +58,16 @@ Value check_named(Engine& engine, std::vector<Declared> SystemEntry::*list, Valu
     return checked;
 }
 
+void give_to_taker(Engine& engine, const Engine::Event& event) {
+    const auto bid = std::ranges::find_if(
+        *event.bids, [&](const Engine::Bid& offer) { return offer.accepts(View(engine), event.content.get()); });
+    if (bid == event.bids->end()) return;
+    Tick turn(engine, bid->taker.system);
+    engine.giver = event.giver;
+    bid->taker.handle(turn, event.content.get());
+    engine.giver = {};
+}
+
 }  // namespace
 
 Simulation::Simulation(Config config, RunOptions options, const SystemList& known_systems)
@@ -136,6 +146,8 @@ void Simulation::deliver_events() {
     // First in, first out; and the listeners of one event in the order in which their systems run.
     for (; !engine_->events.empty(); engine_->events.pop_front()) {
         const Engine::Event& event = engine_->events.front();
+        if (event.bids != nullptr) give_to_taker(*engine_, event);
+        if (event.listeners == nullptr) continue;
         for (const Engine::Listener& listener : *event.listeners) {
             Tick turn(*engine_, listener.system);
             listener.handle(turn, event.content.get());
@@ -151,10 +163,19 @@ View Simulation::view() const {
     return View(*engine_);
 }
 
-Decimal Simulation::measure(const Value& checked_probe) const {
+const Probe& Simulation::probe_of(const Value& checked_probe) const {
     const Probe* probe = find(systems(), &SystemEntry::probes, checked_probe["of"].text()).declared;
     RETICK_ASSERT(probe != nullptr, checked_probe.to_string() + " was never checked");
-    return probe->measure(view(), checked_probe);
+    return *probe;
+}
+
+Decimal Simulation::measure(const Value& checked_probe) const {
+    return probe_of(checked_probe).measure(view(), checked_probe);
+}
+
+bool Simulation::is_present(const Value& checked_probe) const {
+    const Probe& probe = probe_of(checked_probe);
+    return !probe.is_present || probe.is_present(view(), checked_probe);
 }
 
 std::vector<Ledger::Balance> Simulation::balances() const {
@@ -230,6 +251,7 @@ bool Simulation::plant_fault(std::string_view field_name, const Place& place) {
 
 void Simulation::drop_caches() {
     engine_->caches.clear();
+    engine_->derived.clear();
     for (Engine::Sleeper& sleeper : engine_->sleepers) sleeper.awake.reset();
 }
 

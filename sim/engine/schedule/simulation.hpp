@@ -57,6 +57,10 @@ public:
 
     View view() const;
     Decimal measure(const Value& checked_probe) const;
+    /// False while what the probe names does not exist: see `Probe::is_present`.
+    bool is_present(const Value& checked_probe) const;
+    /// The declaration of a checked probe.
+    const Probe& probe_of(const Value& checked_probe) const;
     std::vector<Ledger::Balance> balances() const;
     /// Work done so far, as `system.counter`.
     std::map<std::string, std::int64_t> counters() const;

@@ -12,6 +12,16 @@ void require_serial(std::string_view action) {
                   fmt::format("{} inside a parallel pass; do it after, in order of index", action));
 }
 
+SleepRule with_groups_spelt_out(const Engine& engine, const SleepRule& rule) {
+    SleepRule whole = rule;
+    for (const FieldName& name : rule.watches) {
+        const auto group = engine.groups.find(name.key);
+        if (group != engine.groups.end())
+            whole.watches.insert(whole.watches.end(), group->second.begin(), group->second.end());
+    }
+    return whole;
+}
+
 }  // namespace
 
 Field& Tick::owned_field(const FieldName& name, FieldKind kind, std::size_t record_bytes) {
@@ -33,6 +43,25 @@ void Tick::send_event(const std::type_info& type, std::shared_ptr<const void> ev
     if (found != engine_->listeners.end()) engine_->events.push_back({&found->second, std::move(event)});
 }
 
+void Tick::send_parcel(const Account& from, const std::type_info& type, std::shared_ptr<const void> parcel) {
+    require_serial("matter is handed over");
+    const auto find = [&](const auto& by_type) {
+        const auto found = by_type.find(type);
+        return found != by_type.end() ? &found->second : nullptr;
+    };
+    const Engine::Giver giver{&owned_field(from, Account::kind, sizeof(Account::Record)),
+                              engine_->ledger.scale_of(from)};
+    engine_->events.push_back({find(engine_->listeners), std::move(parcel), find(engine_->takers), giver});
+}
+
+void Tick::receive(const Account& into, std::int64_t amount) {
+    const Engine::Giver& giver = engine_->giver;
+    RETICK_ASSERT(giver.account != nullptr, "only the taker of a hand-over can receive it");
+    book(into, amount * engine_->ledger.scale_of(into));
+    const Account::Writer from(*giver.account);
+    from.set(from.get() - amount * giver.scale);
+}
+
 bool Tick::has_listeners(const std::type_info& type) const {
     return engine_->listeners.contains(type);
 }
@@ -44,7 +73,8 @@ void Tick::parallel_for(std::size_t count, const std::function<void(std::size_t)
 
 std::span<const ChunkId> Tick::awake(Sleep rule, const std::function<bool(ChunkId)>& has_work) {
     Engine::Sleeper& sleeper = engine_->sleepers.at(rule.index);
-    AwakeSet& set = sleeper.awake ? *sleeper.awake : sleeper.awake.emplace(engine_->state, sleeper.rule);
+    if (!sleeper.awake) sleeper.awake.emplace(engine_->state, with_groups_spelt_out(*engine_, sleeper.rule));
+    AwakeSet& set = *sleeper.awake;
     const std::span<const ChunkId> chunks = engine_->options.sleep ? set.update(has_work, engine_->workers) : set.all();
     count("chunks_stepped", std::ssize(chunks));
     return chunks;

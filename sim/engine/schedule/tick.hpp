@@ -50,6 +50,16 @@ public:
         return has_listeners(typeid(Event));
     }
 
+    /// Gives away matter that this system has just taken out of its fields. It arrives like an event, at exactly one
+    /// taker (`Setup::takes`), after which any listeners hear of it. The giver books nothing: `from`, one of its
+    /// accounts, is debited when the taker calls `receive`, so what nobody receives shows in `ledger.error`.
+    template <class Parcel>
+    void hand_over(const Account& from, Parcel parcel) {
+        send_parcel(from, typeid(Parcel), std::make_shared<const Parcel>(std::move(parcel)));
+    }
+    /// For a taker: moves an amount, in the hand-over's unit, from the giver's account to one of its own.
+    void receive(const Account& into, std::int64_t amount);
+
     /// Runs `work(index)` for each index below `count`, in any order and on any threads. Each call writes only what is
     /// its own; join the results afterwards, in order of index. `grain` is how many calls are worth waking a thread
     /// for.
@@ -100,6 +110,7 @@ public:
 private:
     Field& owned_field(const FieldName& name, FieldKind kind, std::size_t record_bytes);
     void send_event(const std::type_info& type, std::shared_ptr<const void> event);
+    void send_parcel(const Account& from, const std::type_info& type, std::shared_ptr<const void> parcel);
     bool has_listeners(const std::type_info& type) const;
     std::shared_ptr<void>& cache_slot(const std::type_info& type);
     void* find_accelerator(const std::type_info& interface);

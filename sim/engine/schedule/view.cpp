@@ -40,6 +40,11 @@ const Field& View::field(const FieldName& name, FieldKind kind, std::size_t reco
     return *found;
 }
 
+std::shared_ptr<void>& View::derived_slot(const std::type_info& type) const {
+    RETICK_ASSERT(!ParallelPass::active(), "an index is fetched inside a parallel pass; fetch it before the pass");
+    return engine_->derived[type];
+}
+
 const void* View::shared_object(const std::type_info& type) const {
     const auto found = engine_->shared.find(type);
     return found != engine_->shared.end() ? found->second.get() : nullptr;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <typeinfo>
@@ -58,6 +59,16 @@ public:
         return *found;
     }
 
+    /// The simulation's one object of a type, for an index that follows the state and that all its readers share. As
+    /// with `Tick::cache`, it may be replaced with a new `T()` before any turn. Fetch it and bring it up to date
+    /// outside parallel passes, and on one thread.
+    template <class T>
+    T& derived() const {
+        std::shared_ptr<void>& slot = derived_slot(typeid(T));
+        if (!slot) slot = std::make_shared<T>();
+        return *static_cast<T*>(slot.get());
+    }
+
     /// The content of the file that a checked `Parameter::file` names.
     std::span<const std::byte> asset(const Value& name) const;
 
@@ -66,6 +77,7 @@ protected:
 
 private:
     const void* shared_object(const std::type_info& type) const;
+    std::shared_ptr<void>& derived_slot(const std::type_info& type) const;
 
     const Engine* engine_;
 };
