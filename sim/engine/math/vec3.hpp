@@ -5,36 +5,12 @@
 #include "sim/engine/math/box.hpp"
 #include "sim/engine/math/fixed.hpp"
 #include "sim/engine/math/functions.hpp"
+#include "sim/engine/math/vector3.hpp"
 
 namespace retick {
 
 /// A position or direction in 16.16: x east, y north, z up.
-struct Vec3 {
-    Fixed x;
-    Fixed y;
-    Fixed z;
-
-    static constexpr Vec3 corner_of(Int3 cell) {
-        return {Fixed::whole(cell.x), Fixed::whole(cell.y), Fixed::whole(cell.z)};
-    }
-    static constexpr Vec3 centre_of(Int3 cell) {
-        constexpr Fixed half = Fixed::ratio(1, 2);
-        return corner_of(cell) + Vec3{half, half, half};
-    }
-    /// The cell that holds this position.
-    constexpr Int3 cell() const { return {x.floor(), y.floor(), z.floor()}; }
-
-    friend constexpr bool operator==(const Vec3&, const Vec3&) = default;
-    friend constexpr Vec3 operator-(Vec3 a) { return {-a.x, -a.y, -a.z}; }
-    friend constexpr Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-    friend constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-    friend constexpr Vec3 operator*(Vec3 a, Fixed b) { return {a.x * b, a.y * b, a.z * b}; }
-    friend constexpr Vec3 operator*(Vec3 a, std::int32_t b) { return {a.x * b, a.y * b, a.z * b}; }
-    friend constexpr Vec3 operator/(Vec3 a, Fixed b) { return {a.x / b, a.y / b, a.z / b}; }
-    friend constexpr Vec3 operator/(Vec3 a, std::int32_t b) { return {a.x / b, a.y / b, a.z / b}; }
-    constexpr Vec3& operator+=(Vec3 other) { return *this = *this + other; }
-    constexpr Vec3& operator-=(Vec3 other) { return *this = *this - other; }
-};
+using Vec3 = Vector3<Fixed>;
 
 /// The exact dot product, with 32 fraction bits. Both vectors are shorter than 32768.
 constexpr std::int64_t wide_dot(Vec3 a, Vec3 b) {

@@ -64,8 +64,8 @@ void append_columns(std::vector<Column>& columns, const std::string& name, std::
     } else if constexpr (std::is_integral_v<T>) {
         static_assert(!std::is_same_v<T, bool> && !std::is_same_v<T, char>, "use std::uint8_t");
         leaf(std::is_signed_v<T>, 0);
-    } else if constexpr (std::is_same_v<T, Fixed>) {
-        leaf(true, Fixed::fraction_bits);
+    } else if constexpr (requires { T::fraction_bits + T::unit; }) {
+        leaf(true, T::fraction_bits);
     } else if constexpr (std::is_same_v<T, Vec3> || std::is_same_v<T, Int3>) {
         append_columns<decltype(T::x)>(columns, part("x"), offset + offsetof(T, x));
         append_columns<decltype(T::y)>(columns, part("y"), offset + offsetof(T, y));

@@ -19,7 +19,7 @@ std::vector<Slab> walls_around(const Box& world) {
         after.low.*along = world.high.*along + 1;
         for (const Box& wall : {before, after}) {
             const auto key = static_cast<std::uint32_t>(walls.size());
-            walls.push_back({wall, air, Vector::centre_of(wall), Vector::of(wall.size()) / 2, key});
+            walls.push_back({wall, air, Vector::middle_of(wall), Vector::of(wall.size()) / 2, key});
         }
     }
     return walls;

@@ -71,7 +71,7 @@ void record_link(Stage& stage, const Link& link) {
 /// A patch that has no cells stands for the one that is nearest.
 std::vector<std::int32_t> cells_of_patch(const Shape& shape, const Box& patch) {
     std::vector<std::int32_t> cells = shape.cells_in(patch);
-    if (cells.empty()) cells.push_back(shape.nearest_cell(Vector::centre_of(patch) * shape.side - shape.centre));
+    if (cells.empty()) cells.push_back(shape.nearest_cell(Vector::middle_of(patch) * shape.side - shape.centre));
     return cells;
 }
 

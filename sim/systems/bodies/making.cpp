@@ -129,7 +129,7 @@ void make_body(Tick& tick, const Value& arguments) {
     const Rules& rules = store.rules;
     const std::span<const Value> degrees = arguments["rotation"].items();
     const auto turn = [&](int axis) { return rules.planar && axis != 1 ? Decimal() : degrees[axis].number(); };
-    Body body{.position = Vector::centre_of(arguments["box"].box()),
+    Body body{.position = Vector::middle_of(arguments["box"].box()),
               .rotation = Rotation::of_degrees(turn(0), turn(1), turn(2))};
     if (arguments["fixed"].flag()) {
         body.hold = Hold::fixed;
@@ -163,7 +163,7 @@ bool attach(const Store& store, RowId id, const Box& region, int end, Joint& joi
     if (patch.empty()) return false;
     joint.ends[end] = id;
     joint.patches[end] = Extent::of(patch);
-    joint.anchors[end] = transposed(axes) * (Vector::centre_of(region) - body.position) + shape.centre;
+    joint.anchors[end] = transposed(axes) * (Vector::middle_of(region) - body.position) + shape.centre;
     return true;
 }
 
@@ -191,7 +191,7 @@ void make_joint(Tick& tick, const Value& arguments) {
     const auto limit = [&](const char* key, auto convert) {
         return arguments.has(key) ? std::max((store.rules.*convert)(arguments[key].number()), Real{1}) : zero;
     };
-    Joint joint{.anchors = {Vector{}, Vector::centre_of(arguments["box"].box())},
+    Joint joint{.anchors = {Vector{}, Vector::middle_of(arguments["box"].box())},
                 .impulse_max = limit("force_max", &Rules::force),
                 .twist_max = limit("torque_max", &Rules::torque),
                 .kind = arguments["kind"].text() == "hinge" ? JointKind::hinge : JointKind::fixed,

@@ -119,7 +119,7 @@ void merge_slabs(std::vector<Slab>& slabs, Real side, const Vector& origin) {
     merge_along(slabs, 1);
     merge_along(slabs, 0);
     for (Slab& slab : slabs) {
-        slab.centre = Vector::centre_of(slab.cells) * side - origin;
+        slab.centre = Vector::middle_of(slab.cells) * side - origin;
         slab.half = Vector::of(slab.cells.size()) * side / 2;
         slab.key = static_cast<std::uint32_t>(Random(0, "slab").at(slab.cells.low).bits());
     }
@@ -134,7 +134,7 @@ Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& ru
     link_cells(*this);
     weigh(*this, rules);
     find_slabs(*this, rules);
-    middle = Vector::centre_of(bounds) * side - centre;
+    middle = Vector::middle_of(bounds) * side - centre;
     half = Vector::of(bounds.size()) * side / 2;
 }
 
