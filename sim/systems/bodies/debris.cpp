@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/systems/bodies/box_tree.hpp"
+#include "sim/space/box_tree.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -35,7 +35,7 @@ struct Flight {
 /// Flies pieces, as cubes that keep to the world's axes. Their rotation is only for the eye.
 class Pilot {
 public:
-    Pilot(const Store& store, const Stage& stage, const BoxTree& bounds)
+    Pilot(const Store& store, const Stage& stage, const space::BoxTree& bounds)
         : rules_(store.rules), solids_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
 
     void fly(Flight& flight) {
@@ -130,7 +130,7 @@ private:
     const Rules& rules_;
     Solids solids_;
     const Stage& stage_;
-    const BoxTree& bounds_;
+    const space::BoxTree& bounds_;
     std::uint32_t now_;
     std::vector<std::uint32_t> overlapping_;
     std::vector<const Mover*> nearby_;
@@ -207,7 +207,7 @@ void move_debris(const Store& store, const Stage& stage) {
     if (flights.empty()) return;
     std::vector<Box> bounds;
     for (const Mover& mover : std::span(stage.movers).subspan(1)) bounds.push_back(mover.body.bounds.box());
-    const BoxTree tree(bounds);
+    const space::BoxTree tree(bounds);
     store.tick.parallel_for(divide_up(flights.size(), pieces_per_task), [&](std::size_t task) {
         Pilot pilot(store, stage, tree);
         const std::size_t end = std::min((task + 1) * pieces_per_task, flights.size());

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/space/box_tree.hpp"
 #include "sim/systems/bodies/rules.hpp"
 
 namespace retick::bodies {
@@ -81,11 +82,6 @@ inline Box bounds_of(const Shape& shape, const Vector& position, const Matrix& a
     return voxels_around(position + axes * shape.middle, abs(axes) * shape.half);
 }
 
-inline bool overlap(const Box& a, const Box& b) {
-    // One test of six signs, as no branch could foresee which of them fails.
-    const Int3 before = b.high - a.low;
-    const Int3 after = a.high - b.low;
-    return (before.x | before.y | before.z | after.x | after.y | after.z) >= 0;
-}
+using space::overlap;
 
 }  // namespace retick::bodies

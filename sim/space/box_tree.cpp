@@ -1,11 +1,11 @@
-#include "sim/systems/bodies/box_tree.hpp"
+#include "sim/space/box_tree.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "sim/systems/bodies/shape.hpp"
+#include "sim/engine/math/rounding.hpp"
 
-namespace retick::bodies {
+namespace retick::space {
 namespace {
 
 constexpr std::size_t boxes_per_node = 8;
@@ -75,4 +75,4 @@ std::int64_t BoxTree::find(const Box& box, std::vector<std::uint32_t>& found) co
     return compared;
 }
 
-}  // namespace retick::bodies
+}  // namespace retick::space

@@ -1,10 +1,12 @@
-#include "sim/systems/bodies/box_tree.hpp"
+#include "sim/space/box_tree.hpp"
 
 #include <gmock/gmock.h>
 
-#include "sim/systems/bodies/shape.hpp"
+#include <algorithm>
 
-namespace retick::bodies {
+#include "sim/engine/math/random.hpp"
+
+namespace retick::space {
 namespace {
 
 TEST(BoxTree, FindsWhatComparingWithEveryBoxFinds) {
@@ -49,4 +51,4 @@ TEST(BoxTree, TenTimesTheBoxesCostAtMostTwentyTimesHoweverTheyLie) {
 }
 
 }  // namespace
-}  // namespace retick::bodies
+}  // namespace retick::space

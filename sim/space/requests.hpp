@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+
+#include "sim/space/occupant.hpp"
+
+// What one system may ask of a place or a thing, whoever owns it. Send one with `Tick::send`. Owners apply it as soon
+// as the sender's command or step ends, in the order in which their systems run. See also `terrain::Edit`.
+
+namespace retick::space {
+
+/// A push on one occupant. It is lost if the thing has gone, or cannot be pushed.
+struct Impulse {
+    /// What is pushed.
+    OccupantId target;
+    /// Where, in voxels.
+    Vec3 at;
+    /// In newton seconds, along the world's axes.
+    Vec3 newton_seconds;
+
+    /// What it adds to the velocity of a mass, in voxels a tick, and no more than 64 along an axis. Zero for no mass.
+    Vec3 velocity_gain(const World& world, std::int64_t mass_g) const;
+};
+
+/// An explosion. It throws every occupant within its radius that can be pushed.
+struct Blast {
+    /// Its middle, in voxels.
+    Vec3 at;
+    /// In voxels, from 0 to 48.
+    Fixed radius;
+    /// The impulse on one voxel's face at a distance of one voxel, in newton seconds, up to a million. It falls with
+    /// the square of the distance.
+    Decimal power;
+    /// The `info.name` of a system that has applied it to its own things already, if any.
+    std::string_view sender;
+
+    /// The push that it gives a thing, on the faces that its bounds turn towards it. Zero beyond the radius.
+    Impulse impulse_on(const Occupant& occupant) const;
+};
+
+/// Heat for a place, with the terrain and the things in it, or for one occupant. What can burn catches fire.
+struct Heat {
+    /// The voxels to heat. It is ignored when there is a target.
+    Box place;
+    /// From 0 to 1, which lights anything that can burn.
+    Fixed amount = Fixed::whole(1);
+    /// Optional.
+    OccupantId target;
+};
+
+/// A soaking for a place, with the terrain and the things in it, or for one occupant. It puts fire out, and moves no
+/// water: for that, see `water::Transfer`.
+struct Wet {
+    /// The voxels to wet. It is ignored when there is a target.
+    Box place;
+    /// From 0 to 1, which is soaked.
+    Fixed amount = Fixed::whole(1);
+    /// Optional.
+    OccupantId target;
+};
+
+}  // namespace retick::space
