@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/run/world_subject.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -51,6 +52,10 @@ Value Arguments::numbers(std::string_view name, char separator, std::size_t coun
 
 Shard Arguments::shard() const {
     return has(shard_option.name) ? Shard::parse(*text(shard_option.name)) : Shard();
+}
+
+std::unique_ptr<const SubjectFactory> Invocation::subjects() const {
+    return std::make_unique<WorldFactory>(*systems, session, device);
 }
 
 RecordOptions record_options(const Arguments& arguments, RecordOptions defaults) {

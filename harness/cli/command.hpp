@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include "harness/io/ranges.hpp"
 #include "harness/run/exit_code.hpp"
 #include "harness/run/session.hpp"
+#include "harness/subject/factory.hpp"
 
 namespace retick {
 
@@ -55,6 +57,9 @@ struct Invocation {
     std::string device;
     /// The options for every command that bear on a result, as words for a command line that repeats it.
     std::string repeated_options;
+
+    /// Makes what the command tests, with the options above.
+    std::unique_ptr<const SubjectFactory> subjects() const;
 };
 
 /// What a command found. An error is thrown instead.

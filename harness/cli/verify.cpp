@@ -54,7 +54,7 @@ Json verdict_json(const Replay& replay, const Verdict& verdict, double wall_s) {
 Outcome run_verify(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
-    VerifyOptions options{.session = invocation.session,
+    VerifyOptions options{.threads = invocation.session.run.threads,
                           .jobs = static_cast<int>(arguments.integer("--jobs", 1, jobs_max).value_or(0)),
                           .shard = arguments.shard()};
     const Replay replay(*arguments.text("REPLAY"));
@@ -62,8 +62,8 @@ Outcome run_verify(const Invocation& invocation) {
         Progress progress(invocation.console, "verify",
                           (replay.last_tick() - replay.first_tick()) / options.shard.of + 1);
         std::int64_t done = 0;
-        options.on_tick = [&](const Source&, const Simulation&) { progress.update(++done); };
-        return verify(replay, *invocation.systems, options);
+        options.on_tick = [&](const Subject&) { progress.update(++done); };
+        return verify(replay, *invocation.subjects(), options);
     }();
     if (!replay.complete()) invocation.console.warn(incomplete_notice(replay), Origin(replay.path().string()));
     print_verdict(invocation, replay, verdict, stopwatch.seconds());

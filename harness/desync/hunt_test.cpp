@@ -6,9 +6,10 @@
 #include <set>
 
 #include "harness/desync/peer.hpp"
-#include "harness/desync/random_commands.hpp"
 #include "harness/desync/report.hpp"
 #include "harness/desync/testing/menagerie.hpp"
+#include "harness/run/marked_frame.hpp"
+#include "harness/run/random_commands.hpp"
 #include "sim/engine/data/toml.hpp"
 
 namespace retick {
@@ -62,8 +63,7 @@ public:
         for (int tick = 1; tick <= last_tick; ++tick) {
             keep();
             for (std::size_t index = tick % 4; index < dice.verbs().size(); index += 4) {
-                const auto command =
-                    dice.draw(*dice.verbs()[index], Random(tick, "stir").with(static_cast<int>(index)));
+                const auto command = dice.draw(dice.verbs()[index], Random(tick, "stir").with(static_cast<int>(index)));
                 if (command) scenario.inputs.push_back({.tick = tick, .command = *command});
             }
             simulation.step(commands_at(tick));

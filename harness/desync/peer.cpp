@@ -73,7 +73,7 @@ Bytes Peer::answer(ByteSpan request) {
 
 Bytes Peer::serve(OpenRequest request) {
     if (session_) throw InputError("a scenario is already open");
-    const Variation& variation =
+    const ModeRun& variation =
         variation_.emplace(request.mode.empty() ? nullptr : &mode_named(request.mode), device_);
     Scenario scenario = scenario_of(request, *systems_);
     options_.run = variation.varied(options_.run);

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "harness/desync/frozen_state.hpp"
 #include "harness/desync/protocol.hpp"
 #include "harness/desync/variation.hpp"
+#include "harness/subject/frozen_state.hpp"
 
 namespace retick {
 
@@ -34,7 +34,7 @@ private:
     const SystemList* systems_;
     SessionOptions options_;
     std::string device_;
-    std::optional<Variation> variation_;
+    std::optional<ModeRun> variation_;
     std::optional<Source> source_;
     std::unique_ptr<Session> session_;
     std::size_t driver_turns_ = 0;

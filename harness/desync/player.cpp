@@ -33,9 +33,9 @@ Player::Player(Session& session, std::uint64_t seed, MayRehearse may_rehearse)
       may_rehearse_(std::move(may_rehearse)) {
     // Some bugs show only when a verb is rare or is given again and again, so each run has its own favourites.
     constexpr std::array weights{1, 1, 4, 12};
-    for (const Command* verb : dice_.verbs()) {
-        deck_.insert(deck_.end(), weights.at(Random(seed, verb->name).below(weights.size())), verb);
-        tallies_[verb->name] = {};
+    for (const Signature& verb : dice_.verbs()) {
+        deck_.insert(deck_.end(), weights.at(Random(seed, verb.name).below(weights.size())), &verb);
+        tallies_[verb.name] = {};
     }
 }
 
@@ -61,7 +61,7 @@ void Player::add_command(std::vector<Value>& commands, Random random) {
     const std::uint64_t without = rehearse(commands);
     const bool is_wild = random.below(commands_for_each_wild) == 0;
     for (int attempt = 0; attempt < verbs_to_try * tries_for_each_verb; ++attempt) {
-        const Command& verb = *deck_[random.with(-1 - attempt / tries_for_each_verb).below(deck_.size())];
+        const Signature& verb = *deck_[random.with(-1 - attempt / tries_for_each_verb).below(deck_.size())];
         std::optional<Value> command = dice_.draw(verb, random.with(attempt),
                                                   is_wild ? RandomCommands::Reach::wild : RandomCommands::Reach::usual);
         if (!command) continue;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/desync/random_commands.hpp"
+#include "harness/run/random_commands.hpp"
 #include "harness/run/session.hpp"
 
 namespace retick {
@@ -45,7 +45,7 @@ private:
     MayRehearse may_rehearse_;
     std::int64_t rehearsals_ = 0;
     /// Each verb as many times as its weight in this run.
-    std::vector<const Command*> deck_;
+    std::vector<const Signature*> deck_;
     Tallies tallies_;
 };
 

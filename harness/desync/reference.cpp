@@ -14,9 +14,9 @@ constexpr std::int64_t stretch_ticks_max = 4096;
 /// The peer checks one stretch while we run the next.
 constexpr std::size_t checkpoints_max = 2;
 
-class AfterTurn final : public Observer {
+class TurnHook final : public Observer {
 public:
-    explicit AfterTurn(std::function<void(std::size_t)> act) : act_(std::move(act)) {}
+    explicit TurnHook(std::function<void(std::size_t)> act) : act_(std::move(act)) {}
     void after_turn(std::size_t system) override { act_(system); }
 
 private:
@@ -43,7 +43,7 @@ void Reference::extend() {
     if (!hashes_.empty()) checkpoints_[session_->next_tick()] = simulation().snapshot();
     if (checkpoints_.size() > checkpoints_max) checkpoints_.erase(checkpoints_.begin());
 
-    AfterTurn keep_hash([&](std::size_t /*system*/) { hashes_.push_back(simulation().hash().sums().hash); });
+    TurnHook keep_hash([&](std::size_t /*system*/) { hashes_.push_back(simulation().hash().sums().hash); });
     const Stopwatch stretch;
     for (std::int64_t count = 0; count < stretch_ticks_max && !finished(); ++count) {
         const Stopwatch tick;
@@ -76,7 +76,7 @@ std::shared_ptr<const FrozenState> Reference::revisit(const Moment& moment) {
     const std::size_t turn = moment.turn.value_or(turns() - 1);
     std::optional<Snapshot> kept;
     // A snapshot after every turn follows the dirty marks as the hash did, and so holds what was hashed.
-    AfterTurn keep([&](std::size_t system) {
+    TurnHook keep([&](std::size_t system) {
         if (system > turn) return;
         kept = simulation().snapshot();
         repeats_itself_ = simulation().hash().sums().hash == hashes(moment.tick, moment.tick)[system];

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "harness/desync/frozen_state.hpp"
 #include "harness/desync/protocol.hpp"
 #include "harness/run/session.hpp"
+#include "harness/subject/frozen_state.hpp"
 
 namespace retick {
 

@@ -42,9 +42,6 @@ struct Evidence {
 /// either, so one that cannot be made only adds a note to the desync.
 Evidence leave_evidence(Reference& ours, Desync& desync, const EvidenceOptions& options);
 
-/// The voxels that a place in a field stands for. A row has them if it has a `position`.
-std::optional<Box> voxels_at(const Field& field, const Place& place, Int3 world_size);
-
 /// `retick`, or the name of the program that embeds it, for commands that people will paste.
 std::string program_name();
 

@@ -5,7 +5,7 @@
 #include <clocale>
 #include <locale>
 
-#include "harness/desync/random_commands.hpp"
+#include "harness/run/random_commands.hpp"
 
 namespace retick {
 namespace {
@@ -67,12 +67,12 @@ void probe(Session& session) {
 
 }  // namespace
 
-Variation::Variation(const Mode* mode, const std::string& device) : mode_(mode) {
+ModeRun::ModeRun(const Mode* mode, const std::string& device) : mode_(mode) {
     if (is(Mode::Kind::locale)) change_locale();
     if (is(Mode::Kind::render)) renderer_.emplace(device);
 }
 
-RunOptions Variation::varied(RunOptions options) const {
+RunOptions ModeRun::varied(RunOptions options) const {
     if (mode_ == nullptr) return options;
     options.threads = is(Mode::Kind::threads) ? many_threads : 1;
     // Shuffling also makes a task of every index, so the threads are put to work in the smallest world.
@@ -82,7 +82,7 @@ RunOptions Variation::varied(RunOptions options) const {
     return options;
 }
 
-void Variation::before_tick(Session& session) {
+void ModeRun::before_tick(Session& session) {
     if (is(Mode::Kind::caches)) session.simulation().drop_caches();
     if (is(Mode::Kind::probes)) probe(session);
     if (session.next_tick() < next_event_) return;
@@ -90,15 +90,15 @@ void Variation::before_tick(Session& session) {
     if (is(Mode::Kind::render)) render(session);
 }
 
-void Variation::before_turn() const {
+void ModeRun::before_turn() const {
     if (is(Mode::Kind::poison)) poison_stack();
 }
 
-void Variation::after_turn(Simulation& simulation) const {
+void ModeRun::after_turn(Simulation& simulation) const {
     if (is(Mode::Kind::full_hash)) reveal_unmarked_writes(simulation);
 }
 
-void Variation::run_ahead_and_roll_back(Session& session) {
+void ModeRun::run_ahead_and_roll_back(Session& session) {
     const Snapshot present = session.simulation().snapshot();
     // Like a game that predicts its peers, it sometimes runs ahead without the inputs that are due.
     const bool mispredicts = events_ % 2 == 1;
@@ -109,7 +109,7 @@ void Variation::run_ahead_and_roll_back(Session& session) {
     session.simulation().restore(present);
 }
 
-void Variation::render(Session& session) {
+void ModeRun::render(Session& session) {
     const View view = session.simulation().view();
     Camera camera = overview_camera(view.world().size);
     camera.width /= 10;

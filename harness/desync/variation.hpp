@@ -11,10 +11,10 @@
 namespace retick {
 
 /// Does to a run what its mode says.
-class Variation {
+class ModeRun {
 public:
     /// Without a mode it does nothing. The locale mode changes the whole process.
-    Variation(const Mode* mode, const std::string& device);
+    ModeRun(const Mode* mode, const std::string& device);
 
     RunOptions varied(RunOptions options) const;
     /// Before each tick but the first.

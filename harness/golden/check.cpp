@@ -10,6 +10,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/verify.hpp"
+#include "harness/run/world_subject.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -215,14 +216,14 @@ Timings check_replay(CheckResult& result, const CheckOptions& options, std::atom
     }
     std::optional<Scenario> scenario;
     std::optional<Expectations> expectations;
-    const auto after_tick = [&](const Source& source, const Simulation& simulation) {
-        if (!expectations) expectations.emplace(scenario.emplace(source.scenario()));
-        expectations->check(simulation);
-        running_tick = simulation.tick() + 1;
+    const auto after_tick = [&](const Subject& subject) {
+        if (!expectations) expectations.emplace(scenario.emplace(subject.scenario()));
+        expectations->check(subject);
+        running_tick = subject.next_tick();
     };
     running_tick = replay.first_tick();
-    const Verdict verdict =
-        verify(replay, *options.systems, {.session = options.session, .jobs = 1, .on_tick = after_tick});
+    const Verdict verdict = verify(replay, WorldFactory(*options.systems, options.session),
+                                   {.threads = options.session.run.threads, .jobs = 1, .on_tick = after_tick});
     result.ticks_compared = verdict.ticks_compared;
     if (verdict.mismatch) {
         result.fail(Cause::simulation, verdict.headline(), verdict.mismatch->tick);

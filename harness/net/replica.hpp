@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "harness/desync/frozen_state.hpp"
 #include "harness/io/console.hpp"
 #include "harness/net/lockstep.hpp"
+#include "harness/subject/frozen_state.hpp"
 
 namespace retick {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "harness/desync/random_commands.hpp"
 #include "harness/net/lockstep.hpp"
+#include "harness/run/random_commands.hpp"
 
 namespace retick {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/run/verify.hpp"
+#include "harness/run/world_subject.hpp"
 
 namespace retick {
 namespace {
@@ -102,7 +103,8 @@ void two_jobs_against_one(benchmark::State& state) {
     const Replay replay(folder / "run.rtk");
     const auto verify_s = [&](int jobs) {
         return seconds_of([&] {
-            if (verify(replay, built_in_systems(), {one_thread, jobs}).mismatch) state.SkipWithError("it differs");
+            if (verify(replay, WorldFactory(built_in_systems()), {.threads = 1, .jobs = jobs}).mismatch)
+                state.SkipWithError("it differs");
         });
     };
     std::vector<double> one;

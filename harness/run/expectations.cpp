@@ -23,15 +23,16 @@ Expectations::Expectations(const Scenario& scenario) : scenario_(&scenario) {
         due_.emplace(scenario.expectations[index].ticks.first, index);
 }
 
-void Expectations::check(const Simulation& simulation) {
-    const std::int64_t now = simulation.tick();
+template <class Measured>
+void Expectations::check_due(const Measured& measured) {
+    const std::int64_t now = measured.tick();
     while (!due_.empty() && due_.top().first <= now) {
         const auto [tick, index] = due_.top();
         due_.pop();
         const Expectation& expectation = scenario_->expectations[index];
         const std::int64_t step = expectation.ticks.step;
         if (tick == now) {
-            const Decimal value = simulation.measure(scenario_->probes[expectation.probe].probe);
+            const Decimal value = measured.measure(scenario_->probes[expectation.probe].probe);
             if (value < expectation.min.value_or(value) || value > expectation.max.value_or(value)) {
                 failures_.push_back({&expectation, now, value});
                 continue;
@@ -41,6 +42,14 @@ void Expectations::check(const Simulation& simulation) {
         const std::int64_t next = tick + std::max<std::int64_t>(divide_up(now - tick, step), 1) * step;
         if (next <= expectation.ticks.last) due_.emplace(next, index);
     }
+}
+
+void Expectations::check(const Subject& subject) {
+    check_due(subject);
+}
+
+void Expectations::check(const Simulation& simulation) {
+    check_due(simulation);
 }
 
 std::string Expectations::describe(const Failure& failure) const {

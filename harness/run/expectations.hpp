@@ -9,6 +9,7 @@
 
 #include "harness/io/json.hpp"
 #include "harness/scenario/scenario.hpp"
+#include "harness/subject/subject.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
@@ -26,6 +27,7 @@ public:
     explicit Expectations(const Scenario& scenario);
 
     /// Call it after each tick, in order. It costs only the expectations that are due.
+    void check(const Subject& subject);
     void check(const Simulation& simulation);
 
     /// In order of tick.
@@ -35,6 +37,9 @@ public:
     Json failures_json() const;
 
 private:
+    template <class Measured>
+    void check_due(const Measured& measured);
+
     /// A tick and the index of an expectation.
     using Due = std::pair<std::int64_t, std::size_t>;
 

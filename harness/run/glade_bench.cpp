@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "harness/run/verify.hpp"
+#include "harness/run/world_subject.hpp"
 #include "sim/engine/data/toml.hpp"
 
 // The standard benchmark. It reads scenarios/glade.toml, so run it from the checkout's root.
@@ -49,7 +50,8 @@ void glade_verify(benchmark::State& state) {
     double verify_s = 0;
     for ([[maybe_unused]] const auto iteration : state) {
         const Stopwatch verifying;
-        if (verify(Replay(folder / "glade.rtk"), built_in_systems(), {}).mismatch) state.SkipWithError("it differs");
+        if (verify(Replay(folder / "glade.rtk"), WorldFactory(built_in_systems()), {}).mismatch)
+            state.SkipWithError("it differs");
         verify_s += verifying.seconds();
     }
     state.counters["times_real_time"] =

@@ -23,9 +23,10 @@ struct Stretch {
     std::int64_t last = 0;
 };
 
-std::vector<Stretch> stretches_of(const Replay& replay, const Shard& shard) {
+std::vector<Stretch> stretches_of(const Replay& replay, const Shard& shard, bool can_load) {
     std::vector<std::int64_t> ends = replay.survey().keyframes;
     if (ends.empty()) return {};
+    if (!can_load) ends.resize(1);
     if (ends.size() == 1 || ends.back() != replay.last_tick()) ends.push_back(replay.last_tick());
     std::vector<Stretch> stretches;
     const std::int64_t count = std::ssize(ends) - 1;
@@ -40,19 +41,59 @@ int core_count() {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+/// One subject, held against its replay tick by tick.
+class Comparison {
+public:
+    Comparison(Subject& subject, const Replay& replay) : subject_(subject), replay_(replay) {}
+
+    /// Of the tick that ran last.
+    std::optional<Mismatch> mismatch() {
+        const std::int64_t tick = subject_.tick();
+        if (reader_ && (*reader_)->tick + 1 == tick) reader_->next();
+        if (!reader_ || (*reader_)->tick != tick) reader_ = replay_.read_from(tick);
+        const TickDigest ours = subject_.digest();
+        const TickDigest& theirs = (*reader_)->digest;
+        if (ours.sums == theirs.sums) return std::nullopt;
+        Mismatch mismatch{tick, differing_fields(subject_.fields(), ours, replay_.header().fields, theirs),
+                          differing_region(ours.sums, theirs.sums)};
+        add_cells(mismatch);
+        return mismatch;
+    }
+
+private:
+    void add_cells(Mismatch& mismatch) {
+        const std::optional<Keyframe> keyframe = replay_.keyframe_from(mismatch.tick);
+        if (!keyframe) return;
+        try {
+            while (subject_.next_tick() <= keyframe->tick) subject_.advance();
+        } catch (const InputError&) {
+            return;  // an input on the way is refused, which must not hide what has been found
+        }
+        const FrozenState stored(replay_.state_of(*keyframe));
+        mismatch.keyframe = keyframe->tick;
+        mismatch.cells = diff(subject_.save()->read()->hash(), stored.hash(), cells_per_field);
+    }
+
+    Subject& subject_;
+    const Replay& replay_;
+    std::optional<TickReader> reader_;
+};
+
 /// The jobs of one verification, which take stretches in order until one fails.
 class Jobs {
 public:
-    /// The stretch that builds the world has that much more to do, and gets `building_threads`.
-    Jobs(const Source& source, VerifyOptions options, std::vector<Stretch> stretches, int building_threads)
-        : source_(source),
-          replay_(*source.replay()),
+    /// The stretch that builds the first state has that much more to do, and gets `building_threads`.
+    Jobs(const Subject& model, const Replay& replay, VerifyOptions options, std::vector<Stretch> stretches,
+         int building_threads)
+        : model_(model),
+          replay_(replay),
           options_(std::move(options)),
           stretches_(std::move(stretches)),
           building_threads_(building_threads),
           first_failed_(stretches_.size()) {}
 
     void run(Verdict& verdict) {
+        rules_moved_ = !verdict.moved_rules.empty();
         std::vector<std::jthread> others;
         for (int job = 1; job < options_.jobs; ++job) others.emplace_back([this] { work(); });
         work();
@@ -68,13 +109,12 @@ private:
             std::optional<Mismatch> mismatch;
             std::exception_ptr error;
             try {
-                SessionOptions own = options_.session;
-                if (stretches_[index].first == replay_.first_tick()) own.run.threads = building_threads_;
-                // A new simulation each time, so that nothing hidden in one can make the verdict depend on the jobs.
-                Session session(source_, std::move(own));
-                mismatch = verify_stretch(session, index);
+                const bool is_first = stretches_[index].first == replay_.first_tick();
+                // A new one each time, so that nothing hidden in it can make the verdict depend on the jobs.
+                const auto subject = model_.another(is_first ? building_threads_ : options_.threads);
+                mismatch = verify_stretch(*subject, index);
                 const std::scoped_lock lock(mutex_);
-                timings_.add(session.timings());
+                timings_.add(subject->timings());
             } catch (...) {
                 error = std::current_exception();
             }
@@ -86,72 +126,52 @@ private:
         }
     }
 
-    std::optional<Mismatch> verify_stretch(Session& session, std::size_t index) {
+    std::optional<Mismatch> verify_stretch(Subject& subject, std::size_t index) {
         const Stretch stretch = stretches_[index];
+        Comparison comparison(subject, replay_);
+        const auto load = [&](const Keyframe& keyframe) -> std::optional<Mismatch> {
+            if (subject.cannot(Ability::load)) return std::nullopt;
+            subject.load(keyframe);
+            return comparison.mismatch();
+        };
         const bool is_first = stretch.first == replay_.first_tick();
         if (is_first) {
-            if (auto mismatch = step(session)) return mismatch;
+            if (auto mismatch = step(subject, comparison)) return mismatch;
         }
-        if (!is_first || source_.is_built()) {
-            if (auto mismatch = load(session, replay_.keyframe_for(stretch.first))) return mismatch;
+        if (!is_first || replay_.header().built) {
+            if (auto mismatch = load(replay_.keyframe_for(stretch.first))) return mismatch;
         }
-        while (session.next_tick() <= stretch.last && index < first_failed_) {
-            if (auto mismatch = step(session)) return mismatch;
+        while (subject.next_tick() <= stretch.last && index < first_failed_) {
+            if (auto mismatch = step(subject, comparison)) return mismatch;
         }
         // Every other keyframe is checked by the stretch that begins there.
         if (stretch.last != replay_.last_tick()) return std::nullopt;
         const Keyframe final = replay_.keyframe_for(stretch.last);
-        return final.tick > stretch.first ? load(session, final) : std::nullopt;
+        return final.tick > stretch.first ? load(final) : std::nullopt;
     }
 
-    std::optional<Mismatch> load(Session& session, const Keyframe& keyframe) const {
-        session.load(keyframe);
-        return session.matches_recording() ? std::nullopt : std::optional(diagnose(session));
-    }
-
-    std::optional<Mismatch> step(Session& session) {
-        const std::int64_t tick = session.next_tick();
+    std::optional<Mismatch> step(Subject& subject, Comparison& comparison) {
+        const std::int64_t tick = subject.next_tick();
         try {
-            session.advance();
+            subject.advance();
         } catch (const InputError& error) {
-            if (moved_rules(replay_, source_.systems()).empty()) throw;
+            if (!rules_moved_) throw;
             return Mismatch{.tick = tick, .refusal = error.what()};
         }
-        if (!session.matches_recording()) return diagnose(session);
+        if (auto mismatch = comparison.mismatch()) return mismatch;
         if (options_.on_tick) {
             const std::scoped_lock lock(mutex_);
-            options_.on_tick(source_, session.simulation());
+            options_.on_tick(subject);
         }
         return std::nullopt;
     }
 
-    Mismatch diagnose(Session& session) const {
-        Simulation& simulation = session.simulation();
-        const TickDigest ours = TickDigest::of(simulation.hash());
-        const TickDigest theirs = session.recorded()->digest;
-        Mismatch mismatch{simulation.tick(),
-                          differing_fields(simulation.state().infos(), ours, replay_.header().fields, theirs),
-                          differing_region(ours.sums, theirs.sums)};
-        const std::optional<Keyframe> keyframe = replay_.keyframe_from(mismatch.tick);
-        if (!keyframe) return mismatch;
-        try {
-            while (session.next_tick() <= keyframe->tick) session.advance();
-        } catch (const InputError&) {
-            return mismatch;  // an input on the way is refused, which must not hide what has been found
-        }
-        const State stored = replay_.state_of(*keyframe);
-        StateHash stored_hash(stored);
-        stored_hash.update();
-        mismatch.keyframe = keyframe->tick;
-        mismatch.cells = diff(simulation.hash(), stored_hash, cells_per_field);
-        return mismatch;
-    }
-
-    const Source& source_;
+    const Subject& model_;
     const Replay& replay_;
     VerifyOptions options_;
     std::vector<Stretch> stretches_;
     int building_threads_;
+    bool rules_moved_ = false;
     std::atomic<std::size_t> next_ = 0;
     std::atomic<std::size_t> first_failed_;
     std::mutex mutex_;
@@ -189,31 +209,34 @@ std::vector<std::pair<std::string, std::string>> Verdict::details() const {
     return lines;
 }
 
-Verdict verify(const Replay& replay, const SystemList& systems, const VerifyOptions& options) {
-    const std::vector<Stretch> stretches = stretches_of(replay, options.shard);
-    Verdict verdict{.stretches = std::ssize(stretches), .moved_rules = moved_rules(replay, systems)};
-    if (stretches.empty()) return verdict;
+Verdict verify(const Replay& replay, const SubjectFactory& factory, const VerifyOptions& options) {
+    std::vector<Stretch> stretches = stretches_of(replay, options.shard, true);
+    Verdict verdict{.stretches = std::ssize(stretches), .moved_rules = factory.moved_rules(replay)};
+    if (!replay.has_ticks()) return verdict;
     // The tick at which a stretch begins is the last of the stretch before.
-    const std::int64_t first = stretches.front().first + (stretches.front().first == replay.first_tick() ? 0 : 1);
+    const auto first_tick = [&] {
+        return stretches.front().first + (stretches.front().first == replay.first_tick() ? 0 : 1);
+    };
 
-    std::optional<Source> source;
+    std::unique_ptr<Subject> model;
     try {
-        source.emplace(replay, systems);
+        model = factory.open(replay, {.threads = 1});
     } catch (const InputError& error) {
         if (verdict.moved_rules.empty()) throw;
-        verdict.mismatch = Mismatch{.tick = first, .refusal = error.what()};
+        if (!stretches.empty()) verdict.mismatch = Mismatch{.tick = first_tick(), .refusal = error.what()};
         return verdict;
     }
-    if (!options.session.faults.empty()) Session(*source, options.session).require_faults_to_fit();
+    if (model->cannot(Ability::load)) stretches = stretches_of(replay, options.shard, false);
+    verdict.stretches = std::ssize(stretches);
+    if (stretches.empty()) return verdict;
+    model->require_faults_to_fit();
 
     VerifyOptions each = options;
-    const int threads = options.session.run.threads;
-    const int wanted = options.jobs > 0 ? options.jobs : std::max(1, core_count() / std::max(1, threads));
+    const int wanted = options.jobs > 0 ? options.jobs : std::max(1, core_count() / std::max(1, options.threads));
     verdict.jobs = each.jobs = static_cast<int>(std::min<std::int64_t>(wanted, verdict.stretches));
-    if (threads == 0) each.session.run.threads = std::max(1, core_count() / each.jobs);
-    each.session.on_notice = {};
-    Jobs(*source, std::move(each), stretches, threads > 0 ? threads : core_count()).run(verdict);
-    verdict.ticks_compared = (verdict.mismatch ? verdict.mismatch->tick : stretches.back().last) - first + 1;
+    if (options.threads == 0) each.threads = std::max(1, core_count() / each.jobs);
+    Jobs(*model, replay, std::move(each), stretches, options.threads > 0 ? options.threads : core_count()).run(verdict);
+    verdict.ticks_compared = (verdict.mismatch ? verdict.mismatch->tick : stretches.back().last) - first_tick() + 1;
     return verdict;
 }
 

@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "harness/io/ranges.hpp"
 #include "harness/run/exit_code.hpp"
-#include "harness/run/session.hpp"
+#include "harness/run/timings.hpp"
+#include "harness/subject/factory.hpp"
 #include "sim/engine/state/diff.hpp"
 
 namespace retick {
@@ -44,17 +46,18 @@ struct Verdict {
 };
 
 struct VerifyOptions {
-    /// Its threads are for each job; 0 shares the cores out.
-    SessionOptions session;
+    /// For each job; 0 shares the cores out.
+    int threads = 0;
     /// 0 is one for each core.
     int jobs = 0;
     Shard shard;
     /// Called after each tick that matches, by one job at a time. With one job, the ticks come in order.
-    std::function<void(const Source&, const Simulation&)> on_tick;
+    std::function<void(Subject&)> on_tick;
 };
 
 /// Simulates each stretch between two keyframes from the first of them, and compares every tick. The verdict does not
-/// depend on the number of jobs. Throws InputError for a damaged replay.
-Verdict verify(const Replay& replay, const SystemList& systems, const VerifyOptions& options);
+/// depend on the number of jobs. A subject that cannot load a keyframe runs it all as one stretch.
+/// Throws InputError for a damaged replay.
+Verdict verify(const Replay& replay, const SubjectFactory& factory, const VerifyOptions& options);
 
 }  // namespace retick

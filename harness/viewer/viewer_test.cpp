@@ -3,6 +3,7 @@
 #include <random>
 
 #include "harness/run/verify.hpp"
+#include "harness/run/world_subject.hpp"
 #include "harness/testing/workspace.hpp"
 #include "harness/viewer/controls.hpp"
 #include "harness/viewer/resolution.hpp"
@@ -114,7 +115,7 @@ protected:
         viewer.finish();
         const Replay replay(viewer.recordings().back());
         EXPECT_TRUE(replay.complete());
-        EXPECT_EQ(verify(replay, built_in_systems(), {.jobs = 1}).exit_code(), ExitCode::success);
+        EXPECT_EQ(verify(replay, WorldFactory(built_in_systems()), {.jobs = 1}).exit_code(), ExitCode::success);
         std::vector<Value> commands;
         replay.survey([&](const Input& input) { commands.push_back(input.command); });
         return commands;

@@ -1,8 +1,10 @@
-#include "harness/desync/random_commands.hpp"
+#include "harness/run/random_commands.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 namespace {
@@ -77,26 +79,31 @@ Int3 for_each_axis(Int3 limits, Random random, Pick pick) {
 
 }  // namespace
 
-RandomCommands::RandomCommands(Simulation& simulation, std::vector<Value> examples)
-    : simulation_(&simulation), examples_(std::move(examples)) {
+Vocabulary vocabulary_of(Simulation& simulation) {
+    Vocabulary vocabulary{
+        .check_command = [&simulation](const Value& command) { return simulation.check_command(command); },
+        .bounds = simulation.view().world().bounds(),
+        .state = &simulation.state()};
     for (const SystemEntry& entry : simulation.systems()) {
-        for (const Command& command : entry.commands) verbs_.push_back(&command);
+        for (const Command& command : entry.commands) vocabulary.commands.push_back({command.name, command.parameters});
+        for (const Probe& probe : entry.probes) vocabulary.probes.push_back({probe.name, probe.parameters});
     }
+    return vocabulary;
 }
 
 std::optional<Value> RandomCommands::draw(Random random) const {
-    for (int attempt = 0; attempt < attempts_max && !verbs_.empty(); ++attempt) {
+    for (int attempt = 0; attempt < attempts_max && !verbs().empty(); ++attempt) {
         const Random dice = random.with(attempt);
-        if (std::optional<Value> command = draw(*one_of(verbs_, dice), dice)) return command;
+        if (std::optional<Value> command = draw(one_of(verbs(), dice), dice)) return command;
     }
     return std::nullopt;
 }
 
-std::optional<Value> RandomCommands::draw(const Command& verb, Random random, Reach reach) const {
+std::optional<Value> RandomCommands::draw(const Signature& verb, Random random, Reach reach) const {
     Value table = arguments(verb.name, verb.parameters, random, reach);
     table.set("do", verb.name);
     try {
-        return simulation_->check_command(table);
+        return vocabulary_.check_command(table);
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -160,14 +167,14 @@ Value RandomCommands::example(std::string_view verb, const Parameter& parameter,
 }
 
 Int3 RandomCommands::point(Random random, Reach reach) const {
-    const Box world = simulation_->view().world().bounds();
+    const Box world = vocabulary_.bounds;
     const Int3 anywhere = for_each_axis(world.high, random, [&](int last, Random dice) {
         const int any = dice.between(0, last);
         return reach == Reach::wild ? one_of(std::array{0, last, any}, part(dice, "edge")) : any;
     });
     const int aim = part(random, "aim").below(4);
-    if (reach == Reach::wild || aim == 0) return anywhere;
-    Int3 at = occupied_voxel(simulation_->state(), anywhere, part(random, "occupied"));
+    if (reach == Reach::wild || aim == 0 || vocabulary_.state == nullptr) return anywhere;
+    Int3 at = occupied_voxel(*vocabulary_.state, anywhere, part(random, "occupied"));
     if (aim == 1) {
         at = at + for_each_axis({3, 3, 6}, part(random, "near"),
                                 [](int far, Random dice) { return dice.between(-far, far); });
@@ -183,7 +190,7 @@ Box RandomCommands::box(Random random, Reach reach) const {
         return for_each_axis({far, far, far}, part(random, side),
                              [](int most, Random dice) { return dice.between(0, most); });
     };
-    return Box{inside - margins("low"), inside + margins("high")}.clipped(simulation_->view().world().bounds());
+    return Box{inside - margins("low"), inside + margins("high")}.clipped(vocabulary_.bounds);
 }
 
 }  // namespace retick

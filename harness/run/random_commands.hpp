@@ -4,14 +4,20 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "harness/subject/subject.hpp"
 #include "sim/engine/math/random.hpp"
-#include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
 
-/// Makes up commands from the declarations of the systems that are on, and aims them at what the state holds. Each is
+class Simulation;
+
+/// That of the systems that are on. The simulation outlives it.
+Vocabulary vocabulary_of(Simulation& simulation);
+
+/// Makes up commands from their declarations, and aims them at what the state holds. Each is
 /// a pure function of the state and of the Random that it is given, and drawing changes no state.
 class RandomCommands {
 public:
@@ -19,16 +25,17 @@ public:
     enum class Reach : std::uint8_t { usual, wild };
 
     /// `examples` are checked commands. They lend the values that no declaration can give, such as files and names.
-    /// The simulation outlives this.
-    RandomCommands(Simulation& simulation, std::vector<Value> examples);
+    RandomCommands(Vocabulary vocabulary, std::vector<Value> examples)
+        : vocabulary_(std::move(vocabulary)), examples_(std::move(examples)) {}
+    RandomCommands(Simulation& simulation, std::vector<Value> examples)
+        : RandomCommands(vocabulary_of(simulation), std::move(examples)) {}
 
-    /// Every command of the systems that are on.
-    std::span<const Command* const> verbs() const { return verbs_; }
+    std::span<const Signature> verbs() const { return vocabulary_.commands; }
 
     /// A checked command of any verb. Nothing when the systems refuse several in a row.
     std::optional<Value> draw(Random random) const;
     /// A checked command of this verb. Nothing when its system refuses the arguments that were drawn.
-    std::optional<Value> draw(const Command& verb, Random random, Reach reach = Reach::usual) const;
+    std::optional<Value> draw(const Signature& verb, Random random, Reach reach = Reach::usual) const;
 
     /// An unchecked table with values for the parameters of a command or a probe.
     Value arguments(std::string_view verb, std::span<const Parameter> parameters, Random random,
@@ -41,9 +48,8 @@ private:
     Box box(Random random, Reach reach) const;
     Value example(std::string_view verb, const Parameter& parameter, Random random) const;
 
-    Simulation* simulation_;
+    Vocabulary vocabulary_;
     std::vector<Value> examples_;
-    std::vector<const Command*> verbs_;
 };
 
 }  // namespace retick
