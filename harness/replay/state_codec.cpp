@@ -26,12 +26,21 @@ std::uint8_t small_number(const Value& value) {
     return static_cast<std::uint8_t>(value.integer());
 }
 
+/// The first release wrote `rotation..x` for the part `x` of a nameless member of `rotation`.
+std::string without_empty_parts(std::string name) {
+    name.erase(std::unique(name.begin(), name.end(), [](char a, char b) { return a == '.' && b == '.'; }), name.end());
+    if (name.ends_with('.')) name.pop_back();
+    return name;
+}
+
 FieldInfo field_from_value(const Value& table) {
+    const std::uint32_t slots = table.has("slots") ? table["slots"].int32() : Layout::id_limit;
     FieldInfo info{table["name"].text(), table["owner"].text(), table["about"].text(),
-                   Layout(kind_named(table["kind"]), table["extent"].point(), table["cell_size"].int32())};
+                   Layout(kind_named(table["kind"]), table["extent"].point(), table["cell_size"].int32(), slots)};
+    if (table.has("rows_of")) info.rows_of = table["rows_of"].text();
     for (const Value& column : table["columns"].items()) {
-        info.columns.push_back({column["name"].text(), small_number(column["bytes"]), column["signed"].flag(),
-                                small_number(column["fraction_bits"]),
+        info.columns.push_back({without_empty_parts(column["name"].text()), small_number(column["bytes"]),
+                                column["signed"].flag(), small_number(column["fraction_bits"]),
                                 static_cast<std::uint32_t>(info.record_bytes())});
     }
     return info;
@@ -90,12 +99,15 @@ Value fields_as_value(std::span<const FieldInfo> fields) {
                                          {"signed", column.is_signed},
                                          {"fraction_bits", column.fraction_bits}}));
         }
+        const std::uint32_t slots = info.layout.slots();
         list.append(Value::table({{"name", info.name},
                                   {"owner", info.owner},
                                   {"about", info.about},
                                   {"kind", std::string(name_of(info.layout.kind()))},
                                   {"extent", info.layout.extent()},
                                   {"cell_size", info.layout.cell_size()},
+                                  {"slots", slots != Layout::id_limit ? Value(slots) : Value()},
+                                  {"rows_of", info.rows_of.empty() ? Value() : Value(info.rows_of)},
                                   {"columns", columns}}));
     }
     return list;
@@ -212,6 +224,12 @@ std::vector<std::string> copy_state(const State& from, State& to) {
         for (const ChunkId chunk : from[index].stored_chunks()) targets[index]->store(chunk, from[index].bytes(chunk));
     }
     return left_out;
+}
+
+std::shared_ptr<const State> clone_state(const State& from) {
+    const auto clone = std::make_shared<State>(from.infos());
+    copy_state(from, *clone);
+    return clone;
 }
 
 }  // namespace retick

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,5 +48,7 @@ State decode_state(ByteSpan bytes, Allowance allowance = {});
 
 /// Gives `to` the values of `from`. Returns the names of the fields that `to` lacks or shapes otherwise.
 std::vector<std::string> copy_state(const State& from, State& to);
+/// A new state with the same fields and values.
+std::shared_ptr<const State> clone_state(const State& from);
 
 }  // namespace retick

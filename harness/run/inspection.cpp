@@ -13,7 +13,7 @@ Record blank(const FieldInfo& field, Place at) {
 }
 
 Record record_at(const Field& field, RecordAddress address) {
-    Record record{&field.info(), field.layout().place_of(address)};
+    Record record{&field.info(), field.place_of(address)};
     const std::byte* bytes = field.data(address.chunk) + address.record * field.record_bytes();
     for (const Column& column : field.info().columns) record.values.push_back(number_in(column, column.load(bytes)));
     return record;
@@ -88,7 +88,7 @@ std::vector<Record> rows_of(const Field& field, std::optional<std::int64_t> id) 
     std::vector<ChunkId> chunks;
     if (!id) {
         chunks = field.stored_chunks();
-    } else if (const auto address = field.layout().locate({*id})) {
+    } else if (const auto address = field.locate({*id})) {
         chunks = {address->chunk};
     }
     std::vector<Record> rows;
@@ -100,6 +100,7 @@ std::vector<Record> rows_of(const Field& field, std::optional<std::int64_t> id) 
             }
         }
     }
+    std::ranges::stable_sort(rows, {}, &Record::at);
     return rows;
 }
 

@@ -4,7 +4,8 @@
 
 namespace retick {
 
-Playback::Playback(const Path& path, const SystemList& systems, SessionOptions options) {
+Playback::Playback(const Path& path, const SystemList& systems, SessionOptions options)
+    : has_faults_(!options.faults.empty()) {
     if (is_replay(path)) replay_.emplace(path);
     try {
         source_ = std::make_unique<Source>(replay_ ? Source(*replay_, systems) : Source::open(path, systems));
@@ -36,16 +37,27 @@ Session& Playback::session() {
     return *session_;
 }
 
-bool Playback::fits_the_systems() const {
-    return session_ && std::ranges::all_of(replay_.value().header().fields, [&](const FieldInfo& stored) {
-               const Field* field = session_->simulation().state().find(stored.name);
-               return field != nullptr && field->info().same_shape(stored);
-           });
+bool Playback::is_todays() const {
+    return session_ && moved_rules(*replay_, source_->systems()).empty() &&
+           loads_as_stored(*replay_, session_->simulation(), source_->systems());
+}
+
+Simulation* Playback::simulation() {
+    if (!shown_) return &session().simulation();
+    if (!session_) return nullptr;
+    if (!is_migrated_) session_->load(*shown_);
+    is_migrated_ = true;
+    Simulation& simulation = session_->simulation();
+    const auto is_on = [&](const Loss& loss) { return simulation.view().is_on(loss.owner); };
+    return std::ranges::any_of(session_->load_report().losses, is_on) ? nullptr : &simulation;
 }
 
 const StateHash& Playback::at(std::int64_t tick) {
-    shows_stored_ = replay_ && !fits_the_systems() && replay_->keyframe_for(tick).tick == tick;
-    if (!shows_stored_) {
+    shown_.reset();
+    is_migrated_ = false;
+    if (replay_ && !(session_ && has_faults_) && !is_todays()) shown_ = replay_->keyframe_for(tick);
+    if (!shown_ || shown_->tick != tick) {
+        shown_.reset();
         session().seek(tick);
         return session().simulation().hash();
     }
@@ -53,7 +65,7 @@ const StateHash& Playback::at(std::int64_t tick) {
         stored_ = std::make_unique<State>(replay_->header().fields);
         stored_hash_.emplace(*stored_);
     }
-    replay_->load(replay_->keyframe_for(tick), *stored_);
+    replay_->load(*shown_, *stored_);
     stored_hash_->update();
     return *stored_hash_;
 }

@@ -9,8 +9,8 @@
 
 namespace retick {
 
-/// The states of a source, for looking at. Unlike a session, it gives the keyframes of a replay as they were stored
-/// even when today's systems have other fields, or cannot run the replay at all.
+/// The states of a source, for looking at. Unlike a session, it gives the keyframes of a replay as they were stored,
+/// with their recorded hashes, even when today's systems have other fields or cannot run the replay at all.
 class Playback {
 public:
     /// Throws InputError.
@@ -26,13 +26,14 @@ public:
 
     /// The state after a tick, valid until the next call. Throws InputError.
     const StateHash& at(std::int64_t tick);
-    /// What holds the state that `at` gave last; null when no system can read that state.
-    Simulation* simulation() { return shows_stored_ ? nullptr : &session().simulation(); }
+    /// What holds the state that `at` gave last, migrated if it is an old keyframe. Null when today's systems cannot
+    /// run the replay, or would lose some of their values in that state.
+    Simulation* simulation();
     /// Throws the InputError that says why there is none.
     Session& session();
 
 private:
-    bool fits_the_systems() const;
+    bool is_todays() const;
 
     std::optional<Replay> replay_;
     std::unique_ptr<const Source> source_;
@@ -40,7 +41,11 @@ private:
     std::exception_ptr refusal_;
     std::unique_ptr<State> stored_;
     std::optional<StateHash> stored_hash_;
-    bool shows_stored_ = false;
+    bool has_faults_;
+    /// The keyframe that `at` gave last, if it gave it as stored.
+    std::optional<Keyframe> shown_;
+    /// Whether the session has loaded it.
+    bool is_migrated_ = false;
 };
 
 }  // namespace retick

@@ -95,6 +95,7 @@ std::optional<std::int64_t> rebase(Session& session, const Path& out, RecordOpti
     Progress progress(console, "rebase", replay.last_tick() - replay.first_tick());
     while (session.next_tick() <= replay.last_tick()) {
         session.advance();
+        require_whole(session.load_report(), replay, session.simulation());
         if (!first_changed && !session.matches_recording()) first_changed = recorder.tick();
         progress.update(recorder.tick() - replay.first_tick());
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/build_info.hpp"
 #include "sim/engine/data/text.hpp"
@@ -142,11 +144,11 @@ bool Session::matches_recording() {
 }
 
 void Session::load(const Keyframe& keyframe) {
-    const std::vector<std::string> left_out = source_->replay()->load(keyframe, simulation_.state());
-    simulation_.set_tick(keyframe.tick);
+    const std::vector<std::string> told = warnings_of(load_report_);
+    load_report_ = load_keyframe(*source_->replay(), keyframe, simulation_, source_->systems());
     started_ = true;
-    if (!left_out.empty() && !loaded_tick_) {
-        tell(fmt::format("today's systems have no place for {}, which is left out", join(left_out)));
+    for (const std::string& warning : warnings_of(load_report_)) {
+        if (std::ranges::count(told, warning) == 0) tell(warning);
     }
     loaded_tick_ = keyframe.tick;
 }

@@ -9,6 +9,7 @@
 
 #include "harness/replay/recorder.hpp"
 #include "harness/run/fault.hpp"
+#include "harness/run/keyframes.hpp"
 #include "harness/run/source.hpp"
 #include "harness/run/timings.hpp"
 
@@ -53,6 +54,8 @@ public:
     void seek(std::int64_t tick);
     /// Takes the state and the tick of a keyframe of the source.
     void load(const Keyframe& keyframe);
+    /// What became of the keyframe that was loaded last.
+    const LoadReport& load_report() const { return load_report_; }
 
     /// What the source's replay holds for the tick that ran last; null where there is none.
     const RecordedTick* recorded();
@@ -81,6 +84,7 @@ private:
     std::optional<TickReader> reader_;
     /// The tick of the keyframe that was loaded last.
     std::optional<std::int64_t> loaded_tick_;
+    LoadReport load_report_;
     bool departure_reported_ = false;
     std::unique_ptr<Recorder> recorder_;
 };

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "harness/replay/state_codec.hpp"
+#include "harness/run/keyframes.hpp"
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/data/toml.hpp"
+#include "sim/engine/migration/keys.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
@@ -29,6 +32,7 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
     Value document = replay.header().scenario;
     const std::vector<std::string> moved = moved_rules(replay, systems);
     try {
+        KeyMigration(systems).upgrade_document(document);
         if (!moved.empty()) drop_the_unknown(document, systems);
         Scenario scenario = parse_scenario(document, "replay", system_names(systems));
         scenario.config.assets = replay.assets();
@@ -70,6 +74,7 @@ void require_inputs_to_fit(const Replay& replay, std::int64_t last_tick) {
 }  // namespace
 
 void drop_the_unknown(Value& document, const SystemList& systems) {
+    KeyMigration(systems).upgrade_document(document);
     const Simulation everything = simulation_of_everything(systems);
     const auto drop_keys = [](Value table, const auto& is_known) {
         for (const std::string& key : std::vector(table.keys().begin(), table.keys().end())) {
@@ -137,8 +142,11 @@ Scenario Source::whole_scenario() const {
     if (!replay_) return scenario;
     require_inputs_to_fit(*replay_, last_tick());
     if (!is_built()) {
-        scenario.start = {first_tick(),
-                          std::make_shared<const State>(replay_->state_of(replay_->keyframe_for(first_tick())))};
+        Simulation simulation(scenario.config, {.threads = 1}, *systems_);
+        const LoadReport report = load_keyframe(*replay_, replay_->keyframe_for(first_tick()), simulation, *systems_);
+        require_whole(report, *replay_, simulation);
+        std::ranges::move(warnings_of(report), std::back_inserter(scenario.warnings));
+        scenario.start = {first_tick(), clone_state(simulation.state())};
     }
     if (replay_->has_ticks()) {
         for (TickReader reader = replay_->read_from(first_tick()); reader->tick < last_tick() && reader.next();) {

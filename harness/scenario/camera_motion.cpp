@@ -65,12 +65,12 @@ Vec3 followed_position(const Value& follow, const View& view) {
     }
     const std::int64_t row = follow["row"].integer();
     const std::vector<Column>& columns = table->info().columns;
-    const std::byte* record =
-        table->data(static_cast<ChunkId>(row / block_rows)) + row % block_rows * table->record_bytes();
-    if (columns.front().load(record) != row) {
+    const std::optional<RecordAddress> address = table->locate({row});
+    if (!address) {
         follow.refuse(fmt::format("{} has no row {} at tick {}; render ticks at which it has", table->info().name, row,
                                   view.number()));
     }
+    const std::byte* record = table->data(address->chunk) + address->record * table->record_bytes();
     const auto coordinate = [&](std::string_view axis) {
         // A struct of one member adds its name to the column's.
         const std::string name = fmt::format("{}.{}", follow["column"].text(), axis);

@@ -13,7 +13,7 @@
 namespace retick {
 namespace {
 
-Start start_from(const Source& source, const Value& tick) {
+Start start_from(const Source& source, const Value& tick, std::vector<std::string>& warnings) {
     // One thread, because a process that has loaded a scenario may go on to fork.
     Session session(source, {.run = {.threads = 1}});
     session.seek(tick.integer());
@@ -24,9 +24,9 @@ Start start_from(const Source& source, const Value& tick) {
                         "keyframe at tick {}, or from a copy made by `retick rebase`",
                         tick.integer(), keyframe));
     }
-    const auto state = std::make_shared<State>(session.simulation().state().infos());
-    copy_state(session.simulation().state(), *state);
-    return {tick.integer(), state};
+    require_whole(session.load_report(), *source.replay(), session.simulation());
+    std::ranges::move(warnings_of(session.load_report()), std::back_inserter(warnings));
+    return {tick.integer(), clone_state(session.simulation().state())};
 }
 
 void inherit(Value& document, const Scenario& recorded, const SystemList& systems) {
@@ -89,7 +89,7 @@ Scenario parse_started_scenario(Value document, const Path& file, const std::str
     inherit(document, source.scenario(), systems);
     Scenario scenario = parse_scenario(document, default_name, system_names(systems));
     scenario.config.assets = source.scenario().config.assets;
-    scenario.start = start_from(source, start["tick"]);
+    scenario.start = start_from(source, start["tick"], scenario.warnings);
     refuse_what_comes_before(scenario, document["ticks"]);
     return scenario;
 }

@@ -16,7 +16,7 @@ Layout layout_of(FieldKind kind, const FieldOptions& options, Int3 world_size) {
     if (extent == Int3{})
         extent = {divide_up(world_size.x, size), divide_up(world_size.y, size), divide_up(world_size.z, size)};
     if (kind == FieldKind::grid2) extent.z = options.layers;
-    return Layout(kind, extent, size);
+    return Layout(kind, extent, size, options.slots);
 }
 
 /// Scenarios may spell these names in any letter case, and are read in lower case.
@@ -57,8 +57,20 @@ void Setup::add_field(const FieldName& name, FieldKind kind, std::vector<Column>
     const std::string owner(engine_->systems[system_].info.name);
     RETICK_ASSERT(name.name.starts_with(owner + ".") || name.name.starts_with("ledger."),
                   fmt::format("the name of the field {} must begin with \"{}.\"", name.name, owner));
-    FieldInfo info{std::string(name.name), owner, std::move(about), layout_of(kind, options, world().size),
-                   std::move(columns)};
+    RETICK_ASSERT(kind == FieldKind::table || options.slots == Layout::id_limit,
+                  fmt::format("{} is no table, so it has no slots of its own", name.name));
+    std::string rows_of;
+    if (options.rows_of) {
+        const Field* table = engine_->state.find(*options.rows_of);
+        RETICK_ASSERT(table != nullptr && table->info().owner == owner,
+                      fmt::format("{} goes with the rows of a table that {} has not declared", name.name, owner));
+        rows_of = table->info().name;
+        options.slots = table->layout().slots();
+    }
+    FieldInfo info{std::string(name.name), owner,
+                   std::move(about),       layout_of(kind, options, world().size),
+                   std::move(columns),     std::move(rows_of)};
+    check_column_names(info.name, info.columns);
     RETICK_ASSERT(info.record_bytes() == record_bytes, fmt::format("the columns of {} leave out a member", name.name));
     if (options.fault) engine_->faults.emplace(info.name, std::move(options.fault));
     engine_->state.add(std::move(info));

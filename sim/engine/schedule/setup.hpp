@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,10 @@ struct FieldOptions {
     /// The other valid value that `--fault` puts in place of a record's first value. By default it goes one step
     /// towards zero, and from zero to one.
     std::function<std::int64_t(std::int64_t)> fault;
+    /// Of a table: a power of two from 64 to 2^28. It holds one row fewer than this at once, and any number over time.
+    std::uint32_t slots = Layout::id_limit;
+    /// Of blobs: the table, declared before them, with whose rows they go.
+    std::optional<FieldName> rows_of;
 };
 
 /// Something that a scenario, a player or a peer can ask for. `arguments` have been checked against the parameters.

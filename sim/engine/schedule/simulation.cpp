@@ -230,9 +230,16 @@ void Simulation::set_tick(std::int64_t tick) {
     engine_->tick = tick;
 }
 
+std::vector<Notice> Simulation::extra_turn(std::size_t system, const std::function<void(Tick&)>& work) {
+    Tick turn(*engine_, system);
+    work(turn);
+    deliver_events();
+    return std::exchange(engine_->notices, {});
+}
+
 bool Simulation::plant_fault(std::string_view field_name, const Place& place) {
     Field* field = engine_->state.find(field_name);
-    const std::optional<RecordAddress> address = field != nullptr ? field->layout().locate(place) : std::nullopt;
+    const std::optional<RecordAddress> address = field != nullptr ? field->locate(place) : std::nullopt;
     if (!address) return false;
     const std::size_t offset = address->record * field->record_bytes();
     const std::span<const std::byte> chunk = field->bytes(address->chunk);
@@ -240,7 +247,7 @@ bool Simulation::plant_fault(std::string_view field_name, const Place& place) {
 
     const std::vector<Column>& columns = field->info().columns;
     const bool is_table = field->layout().kind() == FieldKind::table;
-    if (is_table && (place[0] == 0 || columns[0].load(&chunk[offset]) != place[0])) return false;
+    if (is_table && place[0] == 0) return false;
     const Column& column = columns[is_table ? 1 : 0];
     const std::int64_t value = column.load(&chunk[offset]);
     const auto custom = engine_->faults.find(field_name);

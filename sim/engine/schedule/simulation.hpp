@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -74,6 +75,8 @@ public:
     State& state();
     const State& state() const;
     void set_tick(std::int64_t tick);
+    /// Gives a system a turn outside any tick, and delivers the events that it sends. A migration writes this way.
+    std::vector<Notice> extra_turn(std::size_t system, const std::function<void(Tick&)>& work);
     /// Changes one value to another valid one. False when the field has no record at that place.
     bool plant_fault(std::string_view field, const Place& place);
     /// Empties every cache, which no result may notice.

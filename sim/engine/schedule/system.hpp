@@ -10,6 +10,8 @@
 
 namespace retick {
 
+class Migrations;
+
 /// The parts of a tick, in order. Within a phase, systems run in the order of their list.
 enum class Phase : std::uint8_t {
     commands = 0,
@@ -39,6 +41,7 @@ struct SystemInfo {
 
 /// A rule of the world. A system declares what it has in a constructor that takes a `Setup&`, and says who it is in
 /// `static constexpr SystemInfo info`. After that it never changes: whatever affects a later tick is a field.
+/// Once its fields, settings or data have changed, `static void migrations(Migrations&)` says how old ones open.
 class System {
 public:
     System() = default;
@@ -55,11 +58,15 @@ public:
 struct SystemType {
     SystemInfo info;
     std::unique_ptr<const System> (*create)(Setup&) = nullptr;
+    void (*migrations)(Migrations&) = nullptr;
 };
 
 template <class Rule>
 SystemType system_type() {
-    return {Rule::info, [](Setup& setup) -> std::unique_ptr<const System> { return std::make_unique<Rule>(setup); }};
+    SystemType type{Rule::info,
+                    [](Setup& setup) -> std::unique_ptr<const System> { return std::make_unique<Rule>(setup); }};
+    if constexpr (requires { &Rule::migrations; }) type.migrations = &Rule::migrations;
+    return type;
 }
 
 using SystemList = std::vector<SystemType>;

@@ -40,7 +40,9 @@ struct Column {
 ///     }
 ///
 /// A member is an integer, an enum, a Fixed, a Vec3, an Int3, a std::array of those, or another such struct.
-/// There is no padding, and all zeros is the default. A member that is left out is caught when the field is declared.
+/// The columns of a member that has parts are `name.part`, or just `part` when its name is empty. There is no padding,
+/// and all zeros is the default. A member that is left out, or a name that is used twice, is caught when the field is
+/// declared.
 template <class Record>
 class Columns;
 
@@ -50,11 +52,18 @@ bool same_bytes(const Record& a, const Record& b) {
     return std::memcmp(&a, &b, sizeof(Record)) == 0;
 }
 
+/// Throws InputError for two columns of one name, and for a name with an empty part such as `a..b`.
+void check_column_names(const std::string& field, const std::vector<Column>& columns);
+
 namespace detail {
+
+inline std::string dotted(const std::string& whole, const std::string& part) {
+    return whole.empty() || part.empty() ? whole + part : whole + "." + part;
+}
 
 template <class T>
 void append_columns(std::vector<Column>& columns, const std::string& name, std::size_t offset) {
-    const auto part = [&](const std::string& suffix) { return name.empty() ? suffix : name + "." + suffix; };
+    const auto part = [&](const std::string& suffix) { return dotted(name, suffix); };
     const auto leaf = [&](bool is_signed, std::uint8_t fraction_bits) {
         columns.push_back({name.empty() ? "value" : name, static_cast<std::uint8_t>(sizeof(T)), is_signed,
                            fraction_bits, static_cast<std::uint32_t>(offset)});
@@ -76,7 +85,7 @@ void append_columns(std::vector<Column>& columns, const std::string& name, std::
             append_columns<Item>(columns, part(std::to_string(index)), offset + index * sizeof(Item));
         }
     } else {
-        Columns<T> add(columns, part(""), offset);
+        Columns<T> add(columns, name, offset);
         T::columns(add);
     }
 }
@@ -103,7 +112,7 @@ public:
         const Record sample{};
         const auto within =
             reinterpret_cast<const std::byte*>(&(sample.*member)) - reinterpret_cast<const std::byte*>(&sample);
-        detail::append_columns<Member>(columns_, prefix_ + name, offset_ + within);
+        detail::append_columns<Member>(columns_, detail::dotted(prefix_, name), offset_ + within);
     }
 
 private:

@@ -21,6 +21,19 @@ struct Side {
     }
 };
 
+/// A row is named by its id: ours, or theirs where we have none in that slot.
+Place place_in(const FieldInfo& info, RecordAddress address, std::span<const std::byte> ours,
+               std::span<const std::byte> theirs) {
+    Place place = info.layout.place_of(address);
+    if (info.layout.kind() != FieldKind::table || place[0] == 0) return place;
+    const std::size_t offset = address.record * info.record_bytes();
+    for (const std::span<const std::byte> side : {ours, theirs}) {
+        const std::int64_t id = offset + info.record_bytes() <= side.size() ? info.columns[0].load(&side[offset]) : 0;
+        if (id != 0 && info.layout.slot_of(static_cast<RowId>(id)) == place[0]) return {id};
+    }
+    return place;
+}
+
 FieldDifference diff_field(const Side& ours, const Side& theirs, std::size_t limit) {
     const FieldInfo& info = (ours.hash != nullptr ? ours : theirs).field().info();
     const bool comparable = theirs.hash == nullptr || info.same_shape(theirs.field().info());
@@ -31,7 +44,12 @@ FieldDifference diff_field(const Side& ours, const Side& theirs, std::size_t lim
             if (!comparable) continue;
             const auto cells = diff_chunk(info, chunk, ours.field().bytes(chunk), theirs.field().bytes(chunk),
                                           limit - difference.cells.size());
-            difference.cells.insert(difference.cells.end(), cells.begin(), cells.end());
+            for (const CellDifference& cell : cells) {
+                Place& at = difference.cells.emplace_back(cell).at;
+                if (info.rows_of.empty()) continue;
+                const Side& holder = ours.field().is_stored(chunk) ? ours : theirs;
+                at[0] = holder.field().place_of({chunk, 0})[0];
+            }
         }
     }
     return difference;
@@ -64,7 +82,7 @@ std::vector<CellDifference> diff_chunk(const FieldInfo& info, ChunkId chunk, std
                 return record < side.size() / record_bytes ? column.load(&side[record * record_bytes]) : missing;
             };
             if (value(ours) == value(theirs)) continue;
-            cells.push_back({info.layout.place_of({chunk, record}), column, value(ours), value(theirs)});
+            cells.push_back({place_in(info, {chunk, record}, ours, theirs), column, value(ours), value(theirs)});
         }
     }
     return cells;

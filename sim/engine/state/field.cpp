@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <map>
 
@@ -52,6 +53,8 @@ struct Field::Storage {
     std::unique_ptr<ChunkMemory> memory;
     /// One chunk of each record that fills a uniform chunk.
     std::map<std::string, std::vector<std::byte>, std::less<>> shared;
+    /// For each page that has stored chunks, a bit for each of them.
+    std::map<ChunkId, std::uint64_t> stored;
 };
 
 Field::Field(FieldInfo info)
@@ -72,13 +75,41 @@ const Field& Field::absent() {
 
 std::vector<ChunkId> Field::stored_chunks() const {
     std::vector<ChunkId> chunks;
-    for (ChunkId page = 0; page < pages_.size(); ++page) {
-        if (!pages_[page]) continue;
-        for (ChunkId chunk = page * box_chunks; chunk < (page + 1) * box_chunks; ++chunk) {
-            if (is_stored(chunk)) chunks.push_back(chunk);
+    for (const auto& [page, bits] : storage_->stored) {
+        for (std::uint64_t rest = bits; rest != 0; rest &= rest - 1) {
+            chunks.push_back(page * box_chunks + std::countr_zero(rest));
         }
     }
     return chunks;
+}
+
+RowId Field::id_at(std::uint32_t slot) const {
+    if (table_ != nullptr) return table_->id_at(slot);
+    if (layout().kind() != FieldKind::table) return slot;
+    if (slot == 0) return 0;
+    return static_cast<RowId>(info_.columns[0].load(data(slot / block_rows) + slot % block_rows * record_bytes_));
+}
+
+Place Field::place_of(RecordAddress address) const {
+    Place place = layout().place_of(address);
+    if (layout().kind() != FieldKind::table && table_ == nullptr) return place;
+    if (const RowId id = id_at(static_cast<std::uint32_t>(place[0])); id != 0) place[0] = id;
+    return place;
+}
+
+std::optional<RecordAddress> Field::locate(const Place& place) const {
+    const std::optional<RecordAddress> address = layout().locate(place);
+    if (!address || (layout().kind() != FieldKind::table && table_ == nullptr)) return address;
+    return id_at(layout().slot_of(static_cast<RowId>(place[0]))) == place[0] ? address : std::nullopt;
+}
+
+void Field::point(ChunkId chunk, Slot& slot, std::byte* data) {
+    if ((slot.data == zeros.data()) != (data == zeros.data())) {
+        const auto page = storage_->stored.try_emplace(chunk / box_chunks).first;
+        page->second ^= std::uint64_t{1} << (chunk % box_chunks);
+        if (page->second == 0) storage_->stored.erase(page);
+    }
+    slot.data = data;
 }
 
 Field::Slot& Field::stamped_slot(ChunkId chunk) {
@@ -102,8 +133,9 @@ Field::Slot& Field::stamped_slot(ChunkId chunk) {
 std::byte* Field::edit_and_stamp(ChunkId chunk) {
     Slot& found = stamped_slot(chunk);
     if (!found.owned && chunk_bytes_ != 0) {
-        found.data = static_cast<std::byte*>(
-            std::memcpy(storage_->memory->allocate(chunk, chunk_bytes_), found.data, chunk_bytes_));
+        std::byte* const own = storage_->memory->allocate(chunk, chunk_bytes_);
+        std::memcpy(own, found.data, chunk_bytes_);
+        point(chunk, found, own);
         found.owned = true;
     }
     return found.data;
@@ -130,6 +162,7 @@ void Field::fill(ChunkId chunk, std::span<const std::byte> record) {
     } else if (shared != data(chunk)) {
         Slot& found = stamped_slot(chunk);
         storage_->memory->make_uniform(chunk, {shared, record.size()});
+        point(chunk, found, shared);
         found = {.data = shared, .stamp = found.stamp};
     }
 }
@@ -151,7 +184,7 @@ void Field::store(ChunkId chunk, std::span<const std::byte> content) {
     } else if (chunk_bytes_ == 0) {
         const std::vector copy(content.begin(), content.end());  // it may be part of the blob that it replaces
         Slot& found = stamped_slot(chunk);
-        if (found.blob_bytes != copy.size()) found.data = storage_->memory->allocate(chunk, copy.size());
+        if (found.blob_bytes != copy.size()) point(chunk, found, storage_->memory->allocate(chunk, copy.size()));
         found.blob_bytes = static_cast<std::uint32_t>(copy.size());
         found.owned = true;
         std::ranges::copy(copy, found.data);

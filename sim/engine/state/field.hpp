@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,12 +34,16 @@ struct FieldInfo {
     Layout layout;
     /// They tile the record, in order. A table's first column is the row's id.
     std::vector<Column> columns;
+    /// Of blobs that go with the rows of a table: its name. They have its slots.
+    std::string rows_of;
 
     std::size_t record_bytes() const { return columns.empty() ? 0 : columns.back().offset + columns.back().bytes; }
     /// 0 for blobs, which vary.
     std::size_t chunk_bytes() const { return record_bytes() * layout.chunk_records(); }
     /// Whether a chunk of one is a chunk of the other.
-    bool same_shape(const FieldInfo& other) const { return layout == other.layout && columns == other.columns; }
+    bool same_shape(const FieldInfo& other) const {
+        return layout == other.layout && columns == other.columns && rows_of == other.rows_of;
+    }
 };
 
 /// How far a reader has followed one field's changes. A new cursor is at the very beginning.
@@ -77,13 +82,23 @@ public:
         return {found.data, chunk_bytes_ != 0 ? chunk_bytes_ : found.blob_bytes};
     }
 
+    /// Of a table or blobs: the id of what a slot holds, or 0 for a free slot.
+    RowId id_at(std::uint32_t slot) const;
+    /// As those of Layout, but a row and its blobs are named by id, and an id that no row has is nowhere.
+    Place place_of(RecordAddress address) const;
+    std::optional<RecordAddress> locate(const Place& place) const;
+    /// Of blobs that go with the rows of a table: that table. Otherwise null.
+    const Field* table() const { return table_; }
+    /// Of a table: the blobs that go with its rows.
+    std::span<Field* const> row_blobs() { return row_blobs_; }
+
     // How a chunk is stored depends on history and not only on values, so these three may only skip work.
 
     /// False when the chunk is known to hold only defaults.
     bool is_stored(ChunkId chunk) const { return slot(chunk).data != zeros.data(); }
     /// True when all the chunk's records are known to be equal. Its `data` then stays valid as long as the field.
     bool is_uniform(ChunkId chunk) const { return !slot(chunk).owned; }
-    /// The chunks that are stored, in order.
+    /// The chunks that are stored, in order. It costs what is stored.
     std::vector<ChunkId> stored_chunks() const;
 
     /// Stamps a chunk and returns its records for writing. They may be written, from any thread, until the next time
@@ -106,6 +121,8 @@ public:
     void collect_changes(Cursor& cursor, std::vector<ChunkId>& chunks) const;
 
 private:
+    friend class State;
+
     struct Slot {
         std::byte* data = zeros.data();
         std::uint64_t stamp = 0;
@@ -126,6 +143,7 @@ private:
     }
     Slot& stamped_slot(ChunkId chunk);
     std::byte* edit_and_stamp(ChunkId chunk);
+    void point(ChunkId chunk, Slot& slot, std::byte* data);
     std::byte* shared_copy(std::span<const std::byte> record);
 
     alignas(64) static std::array<std::byte, chunk_bytes_max> zeros;
@@ -136,6 +154,8 @@ private:
     std::size_t chunk_bytes_ = 0;
     std::vector<std::unique_ptr<Page>> pages_;
     std::unique_ptr<Storage> storage_;
+    const Field* table_ = nullptr;
+    std::vector<Field*> row_blobs_;
     /// In order of stamp. Only a chunk's last entry counts, and the others are swept out now and then.
     std::vector<Change> changes_;
     std::size_t changes_after_sweep_ = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/engine/state/field.hpp"
+#include "sim/engine/state/slots.hpp"
 
 namespace retick {
 
@@ -31,6 +32,9 @@ struct Global : FieldName {
 
 /// Arrays of any length, each under an id of the owner's choosing below Layout::id_limit. An array is hashed whole
 /// whenever it is written, so split a large one that changes in parts.
+///
+/// Arrays that are declared with `FieldOptions::rows_of` go with the rows of that table: only a row's id can have one,
+/// it lies in the row's slot, and erasing the row erases it.
 template <class Item>
 struct Blob : FieldName {
     using FieldName::FieldName;
@@ -45,10 +49,20 @@ struct Blob : FieldName {
 
         /// Empty when there is none. It holds until that id is next `set`.
         std::span<const Item> get(std::uint32_t id) const {
-            return {reinterpret_cast<const Item*>(field_->data(id)), field_->bytes(id).size() / sizeof(Item)};
+            const ChunkId chunk = chunk_of(id);
+            return {reinterpret_cast<const Item*>(field_->data(chunk)), field_->bytes(chunk).size() / sizeof(Item)};
         }
         /// The ids that have an array, in order.
-        std::vector<std::uint32_t> ids() const { return field_->stored_chunks(); }
+        std::vector<std::uint32_t> ids() const { return detail::blob_ids(*field_); }
+
+    protected:
+        static constexpr ChunkId no_chunk = ~ChunkId{0};
+
+        ChunkId chunk_of(std::uint32_t id) const {
+            if (field_->table() == nullptr) return id;
+            const std::uint32_t slot = field_->layout().slot_of(id);
+            return slot != 0 && field_->id_at(slot) == id ? slot : no_chunk;
+        }
 
     private:
         const Field* field_;
@@ -58,11 +72,18 @@ struct Blob : FieldName {
     public:
         explicit Writer(Field& field) : Reader(field), field_(&field) {}
 
-        void set(std::uint32_t id, std::span<const Item> items) const { field_->store(id, std::as_bytes(items)); }
-        void erase(std::uint32_t id) const { field_->store(id, {}); }
+        void set(std::uint32_t id, std::span<const Item> items) const {
+            const ChunkId chunk = this->chunk_of(id);
+            if (chunk == Reader::no_chunk && items.empty()) return;
+            RETICK_ASSERT(chunk != Reader::no_chunk, field_->info().name + " has no row " + std::to_string(id));
+            field_->store(chunk, std::as_bytes(items));
+        }
+        void erase(std::uint32_t id) const { set(id, {}); }
         /// Stamps an array and returns it for writing.
         std::span<Item> edit(std::uint32_t id) const {
-            return {reinterpret_cast<Item*>(field_->edit(id)), this->get(id).size()};
+            const ChunkId chunk = this->chunk_of(id);
+            if (chunk == Reader::no_chunk) return {};
+            return {reinterpret_cast<Item*>(field_->edit(chunk)), this->get(id).size()};
         }
 
     private:

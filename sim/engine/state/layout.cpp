@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "sim/engine/error.hpp"
 #include "sim/engine/math/rounding.hpp"
@@ -22,7 +23,14 @@ std::string_view name_of(FieldKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-Layout::Layout(FieldKind kind, Int3 extent, int cell_size) : kind_(kind) {
+Layout::Layout(FieldKind kind, Int3 extent, int cell_size, std::uint32_t slots) : kind_(kind) {
+    if (kind == FieldKind::table || kind == FieldKind::blob) {
+        if (!std::has_single_bit(slots) || slots < block_rows || slots > id_limit) {
+            throw InputError(fmt::format("a table cannot have {} slots; give it a power of two from {} to {}", slots,
+                                         block_rows, id_limit));
+        }
+        slots_ = slots;
+    }
     if (!is_grid()) return;
     const Box allowed{{1, 1, 1}, {side_max, side_max, side_max}};
     if (!allowed.contains(extent) || Box::of_size(extent).volume() > cells_max || cell_size < 1 ||
@@ -40,8 +48,8 @@ ChunkId Layout::chunk_limit() const {
     switch (kind_) {
         case FieldKind::grid3: return tiles_.x * tiles_.y * tiles_.z * box_chunks;
         case FieldKind::grid2: return tiles_.x * tiles_.y * tiles_.z;
-        case FieldKind::table: return id_limit / block_rows;
-        case FieldKind::blob: return id_limit;
+        case FieldKind::table: return slots_ / block_rows;
+        case FieldKind::blob: return slots_;
         case FieldKind::global: break;
     }
     return 1;
@@ -91,6 +99,7 @@ std::optional<RecordAddress> Layout::locate(const Place& place) const {
     if (std::ranges::any_of(place, [](std::int64_t part) { return part < 0 || part >= id_limit; })) return std::nullopt;
     const auto part = [&](std::size_t index) { return index < place.size() ? static_cast<int>(place[index]) : 0; };
     const Int3 cell{part(0), part(1), part(2)};
+    const auto slot = static_cast<int>(slot_of(cell.x));
     const auto address = [](bool valid, ChunkId chunk, int record) {
         return valid ? std::optional(RecordAddress{chunk, static_cast<std::uint32_t>(record)}) : std::nullopt;
     };
@@ -100,8 +109,8 @@ std::optional<RecordAddress> Layout::locate(const Place& place) const {
         case FieldKind::grid2:
             return address(place.size() == 2 || place.size() == 3, tile_of(cell.x, cell.y, cell.z),
                            index_in_tile(cell.x, cell.y));
-        case FieldKind::table: return address(place.size() == 1, cell.x / block_rows, cell.x % block_rows);
-        case FieldKind::blob: return address(place.size() == 1 || place.size() == 2, cell.x, cell.y);
+        case FieldKind::table: return address(place.size() == 1, slot / block_rows, slot % block_rows);
+        case FieldKind::blob: return address(place.size() == 1 || place.size() == 2, slot, cell.y);
         case FieldKind::global: break;
     }
     return address(place.size() <= 1 && cell.x == 0, 0, 0);

@@ -29,6 +29,11 @@ inline constexpr int box_chunks = 64;
 /// [id, index] in a blob, and [] in a global.
 using Place = std::vector<std::int64_t>;
 
+/// Names a row of a table. Ids count up from 1, so 0 can mean "none". A table has a power of two of slots, and an id is
+/// `generation * slots + slot`: a slot is used again, but under a new id, so the id of an erased row finds nothing.
+/// After `Layout::id_limit - 1` the count wraps round.
+using RowId = std::uint32_t;
+
 struct RecordAddress {
     ChunkId chunk = 0;
     std::uint32_t record = 0;
@@ -42,7 +47,8 @@ public:
 
     Layout() = default;
     /// For a 2D grid `extent.z` counts its layers. `cell_size` is in voxels.
-    explicit Layout(FieldKind kind, Int3 extent = {}, int cell_size = 1);
+    /// `slots`, of a table or of the blobs of its rows, is a power of two from 64 to `id_limit`.
+    explicit Layout(FieldKind kind, Int3 extent = {}, int cell_size = 1, std::uint32_t slots = id_limit);
 
     FieldKind kind() const { return kind_; }
     bool is_grid() const { return kind_ == FieldKind::grid3 || kind_ == FieldKind::grid2; }
@@ -50,6 +56,9 @@ public:
     int cell_size() const { return cell_size_; }
     /// Tiles and layers of a 2D grid, or boxes of a 3D grid, along each axis.
     Int3 tiles() const { return tiles_; }
+    /// Of a table or blobs. Slot 0 of a table holds no row.
+    std::uint32_t slots() const { return slots_; }
+    std::uint32_t slot_of(RowId id) const { return id & (slots_ - 1); }
     /// Every chunk id is below this.
     ChunkId chunk_limit() const;
     /// Records in each chunk; 0 for blobs, which vary.
@@ -90,8 +99,10 @@ public:
         });
     }
 
+    /// In a table or blobs it gives the slot, and `Field::place_of` gives the id.
     Place place_of(RecordAddress address) const;
-    /// Nothing when the place has the wrong shape or lies outside the field.
+    /// Nothing when the place has the wrong shape or lies outside the field. An id leads to its slot, whatever is
+    /// there.
     std::optional<RecordAddress> locate(const Place& place) const;
 
     friend bool operator==(const Layout&, const Layout&) = default;
@@ -105,6 +116,7 @@ private:
     Int3 extent_;
     int cell_size_ = 1;
     Int3 tiles_;
+    std::uint32_t slots_ = id_limit;
 };
 
 }  // namespace retick

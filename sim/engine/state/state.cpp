@@ -32,7 +32,20 @@ Field& State::add(FieldInfo info) {
     const auto place = std::ranges::find_if(fields_, [&](const auto& field) { return field->info().name > info.name; });
     Field& field = **fields_.insert(place, std::make_unique<Field>(std::move(info)));
     by_key_.emplace(std::ranges::lower_bound(by_key_, key, {}, &Entry::first), key, &field);
+    for (const auto& other : fields_) {
+        if (!field.info().rows_of.empty() && field.info().rows_of == other->info().name) join_rows(*other, field);
+        if (!other->info().rows_of.empty() && other->info().rows_of == field.info().name) join_rows(field, *other);
+    }
     return field;
+}
+
+void State::join_rows(Field& table, Field& blobs) {
+    if (table.layout().kind() != FieldKind::table || blobs.layout().kind() != FieldKind::blob ||
+        table.layout().slots() != blobs.layout().slots()) {
+        throw InputError(blobs.info().name + " cannot go with the rows of " + table.info().name);
+    }
+    blobs.table_ = &table;
+    table.row_blobs_.push_back(&blobs);
 }
 
 std::vector<FieldInfo> State::infos() const {

@@ -35,6 +35,8 @@ public:
     std::uint64_t identity() const { return identity_; }
 
 private:
+    static void join_rows(Field& table, Field& blobs);
+
     std::vector<std::unique_ptr<Field>> fields_;
     std::vector<std::pair<std::uint64_t, Field*>> by_key_;
     std::uint64_t identity_;
