@@ -2,17 +2,18 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# Users may depend on what these declare, for ever. Add one only when a system cannot be written without it.
-set(public_headers
-    harness/cli/program.hpp
-    sim/engine/error.hpp
-    sim/engine/data/parameter.hpp sim/engine/data/value.hpp
-    sim/engine/math/box.hpp sim/engine/math/decimal.hpp sim/engine/math/fixed.hpp sim/engine/math/functions.hpp sim/engine/math/random.hpp
-    sim/engine/math/rounding.hpp sim/engine/math/vec3.hpp
-    sim/engine/schedule/setup.hpp sim/engine/schedule/system.hpp sim/engine/schedule/tick.hpp sim/engine/schedule/view.hpp sim/engine/schedule/world.hpp
-    sim/engine/state/columns.hpp sim/engine/state/field.hpp sim/engine/state/global.hpp sim/engine/state/grid.hpp sim/engine/state/layout.hpp
-    sim/engine/state/table.hpp
-    sim/space/terrain_fields.hpp)
+# The public headers are those that <retick.hpp> includes, however indirectly. Users may depend on them for ever.
+set(public_headers "")
+set(unread api/retick.hpp)
+while(unread)
+  list(POP_FRONT unread header)
+  file(STRINGS ${PROJECT_SOURCE_DIR}/${header} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+  list(REMOVE_ITEM includes ${public_headers} "")
+  list(APPEND public_headers ${includes})
+  list(APPEND unread ${includes})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+endwhile()
 
 add_library(retick_api INTERFACE)
 add_library(retick::retick ALIAS retick_api)
@@ -44,7 +45,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_file(cmake/retickConfig.cmake.in retickConfig.cmake @ONLY)
 write_basic_package_version_file(retickConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/retickConfig.cmake
+install(FILES cmake/dependencies.cmake cmake/embed.cmake ${PROJECT_BINARY_DIR}/retickConfig.cmake
               ${PROJECT_BINARY_DIR}/retickConfigVersion.cmake DESTINATION ${config_folder})
 
 set(CPACK_GENERATOR DEB)

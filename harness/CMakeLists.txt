@@ -39,7 +39,6 @@ if(RETICK_VIEWER)
   set_source_files_properties(${window_files} PROPERTIES COMPILE_OPTIONS "${window_includes}")
   target_link_libraries(retick_harness INTERFACE $<LINK_ONLY:PkgConfig::window>)
 endif()
-retick_embed(retick_harness viewer_tool_files ${CMAKE_CURRENT_SOURCE_DIR}/viewer/tools.toml)
 
 file(GLOB starter_files CONFIGURE_DEPENDS cli/starter/*)
 retick_embed(retick_harness starter_files ${starter_files})

@@ -3,11 +3,12 @@
 #include <string>
 
 #include "sim/engine/schedule/config.hpp"
+#include "sim/engine/schedule/system.hpp"
 
 namespace retick {
 
-/// For `RunOptions::accelerators`: the Vulkan back end of each system that has one. `device` is as for a Renderer, and
+/// For `RunOptions::accelerators`: the Vulkan back end of each module that has one. `device` is as for a Renderer, and
 /// is opened only when a system asks.
-AcceleratorFactory vulkan_accelerators(std::string device);
+AcceleratorFactory vulkan_accelerators(const SystemList& systems, std::string device);
 
 }  // namespace retick

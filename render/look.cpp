@@ -4,7 +4,7 @@
 
 #include "sim/engine/data/checker.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 template <class Enum>
@@ -42,4 +42,4 @@ bool Look::shows(Effect effect) const {
     return std::ranges::count(off, effect) == 0;
 }
 
-}  // namespace retick
+}  // namespace retick::render

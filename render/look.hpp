@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace retick {
+namespace retick::render {
 
 enum class Style : std::uint8_t {
     natural,
@@ -75,4 +75,4 @@ struct Look {
     bool shows_stress() const { return view == "stress" || (view.empty() && style == Style::sandbox); }
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -1,21 +1,34 @@
 #include "render/renderer.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "render/debug_view.hpp"
 #include "render/marks.hpp"
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 #include "render/tracer/tracer.hpp"
 #include "sim/engine/state/state.hpp"
 
 namespace retick {
 namespace {
 
-/// The scene of one state, and the presenters that keep it up to date.
-struct Stage {
-    Stage(const View& view, std::size_t most_words)
-        : state(view.state().identity()), scene(view.world().size, most_words) {}
+std::vector<std::unique_ptr<Presenter>> presenters_of(const View& view) {
+    std::vector<render::Presenters::Entry> entries{
+        {render::layer::debug, [] { return std::make_unique<render::DebugViewPresenter>(); }}};
+    if (const auto* declared = view.find_shared<render::Presenters>())
+        entries.insert(entries.end(), declared->entries.begin(), declared->entries.end());
+    std::ranges::stable_sort(entries, {}, &render::Presenters::Entry::layer);
+    std::vector<std::unique_ptr<Presenter>> presenters;
+    for (const render::Presenters::Entry& entry : entries) presenters.push_back(entry.make());
+    return presenters;
+}
 
-    void follow(const View& view, const Look& look) {
+/// The scene of one state, and the presenters that keep it up to date.
+struct LiveScene {
+    LiveScene(const View& view, std::size_t most_words)
+        : state(view.state().identity()), scene(view.world().size, most_words), presenters(presenters_of(view)) {}
+
+    void follow(const View& view, const render::Look& look) {
         scene.look = look;
         scene.tick = view.number();
         scene.instances.clear();
@@ -26,25 +39,25 @@ struct Stage {
     }
 
     std::uint64_t state;
-    Scene scene;
-    std::vector<std::unique_ptr<Presenter>> presenters = make_presenters();
+    render::Scene scene;
+    std::vector<std::unique_ptr<Presenter>> presenters;
 };
 
-/// Takes the stage over, so that one which an error left half updated is never used again.
-std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const View& view, const Look& look,
-                                          std::size_t most_words) {
-    if (stage && stage->state == view.state().identity()) {
+/// Takes the scene over, so that one which an error left half updated is never used again.
+std::unique_ptr<LiveScene> brought_up_to_date(std::unique_ptr<LiveScene> live, const View& view,
+                                              const render::Look& look, std::size_t most_words) {
+    if (live && live->state == view.state().identity()) {
         try {
-            stage->follow(view, look);
-            return stage;
+            live->follow(view, look);
+            return live;
         } catch (const EnvironmentError&) {
             // Gaps left by earlier frames may have filled the heaps. A fresh scene has none.
-            stage.reset();
+            live.reset();
         }
     }
-    stage = std::make_unique<Stage>(view, most_words);
-    stage->follow(view, look);
-    return stage;
+    live = std::make_unique<LiveScene>(view, most_words);
+    live->follow(view, look);
+    return live;
 }
 
 }  // namespace
@@ -52,8 +65,8 @@ std::unique_ptr<Stage> brought_up_to_date(std::unique_ptr<Stage> stage, const Vi
 struct Renderer::Parts {
     explicit Parts(std::string_view device) : tracer(device) {}
 
-    Tracer tracer;
-    std::unique_ptr<Stage> stage;
+    render::Tracer tracer;
+    std::unique_ptr<LiveScene> live;
 };
 
 Renderer::Renderer(std::string_view device) : parts_(std::make_unique<Parts>(device)) {}
@@ -68,10 +81,9 @@ const DeviceInfo& Renderer::device() const {
 Image Renderer::render(const View& view, const Camera& camera, const RenderSettings& settings) {
     validate(camera);
     if (settings.camera_before) validate(*settings.camera_before);
-    parts_->stage =
-        brought_up_to_date(std::move(parts_->stage), view, settings.look, parts_->tracer.most_scene_words());
+    parts_->live = brought_up_to_date(std::move(parts_->live), view, settings.look, parts_->tracer.most_scene_words());
     Image image = parts_->tracer.draw(
-        parts_->stage->scene, camera,
+        parts_->live->scene, camera,
         {.quality = settings.quality, .layers = settings.layers, .camera_before = settings.camera_before});
     for (const Box& mark : settings.marks) draw_mark(image, camera, mark);
     return image;

@@ -24,7 +24,7 @@ struct RenderSettings {
     Quality quality = Quality::golden;
     /// Cells to outline in a loud colour, even where they are hidden.
     std::vector<Box> marks;
-    Look look;
+    render::Look look;
     /// Whether to make the images of `Renderer::layers` too.
     bool layers = false;
     /// Where the camera was a tick ago, for the motion image; by default it stands still.

@@ -6,12 +6,12 @@
 #include <cmath>
 
 #include "render/gpu/gpu.hpp"
-#include "render/presenters/daylight.hpp"
+#include "render/presenters/sky_daylight.hpp"
 #include "render/presenters/water.hpp"
 #include "render/testing/scenes.hpp"
 #include "sim/testing/sandbox.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using testing::HasSubstr;
@@ -193,4 +193,4 @@ TEST(Devices, AGpuIsPreferredAndAnyCanBeNamed) {
 }
 
 }  // namespace
-}  // namespace retick
+}  // namespace retick::render

@@ -13,8 +13,10 @@ endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)
 
-file(GLOB data_files CONFIGURE_DEPENDS systems/*/*.toml)
-retick_embed(retick_sim built_in_data_files ${data_files})
+file(GLOB data_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/systems systems/*/*.toml)
+retick_embed(retick_sim system_files BASE systems ${data_files})
+# Tests run the built-in modules, whose list also names their presenters.
+target_link_libraries(sim_testing INTERFACE $<LINK_ONLY:retick_render>)
 
 # The yardstick of the water benchmarks gets the best that the compiler can do for it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -71,6 +71,7 @@ std::unique_ptr<Lockstep> share(const Invocation& invocation, LockstepOptions op
 Outcome play(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     require_one_way_to_play(arguments);
+    viewer::check_tool_commands(*invocation.systems);
     const Int3 size = window_size(arguments);
     const std::optional<Decimal> percent = arguments.number("--resolution", 1, 100);
     const std::optional<LockstepOptions> sharing = sharing_options(invocation);

@@ -28,7 +28,7 @@ Invocation make_invocation(Arguments arguments, const Console& console, const Sy
     invocation.session.run.threads = static_cast<int>(arguments.integer("--threads", 1, threads_max).value_or(0));
     const std::array<std::string, 2> backends{"cpu", "vulkan"};
     if (choose(arguments.text("--backend").value_or("cpu"), backends, "--backend") == "vulkan")
-        invocation.session.run.accelerators = vulkan_accelerators(invocation.device);
+        invocation.session.run.accelerators = vulkan_accelerators(systems, invocation.device);
     for (const std::string& fault : arguments.texts("--fault"))
         invocation.session.faults.push_back(Fault::parse(fault));
     invocation.session.on_notice = [console](std::int64_t tick, const Notice& notice) {

@@ -89,7 +89,7 @@ Sequence sequence_of(const Arguments& arguments, const Source& source) {
     return sequence;
 }
 
-Outcome render(const Invocation& invocation) {
+Outcome run_render(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems);
     const Path out = *arguments.text("--out");
@@ -149,7 +149,7 @@ CliCommand render_command() {
             "  retick render scenarios/trench.toml --ticks 0:600:60 --out frames\n"
             "  retick render bug.rtk --ticks 0:3600:2 --cameras flight.toml --out bug.mp4 --fps 30\n"
             "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out .",
-        .run = render,
+        .run = run_render,
     };
 }
 

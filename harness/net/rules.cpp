@@ -4,7 +4,6 @@
 
 #include "harness/net/packets.hpp"
 #include "sim/engine/data/text.hpp"
-#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {
@@ -31,8 +30,9 @@ Value rules_of(const SystemList& systems) {
     rules.set(hash_key, hash_version);
     rules.set(scheduler_key, SystemInfo().rules_version);
     for (const SystemType& type : systems) rules.set(rules_key(type.info.name), type.info.rules_version);
-    for (const std::string& table : built_in_data().keys()) {
-        const std::string text = built_in_data()[table].to_string();
+    const Value data = built_in_data(systems);
+    for (const std::string& table : data.keys()) {
+        const std::string text = data[table].to_string();
         rules.set(data_key(table), fmt::format("{:016x}", digest_bytes(std::as_bytes(std::span(text)))));
     }
     return rules;

@@ -7,7 +7,6 @@
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/keyframes.hpp"
 #include "sim/engine/data/text.hpp"
-#include "sim/engine/data/toml.hpp"
 #include "sim/engine/migration/keys.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
@@ -95,8 +94,9 @@ void drop_the_unknown(Value& document, const SystemList& systems) {
                      }));
     }
     document.set("systems", kept);
+    const Value built_in = built_in_data(systems);
     document.set("data", drop_keys(document["data"], [&](const std::string& key) {
-                     return built_in_data().has(key) || everything.config().data.has(key);
+                     return built_in.has(key) || everything.config().data.has(key);
                  }));
 }
 

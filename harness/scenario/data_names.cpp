@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "harness/io/names.hpp"
-#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {
@@ -48,9 +47,9 @@ Value spelt_as(const Value& known, Value table, const Value& entry_keys = {}) {
 
 }  // namespace
 
-Value spelt_to_lay_over(const Value& below, Value data) {
+Value spelt_to_lay_over(const Value& below, Value data, const SystemList& systems) {
     refuse_namesakes(data);
-    return spelt_as(below, spelt_as(built_in_data(), std::move(data)));
+    return spelt_as(below, spelt_as(built_in_data(systems), std::move(data)));
 }
 
 }  // namespace retick

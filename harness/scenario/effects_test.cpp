@@ -42,8 +42,8 @@ std::vector<Guard> guards() {
 TEST(Effects, EachHasAGuard) {
     std::set<std::string> guarded;
     for (const Guard& guard : guards()) guarded.insert(guard.effects.begin(), guard.effects.end());
-    EXPECT_EQ(guarded, std::set(effect_names().begin(), effect_names().end()));
-    EXPECT_EQ(parse_effect(effect_names().back()), Effect::scanlines);
+    EXPECT_EQ(guarded, std::set(render::effect_names().begin(), render::effect_names().end()));
+    EXPECT_EQ(render::parse_effect(render::effect_names().back()), render::Effect::scanlines);
 }
 
 TEST(Effects, TurningOneOffChangesAGoldenFrame) {
@@ -61,7 +61,7 @@ TEST(Effects, TurningOneOffChangesAGoldenFrame) {
         RenderSettings settings = render_settings_of(*frame);
         const Image whole = renderer.render(view, camera, settings);
         for (const std::string& effect : guard.effects) {
-            settings.look.off = {parse_effect(effect)};
+            settings.look.off = {render::parse_effect(effect)};
             EXPECT_GT(compare_images(whole, renderer.render(view, camera, settings)).pixels, 0) << effect;
         }
     }

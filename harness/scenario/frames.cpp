@@ -24,7 +24,7 @@ const std::vector<Parameter>& look_parameters() {
         Parameter::any("path", "keys that it moves through").optional(),
         Parameter::any("follow", "a row of a table that it moves with").optional(),
         Parameter::text("quality", "the renderer's preset").otherwise("golden"),
-        Parameter::choice("style", style_names(), "the look of the whole frame").optional(),
+        Parameter::choice("style", render::style_names(), "the look of the whole frame").optional(),
         Parameter::text("view", "a debug view: heat, flow, stress, awake or the name of a grid").optional(),
         Parameter::any("off", "a list of effects to leave out").optional(),
     };
@@ -90,10 +90,10 @@ Camera camera_of(const Frame& frame, Int3 world_size) {
 RenderSettings render_settings_of(const Frame& frame) {
     const Value& keys = frame.look;
     RenderSettings settings{.quality = parse_quality(keys["quality"].text())};
-    if (keys.has("style")) settings.look.style = parse_style(keys["style"].text());
+    if (keys.has("style")) settings.look.style = render::parse_style(keys["style"].text());
     if (keys.has("view")) settings.look.view = keys["view"].text();
     if (keys.has("off")) {
-        for (const Value& name : keys["off"].items()) settings.look.off.push_back(parse_effect(name.text()));
+        for (const Value& name : keys["off"].items()) settings.look.off.push_back(render::parse_effect(name.text()));
     }
     return settings;
 }

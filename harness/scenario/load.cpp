@@ -56,13 +56,13 @@ FileLoader importer_for(Scenario& scenario) {
 }
 
 /// `data` is a table, a file, or a list of either, each laid over those before it.
-void lay_data(Value& merged, const Value& data) {
+void lay_data(Value& merged, const Value& data, const SystemList& systems) {
     if (data.type() == Value::Type::list) {
-        for (const Value& part : data.items()) lay_data(merged, part);
+        for (const Value& part : data.items()) lay_data(merged, part, systems);
         return;
     }
     Value table = data.type() == Value::Type::text ? read_toml(path_from(data)) : data;
-    merged.merge(spelt_to_lay_over(merged, std::move(table)));
+    merged.merge(spelt_to_lay_over(merged, std::move(table), systems));
 }
 
 Value parse_setting_value(std::string_view text, const Origin& origin) {
@@ -89,18 +89,20 @@ Value parse_setting(std::string_view setting) {
 }
 
 /// A table that is copied from a data file into a scenario needs a longer name, which no near spelling would suggest.
-void refuse_stray_data(const Value& document, const std::vector<std::string>& names) {
+void refuse_stray_data(const Value& document, const SystemList& systems) {
+    const Value built_in = built_in_data(systems);
+    const std::vector<std::string> names = system_names(systems);
     for (const std::string& key : document.keys()) {
-        if (!built_in_data().has(key) || std::ranges::count(names, key) > 0) continue;
+        if (!built_in.has(key) || std::ranges::count(names, key) > 0) continue;
         document[key].refuse(fmt::format("{0} is data; in a scenario, write data.{0}", key));
     }
 }
 
-void apply_settings(Value& document, std::span<const std::string> settings) {
+void apply_settings(Value& document, std::span<const std::string> settings, const SystemList& systems) {
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
         lower_keys(change);
-        change.set("data", spelt_to_lay_over(document["data"], change["data"]));
+        change.set("data", spelt_to_lay_over(document["data"], change["data"], systems));
         document.merge(change.from(document.origin()));
     }
 }
@@ -118,10 +120,10 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     Value document = read_toml(path);
     lower_keys(document);
     Value data;
-    lay_data(data, document["data"]);
+    lay_data(data, document["data"], systems);
     document.set("data", std::move(data));
-    apply_settings(document, overrides.settings);
-    refuse_stray_data(document, names);
+    apply_settings(document, overrides.settings, systems);
+    refuse_stray_data(document, systems);
     Scenario scenario = document.has("start")
                             ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
                                                      path.stem().string(), systems)
@@ -134,7 +136,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
 Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems) {
     const std::vector<std::string> names = system_names(systems);
     Value document = to_document(scenario);
-    apply_settings(document.from(scenario.origin), settings);
+    apply_settings(document.from(scenario.origin), settings, systems);
     Scenario changed = parse_scenario(document, scenario.name, names);
     changed.config.assets = scenario.config.assets;
     changed.start = scenario.start;

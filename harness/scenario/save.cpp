@@ -9,7 +9,6 @@
 #include "harness/io/quoting.hpp"
 #include "harness/run/session.hpp"
 #include "sim/engine/data/text.hpp"
-#include "sim/engine/data/toml.hpp"
 
 namespace retick {
 namespace {
@@ -120,7 +119,7 @@ std::vector<Path> save_scenario(const Scenario& scenario, const SystemList& syst
     SideFiles side_files(path, scenario.config.assets);
     Value document = to_document(scenario);
     document.take("name");
-    document.set("data", beyond(document["data"], built_in_data()));
+    document.set("data", beyond(document["data"], built_in_data(systems)));
     if (scenario.start) {
         document.take("world");
         document.set("start", side_files.start_of(scenario, systems));

@@ -48,7 +48,7 @@ void inherit(Value& document, const Scenario& recorded, const SystemList& system
     for (const SystemType& type : systems) {
         if (type.info.always_on) inherited.set(type.info.name, recorded.config.settings[type.info.name]);
     }
-    document.set("data", spelt_to_lay_over(recorded.config.data, document["data"]));
+    document.set("data", spelt_to_lay_over(recorded.config.data, document["data"], systems));
     inherited.merge(document);
     document = std::move(inherited);
 }

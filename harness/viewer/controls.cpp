@@ -10,7 +10,6 @@ namespace {
 constexpr double slop_pixels = 6;
 constexpr double zoom_per_notch = 1.15;
 constexpr double key_drag_pixels = 32;
-constexpr std::string_view removing_tool = "delete";
 
 struct KeyBinding {
     /// As SDL names it.
@@ -95,7 +94,7 @@ void Controls::button_up(Button button) {
     if (held_ != button) return;
     held_.reset();
     if (button == Button::left) viewer_.release();
-    if (button == Button::right && !has_dragged_) viewer_.apply(removing_tool, pressed_at_);
+    if (button == Button::right && !has_dragged_) viewer_.use_secondary_tool(pressed_at_);
 }
 
 void Controls::mouse_moved(Pixel pixel, bool is_free) {
@@ -109,6 +108,10 @@ void Controls::mouse_moved(Pixel pixel, bool is_free) {
 
 void Controls::wheel(double notches) {
     viewer_.steer().zoom(std::pow(zoom_per_notch, notches));
+}
+
+bool Controls::has_key(std::string_view name) {
+    return std::ranges::count(bindings, name, &KeyBinding::key) > 0;
 }
 
 void Controls::key(std::string_view name, bool is_repeat) {
@@ -157,7 +160,7 @@ void Controls::wait(double elapsed_s) {
     rested_s_ += elapsed_s;
     if (touch_ != Touch::undecided || rested_s_ < long_press_s) return;
     touch_ = Touch::spent;
-    viewer_.apply(removing_tool, pressed_at_);
+    viewer_.use_secondary_tool(pressed_at_);
 }
 
 Pixel Controls::middle_of_fingers() const {

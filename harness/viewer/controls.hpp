@@ -24,6 +24,8 @@ public:
     void mouse_moved(Pixel pixel, bool is_free);
     void wheel(double notches);
     void key(std::string_view name, bool is_repeat = false);
+    /// Whether the viewer itself uses a key.
+    static bool has_key(std::string_view name);
 
     void finger_down(std::int64_t finger, Pixel pixel);
     void finger_moved(std::int64_t finger, Pixel pixel);

@@ -10,10 +10,10 @@
 namespace retick::viewer {
 
 struct ToolSettings {
-    /// The most that `place` takes.
+    /// Commands that are given `$side` must take this much.
     static constexpr int size_max = 15;
 
-    std::string material = "wood";
+    std::string material;
     /// In voxels.
     int size = 5;
     /// From 0 to 1.

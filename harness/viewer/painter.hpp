@@ -33,7 +33,7 @@ private:
         std::int64_t tick = 0;
         Value pose;
         Pixel size;
-        Style style{};
+        render::Style style{};
         std::string view;
 
         friend bool operator==(const Subject&, const Subject&) = default;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/viewer/geometry.hpp"
+#include "harness/viewer/hud.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick::viewer {
@@ -23,11 +24,6 @@ std::optional<Hit> pick(const Simulation& simulation, const Ray& ray);
 
 /// A voxel of a body, near its middle. Nothing when there is no such body.
 std::optional<Int3> find_body(const Simulation& simulation, std::int64_t id);
-
-struct Fact {
-    std::string name;
-    std::string value;
-};
 
 /// What the systems say of a voxel, then each grid's record there that is not zero.
 std::vector<Fact> facts_at(const Simulation& simulation, Int3 voxel);

@@ -21,7 +21,7 @@ constexpr std::array<std::pair<const char*, const char*>, 14> help{{
     {"Middle drag, two fingers, W A S D", "Pan"},
     {"Wheel, pinch", "Zoom"},
     {"F", "Put the camera back"},
-    {"1 to 0, Z, I", "Tools, undo, inspect"},
+    {"The key on a tool", "Choose it"},
     {"[ ]", "Smaller, larger"},
     {"Space, R", "Pause, reset"},
     {"Left, Right", "Step"},
@@ -30,10 +30,6 @@ constexpr std::array<std::pair<const char*, const char*>, 14> help{{
     {"N", "Add a note"},
     {"Ctrl+Q", "Quit"},
 }};
-
-/// Each with the system whose fields it shows.
-constexpr std::array<std::pair<const char*, const char*>, 4> debug_views{
-    {{"heat", "fire"}, {"flow", "water"}, {"stress", "bodies"}, {"awake", "terrain"}}};
 
 /// `End` follows.
 void begin_bar(const char* name, ImVec2 corner, ImVec2 size, ImGuiWindowFlags flags = ImGuiWindowFlags_NoScrollbar) {
@@ -83,8 +79,7 @@ void draw_status(Viewer& viewer, const Painter& painter) {
     ImGui::SameLine();
     const double rate = painter.frames_per_second();
     ImGui::Text("%s at %.0f%%", rate > 0 ? fmt::format("{:.0f}", rate).c_str() : "still", painter.share() * 100);
-    figure("voxels", std::to_string(status.voxels));
-    figure("learning", status.learning);
+    for (const Fact& line : status.hud) figure(line.name.c_str(), line.value);
     figure("tick", std::to_string(status.tick));
     figure("hash", status.hash);
 }
@@ -190,17 +185,18 @@ void draw_speed(Pace& pace) {
 }
 
 void draw_look(Viewer& viewer) {
-    Look& look = viewer.look;
+    render::Look& look = viewer.look;
     ImGui::SameLine(ImGui::GetWindowWidth() - 112 - margin);
     ImGui::SetNextItemWidth(112);
-    const std::string& style = style_names()[static_cast<std::size_t>(look.style)];
+    const std::string& style = render::style_names()[static_cast<std::size_t>(look.style)];
     if (!ImGui::BeginCombo("##look", (look.view.empty() ? style : look.view).c_str())) return;
-    for (const std::string& name : style_names()) {
-        if (ImGui::Selectable(name.c_str(), name == style)) look = {parse_style(name), "", look.off};
+    for (const std::string& name : render::style_names()) {
+        if (ImGui::Selectable(name.c_str(), name == style)) look = {render::parse_style(name), "", look.off};
     }
     ImGui::Separator();
-    for (const auto& [name, system] : debug_views) {
-        if (viewer.simulation()->view().is_on(system) && ImGui::Selectable(name, name == look.view)) look.view = name;
+    for (const render::DebugView& each : viewer.debug_views()) {
+        if (ImGui::Selectable(each.name.c_str(), each.name == look.view)) look.view = each.name;
+        if (ImGui::IsItemHovered() && !each.about.empty()) ImGui::SetTooltip("%s", each.about.c_str());
     }
     ImGui::EndCombo();
 }

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "harness/viewer/geometry.hpp"
-#include "sim/engine/data/embedded.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick::viewer {
 
-/// An entry of tools.toml.
+/// A `[[viewer.tool]]` of some module: see docs/modules.md.
 struct Tool {
     enum class Gesture : std::uint8_t { click, brush, pull, press, carry, button, inspect };
     enum class Ghost : std::uint8_t { box, ball, voxel };
@@ -23,6 +21,12 @@ struct Tool {
     Ghost ghost = Ghost::box;
     /// Whether its box rests on the face that is pointed at. Otherwise it is centred on the voxel.
     bool on_top = false;
+    /// Whether a right click or a long press uses it, whichever tool is chosen.
+    bool secondary = false;
+    /// The nouns of the occupants that it can be aimed at; empty for all.
+    std::vector<std::string> on;
+    /// The material that is chosen at first, if any.
+    std::string material;
     /// How many times the chosen size its box is wide.
     int scale = 1;
     /// At the two ends of the slider; 0 for a tool that has no force.
@@ -39,20 +43,19 @@ struct Tool {
     double force_at(double slider) const {
         return has_force() ? force_min * std::pow(force_max / force_min, slider) : 0;
     }
-    bool uses_material() const { return command.has("material"); }
+    bool uses_material() const { return uses("$material"); }
+    /// Whether its command has that placeholder.
+    bool uses(std::string_view placeholder) const;
 };
 
-/// Those whose commands the running systems have, in the table's order.
+/// Those of the running modules whose commands exist, in the order of the toolbar, and last the viewer's own, which
+/// inspects. Of two with one name, the later holds. Throws InputError for a wrong declaration.
 std::vector<Tool> available_tools(const Simulation& simulation);
+
+/// Throws InputError when a tool of any of these modules gives a command that none of them has, or not its keys.
+void check_tool_commands(const SystemList& systems);
 
 /// A command with each "$name" replaced by that entry of a table.
 Value filled_in(const Value& command, const Value& values);
 
 }  // namespace retick::viewer
-
-namespace retick {
-
-/// tools.toml
-std::span<const EmbeddedFile> viewer_tool_files();
-
-}  // namespace retick

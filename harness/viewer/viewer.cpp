@@ -7,14 +7,14 @@
 
 #include "harness/io/quoting.hpp"
 #include "harness/scenario/frames.hpp"
-#include "harness/viewer/figures.hpp"
 #include "harness/viewer/solo_game.hpp"
+#include "sim/space/materials.hpp"
 
 namespace retick::viewer {
 namespace {
 
 constexpr double message_s = 4;
-/// Counting goes through the whole world.
+/// A line of the HUD may go through the whole world.
 constexpr double count_every_s = 0.5;
 
 }  // namespace
@@ -84,8 +84,7 @@ void Viewer::read_world() {
     status_.tick = simulation.tick();
     status_.hash = hex(simulation.hash().sums().hash);
     if (!counted_tick_ || (counted_tick_ != status_.tick && since_count_.seconds() > count_every_s)) {
-        status_.voxels = count_voxels(simulation);
-        status_.learning = learning_status(simulation);
+        status_.hud = read_hud(simulation);
         counted_tick_ = status_.tick;
         since_count_ = {};
     }
@@ -98,6 +97,8 @@ void Viewer::take_up_world() {
     const Scenario& scenario = game_->session()->source().scenario();
     status_.name = scenario.name;
     tools_ = available_tools(*simulation_);
+    debug_views_ = render::debug_views(simulation_->view());
+    choose_first_material();
     if (timeline() != nullptr) {
         std::erase_if(tools_, [](const Tool& each) { return each.gesture != Tool::Gesture::inspect; });
     }
@@ -107,6 +108,13 @@ void Viewer::take_up_world() {
     first_camera_ = camera_of(frame, simulation_->view().world().size);
     camera_ = OrbitCamera(first_camera_, simulation_->view().world().size, camera_.picture_size());
     look = render_settings_of(frame).look;
+}
+
+void Viewer::choose_first_material() {
+    const std::vector<std::string>& names = simulation_->view().shared<Materials>().names();
+    if (std::ranges::count(names, settings.material) > 0) return;
+    const auto offering = std::ranges::find_if(tools_, [](const Tool& each) { return !each.material.empty(); });
+    settings.material = offering != tools_.end() ? offering->material : names.back();
 }
 
 void Viewer::follow_recorded_camera() {
@@ -209,9 +217,9 @@ void Viewer::choose(const Tool& tool) {
     tool_ = std::ranges::find(tools_, tool.name, &Tool::name) - tools_.begin();
 }
 
-void Viewer::apply(std::string_view tool_name, Pixel pixel) {
-    const auto found = std::ranges::find(tools_, tool_name, &Tool::name);
-    if (found == tools_.end()) return;
+void Viewer::use_secondary_tool(Pixel pixel) {
+    const auto found = std::ranges::find(tools_.rbegin(), tools_.rend(), true, &Tool::secondary);
+    if (found == tools_.rend()) return;
     Hand hand;
     submit(hand.press(*found, aim(), pixel));
     submit(hand.release(aim()));

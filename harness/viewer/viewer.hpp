@@ -9,7 +9,7 @@
 #include "harness/io/console.hpp"
 #include "harness/viewer/hand.hpp"
 #include "harness/viewer/timeline.hpp"
-#include "render/look.hpp"
+#include "render/debug_view.hpp"
 
 namespace retick::viewer {
 
@@ -28,8 +28,8 @@ struct Status {
     std::string activity;
     std::int64_t tick = 0;
     std::string hash;
-    std::int64_t voxels = 0;
-    std::string learning;
+    /// What the modules add.
+    std::vector<Fact> hud;
     /// How many the player has given in this game.
     std::int64_t commands = 0;
 };
@@ -90,8 +90,8 @@ public:
     const Tool* tool() const { return tools_.empty() ? nullptr : &tools_[tool_]; }
     /// Takes up a tool, or uses one that is a button.
     void choose(const Tool& tool);
-    /// Uses the tool of that name once, if there is one.
-    void apply(std::string_view tool_name, Pixel pixel);
+    /// Uses the last tool that is marked `secondary` once, if there is one.
+    void use_secondary_tool(Pixel pixel);
     void press(Pixel pixel);
     /// Nothing once the pointer has left the picture.
     void point_at(std::optional<Pixel> pixel);
@@ -101,11 +101,14 @@ public:
     std::optional<Box> ghost() const;
     std::optional<Arrow> arrow() const { return hand_.arrow(settings); }
 
+    /// What `look.view` may be set to.
+    const std::vector<render::DebugView>& debug_views() const { return debug_views_; }
+
     void inspect(std::optional<Int3> voxel);
     const std::optional<Inspection>& inspection() const { return inspection_; }
 
     ToolSettings settings;
-    Look look;
+    render::Look look;
     bool follows_recorded_camera = true;
     bool shows_help = false;
     bool asks_for_note = false;
@@ -115,6 +118,7 @@ private:
     void submit(Value command);
     void play(Scenario scenario);
     void take_up_world();
+    void choose_first_material();
     void follow_recorded_camera();
     void read_world();
 
@@ -129,6 +133,7 @@ private:
     bool has_camera_ = false;
     std::vector<Tool> tools_;
     std::size_t tool_ = 0;
+    std::vector<render::DebugView> debug_views_;
     Hand hand_;
     std::optional<Pixel> pointer_;
     std::optional<Inspection> inspection_;

@@ -135,13 +135,12 @@ TEST_F(ViewerTest, OffersOnlyTheToolsWhoseCommandsExist) {
     start(R"("water")");
     EXPECT_EQ(tool_names(), "dig smooth pour place delete inspect ");
     EXPECT_EQ(viewer.tools()[3].command["do"].text(), "fill");
-    EXPECT_EQ(viewer.status().voxels, 48 * 48 * 8);
-    EXPECT_EQ(viewer.status().learning, "off");
+    EXPECT_THAT(viewer.status().hud, ElementsAre(Fact{"voxels", std::to_string(48 * 48 * 8)}));
 }
 
 TEST_F(ViewerTest, TellsHowFarLearningHasCome) {
     start(R"("bodies", "learning")");
-    EXPECT_EQ(viewer.status().learning, "collecting");
+    EXPECT_EQ(viewer.status().hud.back(), (Fact{"learning", "collecting"}));
 }
 
 TEST_F(ViewerTest, EveryToolGivesACommandThatItsSystemTakes) {

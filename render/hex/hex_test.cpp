@@ -6,11 +6,11 @@
 #include "render/presenters/hex.hpp"
 #include "sim/systems/hex/testing/worlds.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 RunOptions on_device(std::string device = "") {
-    return {.threads = 1, .accelerators = vulkan_accelerators(std::move(device))};
+    return {.threads = 1, .accelerators = vulkan_accelerators(built_in_systems(), std::move(device))};
 }
 
 TEST(HexBackend, GivesTheHashOfTheCpuOnEveryTick) {
@@ -59,4 +59,4 @@ TEST(HexPresenter, KeepsEverythingOnTheBoardWithTheAirAbove) {
 }
 
 }  // namespace
-}  // namespace retick
+}  // namespace retick::render

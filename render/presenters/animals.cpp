@@ -2,7 +2,7 @@
 
 #include "sim/systems/animals/pose.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using animals::Part;
@@ -19,11 +19,10 @@ std::shared_ptr<Volume> model_of(const Part& part, const std::vector<std::uint32
 }  // namespace
 
 void AnimalsPresenter::present(const View& view, Scene& scene) {
-    const auto* fauna = view.find_shared<animals::Fauna>();
-    if (fauna == nullptr) return;
+    const auto& fauna = view.shared<animals::Fauna>();
     const auto gaits = view.read(animals::gaits);
     view.read(animals::creatures).for_each([&](RowId id, const animals::Animal& animal) {
-        const animals::Species* species = fauna->find(animal.species);
+        const animals::Species* species = fauna.find(animal.species);
         if (species == nullptr || animal.activity == animals::Activity::away) return;
         const std::size_t coat = id % species->coats.size();
         auto& models = models_[{species->id, coat}];
@@ -46,4 +45,4 @@ void AnimalsPresenter::present(const View& view, Scene& scene) {
     });
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Shows each part of each animal as an instance, in its pose.
 class AnimalsPresenter final : public Presenter {
@@ -19,4 +19,4 @@ private:
     std::map<std::pair<int, std::size_t>, std::vector<std::shared_ptr<Volume>>> models_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

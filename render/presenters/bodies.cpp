@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "render/presenters/terrain.hpp"
+#include "render/scene/material_paint.hpp"
 #include "sim/systems/bodies/shape.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr std::uint32_t stress_colour = 0xff2412;
@@ -64,7 +64,6 @@ BodiesPresenter::Model BodiesPresenter::model_of(const View& view, const Scene& 
 }
 
 void BodiesPresenter::present(const View& view, Scene& scene) {
-    if (!view.is_on("bodies")) return;
     if (std::exchange(shows_stress_, scene.look.shows_stress()) != scene.look.shows_stress()) models_.clear();
     for (const ChunkId id : view.read(bodies::cell_lists).field().changed_since(cells_seen_)) models_.erase(id);
     for (const ChunkId id : view.read(bodies::strain_lists).field().changed_since(strains_seen_)) models_.erase(id);
@@ -94,4 +93,4 @@ void BodiesPresenter::present_debris(const View& view, Scene& scene) {
     cubes_ = std::move(used);
 }
 
-}  // namespace retick
+}  // namespace retick::render

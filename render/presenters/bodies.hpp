@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 #include "sim/systems/bodies/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Draws each body and each piece of debris as an instance. Cracked voxels are dark, and when the look shows stress,
 /// voxels turn red as they near their strength.
@@ -33,4 +33,4 @@ private:
     std::map<std::uint32_t, std::shared_ptr<Volume>> cubes_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,7 +5,7 @@
 
 #include "sim/systems/compounds/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using compounds::Fine;
@@ -112,19 +112,18 @@ Fixed length_of(Fine units) {
 }  // namespace
 
 void CompoundsPresenter::present(const View& view, Scene& scene) {
-    const auto* rules = view.find_shared<Rules>();
-    if (rules == nullptr) return;
+    const auto& rules = view.shared<Rules>();
     if (!dish_) {
-        dish_ = scene.make_volume({rules->width, rules->height, 1});
+        dish_ = scene.make_volume({rules.width, rules.height, 1});
         dish_->paint([](Int3 /*cell*/) { return Paint::of(dish_colour); });
         remains_ = make_remains(scene);
-        for (const compounds::Species& species : rules->species) species_.push_back(make_microbe(species, scene));
+        for (const compounds::Species& species : rules.species) species_.push_back(make_microbe(species, scene));
     }
-    const int side = rules->cell_size;
+    const int side = rules.cell_size;
     const int level = level_of(scene, side);
     scene.instances.push_back(
         {.model = dish_, .position = Vec3::corner_of({0, 0, (level - 1) * side}), .scale = Fixed::whole(side)});
-    scene.mists.push_back(mist_of(view, *rules, level));
+    scene.mists.push_back(mist_of(view, rules, level));
 
     const auto draw = [&](const std::shared_ptr<Volume>& model, compounds::Spot at, Fixed heading,
                           const compounds::Amounts& amounts) -> Instance& {
@@ -139,8 +138,8 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
     };
     view.read(compounds::microbes).for_each([&](RowId /*id*/, const compounds::Microbe& microbe) {
         compounds::Amounts body{};
-        add_body(microbe, *rules, body);
-        Instance& instance = draw(species_[species_index(microbe, *rules)], microbe.at, microbe.heading, body);
+        add_body(microbe, rules, body);
+        Instance& instance = draw(species_[species_index(microbe, rules)], microbe.at, microbe.heading, body);
         instance.velocity = Vec3{microbe.velocity.x, microbe.velocity.y, {}} * side;
         // The sick are darker.
         instance.tint = Rgb::grey((whole + Fixed::from_raw(compounds::times(microbe.health, Fixed::unit))) / 2);
@@ -153,4 +152,4 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
     });
 }
 
-}  // namespace retick
+}  // namespace retick::render

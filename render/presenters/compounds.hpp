@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Draws the pond as a dish on top of any terrain: clouds as a mist, and microbes with their organelles showing.
 class CompoundsPresenter final : public Presenter {
@@ -18,4 +18,4 @@ private:
     std::vector<std::shared_ptr<Volume>> species_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

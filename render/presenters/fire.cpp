@@ -4,13 +4,13 @@
 #include <array>
 #include <map>
 
-#include "render/presenters/motion_scale.hpp"
+#include "render/scene/motion_scale.hpp"
 #include "sim/engine/math/noise.hpp"
 #include "sim/engine/math/one.hpp"
 #include "sim/systems/fire/fields.hpp"
 #include "sim/systems/sky/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 /// Embers, and then the three tiers of flame from its tips to its core. The finish is the brightness.
@@ -172,7 +172,6 @@ Mist smoke_of(const View& view) {
 }  // namespace
 
 void FirePresenter::present(const View& view, Scene& scene) {
-    if (!view.is_on("fire")) return;
     const Flicker flicker(view);
     FlameCells cells(view.world().size);
     std::map<Int3, Blaze> blazes;
@@ -199,4 +198,4 @@ void FirePresenter::present(const View& view, Scene& scene) {
     if (scene.look.shows(Effect::smoke)) scene.mists.push_back(smoke_of(view));
 }
 
-}  // namespace retick
+}  // namespace retick::render

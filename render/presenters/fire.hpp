@@ -1,8 +1,8 @@
 #pragma once
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Shows what burns: embers, flames, the light that they cast, sparks, falling cinders and smoke.
 class FirePresenter final : public Presenter {
@@ -10,4 +10,4 @@ public:
     void present(const View& view, Scene& scene) override;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -7,7 +7,7 @@
 #include "sim/engine/math/one.hpp"
 #include "sim/systems/hex/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using hex::Int2;
@@ -184,9 +184,8 @@ const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, hex::Form
 }
 
 void HexPresenter::present(const View& view, Scene& scene) {
-    const auto* rules = view.find_shared<hex::Rules>();
-    if (rules == nullptr) return;
-    const Board board(rules->size, scene);
+    const auto& rules = view.shared<hex::Rules>();
+    const Board board(rules.size, scene);
     if (!board_) board_ = make_board(board, scene);
     scene.instances.push_back(
         {.model = board_, .position = board.corner, .scale = board.scale(board.voxels_per_cell(), one)});
@@ -199,9 +198,9 @@ void HexPresenter::present(const View& view, Scene& scene) {
                                    .tint = Rgb::grey(one + look.glow)});
     };
     view.read(hex::objects).for_each([&](RowId /*id*/, const hex::Object& stored) {
-        const hex::Object object = hex::repaired(stored, rules->size);
-        draw(rules->looks[object.type], board.locate(object.at, layer_heights[object.layer]),
-             size_of(object.mass, rules->types[object.type].mass));
+        const hex::Object object = hex::repaired(stored, rules.size);
+        draw(rules.looks[object.type], board.locate(object.at, layer_heights[object.layer]),
+             size_of(object.mass, rules.types[object.type].mass));
     });
     view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {
         const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, hex::Form::ball, one};
@@ -211,4 +210,4 @@ void HexPresenter::present(const View& view, Scene& scene) {
     });
 }
 
-}  // namespace retick
+}  // namespace retick::render

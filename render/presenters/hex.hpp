@@ -3,10 +3,10 @@
 #include <map>
 #include <memory>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 #include "sim/systems/hex/rules.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Draws the hex plane as a board that fills the world's footprint, above any terrain. The parallelogram is cut and
 /// rejoined as a rectangle, which its wrapping allows.
@@ -21,4 +21,4 @@ private:
     std::map<std::pair<hex::Form, std::uint32_t>, std::shared_ptr<Volume>> models_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

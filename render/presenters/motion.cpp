@@ -7,7 +7,7 @@
 #include "sim/systems/motion/fields.hpp"
 #include "sim/systems/motion/kinds.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using motion::Kind;
@@ -80,11 +80,10 @@ std::shared_ptr<Volume> make_model(const Scene& scene, const Kind& kind) {
 }  // namespace
 
 void MotionPresenter::present(const View& view, Scene& scene) {
-    const auto* kinds = view.find_shared<motion::Kinds>();
-    if (kinds == nullptr) return;
+    const auto& kinds = view.shared<motion::Kinds>();
     const auto each_tick = [&](Fixed speed) { return view.world().voxels_per_tick(Decimal::of(speed)); };
     view.read(motion::entities).for_each([&](RowId /*id*/, const motion::Entity& entity) {
-        const Kind& kind = (*kinds)[entity.kind];
+        const Kind& kind = kinds[entity.kind];
         std::shared_ptr<Volume>& model = models_[kind.id];
         if (!model) model = make_model(scene, kind);
         Instance instance{
@@ -101,4 +100,4 @@ void MotionPresenter::present(const View& view, Scene& scene) {
     });
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Shows each entity as a small model of its kind's form.
 class MotionPresenter final : public Presenter {
@@ -17,4 +17,4 @@ private:
     std::map<int, std::shared_ptr<Volume>> models_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "render/presenters/daylight.hpp"
-#include "render/presenters/motion_scale.hpp"
-#include "render/tracer/interface.hpp"
+#include "render/presenters/sky_daylight.hpp"
+#include "render/scene/motion_scale.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
-constexpr int cloud_width_metres = sky::drift_period / shader::cloud_period;
+constexpr int cloud_width_metres = sky::drift_period / Clouds::period;
 constexpr Fixed cloud_height = Fixed::ratio(12, 10);
 constexpr Fixed rain_metres_per_second = Fixed::whole(9);
 constexpr Rgb meadow = Rgb::thousandths(78, 140, 42);
@@ -30,7 +29,7 @@ Vec3 sway_in(Vec3 wind) {
 Rain rain_of(const View& view, const sky::Weather& weather) {
     const MotionScale scale(view.world());
     const Vec3 velocity = scale.velocity(weather.wind - Vec3{.z = rain_metres_per_second});
-    const auto wrapped = [](std::int64_t raw) { return Fixed::from_raw(raw & (shader::rain_side * Fixed::unit - 1)); };
+    const auto wrapped = [](std::int64_t raw) { return Fixed::from_raw(raw & (Rain::period * Fixed::unit - 1)); };
     // The wind changes, so the way that it has carried the drops comes from the clouds' drift.
     const auto drifted = [&](Fixed metres) { return wrapped(scale.raw_voxels(metres)); };
     const Vec3 drift = view.read(sky::drift);
@@ -76,7 +75,6 @@ void add_showers(const View& view, Scene& scene) {
 }  // namespace
 
 void SkyPresenter::present(const View& view, Scene& scene) {
-    if (!view.is_on("sky")) return;
     const sky::Weather weather = view.read(sky::weather);
     scene.sky = daylight(view.read(sky::heavens), weather);
     if (scene.sky.outdoors) place_clouds(view, scene.sky.outdoors->clouds);
@@ -107,4 +105,4 @@ void SkyPresenter::present_cover(const View& view, Scene& scene) {
     }
 }
 
-}  // namespace retick
+}  // namespace retick::render

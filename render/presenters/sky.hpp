@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Shows the time of day, the clouds, the wind in the foliage, rain, wet ground and vapour.
 class SkyPresenter final : public Presenter {
@@ -17,4 +17,4 @@ private:
     std::array<Cursor, 2> seen_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <set>
 
-#include "render/tracer/interface.hpp"
+#include "render/scene/material_paint.hpp"
 #include "sim/space/ramp.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using Form = MaterialLook::Form;
 
 static_assert(leaf_side == brick_side && Layout::index_in_leaf({1, 2, 3}) == place_in_brick({1, 2, 3}));
-static_assert(terrain::ramp_count <= shader::form_glass);
-static_assert(static_cast<int>(MaterialLook::Pattern::stripes) == shader::pattern_stripes);
-
-/// By MaterialLook::Form. A blade with no neighbours is its own tip.
-constexpr std::array<std::uint8_t, 5> forms = {shader::form_cube, shader::form_glass, shader::form_blade + 1,
-                                               shader::form_leaf, shader::form_twig};
+static_assert(terrain::ramp_count <= form::glass);
+static_assert(static_cast<int>(MaterialLook::Pattern::stripes) == Finish::pattern_max);
 
 /// Air needs no finish, so its place serves paints that name none.
 void set_finishes(const Materials& materials, Scene& scene) {
@@ -71,7 +67,7 @@ public:
             if (ids[place] == air) continue;
             Paint paint = paint_of(*materials_, ids[place], colours[place]);
             if (is_blade(ids[place])) paint.form = blade_form(layout().origin(chunk) + Layout::offset_in_leaf(place));
-            if (paint.form == shader::form_cube && ramps[place] < terrain::ramp_count) paint.form = ramps[place];
+            if (paint.form == form::cube && ramps[place] < terrain::ramp_count) paint.form = ramps[place];
             brick.set(place, paint);
         }
         return brick;
@@ -82,9 +78,9 @@ private:
 
     std::uint8_t blade_form(Int3 voxel) const {
         int under = 0;
-        while (under < shader::highest_blade && is_blade(ids_.at(voxel - Int3{0, 0, under + 1}))) ++under;
+        while (under < form::blades_under_max && is_blade(ids_.at(voxel - Int3{0, 0, under + 1}))) ++under;
         const bool is_tip = !is_blade(ids_.at(voxel + Int3{0, 0, 1}));
-        return static_cast<std::uint8_t>(shader::form_blade + 2 * under + (is_tip ? 1 : 0));
+        return form::blade(under, is_tip);
     }
 
     const Materials* materials_;
@@ -95,13 +91,6 @@ private:
 
 }  // namespace
 
-Paint paint_of(const Materials& materials, MaterialId material, std::uint32_t colour) {
-    const bool own_colour = (colour & terrain::painted) != 0;
-    return {Paint::of(own_colour ? colour : materials[material].colour, material).word |
-                (own_colour ? shader::paint_own_colour : 0),
-            forms.at(static_cast<std::size_t>(materials[material].look.form))};
-}
-
 void TerrainPresenter::present(const View& view, Scene& scene) {
     set_finishes(view.shared<Materials>(), scene);
     const TerrainReader terrain(view);
@@ -109,4 +98,4 @@ void TerrainPresenter::present(const View& view, Scene& scene) {
         scene.terrain.set_brick(brick_holding(terrain.layout().origin(chunk)), terrain.brick_of(chunk));
 }
 
-}  // namespace retick
+}  // namespace retick::render

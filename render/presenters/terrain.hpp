@@ -1,16 +1,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 
-#include "render/presenters/presenter.hpp"
-#include "sim/space/materials.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
-
-/// The paint of a voxel that is not air, from its values of `terrain.material` and `terrain.colour`. It has
-/// the material's form.
-Paint paint_of(const Materials& materials, MaterialId material, std::uint32_t colour = 0);
+namespace retick::render {
 
 /// Keeps the scene's terrain equal to the state's, and gives each material the finish that has its id.
 class TerrainPresenter final : public Presenter {
@@ -21,4 +15,4 @@ private:
     std::array<Cursor, 3> seen_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

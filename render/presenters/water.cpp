@@ -7,7 +7,7 @@
 #include "render/scene/water_patch.hpp"
 #include "sim/systems/water/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 static_assert(water::voxel_units == Fixed::unit);
@@ -151,7 +151,6 @@ void present_stack(const View& view, Int3 stack, Volume& volume) {
 }  // namespace
 
 void WaterPresenter::present(const View& view, Scene& scene) {
-    if (water::Pools(view).layers() == 0) return;
     if (!scene.water) scene.water = scene.make_volume(view.world().size);
     scene.water_look.ripple_phase = Fixed::ratio(view.number() % ripple_period_ticks, ripple_period_ticks);
 
@@ -172,4 +171,4 @@ void WaterPresenter::present(const View& view, Scene& scene) {
     for (const Int3 stack : stacks) present_stack(view, stack, *scene.water);
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Fills the scene's water from the columns' spans, under a surface that runs smoothly from column to column.
 class WaterPresenter final : public Presenter {
@@ -15,4 +15,4 @@ private:
     std::array<Cursor, 3> seen_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -8,7 +8,7 @@
 
 // What hangs or flies in the air, and stops no ray.
 
-namespace retick {
+namespace retick::render {
 
 /// A coarse volume of coloured density, lit by the sun, the sky and the lamps: smoke, vapour, a cloud of some compound.
 /// It is smooth between the centres of its cells.
@@ -50,9 +50,12 @@ struct Spray {
 
 /// Streaks around the camera, splashes where they land, and rings on water.
 struct Rain {
+    /// The drops repeat after this many voxels.
+    static constexpr int period = 256;
+
     Fixed share;    ///< Of a storm's.
     Vec3 velocity;  ///< In voxels a tick.
-    Vec3 fallen;    ///< How far the drops have come, in voxels. It may wrap at any multiple of 256.
+    Vec3 fallen;    ///< How far the drops have come, in voxels. It may wrap at any multiple of `period`.
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -6,7 +6,7 @@
 #include <tuple>
 #include "sim/engine/error.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr int word_bits = 32;
@@ -108,4 +108,4 @@ std::array<std::uint8_t, brick_cells> label_blocks(const Brick::Kinds& kinds) {
     return labels;
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -8,7 +8,7 @@
 
 #include "sim/engine/math/box.hpp"
 
-namespace retick {
+namespace retick::render {
 
 inline constexpr int brick_side = 8;
 inline constexpr int brick_cells = brick_side * brick_side * brick_side;
@@ -30,10 +30,33 @@ enum class CellKind : std::uint8_t {
     partial,  ///< A water surface passes through it, or it holds a solid that is not a plain cube.
 };
 
+/// The shapes that a solid voxel can be drawn with. The numbers from 1 to 15 are those of `terrain::Ramp`.
+namespace form {
+
+/// It fills its cell.
+inline constexpr std::uint8_t cube = 0;
+/// A cube that light passes through.
+inline constexpr std::uint8_t glass = 16;
+/// Foliage, which sways.
+inline constexpr std::uint8_t leaf = 17;
+/// A thin branch.
+inline constexpr std::uint8_t twig = 18;
+/// Blades that are higher in their stalk than this all bend alike.
+inline constexpr int blades_under_max = 3;
+/// A piece of a stalk of grass, with 0 to `blades_under_max` pieces under it.
+constexpr std::uint8_t blade(int under, bool is_tip) {
+    return static_cast<std::uint8_t>(32 + 2 * under + (is_tip ? 1 : 0));
+}
+
+}  // namespace form
+
 /// How a solid voxel looks: an sRGB colour, an index into the scene's finishes, and a form.
 struct Paint {
-    std::uint32_t word = 0;
-    std::uint8_t form = 0;  ///< A cube, or another of the forms in interface.glsl.
+    /// The bit of `word` that marks a colour as the voxel's own, and not its material's.
+    static constexpr std::uint32_t own_colour = 1 << 16;
+
+    std::uint32_t word = 0;  ///< From the lowest byte: red, green, blue and the finish.
+    std::uint8_t form = 0;   ///< See `render::form`.
 
     /// `rgb` is 0xRRGGBB. The lowest bit of blue is not kept.
     static constexpr Paint of(std::uint32_t rgb, std::uint8_t finish = 0) {
@@ -82,4 +105,4 @@ private:
 /// walls give sheets. The same labels serve for voxels in a brick and for bricks in a group.
 std::array<std::uint8_t, brick_cells> label_blocks(const Brick::Kinds& kinds);
 
-}  // namespace retick
+}  // namespace retick::render

@@ -7,7 +7,7 @@
 
 #include "render/scene/volume.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// For each column of the world, the height at which rain lands and how wet it is there. It starts at zero.
 class CoverMap {
@@ -41,4 +41,4 @@ private:
     Heap::Address address_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

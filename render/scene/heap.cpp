@@ -8,7 +8,7 @@
 #include "sim/engine/error.hpp"
 #include "sim/engine/math/rounding.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr std::size_t page_words = 128;
@@ -74,4 +74,4 @@ void Heap::mark_changed(std::size_t first, std::size_t count) {
     for (std::size_t page = first / page_words; page * page_words < first + count; ++page) changed_pages_[page] = true;
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace retick {
+namespace retick::render {
 
 /// An array of words, handed out in blocks, that knows which parts a copy of it on a device lacks.
 class Heap {
@@ -43,4 +43,4 @@ private:
     std::map<std::size_t, std::vector<Address>> free_by_size_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

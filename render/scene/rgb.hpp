@@ -4,7 +4,7 @@
 
 #include "sim/engine/math/fixed.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Linear red, green and blue: an amount of light, or the share of it that something passes on. As light, 1 is what a
 /// white surface returns when it faces that light.
@@ -37,4 +37,4 @@ constexpr Rgb lerp(Rgb from, Rgb to, Fixed share) {
     return {lerp(from.red, to.red, share), lerp(from.green, to.green, share), lerp(from.blue, to.blue, share)};
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -13,16 +13,19 @@
 #include "sim/engine/math/fixed.hpp"
 #include "sim/engine/math/vec3.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// What a surface has besides its colour. A Paint names one by its index.
 struct Finish {
+    /// The highest `pattern`.
+    static constexpr int pattern_max = 4;
+
     Fixed grain = Fixed::ratio(16, 100);  ///< How far one voxel's brightness may stray, as a share.
     Fixed mottle = Fixed::ratio(8, 100);  ///< The same for patches of many voxels.
     Fixed glow;          ///< Light of its own colour that it gives off, whatever the exposure. It lights nothing else.
     Fixed sheen;         ///< How much of the sky it mirrors.
     Fixed translucency;  ///< How much of the sun behind it shows through.
-    int pattern = 0;     ///< What the sandbox style draws on it: none, or one of interface.glsl.
+    int pattern = 0;     ///< What the sandbox style draws on it: 0 none, 1 lines, 2 crosshatch, 3 dots, 4 stripes.
 };
 
 /// The plane z = 0.
@@ -100,4 +103,4 @@ public:
     WaterLook water_look;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,10 +5,13 @@
 #include "render/scene/rgb.hpp"
 #include "sim/engine/math/vec3.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// A deck of cloud. Its own unit of length is about a cloud's width.
 struct Clouds {
+    /// The deck repeats after this many of its units.
+    static constexpr int period = 256;
+
     Fixed cover;  ///< From 0 to 1.
     Rgb light;    ///< What the sun adds to their lit sides.
     Rgb shade;
@@ -44,4 +47,4 @@ struct Sky {
     std::optional<Outdoors> outdoors;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -9,7 +9,7 @@
 #include "sim/engine/error.hpp"
 #include "sim/engine/math/rounding.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr std::size_t entry_words = 2;
@@ -160,4 +160,4 @@ void Volume::label_group(Int3 group) {
     });
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -11,7 +11,7 @@
 #include "render/scene/heap.hpp"
 #include "sim/engine/math/box.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// The memory of all of a scene's volumes. It is two heaps, because traversal reads only the first, and because
 /// devices limit the size of one buffer.
@@ -78,4 +78,4 @@ private:
     std::set<Int3> stale_groups_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -4,7 +4,7 @@
 
 #include "render/tracer/interface.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 /// More than a record's rounding, so that the surface never lies in a cell's top or bottom face.
@@ -39,4 +39,4 @@ std::array<std::uint32_t, shader::patch_words> WaterPatch::record(int brick_floo
     return {heights(0), heights(2), slopes(0), slopes(1), slopes(2), slopes(3)};
 }
 
-}  // namespace retick
+}  // namespace retick::render

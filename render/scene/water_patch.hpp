@@ -5,7 +5,7 @@
 
 #include "sim/engine/math/fixed.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// The water's surface over one column. Corners come in the order (0, 0), (1, 0), (0, 1), (1, 1).
 struct WaterPatch {
@@ -27,4 +27,4 @@ struct WaterPatch {
     std::array<Corner, 4> corners;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,7 +5,7 @@
 #include "render/lens.hpp"
 #include "render/scene/water_patch.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 int ground_height(Int3 size, int x, int y) {
@@ -142,4 +142,4 @@ std::vector<shader::CastRay> camera_rays(const Camera& camera) {
     return rays;
 }
 
-}  // namespace retick
+}  // namespace retick::render

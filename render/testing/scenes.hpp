@@ -6,7 +6,7 @@
 #include "render/tracer/tracer.hpp"
 #include "sim/engine/math/random.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// One tracer for all tests, as opening a device and compiling its kernels takes longer than most of them.
 Tracer& shared_tracer();
@@ -30,4 +30,4 @@ shader::CastRay ray_towards(Vec3 origin, Vec3 target);
 /// The rays through the centres of a camera's pixels, in blocks of 4x2 as the renderer casts them.
 std::vector<shader::CastRay> camera_rays(const Camera& camera);
 
-}  // namespace retick
+}  // namespace retick::render

@@ -4,7 +4,7 @@
 
 #include "render/lens.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr Fixed most_density = Fixed::whole(8);
@@ -142,4 +142,4 @@ std::vector<shader::Bunch> bunches_of(std::span<const Spray> sprays) {
     return bunches;
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -8,7 +8,7 @@
 #include "render/scene/airborne.hpp"
 #include "render/tracer/interface.hpp"
 
-namespace retick {
+namespace retick::render {
 
 struct MistPass {
     shader::MistRef cells;
@@ -27,4 +27,4 @@ LitMists lit_mists(std::span<const Mist> mists, const shader::FrameData& frame);
 /// Splits sprays into bunches. If they have more particles than there is room for, all of them thin out alike.
 std::vector<shader::Bunch> bunches_of(std::span<const Spray> sprays);
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,7 +5,7 @@
 
 #include "render/lens.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using shader::raw;
@@ -234,4 +234,4 @@ void aim_pass(shader::Pass& pass, const Sampling& sampling, int index) {
     pass.offset_y = within_pixel(index * (is_extra ? 2 : sampling.lattice_stride), count);
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -5,7 +5,7 @@
 #include "render/scene/scene.hpp"
 #include "render/tracer/interface.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// A scene's constants and a camera, as the shaders read them: with the style and the exposure applied, and the effects
 /// that are off taken out. The counts of nodes and bunches are left at zero.
@@ -17,4 +17,4 @@ int features_of(const Scene& scene, const shader::FrameData& frame, const Sampli
 /// Makes `pass` take the sample `index`: one of those that every pixel takes, or of the two after them for edges.
 void aim_pass(shader::Pass& pass, const Sampling& sampling, int index);
 
-}  // namespace retick
+}  // namespace retick::render

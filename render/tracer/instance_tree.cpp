@@ -5,7 +5,7 @@
 #include <optional>
 #include "sim/engine/error.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using shader::TreeNode;
@@ -89,4 +89,4 @@ InstanceTree::InstanceTree(std::span<const Instance> instances) {
     if (!leaves.empty()) add_subtree(leaves, nodes);
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -6,7 +6,7 @@
 #include "render/scene/scene.hpp"
 #include "render/tracer/interface.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Instances as the shaders read them, under a tree of bounding boxes.
 struct InstanceTree {
@@ -17,4 +17,4 @@ struct InstanceTree {
     std::vector<shader::TreeNode> nodes;
 };
 
-}  // namespace retick
+}  // namespace retick::render

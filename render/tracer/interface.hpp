@@ -11,15 +11,21 @@ using ivec3 = Int3;  // NOLINT(readability-identifier-naming): GLSL's name.
 
 #include "render/shaders/interface.glsl"
 
+static_assert(render::form::cube == form_cube && render::form::glass == form_glass && render::form::leaf == form_leaf &&
+              render::form::twig == form_twig && render::form::blade(0, false) == form_blade &&
+              render::form::blades_under_max == highest_blade);
+static_assert(render::Paint::own_colour == paint_own_colour && render::Finish::pattern_max == pattern_stripes);
+static_assert(render::Clouds::period == cloud_period && render::Rain::period == rain_side);
+
 inline Int3 raw(const Vec3& vector) {
     return {vector.x.raw, vector.y.raw, vector.z.raw};
 }
 
-inline Int3 raw(const Rgb& colour) {
+inline Int3 raw(const render::Rgb& colour) {
     return {colour.red.raw, colour.green.raw, colour.blue.raw};
 }
 
-inline VolumeRef reference_to(const Volume& volume) {
+inline VolumeRef reference_to(const render::Volume& volume) {
     return {volume.size(), static_cast<int>(volume.directory())};
 }
 

@@ -7,7 +7,7 @@
 #include "render/tracer/shaders.hpp"
 #include "sim/engine/error.hpp"
 
-namespace retick {
+namespace retick::render {
 
 using namespace shader;  // NOLINT(google-build-using-namespace): nearly every line names something of theirs.
 
@@ -128,4 +128,4 @@ Kernel Passes::kernel_of(const Program& program) const {
     return {found->bytes, {static_cast<std::uint32_t>(plan_->features & (program.features | feature_texels))}};
 }
 
-}  // namespace retick
+}  // namespace retick::render

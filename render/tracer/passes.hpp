@@ -9,7 +9,7 @@
 #include "render/tracer/airborne_data.hpp"
 #include "render/tracer/interface.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// What has been uploaded for a frame, which decides the kernels that it runs.
 struct FramePlan {
@@ -47,4 +47,4 @@ private:
     const FramePlan* plan_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

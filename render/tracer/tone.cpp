@@ -5,7 +5,7 @@
 #include "render/tracer/interface.hpp"
 #include "sim/engine/math/rounding.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr int bits = 30;
@@ -61,4 +61,4 @@ const std::vector<std::int32_t>& tone_table() {
     return table;
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -11,7 +11,7 @@
 #include "render/tracer/tone.hpp"
 #include "sim/engine/error.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 using namespace shader;  // NOLINT(google-build-using-namespace): nearly every line names something of theirs.
@@ -158,4 +158,4 @@ void Tracer::replace(int binding, std::span<const std::byte> bytes) {
     gpu_->write(binding, 0, bytes);
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -16,7 +16,7 @@
 #include "render/scene/scene.hpp"
 #include "render/tracer/passes.hpp"
 
-namespace retick {
+namespace retick::render {
 
 enum class Traversal : std::uint8_t {
     accelerated,
@@ -65,4 +65,4 @@ private:
     std::vector<Layer> layers_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -4,7 +4,7 @@
 
 #include "render/testing/scenes.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 template <class Work>
@@ -47,4 +47,4 @@ void golden_frame(benchmark::State& state) {
 BENCHMARK(golden_frame)->Arg(0)->Arg(1000)->UseRealTime()->MeasureProcessCPUTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace
-}  // namespace retick
+}  // namespace retick::render

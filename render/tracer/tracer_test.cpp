@@ -11,7 +11,7 @@
 #include "sim/engine/error.hpp"
 #include "sim/space/ramp.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr Paint white = Paint::of(0xffffff);
@@ -376,4 +376,4 @@ TEST(Scene, ReusesTheMemoryOfDroppedModels) {
 }
 
 }  // namespace
-}  // namespace retick
+}  // namespace retick::render

@@ -5,13 +5,12 @@
 
 namespace retick {
 
-/// A file that `retick_embed` (cmake/embed.cmake) compiled into the program. Its bytes are aligned to four.
+/// A file that the CMake function `retick_embed` compiled into the program.
 struct EmbeddedFile {
+    /// Its path as it was given to CMake; of an absolute path, the last part.
     std::string_view name;
+    /// Its content, aligned to four bytes.
     std::span<const unsigned char> bytes;
 };
-
-/// The TOML files beside the systems, in order of name.
-std::span<const EmbeddedFile> built_in_data_files();
 
 }  // namespace retick

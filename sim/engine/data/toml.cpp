@@ -7,7 +7,6 @@
 
 #include <toml++/toml.h>
 
-#include "sim/engine/data/embedded.hpp"
 #include "sim/engine/data/toml_limits.hpp"
 
 namespace retick {
@@ -93,18 +92,6 @@ Value parse_toml(std::string_view text, const Origin& origin) {
         throw InputError(fmt::format("this is not valid TOML: {}", error.description()),
                          origin.at_line(static_cast<int>(error.source().begin.line)));
     }
-}
-
-const Value& built_in_data() {
-    static const Value data = [] {
-        Value merged = Value::table();
-        for (const EmbeddedFile& file : built_in_data_files()) {
-            const std::string_view text(reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size());
-            merged.merge(parse_toml(text, Origin(fmt::format("built-in {}", file.name))));
-        }
-        return merged;
-    }();
-    return data;
 }
 
 }  // namespace retick

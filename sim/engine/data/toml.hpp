@@ -9,7 +9,4 @@ namespace retick {
 /// Parses a TOML document in UTF-8. Every value gets `origin` with its own line. Throws InputError.
 Value parse_toml(std::string_view text, const Origin& origin = {});
 
-/// The files beside the systems, merged into one table.
-const Value& built_in_data();
-
 }  // namespace retick

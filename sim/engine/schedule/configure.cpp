@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/engine/data/text.hpp"
-#include "sim/engine/data/toml.hpp"
 #include "sim/engine/schedule/wakefulness.hpp"
 
 namespace retick {
@@ -57,7 +56,7 @@ void refuse_unknown_settings(const Engine& engine) {
         for (const Parameter& parameter : entry->settings) known.push_back(parameter.name);
         for (const std::string& key : table.keys()) {
             if (std::ranges::count(known, key) > 0) continue;
-            if (built_in_data()[system].has(key)) {
+            if (built_in_data(engine.known_systems)[system].has(key)) {
                 table[key].refuse(
                     fmt::format("{0}.{1} is data, not a setting; in a scenario, write data.{0}.{1}", system, key));
             }
@@ -68,11 +67,12 @@ void refuse_unknown_settings(const Engine& engine) {
 }
 
 void refuse_unknown_data(const Engine& engine, const Value& data) {
-    const std::span<const std::string> known = built_in_data().keys();
     for (const std::string& table : data.keys()) {
-        if (engine.config.data.has(table) || built_in_data().has(table)) continue;
+        if (engine.config.data.has(table)) continue;
+        const Value built_in = built_in_data(engine.known_systems);
+        if (built_in.has(table)) continue;
         data[table].refuse(fmt::format("no system reads the data table {}; {}", toml_string(excerpt(table)),
-                                       suggestion(table, known)));
+                                       suggestion(table, built_in.keys())));
     }
 }
 
@@ -95,7 +95,7 @@ void configure(Engine& engine, Config config, const SystemList& known_systems) {
     engine.config.world = Checker().check(config.world, world_parameters(), "[world]");
     engine.world = make_world(engine.config.world);
     engine.given.settings = std::move(config.settings);
-    engine.given.data = built_in_data();
+    engine.given.data = built_in_data(known_systems);
     engine.given.data.merge(config.data);
 
     // All entries exist before any system is made, so that each can ask which others are on.
@@ -113,6 +113,7 @@ void configure(Engine& engine, Config config, const SystemList& known_systems) {
     for (std::size_t index = 1; index < chosen.size(); ++index) {
         Setup setup(engine, index);
         engine.systems[index].system = chosen[index].create(setup);
+        for (const SystemType::Part& part : chosen[index].parts) part(setup);
     }
     refuse_unknown_settings(engine);
     refuse_unknown_data(engine, config.data);

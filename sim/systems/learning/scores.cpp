@@ -1,9 +1,12 @@
 #include "sim/systems/learning/scores.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 
 #include "sim/engine/math/functions.hpp"
+#include "sim/systems/learning/status.hpp"
 
 namespace retick::learning {
 namespace {
@@ -87,6 +90,17 @@ void score(Tick& tick, const Task& task, const Network& network, std::span<const
     };
     for_each_answer(task, network, tick.may_use_simd(), samples.size(), features_of, add);
     tick.write(task.score).set(sums);
+}
+
+std::string status(const View& view) {
+    std::int64_t steps = 0;
+    int skilled = 0;
+    for (const Task& task : tasks) {
+        steps += view.read(task.progress).steps;
+        const Score sums = view.read(task.score);
+        skilled += sums.count > 0 && skill_of(task, sums) > 0 ? 1 : 0;
+    }
+    return steps == 0 ? "collecting" : fmt::format("{} steps, {}/{} skilled", steps, skilled, tasks.size());
 }
 
 void declare_probes(Setup& setup) {

@@ -1,10 +1,10 @@
-#include "render/presenters/daylight.hpp"
+#include "render/presenters/sky_daylight.hpp"
 
 #include <algorithm>
 #include <array>
 #include "sim/engine/math/one.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr Fixed most_exposure = Fixed::whole(12);
@@ -126,4 +126,4 @@ Sky daylight(const sky::Heavens& heavens, const sky::Weather& weather) {
     return sky;
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -3,7 +3,7 @@
 #include "sim/engine/math/vec3.hpp"
 #include "sim/engine/schedule/world.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Turns the metres and seconds of the state into a scene's voxels and ticks.
 class MotionScale {
@@ -25,4 +25,4 @@ private:
     Fixed voxels_per_metre_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

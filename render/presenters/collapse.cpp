@@ -1,11 +1,11 @@
-#include "render/presenters/debris.hpp"
+#include "render/presenters/collapse.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "render/presenters/terrain.hpp"
+#include "render/scene/material_paint.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 constexpr Int3 piece_size = Int3{1, 1, 1} * collapse::piece_side;
@@ -52,7 +52,7 @@ Spray chips_of(const Instance& instance, std::uint32_t colour, RowId id, std::ui
 
 }  // namespace
 
-void DebrisPresenter::present(const View& view, Scene& scene) {
+void CollapsePresenter::present(const View& view, Scene& scene) {
     std::map<RowId, Model> shown;
     const auto all_voxels = view.read(collapse::piece_voxels);
     view.read(collapse::pieces).for_each([&](RowId id, const collapse::Piece& piece) {
@@ -75,4 +75,4 @@ void DebrisPresenter::present(const View& view, Scene& scene) {
     models_ = std::move(shown);
 }
 
-}  // namespace retick
+}  // namespace retick::render

@@ -4,13 +4,13 @@
 #include <memory>
 #include <vector>
 
-#include "render/presenters/presenter.hpp"
+#include "render/presenter.hpp"
 #include "sim/systems/collapse/fields.hpp"
 
-namespace retick {
+namespace retick::render {
 
 /// Shows each piece of the system `collapse` as an instance that tumbles as it falls.
-class DebrisPresenter final : public Presenter {
+class CollapsePresenter final : public Presenter {
 public:
     void present(const View& view, Scene& scene) override;
 
@@ -23,4 +23,4 @@ private:
     std::map<RowId, Model> models_;
 };
 
-}  // namespace retick
+}  // namespace retick::render

@@ -1,21 +1,23 @@
-#include "render/presenters/debug_view.hpp"
+#include "render/debug_view.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 
 #include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
+#include "sim/engine/schedule/viewer_parts.hpp"
 #include "sim/engine/schedule/wakefulness.hpp"
 #include "sim/engine/state/state.hpp"
 
-namespace retick {
+namespace retick::render {
 namespace {
 
 /// The magnitudes of a grid, in bricks of its cells. A 2D grid is one cell high, and shows the largest of its layers.
-struct Readings {
+struct Magnitudes {
     Int3 extent;
     Int3 cell_size;
     std::map<Int3, std::array<std::uint64_t, brick_cells>> bricks;
@@ -45,13 +47,14 @@ std::uint32_t false_colour(int step) {
 }
 
 const Field& grid_named(const View& view, const std::string& name) {
-    std::vector<std::string> known{"awake", "flow", "heat", "stress"};
+    std::vector<std::string> known;
+    for (const DebugView& each : debug_views(view)) known.push_back(each.name);
     for (const FieldInfo& info : view.state().infos()) {
         if (info.layout.is_grid()) known.push_back(info.name);
     }
     const Field* field = view.state().find(name);
     if (field == nullptr || !field->layout().is_grid()) {
-        throw InputError(fmt::format("there is no view {}, as no system that is on has such a grid; {}",
+        throw InputError(fmt::format("there is no view {}, as no system that is on has such a view or grid; {}",
                                      toml_string(excerpt(name)), suggestion(name, known)));
     }
     return *field;
@@ -66,48 +69,50 @@ const Column& column_named(const Field& field, const std::string& name) {
 }
 
 /// `name` is FIELD or FIELD:COLUMN.
-void read_grid(const View& view, const std::string& name, Readings& readings) {
+void read_grid(const View& view, const std::string& name, Magnitudes& magnitudes) {
     const std::size_t colon = std::min(name.find(':'), name.size());
     const Field& field = grid_named(view, name.substr(0, colon));
     const Column& column = column_named(field, name.substr(std::min(colon + 1, name.size())));
     const Layout& layout = field.layout();
     const bool flat = layout.kind() == FieldKind::grid2;
-    readings.extent = {layout.extent().x, layout.extent().y, flat ? 1 : layout.extent().z};
-    readings.cell_size = {layout.cell_size(), layout.cell_size(), flat ? Volume::longest_side : layout.cell_size()};
+    const Int3 extent{layout.extent().x, layout.extent().y, flat ? 1 : layout.extent().z};
+    const Int3 cell_size{layout.cell_size(), layout.cell_size(), flat ? Volume::longest_side : layout.cell_size()};
+    if (magnitudes.extent != Int3{} && (magnitudes.extent != extent || magnitudes.cell_size != cell_size))
+        throw InputError(fmt::format("{} has other cells than the grids before it in its debug view", name));
+    magnitudes.extent = extent;
+    magnitudes.cell_size = cell_size;
     for (const ChunkId chunk : field.stored_chunks()) {
         layout.cells(chunk).for_each([&](Int3 cell) {
             const int record = flat ? Layout::index_in_tile(cell.x, cell.y) : Layout::index_in_leaf(cell);
             const std::int64_t value = column.load(field.data(chunk) + record * field.record_bytes());
             const auto bits = static_cast<std::uint64_t>(value);
-            readings.note({cell.x, cell.y, flat ? 0 : cell.z}, column.is_signed && value < 0 ? -bits : bits);
+            magnitudes.note({cell.x, cell.y, flat ? 0 : cell.z}, column.is_signed && value < 0 ? -bits : bits);
         });
     }
 }
 
 /// Chunks alternate between two colours, so that each can be told from its neighbours.
-Readings awake_chunks(const View& view) {
-    Readings readings{brick_holding(view.world().size) + Int3{1, 1, 1}, {brick_side, brick_side, brick_side}};
+Magnitudes awake_chunks(const View& view) {
+    Magnitudes magnitudes{brick_holding(view.world().size) + Int3{1, 1, 1}, {brick_side, brick_side, brick_side}};
     for (const Box& box : view.shared<Wakefulness>().boxes()) {
         const int side = std::max(box.size().x, box.size().y);
         const int parity = (box.low.x / side + box.low.y / side + box.low.z / side) % 2;
         Box{brick_holding(box.low), brick_holding(box.high)}.for_each(
-            [&](Int3 cell) { readings.note(cell, 7 + parity); });
+            [&](Int3 cell) { magnitudes.note(cell, 7 + parity); });
     }
-    return readings;
+    return magnitudes;
 }
 
-Readings readings_for(const View& view, const std::string& name) {
+/// Nothing for a view that a presenter draws.
+std::optional<Magnitudes> magnitudes_for(const View& view, const std::string& name) {
     if (name == "awake") return awake_chunks(view);
-    Readings readings;
-    if (name == "flow") {
-        read_grid(view, "water.flow_x", readings);
-        read_grid(view, "water.flow_y", readings);
-    } else if (name == "heat") {
-        read_grid(view, view.is_on("fire") || !view.is_on("sky") ? "fire.heat" : "sky.heat", readings);
-    } else {
-        read_grid(view, name, readings);
-    }
-    return readings;
+    const std::vector<DebugView> declared = debug_views(view);
+    const auto found = std::ranges::find(declared, name, &DebugView::name);
+    const std::vector<std::string> fields = found != declared.end() ? found->fields : std::vector{name};
+    if (fields.empty()) return std::nullopt;
+    Magnitudes magnitudes;
+    for (const std::string& field : fields) read_grid(view, field, magnitudes);
+    return magnitudes;
 }
 
 /// Night, weather and fire would hide the colours.
@@ -121,12 +126,12 @@ void clear_the_air(Scene& scene) {
 }
 
 /// A coarse 3D grid is mostly in the air, where a coat of paint would not show it; so it is a mist instead.
-void show(const Readings& readings, bool as_mist, Scene& scene) {
+void show(const Magnitudes& magnitudes, bool as_mist, Scene& scene) {
     std::uint64_t largest = 1;
-    for (const auto& [at, values] : readings.bricks) largest = std::max(largest, std::ranges::max(values));
-    scene.overlay = {scene.make_volume(readings.extent), readings.cell_size};
-    Mist mist{.cell_size = readings.cell_size.x};
-    for (const auto& [at, values] : readings.bricks) {
+    for (const auto& [at, values] : magnitudes.bricks) largest = std::max(largest, std::ranges::max(values));
+    scene.overlay = {scene.make_volume(magnitudes.extent), magnitudes.cell_size};
+    Mist mist{.cell_size = magnitudes.cell_size.x};
+    for (const auto& [at, values] : magnitudes.bricks) {
         Brick brick;
         for (int place = 0; place < brick_cells; ++place) {
             if (values[place] == 0) continue;
@@ -147,13 +152,31 @@ void show(const Readings& readings, bool as_mist, Scene& scene) {
 
 }  // namespace
 
+std::vector<DebugView> debug_views(const View& view) {
+    const std::vector<Parameter> keys{
+        Parameter::text("name", "what --view calls it"), Parameter::text("about", "what it shows").otherwise(""),
+        Parameter::any("fields", "a list of grids, as FIELD or FIELD:COLUMN").otherwise(Value::list())};
+    std::vector<DebugView> views;
+    const auto* declared = view.find_shared<viewer::Declarations>();
+    for (const Value& written : declared != nullptr ? declared->debug_views : std::vector<Value>()) {
+        const Value entry = Checker().check(written, keys, "[[viewer.debug_view]]");
+        std::erase_if(views, [&](const DebugView& other) { return other.name == entry["name"].text(); });
+        views.push_back({entry["name"].text(), entry["about"].text(), {}});
+        for (const Value& field : entry["fields"].items()) views.back().fields.push_back(field.text());
+    }
+    views.push_back({"awake", "The chunks that the last tick stepped", {}});
+    return views;
+}
+
 void DebugViewPresenter::present(const View& view, Scene& scene) {
     scene.overlay = {};
     const std::string& name = scene.look.view;
     if (name.empty() || scene.look.shows_stress()) return;
-    const Readings readings = readings_for(view, name);
+    const std::optional<Magnitudes> magnitudes = magnitudes_for(view, name);
+    if (!magnitudes) return;
     clear_the_air(scene);
-    show(readings, name != "awake" && readings.cell_size.z == readings.cell_size.x && readings.cell_size.x > 1, scene);
+    const Int3 cell_size = magnitudes->cell_size;
+    show(*magnitudes, name != "awake" && cell_size.z == cell_size.x && cell_size.x > 1, scene);
 }
 
-}  // namespace retick
+}  // namespace retick::render
