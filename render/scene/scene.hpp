@@ -12,6 +12,7 @@
 #include "render/scene/volume.hpp"
 #include "sim/engine/math/fixed.hpp"
 #include "sim/engine/math/vec3.hpp"
+#include "sim/space/pose.hpp"
 
 namespace retick::render {
 
@@ -53,6 +54,14 @@ struct Instance {
     Fixed scale = Fixed::whole(1);  ///< The side of one of its voxels, from 1/256 to 256.
     Rgb tint = Rgb::grey(Fixed::whole(1));
     Vec3 velocity;  ///< In voxels a tick. Only the motion image shows it.
+
+    /// Sets its position and its axes.
+    void place(const space::Pose& pose) {
+        position = pose.origin;
+        x_axis = pose.x;
+        y_axis = pose.y;
+        z_axis = pose.z;
+    }
 };
 
 /// Colours that a debug view lays over whatever is seen in their cells.
