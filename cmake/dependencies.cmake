@@ -24,14 +24,14 @@ if(NOT TARGET retick::utf8proc)
   set_target_properties(retick::utf8proc PROPERTIES IMPORTED_LOCATION ${RETICK_UTF8PROC})
 endif()
 
-# ENet has no CMake package, so retick_find_for cannot look for it.
+# ENet and libsodium have no CMake packages, so retick_find_for cannot look for them.
 if(RETICK_ENET)
-  pkg_check_modules(enet QUIET IMPORTED_TARGET GLOBAL libenet)
-  if(NOT enet_FOUND AND RETICK_ENET STREQUAL "AUTO")
-    message(STATUS "RETICK_ENET is off, as ENet is not installed")
+  pkg_check_modules(lockstep QUIET IMPORTED_TARGET GLOBAL libenet libsodium>=1.0.18)
+  if(NOT lockstep_FOUND AND RETICK_ENET STREQUAL "AUTO")
+    message(STATUS "RETICK_ENET is off, as ENet or libsodium is not installed")
     set(RETICK_ENET OFF)
-  elseif(NOT enet_FOUND)
-    message(FATAL_ERROR "ENet is not installed; install libenet-dev, or set RETICK_ENET to OFF")
+  elseif(NOT lockstep_FOUND)
+    message(FATAL_ERROR "RETICK_ENET needs ENet and libsodium; install libenet-dev and libsodium-dev")
   endif()
 endif()
 

@@ -11,6 +11,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports an overlap inside std::string's operator+ that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It fires on any look-up that is given a temporary name and returns a reference.
+  add_compile_options(-Wno-dangling-reference)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC takes a source file that is compiled with the rest of its folder for a header.
   add_compile_options(-Wno-subobject-linkage)

@@ -7,7 +7,7 @@ endif()
 if(RETICK_ENET)
   string(APPEND left_out "|no_enet")
 else()
-  string(APPEND left_out "|enet_transport|net/live_")
+  string(APPEND left_out "|net/(enet_transport|secure_transport|channel|live_)")
 endif()
 if(RETICK_VIEWER)
   string(APPEND left_out "|viewer/no_window")
@@ -19,7 +19,7 @@ if(RETICK_ASSIMP)
   target_link_libraries(retick_harness PRIVATE assimp::assimp PkgConfig::stb)
 endif()
 if(RETICK_ENET)
-  target_link_libraries(retick_harness PRIVATE PkgConfig::enet)
+  target_link_libraries(retick_harness PRIVATE PkgConfig::lockstep)
 endif()
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                                                 PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb
@@ -35,6 +35,8 @@ set_source_files_properties(export/vdb.cpp import/vdb.cpp PROPERTIES COMPILE_DEF
 if(RETICK_VIEWER)
   # Only the window's own files see SDL and Dear ImGui.
   file(GLOB window_files viewer/sdl_*.cpp)
+  # Naming one of the compiler's own folders would put it before libstdc++'s, whose #include_next then finds nothing.
+  list(REMOVE_ITEM window_INCLUDE_DIRS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
   list(TRANSFORM window_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE window_includes)
   set_source_files_properties(${window_files} PROPERTIES COMPILE_OPTIONS "${window_includes}")
   target_link_libraries(retick_harness INTERFACE $<LINK_ONLY:PkgConfig::window>)

@@ -60,7 +60,7 @@ bool clip_to_view(Seen& a, Seen& b) {
         const auto cut = [&](std::int64_t from, std::int64_t to) {
             return from + multiply_divide(to - from, at_a, at_a - at_b);
         };
-        (at_a < 0 ? a : b) = {cut(a.across, b.across), cut(a.above, b.above), cut(a.ahead, b.ahead)};
+        (at_a < 0 ? a : b) = Seen{cut(a.across, b.across), cut(a.above, b.above), cut(a.ahead, b.ahead)};
     }
     return true;
 }

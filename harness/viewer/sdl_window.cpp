@@ -1,5 +1,4 @@
 #include <SDL.h>
-#include <backends/imgui_impl_sdl.h>
 #include <fmt/core.h>
 #include <imgui.h>
 
@@ -12,6 +11,13 @@
 #include "harness/viewer/controls.hpp"
 #include "harness/viewer/panels.hpp"
 #include "harness/viewer/window.hpp"
+
+// Debian 12 has Dear ImGui 1.86, and Debian 13 and Ubuntu 24.04 have 1.90, which takes its input as a queue of events.
+#if IMGUI_VERSION_NUM >= 19000
+#include <backends/imgui_impl_sdl2.h>
+#else
+#include <backends/imgui_impl_sdl.h>
+#endif
 
 namespace retick::viewer {
 namespace {
@@ -49,6 +55,28 @@ struct Video {
     ~Video() { SDL_Quit(); }
 };
 
+#if IMGUI_VERSION_NUM >= 19000
+void start_back_end(SDL_Window* window, SDL_Renderer* canvas) {
+    // `needs_own_frame` spreads events over frames, for the panels and the controls alike.
+    ImGui::GetIO().ConfigInputTrickleEventQueue = false;
+    ImGui_ImplSDL2_InitForSDLRenderer(window, canvas);
+}
+
+void set_mouse(ImVec2 place, bool is_left_down) {
+    ImGui::GetIO().AddMousePosEvent(place.x, place.y);
+    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, is_left_down);
+}
+#else
+void start_back_end(SDL_Window* window, SDL_Renderer* /*canvas*/) {
+    ImGui_ImplSDL2_InitForSDLRenderer(window);
+}
+
+void set_mouse(ImVec2 place, bool is_left_down) {
+    ImGui::GetIO().MousePos = place;
+    ImGui::GetIO().MouseDown[ImGuiMouseButton_Left] = is_left_down;
+}
+#endif
+
 /// Dear ImGui sees only the state at each frame, so an event that changes a button or a key needs a frame to itself.
 bool needs_own_frame(const SDL_Event& event) {
     return event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP || event.type == SDL_KEYDOWN ||
@@ -81,7 +109,7 @@ public:
         font_ = texture_of(SDL_PIXELFORMAT_RGBA32, pixels, font_width, font_height);
         SDL_SetTextureBlendMode(font_.get(), SDL_BLENDMODE_BLEND);
         io.Fonts->SetTexID(font_.get());
-        ImGui_ImplSDL2_InitForSDLRenderer(window_.get());
+        start_back_end(window_.get(), canvas_.get());
     }
     ~SdlWindow() override { ImGui_ImplSDL2_Shutdown(); }
 
@@ -198,10 +226,9 @@ private:
     void draw(Viewer& viewer, const Painter& painter) {
         frames_owed_ = std::max(frames_owed_ - 1, 0);
         ImGui_ImplSDL2_NewFrame();
-        ImGuiIO& io = ImGui::GetIO();
+        const ImGuiIO& io = ImGui::GetIO();
         // The back end reads the mouse as it is now, which may be ahead of the events that were handled.
-        io.MousePos = {static_cast<float>(mouse_.x), static_cast<float>(mouse_.y)};
-        io.MouseDown[0] = is_left_down_;
+        set_mouse({static_cast<float>(mouse_.x), static_cast<float>(mouse_.y)}, is_left_down_);
         ImGui::NewFrame();
         const ImVec2 end{io.DisplaySize.x, io.DisplaySize.y - bottom_bar_height};
         viewer.resize(Pixel{end.x, end.y} - picture_corner);
@@ -214,13 +241,13 @@ private:
         SDL_RenderSetClipRect(canvas_.get(), nullptr);
         SDL_RenderClear(canvas_.get());
         const ImDrawData& data = *ImGui::GetDrawData();
-        for (const ImDrawList* list : std::span(data.CmdLists, data.CmdListsCount)) draw_triangles(*list);
+        for (int list = 0; list < data.CmdListsCount; ++list) draw_triangles(*data.CmdLists[list]);
         SDL_RenderPresent(canvas_.get());
         const std::string title = title_of(viewer);
         if (title != SDL_GetWindowTitle(window_.get())) SDL_SetWindowTitle(window_.get(), title.c_str());
     }
 
-    /// Debian's Dear ImGui is built without its back end for SDL's renderer.
+    /// Debian 12's Dear ImGui is built without its back end for SDL's renderer.
     void draw_triangles(const ImDrawList& list) const {
         if (list.VtxBuffer.empty()) return;
         constexpr int stride = sizeof(ImDrawVert);

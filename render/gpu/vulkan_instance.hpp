@@ -83,9 +83,10 @@ private:
                                                              .pUserData = this});
     }
 
-    static VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
-                                                         VkDebugUtilsMessageTypeFlagsEXT /*type*/,
-                                                         const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) {
+    /// The types are those of Vulkan's C interface in Debian 12's Vulkan-Hpp, and its own in Debian 13's.
+    template <class Severity, class Type, class Data>
+    static VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(Severity /*severity*/, Type /*type*/, const Data* data,
+                                                         void* self) {
         auto& instance = *static_cast<VulkanInstance*>(self);
         const std::scoped_lock lock(instance.mutex_);
         instance.complaints_.append("\n").append(data->pMessage);
