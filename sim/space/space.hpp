@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/space/media.hpp"
+#include "sim/space/occupants.hpp"
+#include "sim/space/sweep.hpp"
+
+namespace retick::space {
+
+/// Where a ray meets the terrain or a thing.
+struct Hit {
+    /// In voxels.
+    Vec3 point;
+    /// Of length 1, out of the surface; zero if the ray began inside.
+    Vec3 normal;
+    /// From the ray's start, in voxels.
+    Fixed distance;
+    /// The voxel of terrain that was met, or the one that holds `point` for a thing.
+    Int3 voxel;
+    /// Null for the terrain.
+    const Occupant* occupant = nullptr;
+};
+
+/// The terrain, the things and the media together: all that most systems ask of the world.
+///
+///     const space::Space space(tick);
+///     log.position = space.sweep(log.bounds(), log.velocity, {.self = id}).end;
+///
+/// Make it once in a step, outside any parallel pass. It shows the things as they were then: see Occupants.
+class Space {
+public:
+    /// It must not outlive the simulation.
+    explicit Space(const View& view);
+
+    /// Moves a box by as much of `travel`, in voxels, as it can. It slides along walls, follows ramps, climbs steps,
+    /// and is stopped and borne by the terrain and by every solid occupant.
+    Sweep sweep(const Aabb& box, Vec3 travel, const SweepOptions& options = {}) const;
+    /// The first solid terrain or occupant along a ray. `filter` chooses other occupants than the solid ones.
+    std::optional<Hit> raycast(const Ray& ray, const Occupants::Filter& filter = {}) const;
+    /// Whether a box reaches into solid terrain, or into any solid occupant but `self`.
+    bool overlaps(const Aabb& box, OccupantId self = {}) const;
+    /// The water, the air and the fire at a point, in voxels.
+    Medium medium_at(Vec3 point) const { return media_.at(point); }
+
+    /// For more questions about the terrain.
+    const Ground& ground() const { return ground_; }
+    /// For more questions about things.
+    const Occupants& occupants() const { return occupants_; }
+    /// For more questions about the media.
+    const Media& media() const { return media_; }
+
+private:
+    const Materials* materials_;
+    Ground ground_;
+    Occupants occupants_;
+    Media media_;
+};
+
+}  // namespace retick::space
