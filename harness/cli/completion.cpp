@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cerrno>
+
 #include <array>
 
 #include "harness/cli/commands.hpp"
@@ -15,6 +17,11 @@ std::string option_words(std::span<const CliOption> options) {
         if (option.name.starts_with('-')) words += fmt::format(" {}", option.name);
     }
     return words;
+}
+
+/// Shells know a program by the name of its file.
+std::string completed_name() {
+    return shell_word(program_invocation_short_name);
 }
 
 /// Where it offers nothing, the shell completes file names.
@@ -38,8 +45,8 @@ std::string bash_script(std::span<const CliCommand> commands) {
         COMPREPLY=($(compgen -W '{}' -- "$current"))
     fi
 }}
-complete -o default -F _retick retick)",
-                       cases, option_words(common_options), names);
+complete -o default -F _retick {})",
+                       cases, option_words(common_options), names, completed_name());
 }
 
 /// As `name:about`, which zsh's `_describe` takes.
@@ -76,15 +83,15 @@ std::string zsh_script(std::span<const CliCommand> commands) {
     fi
 }}
 (($+functions[compdef])) || {{ autoload -Uz compinit && compinit }}
-compdef _retick retick)",
-                       zsh_options(common_options), names, cases);
+compdef _retick {})",
+                       zsh_options(common_options), names, cases, completed_name());
 }
 
 std::string fish_options(std::string_view condition, std::span<const CliOption> options) {
     std::string lines;
     for (const CliOption& option : options) {
         if (!option.name.starts_with("--")) continue;
-        lines += fmt::format("complete -c retick{} -l {}{} -d {}\n", condition, option.name.substr(2),
+        lines += fmt::format("complete -c {}{} -l {}{} -d {}\n", completed_name(), condition, option.name.substr(2),
                              option.value.empty() ? "" : " -r", shell_word(option.about));
     }
     return lines;
@@ -96,22 +103,22 @@ std::string fish_script(std::span<const CliCommand> commands) {
     std::string lines = fish_options("", common_options);
     for (const CliCommand& command : commands) {
         names += fmt::format(" {}", command.name);
-        lines += fmt::format("complete -c retick -f -n \"__retick_command_is ''\" -a {} -d {}\n", command.name,
-                             shell_word(command.about));
+        lines += fmt::format("complete -c {} -f -n \"__retick_command_is ''\" -a {} -d {}\n", completed_name(),
+                             command.name, shell_word(command.about));
         lines += fish_options(fmt::format(" -n '__retick_command_is {}'", command.name), command.options);
     }
     return fmt::format(R"(function __retick_command_is --argument-names name
     for word in (commandline -opc)[2..]
-        contains -- $word{}; or continue
+        contains -- $word{0}; or continue
         test $word = "$name"
         return
     end
     test -z "$name"
 end
-complete -c retick -l help
-complete -c retick -n "__retick_command_is ''" -l version
-{})",
-                       names, lines);
+complete -c {1} -l help
+complete -c {1} -n "__retick_command_is ''" -l version
+{2})",
+                       names, completed_name(), lines);
 }
 
 Outcome completion(const Invocation& invocation) {

@@ -14,7 +14,7 @@ TEST(Help, ShowsExamplesThatTheCommandAccepts) {
     const std::vector<CliCommand> commands = all_commands();
     for (const CliCommand& command : commands) {
         if (command.hidden) continue;
-        const std::string help = parse_command_line({{std::string(command.name), "--help"}}, commands, {}).text;
+        const std::string help = workspace.shell("retick " + std::string(command.name) + " --help").out;
         EXPECT_THAT(help, testing::HasSubstr("Examples:\n" + std::string(command.examples)));
         for (std::string_view example : split(command.examples, '\n')) {
             example.remove_prefix(example.find("retick ") + std::string_view("retick ").size());

@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "sim/engine/data/embedded.hpp"
 
 namespace retick {
@@ -17,6 +18,19 @@ Path place_of(const EmbeddedFile& file, const Path& folder) {
     return file.name.ends_with(".toml") ? folder / "scenarios" / file.name : folder / file.name;
 }
 
+std::string program_from_anywhere() {
+    return program_word().find('/') == std::string::npos ? program_word() : shell_word(own_executable());
+}
+
+/// The script runs the program that wrote it, as another would not know its systems.
+std::string content_of(const EmbeddedFile& file) {
+    std::string text(file.bytes.begin(), file.bytes.end());
+    constexpr std::string_view setting = "program=retick";
+    if (const std::size_t at = text.find(setting); at != std::string::npos)
+        text.replace(at, setting.size(), "program=" + program_from_anywhere());
+    return text;
+}
+
 Outcome start_folder(const Invocation& invocation) {
     const Path folder = *invocation.arguments.text("DIR");
     if (fs::exists(folder) && !fs::is_directory(folder))
@@ -29,14 +43,14 @@ Outcome start_folder(const Invocation& invocation) {
     std::vector<std::string> written;
     for (const EmbeddedFile& file : starter_files()) {
         const Path path = place_of(file, folder);
-        write_file(path, std::as_bytes(file.bytes));
+        write_file(path, content_of(file), Link::replace);
         if (path.extension() == ".sh")
             fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec, fs::perm_options::add);
         invocation.console.say(written.emplace_back(path.string()));
     }
     invocation.console.say(fmt::format(
-        "\nNext, make the goldens, look at their frames, and check them:\n  cd {} && retick check --update && ./ci.sh",
-        shell_word(folder.string())));
+        "\nNext, make the goldens, look at their frames, and check them:\n  cd {} && {} check --update && ./ci.sh",
+        shell_word((folder.string().starts_with('-') ? "." / folder : folder).string()), program_from_anywhere()));
     return {Json::object({{"files", written}})};
 }
 

@@ -20,8 +20,6 @@ Outcome note(const Invocation& invocation) {
         *arguments.text("TEXT"), arguments.text("--author").value_or("")};
     if (added.text.empty()) throw InputError("the note is empty; give its text after the replay's name");
     require_utf8(added.text + ' ' + added.author);
-    const bool is_unfinished_tick = !replay.complete() && added.tick == replay.last_tick() + 1;
-    if (!is_unfinished_tick) replay.require_tick(added.tick);
     replay.add_note(added);
     invocation.console.say(fmt::format("{}  has a new note at {}", replay.path().string(), tick_and_time(added.tick)));
     return {Json::object({{"path", replay.path().string()}, {"tick", added.tick}})};

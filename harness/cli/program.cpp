@@ -12,7 +12,10 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/parser.hpp"
+#include "harness/io/draft.hpp"
+#include "harness/io/guard.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "harness/io/signals.hpp"
 #include "harness/report/shards.hpp"
 #include "render/accelerators.hpp"
@@ -22,6 +25,18 @@ namespace retick {
 namespace {
 
 constexpr int threads_max = 256;
+
+void declare_outputs(const Arguments& arguments) {
+    for (const char* option : {"--record", "--hashes", "--probes", "--trace", "--junit", "--summary", "--out"}) {
+        const std::optional<std::string> path = arguments.text(option);
+        if (!path) continue;
+        if (path->empty()) throw InputError(fmt::format("{} is empty; give it a path", option));
+        declare_output(option, *path);
+        // Even a run that writes nothing clears away what a killed one left.
+        std::error_code absent;
+        remove_stale_drafts(std::filesystem::is_directory(*path, absent) ? Path(*path) : Path(*path).parent_path());
+    }
+}
 
 Invocation make_invocation(Arguments arguments, const Console& console, const SystemList& systems) {
     Invocation invocation{.console = console, .systems = &systems, .device = arguments.text("--device").value_or("")};
@@ -68,6 +83,7 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
         return {Json::object({{"text", line.text}})};
     }
     console.quiet = line.arguments.has("--quiet");
+    declare_outputs(line.arguments);
     const Invocation invocation = make_invocation(std::move(line.arguments), console, systems);
     std::optional<ShardRecord> record = shard_record(*line.command, invocation.arguments);
     std::error_code absent;
@@ -125,7 +141,9 @@ void report_uncaught_problems(bool as_json) {
 }  // namespace
 
 int run_program(int argc, const char* const* argv, const SystemList& own_systems) {
+    secure_standard_descriptors();
     install_signal_handlers();
+    start_guard();
     SystemList systems = built_in_systems();
     systems.insert(systems.end(), own_systems.begin(), own_systems.end());
     const std::vector<std::string> words(argv + 1, argv + argc);

@@ -5,6 +5,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "harness/run/expectations.hpp"
 
 namespace retick {
@@ -143,7 +144,8 @@ Outcome run_source(const Invocation& invocation) {
         expectations.check(simulation);
         if (departed || session.matches_recording()) return;
         departed = true;
-        console.warn(fmt::format("tick {} differs from the recording; `retick verify` says how", simulation.tick()),
+        console.warn(fmt::format("tick {} differs from the recording; `{} verify {}` says how", simulation.tick(),
+                                 program_word(), path_word(origin.file())),
                      origin);
     };
     if (session.next_tick() > source.first_tick()) observe();

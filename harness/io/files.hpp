@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "harness/io/signals.hpp"
 #include "sim/engine/data/assets.hpp"
 
 namespace retick {
@@ -18,7 +18,8 @@ using Path = std::filesystem::path;
 inline constexpr std::uint64_t file_bytes_max = std::uint64_t{1} << 30;
 inline constexpr std::uint64_t text_bytes_max = std::uint64_t{256} << 20;
 
-/// Throws InputError, without reading, for a folder, a device and a file that is too large.
+/// Comes before every read. Throws InputError for a folder, a device, a file that is too large, and one of the
+/// command's outputs (see guard.hpp).
 void require_file_within(const Path& path, std::uint64_t bytes_max = file_bytes_max);
 
 /// A whole file. Throws InputError, with the file as its origin, when it is missing, unreadable or too large.
@@ -30,29 +31,24 @@ std::string read_text(const Path& path);
 /// Makes a folder and those above it. Throws EnvironmentError.
 void make_folder(const Path& folder);
 
-/// Where a new file goes: links are followed, and the content is first written beside it under a hidden name.
-struct Destination {
-    Path path;
-    /// The same as `path` for a device or a pipe.
-    Path draft;
-
-    bool is_device() const { return draft == path; }
-    /// Opens the draft for writing. Negative on failure, with the cause in errno.
-    int open() const;
+/// What a write does with a symbolic link at its path.
+enum class Link : std::uint8_t {
+    /// Writes the file that it leads to. For a path that the user named, which may also be a device.
+    follow,
+    /// Replaces it, and leaves its target alone. For a path that Retick chose.
+    replace,
 };
-
-/// Makes the folder that the file needs. Throws InputError when the path is a folder itself.
-Destination destination_of(Path path);
 
 /// False on failure, with the cause in errno.
 bool write_all(int descriptor, std::span<const std::byte> bytes);
 
-/// A file that appears whole or not at all. It is written under another name, which is removed again unless `commit`
-/// is reached, so a failure leaves what was there before. Devices such as /dev/stdout are written directly.
-/// Throws EnvironmentError.
+class Draft;
+
+/// A file that appears whole or not at all, so a failure leaves what was there before: see Draft. Throws InputError for
+/// a path that must not be written, and EnvironmentError.
 class AtomicFile {
 public:
-    explicit AtomicFile(Path path);
+    explicit AtomicFile(Path path, Link link = Link::follow);
     AtomicFile(const AtomicFile&) = delete;
     AtomicFile& operator=(const AtomicFile&) = delete;
     ~AtomicFile();
@@ -60,26 +56,23 @@ public:
     void write(std::span<const std::byte> bytes);
     void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
     /// Where the content lies until `commit`, for a library that wants to write it by name.
-    const Path& draft() const { return draft_; }
+    const Path& draft();
     void commit();
 
 private:
     void flush();
-    [[noreturn]] void fail() const;
 
-    Path path_;
-    Path draft_;
-    std::optional<RemoveOnSignal> remove_on_signal_;
-    int descriptor_ = -1;
+    std::unique_ptr<Draft> draft_;
     Bytes buffer_;
 };
 
-void write_file(const Path& path, std::span<const std::byte> bytes);
-void write_file(const Path& path, std::string_view text);
+void write_file(const Path& path, std::span<const std::byte> bytes, Link link = Link::follow);
+void write_file(const Path& path, std::string_view text, Link link = Link::follow);
 /// As `write_file`, for a file of any size.
-void write_copy(const Path& path, const Path& original);
+void write_copy(const Path& path, const Path& original, Link link = Link::follow);
 
-/// A new folder in the system's temporary one, removed with all that it holds.
+/// A new folder in the system's temporary one, removed with all that it holds. If this process dies first, the next
+/// one that makes such a folder removes it.
 class TemporaryFolder {
 public:
     TemporaryFolder();
@@ -92,6 +85,8 @@ public:
 
 private:
     Path path_;
+    /// Held while the folder is in use.
+    int lock_ = -1;
 };
 
 }  // namespace retick

@@ -20,6 +20,12 @@ std::optional<std::size_t> index_of_name(std::span<const std::string> names, std
 /// `name` that is not there stays as it is. Throws InputError when a part could mean two files.
 Path find_path(const Path& folder, const Path& name);
 
+/// What a chain of symbolic links leads to, which need not exist. It stops at one of this process's descriptors.
+Path end_of_links(Path path);
+
+/// The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for.
+std::optional<int> descriptor_named_by(const Path& path);
+
 /// With its dot, in lower case.
 std::string extension_of(const Path& path);
 

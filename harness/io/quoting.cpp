@@ -25,6 +25,10 @@ std::string shell_word(std::string_view text) {
     return plain && !text.empty() ? std::string(text) : "'" + replaced(text, '\'', "'\\''") + "'";
 }
 
+std::string path_word(std::string_view path) {
+    return shell_word((path.starts_with('-') ? "./" : "") + std::string(path));
+}
+
 std::string xml_text(std::string_view text) {
     std::string escaped;
     while (!text.empty()) {

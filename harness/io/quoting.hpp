@@ -12,6 +12,9 @@ namespace retick {
 /// One word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
+/// The same for a path, which a program must not take for an option.
+std::string path_word(std::string_view path);
+
 /// Text or an attribute of XML or HTML. What XML cannot hold becomes the replacement character.
 std::string xml_text(std::string_view text);
 

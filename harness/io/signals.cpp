@@ -48,6 +48,7 @@ void remove_unfinished_files() {
 
 void install_signal_handlers() {
     std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, how a child ended is lost
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGSEGV}) {
         struct sigaction action {};
         // One that is ignored, as under nohup, or that a sanitizer handles, stays so.

@@ -1,7 +1,6 @@
 #include "harness/replay/blocks.hpp"
 
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -11,6 +10,7 @@
 #include <limits>
 #include <system_error>
 
+#include "harness/io/guard.hpp"
 #include "harness/io/names.hpp"
 
 namespace retick {
@@ -78,6 +78,7 @@ bool is_replay(const Path& path) {
 }
 
 BlockReader::BlockReader(const Path& path) : origin_(path.string()) {
+    const ReadingSources reading;
     // It is read in pieces, so it may be of any size.
     require_file_within(path, std::numeric_limits<std::uint64_t>::max());
     std::error_code error;
@@ -112,12 +113,6 @@ void BlockReader::check_preamble() {
     if (!sound || format_version_ == 0) {
         throw InputError("this replay is damaged in its first 16 bytes; get another copy", origin_);
     }
-}
-
-bool BlockReader::is_being_written() const {
-    if (flock(fileno(file_.get()), LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-    flock(fileno(file_.get()), LOCK_UN);
-    return false;
 }
 
 ByteSpan BlockReader::bytes_at(std::uint64_t offset, std::uint64_t size) {

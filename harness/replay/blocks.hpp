@@ -67,8 +67,6 @@ public:
 
     std::uint32_t format_version() const { return format_version_; }
     std::uint64_t file_bytes() const { return file_bytes_; }
-    /// Whether a recorder still has the file open.
-    bool is_being_written() const;
 
     /// Nothing when no whole block with the right checksum begins there.
     std::optional<Block> read(std::uint64_t offset);

@@ -194,7 +194,7 @@ TEST_F(Format, WhatLiesBeforeOrAfterDamageCanBeRead) {
     bytes[Replay(path).keyframe_for(32).offset + 9] ^= std::byte{1};
     put(bytes);
     const Replay replay(path);
-    EXPECT_THAT(refusal([&] { replay.survey(); }), ContainsRegex("damaged.*byte [0-9]+.*trim --ticks 0:32"));
+    EXPECT_THAT(refusal([&] { replay.survey(); }), ContainsRegex("damaged.*byte [0-9]+.*trim .* --ticks 0:32"));
     EXPECT_EQ(replay.read_from(20)->digest, truth[20].digest);
     EXPECT_EQ(replay.read_from(50)->digest, truth[50].digest);
 }

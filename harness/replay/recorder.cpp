@@ -2,8 +2,11 @@
 
 namespace retick {
 
-Recorder::Recorder(const Path& path, ReplayHeader header, const Assets& assets, Publish publish)
-    : file_(path), keyframe_ticks_(header.keyframe_ticks), tick_(header.first_tick - 1), fields_(header.fields.size()) {
+Recorder::Recorder(const Path& path, ReplayHeader header, const Assets& assets, Publish publish, Link link)
+    : file_(path, link),
+      keyframe_ticks_(header.keyframe_ticks),
+      tick_(header.first_tick - 1),
+      fields_(header.fields.size()) {
     header.assets = assets.size();
     file_.append(BlockKind::header, encode_header(header));
     add_assets(assets);

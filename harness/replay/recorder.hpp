@@ -15,7 +15,8 @@ namespace retick {
 /// Without `finish` the replay is incomplete. Throws EnvironmentError, after which it takes no more.
 class Recorder {
 public:
-    Recorder(const Path& path, ReplayHeader header, const Assets& assets, Publish publish = Publish::early);
+    Recorder(const Path& path, ReplayHeader header, const Assets& assets, Publish publish = Publish::early,
+             Link link = Link::follow);
 
     /// Stores the files that are new, for an input that will name one.
     void add_assets(const Assets& assets);

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "harness/io/guard.hpp"
+#include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "harness/replay/state_codec.hpp"
 
 namespace retick {
@@ -27,12 +30,12 @@ struct Replay::Opened {
     bool damaged = false;
 
     [[noreturn]] void refuse(std::uint64_t offset, std::string_view cause, std::int64_t sound_until = -1) const {
-        const std::string mend = sound_until < header.first_tick
-                                     ? "get another copy"
-                                     : fmt::format(
-                                           "get another copy, or save what comes before with `retick trim "
-                                           "--ticks {}:{}`",
-                                           header.first_tick, sound_until);
+        const std::string mend =
+            sound_until < header.first_tick
+                ? "get another copy"
+                : fmt::format(
+                      "get another copy, or save what comes before with `{} trim {} --ticks {}:{} --out NEW.rtk`",
+                      program_word(), path_word(path.string()), header.first_tick, sound_until);
         throw InputError(fmt::format("this replay is damaged in the block at byte {}: {}; {}", offset, cause, mend),
                          origin);
     }
@@ -139,9 +142,11 @@ const std::vector<Input>& Replay::unfinished_inputs() const {
 void Replay::require_tick(std::int64_t tick) const {
     if (tick >= first_tick() && tick <= last_tick()) return;
     if (opened_->damaged && tick > last_tick()) opened_->refuse(opened_->end, "its checksum is wrong", last_tick());
-    throw InputError(has_ticks() ? fmt::format("there is no tick {} in this {}replay; choose one from {} to {}", tick,
-                                               complete() ? "" : "incomplete ", first_tick(), last_tick())
-                                 : "this replay stops before its first tick is whole; `retick run` repeats that tick",
+    throw InputError(has_ticks()
+                         ? fmt::format("there is no tick {} in this {}replay; choose one from {} to {}", tick,
+                                       complete() ? "" : "incomplete ", first_tick(), last_tick())
+                         : fmt::format("this replay stops before its first tick is whole; `{} run` repeats that tick",
+                                       program_word()),
                      opened_->origin);
 }
 
@@ -256,20 +261,24 @@ Survey Replay::survey(const std::function<void(const Input&)>& on_input) const {
 }
 
 void Replay::add_note(const Note& note) const {
-    if (opened_->blocks.is_being_written()) {
-        throw InputError("this replay is still being recorded; add the note afterwards", opened_->origin);
-    }
-    survey();
+    release_from_guard(path());
+    AtomicFile file(path());
+    // Other notes may have come since this object was made, but no more can while the draft is open.
+    const Replay current(path(), opened_->allowance);
+    release_from_guard(path());
+    current.survey();
+    const bool is_unfinished_tick = !current.complete() && note.tick == current.last_tick() + 1;
+    if (!is_unfinished_tick) current.require_tick(note.tick);
     // Blocks are valid only at their offsets, so all stay where they are, and only the end block moves.
     constexpr std::uint64_t step_bytes = 1 << 20;
-    AtomicFile file(path());
-    BlockReader reader = opened_->blocks;
-    for (std::uint64_t offset = 0; offset < opened_->end; offset += step_bytes) {
-        file.write(reader.bytes_at(offset, std::min(step_bytes, opened_->end - offset)));
+    const std::uint64_t end = current.opened_->end;
+    BlockReader reader = current.opened_->blocks;
+    for (std::uint64_t offset = 0; offset < end; offset += step_bytes) {
+        file.write(reader.bytes_at(offset, std::min(step_bytes, end - offset)));
     }
     Encoder out;
-    encode_block(out, opened_->end, BlockKind::note, encode_note(note));
-    if (complete()) encode_block(out, opened_->end + out.bytes().size(), BlockKind::end, {});
+    encode_block(out, end, BlockKind::note, encode_note(note));
+    if (current.complete()) encode_block(out, end + out.bytes().size(), BlockKind::end, {});
     file.write(out.bytes());
     file.commit();
 }

@@ -1,13 +1,14 @@
 #include "harness/replay/replay_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+
+#include "harness/io/draft.hpp"
+#include "harness/io/guard.hpp"
 
 namespace retick {
 namespace {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 Path free_name(const Path& path, std::string_view suffix) {
     std::error_code ignored;
     Path name = fmt::format("{}.{}", path.string(), suffix);
-    for (int number = 2; fs::exists(name, ignored); ++number) {
+    for (int number = 2; fs::exists(fs::symlink_status(name, ignored)) || is_declared_output(name); ++number) {
         name = fmt::format("{}.{}{}", path.string(), suffix, number);
     }
     return name;
@@ -26,18 +27,7 @@ Path free_name(const Path& path, std::string_view suffix) {
 
 }  // namespace
 
-ReplayFile::ReplayFile(Path path) : path_(std::move(path)) {
-    const Destination destination = destination_of(path_);
-    path_ = destination.path;
-    is_device_ = destination.is_device();
-    if (!is_device_) {
-        draft_ = destination.draft;
-        remove_draft_on_signal_.emplace(draft_);
-    }
-    descriptor_ = destination.open();
-    if (descriptor_ < 0) fail();
-    // Only a sign for `retick note`, so a file system without locks is no failure.
-    flock(descriptor_, LOCK_EX | LOCK_NB);
+ReplayFile::ReplayFile(Path path, Link link) : draft_(std::make_unique<Draft>(std::move(path), link, 0)) {
     write(encode_preamble());
 }
 
@@ -54,29 +44,30 @@ std::uint64_t ReplayFile::append(BlockKind kind, ByteSpan payload) {
 }
 
 void ReplayFile::write(ByteSpan bytes) {
-    RETICK_ASSERT(descriptor_ >= 0, "a replay is written after it was closed");
-    if (!write_all(descriptor_, bytes)) fail();
+    RETICK_ASSERT(draft_ != nullptr, "a replay is written after it was closed");
+    if (!draft_->write(bytes)) fail();
     size_ += bytes.size();
 }
 
 void ReplayFile::publish() {
-    if (draft_.empty()) return;
+    if (draft_->is_published()) return;
+    const Path& path = draft_->path();
     std::error_code ignored;
-    if (fs::exists(path_, ignored)) {
-        const Path previous = free_name(path_, "previous");
+    if (fs::exists(fs::symlink_status(path, ignored))) {
+        guard_write(path);
+        const Path previous = free_name(path, "previous");
         // A second name leaves no moment without a file at the path, but not every file system has them.
-        if (link(path_.c_str(), previous.c_str()) != 0 && std::rename(path_.c_str(), previous.c_str()) != 0) fail();
+        if (link(path.c_str(), previous.c_str()) != 0 && std::rename(path.c_str(), previous.c_str()) != 0) fail();
         previous_ = previous;
     }
-    if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
-    draft_.clear();
+    if (!draft_->publish()) fail();
 }
 
 void ReplayFile::close() {
-    if (!is_device_ && fdatasync(descriptor_) != 0) fail();
+    if (!draft_->sync()) fail();
     publish();
-    ::close(std::exchange(descriptor_, -1));
     if (!previous_.empty()) unlink(previous_.c_str());
+    draft_.reset();
 }
 
 void ReplayFile::discard() {
@@ -84,25 +75,27 @@ void ReplayFile::discard() {
 }
 
 Path ReplayFile::abandon(bool keep) noexcept {
-    if (descriptor_ < 0) return {};
-    ::close(std::exchange(descriptor_, -1));
-    if (is_device_) return {};
+    // It holds the lock until the files have their names.
+    const std::unique_ptr<Draft> draft = std::move(draft_);
+    if (!draft || draft->is_device()) return {};
+    const Path& path = draft->path();
     Path kept;
-    if (!draft_.empty() || !keep) {
-        unlink((draft_.empty() ? path_ : draft_).c_str());
-    } else {
-        kept = previous_.empty() ? path_ : free_name(path_, "incomplete");
-        if (std::rename(path_.c_str(), kept.c_str()) != 0) return path_;
+    if (draft->is_published() && keep) {
+        kept = previous_.empty() ? path : free_name(path, "incomplete");
+        if (std::rename(path.c_str(), kept.c_str()) != 0) return path;
+    } else if (draft->is_published()) {
+        unlink(path.c_str());
     }
     // Renaming one name of a file to its other name does nothing, and leaves both.
-    if (!previous_.empty() && std::rename(previous_.c_str(), path_.c_str()) == 0) unlink(previous_.c_str());
+    if (!previous_.empty() && std::rename(previous_.c_str(), path.c_str()) == 0) unlink(previous_.c_str());
     return kept;
 }
 
 void ReplayFile::fail() {
     const std::string cause = std::generic_category().message(errno);
+    const Path path = draft_->path();
     const Path kept = abandon(true);
-    throw EnvironmentError(fmt::format("cannot write {}: {}{}", path_.string(), cause,
+    throw EnvironmentError(fmt::format("cannot write {}: {}{}", path.string(), cause,
                                        kept.empty() ? "" : "; the ticks recorded so far are in " + kept.string()));
 }
 

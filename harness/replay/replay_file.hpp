@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 
-#include "harness/io/signals.hpp"
 #include "harness/replay/blocks.hpp"
 
 namespace retick {
@@ -22,7 +21,8 @@ enum class Publish : std::uint8_t {
 /// lives to see that, the old file gets its name back and this one becomes NAME.incomplete. Throws EnvironmentError.
 class ReplayFile {
 public:
-    explicit ReplayFile(Path path);
+    /// Throws InputError while another run writes to the path.
+    explicit ReplayFile(Path path, Link link = Link::follow);
     ReplayFile(const ReplayFile&) = delete;
     ReplayFile& operator=(const ReplayFile&) = delete;
     ~ReplayFile();
@@ -42,13 +42,9 @@ private:
     /// Returns where the recording is now; empty if it is gone.
     Path abandon(bool keep) noexcept;
 
-    Path path_;
-    /// Where the file is until it is published.
-    Path draft_;
-    std::optional<RemoveOnSignal> remove_draft_on_signal_;
+    /// Null once it is closed.
+    std::unique_ptr<Draft> draft_;
     Path previous_;
-    bool is_device_ = false;
-    int descriptor_ = -1;
     std::uint64_t size_ = 0;
     Encoder block_;
 };

@@ -202,7 +202,8 @@ Recorder& Session::record(const Path& path, const RecordOptions& options) {
     for (const SystemEntry& entry : simulation_.systems()) {
         header.rules.push_back({std::string(entry.info.name), entry.info.rules_version});
     }
-    recorder_ = std::make_unique<Recorder>(path, std::move(header), simulation_.config().assets, options.publish);
+    recorder_ =
+        std::make_unique<Recorder>(path, std::move(header), simulation_.config().assets, options.publish, options.link);
     if (started_) recorder_->end_tick(simulation_.hash());
     return *recorder_;
 }

@@ -26,6 +26,7 @@ struct RecordOptions {
     /// 0 stores only the first state.
     std::int64_t keyframe_ticks = default_keyframe_ticks;
     Publish publish = Publish::early;
+    Link link = Link::follow;
 };
 
 /// One run of a source: feeds the simulation its inputs, plants the faults, hashes every tick, keeps the time, and

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/io/self.hpp"
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/keyframes.hpp"
 #include "sim/engine/data/text.hpp"
@@ -59,8 +60,8 @@ void require_inputs_to_fit(const Replay& replay, std::int64_t last_tick) {
         count += std::ssize(inputs);
         if (count <= inputs_max) return;
         throw InputError(fmt::format("by tick {} this replay has over {} inputs, the limit for a command that holds "
-                                     "them all; cut out a part with `retick trim`",
-                                     inputs.front().tick, inputs_max),
+                                     "them all; cut out a part with `{} trim`",
+                                     inputs.front().tick, inputs_max, program_word()),
                          Origin(replay.path().string()));
     };
     if (replay.has_ticks()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/io/self.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
 #include "sim/engine/data/checker.hpp"
@@ -60,8 +61,8 @@ Fixed on_curve(std::span<const Value> keys, std::size_t at, std::int64_t tick, P
 Vec3 followed_position(const Value& follow, const View& view) {
     const Field* table = view.state().find(follow["table"].text());
     if (table == nullptr || table->layout().kind() != FieldKind::table) {
-        follow.refuse(fmt::format("there is no table {} to follow; retick describe lists the fields",
-                                  follow["table"].to_string()));
+        follow.refuse(fmt::format("there is no table {} to follow; {} describe lists the fields",
+                                  follow["table"].to_string(), program_word()));
     }
     const std::int64_t row = follow["row"].integer();
     const std::vector<Column>& columns = table->info().columns;

@@ -6,6 +6,7 @@
 
 #include "harness/import/import.hpp"
 #include "harness/io/console.hpp"
+#include "harness/io/guard.hpp"
 #include "harness/io/names.hpp"
 #include "harness/scenario/data_names.hpp"
 #include "harness/scenario/key_case.hpp"
@@ -19,6 +20,7 @@ namespace retick {
 namespace {
 
 Value read_toml(const Path& path) {
+    const ReadingSources reading;
     return parse_toml(read_text(path), Origin(path.string()));
 }
 
@@ -43,6 +45,7 @@ Path path_from(const Value& name) {
 /// Reads the files that a scenario names, and keeps their warnings in it.
 FileLoader importer_for(Scenario& scenario) {
     return [&scenario](std::string_view format, const Value& name, const Value& arguments) {
+        const ReadingSources reading;
         const Path path = path_from(name);
         const Warn warn = [&](const std::string& message) {
             scenario.warnings.push_back(located(message, Origin(path.string())));

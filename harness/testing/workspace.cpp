@@ -1,13 +1,13 @@
 #include "harness/testing/workspace.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
+#include "harness/io/child.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -24,13 +24,12 @@ std::string contents(const Path& path) {
 
 ProgramRun Workspace::shell(std::string_view line) const {
     make_folder(path({}));
-    const std::string programs = fs::read_symlink("/proc/self/exe").parent_path().string();
-    const std::string script =
-        fmt::format("cd {} && ulimit -c 0 && PATH={}:$PATH && {{ {}\n}} >../out 2>../err </dev/null",
-                    shell_word(path({}).string()), shell_word(programs), line);
-    const int status = std::system(script.c_str());  // NOLINT(bugprone-command-processor): a user's shell is the point
-    return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), contents(folder_ / "out"),
-            contents(folder_ / "err")};
+    const std::string programs = Path(own_executable()).parent_path().string();
+    Launch launch = Launch::shell(fmt::format("ulimit -c 0 && PATH={}:$PATH && {{ {}\n}}", shell_word(programs), line));
+    launch.folder = path({}).string();
+    launch.errors = Launch::Output::captured;
+    ChildResult result = run_child(launch);
+    return {result.shell_status(), std::move(result.output), std::move(result.errors)};
 }
 
 std::string Workspace::read(const Path& name) const {

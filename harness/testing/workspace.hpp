@@ -22,7 +22,7 @@ struct ProgramRun {
 class Workspace {
 public:
     /// Runs a line of the shell there, with the build folder first on PATH: `retick`, and `retick_buggy`, which also
-    /// has the systems of buggy_systems.hpp.
+    /// has the systems of buggy_systems.hpp. What the line leaves running in the background ends with it.
     ProgramRun shell(std::string_view line) const;
 
     Path path(const Path& name) const { return folder_ / "work" / name; }

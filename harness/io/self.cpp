@@ -1,0 +1,63 @@
+#include "harness/io/self.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+
+#include "harness/io/quoting.hpp"
+#include "sim/engine/data/text.hpp"
+
+namespace retick {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* running_program = "/proc/self/exe";
+
+bool is_this_program(const fs::path& path) {
+    std::error_code absent;
+    return fs::equivalent(path, running_program, absent);
+}
+
+/// The file that the shell would run for a name, or an empty path.
+fs::path found_on_path(const fs::path& name) {
+    const char* folders = std::getenv("PATH");
+    for (const std::string_view folder : split(folders != nullptr ? folders : "", ':')) {
+        std::error_code absent;
+        fs::path file = folder / name;
+        if (fs::is_regular_file(file, absent) && access(file.c_str(), X_OK) == 0) return file;
+    }
+    return {};
+}
+
+std::string shortest_way_to_start() {
+    const fs::path typed = program_invocation_name;
+    if (is_this_program(found_on_path(typed.filename()))) return typed.filename().string();
+    return typed.has_parent_path() && is_this_program(typed) ? typed.string() : own_executable();
+}
+
+}  // namespace
+
+std::string own_executable() {
+    std::error_code unreadable;
+    const fs::path path = fs::read_symlink(running_program, unreadable);
+    // A build may have replaced the file since this process started.
+    return is_this_program(path) ? path.string() : "/proc/" + std::to_string(getpid()) + "/exe";
+}
+
+const std::string& program_word() {
+    static const std::string word = shell_word(shortest_way_to_start());
+    return word;
+}
+
+void secure_standard_descriptors() {
+    // A new descriptor gets the lowest free number.
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; ++descriptor) {
+        if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    }
+}
+
+}  // namespace retick
