@@ -9,6 +9,11 @@
 namespace retick {
 namespace {
 
+/// A guest that waits holds up nobody, and cannot know how long the host's work takes, so it is the more patient.
+constexpr double host_patience_factor = 10;
+/// With one more command and the hashes, a packet stays well under `packet::guest_bytes_max`.
+constexpr std::size_t input_bytes_per_packet = packet::guest_bytes_max / 8;
+
 /// A base, so that the source outlives the session that runs it.
 struct HostsScenario {
     std::optional<Source> source;
@@ -17,7 +22,7 @@ struct HostsScenario {
 class Guest final : private HostsScenario, public Participant {
 public:
     Guest(const SystemList& systems, const LockstepOptions& options, std::optional<Scenario> script)
-        : Participant(options, Transport::connect(options.address, options.timeout_s)),
+        : Participant(options, Transport::connect(options.address, options.token, options.timeout_s)),
           systems_(&systems),
           script_(std::move(script)) {}
 
@@ -36,12 +41,26 @@ private:
     void handle(const LinkEvent& event) override {
         link_ = event.link;
         if (event.kind == LinkEvent::Kind::opened) {
-            send(packet::Hello{options().token, rules_of(*systems_)});
-        } else if (event.kind != LinkEvent::Kind::packet) {
-            fail(has_begun() ? fmt::format("{} after tick {}", event.reason, replica().tick()) : event.reason);
-        } else {
+            send(packet::Hello{rules_of(*systems_), script_ ? std::ssize(script_->inputs) : 0});
+        } else if (event.kind == LinkEvent::Kind::packet) {
             read(event.bytes);
+        } else if (event.kind == LinkEvent::Kind::refused) {
+            fail(event.reason, ExitCode::bad_input);
+        } else if (!has_begun()) {
+            fail(event.reason);
+        } else {
+            if (event.kind == LinkEvent::Kind::abandoned) {
+                changing_status().dropped.push_back({status().peer, replica().sealed(), "fell silent"});
+            }
+            fail(fmt::format("{} after tick {}", event.reason, replica().tick()));
         }
+        since_heard_ = {};
+    }
+
+    void check_patience() override {
+        if (since_heard_.seconds() <= host_patience_factor * patience_s()) return;
+        fail(fmt::format("kept this peer waiting for {:.0f} s; if it is only slow, raise --timeout",
+                         since_heard_.seconds()));
     }
 
     void read(ByteSpan bytes) {
@@ -61,7 +80,7 @@ private:
     }
 
     void take(const packet::Refusal& refusal) {
-        fail("will not have this peer, as it " + refusal.reason,
+        fail(fmt::format("{} this peer, as it {}", has_begun() ? "dropped" : "will not have", refusal.reason),
              refusal.is_bad_input ? ExitCode::bad_input : ExitCode::environment);
     }
 
@@ -87,6 +106,7 @@ private:
         }
         begin(source.value(), status().peer, script_ ? std::move(script_->inputs) : std::vector<Input>());
         reported_ = replica().tick() - 1;
+        told_promised_ = replica().tick();
     }
 
     void take(packet::Ticks& ticks) {
@@ -100,6 +120,7 @@ private:
             earliest = input.tick;
             input.command = simulation().check_command(input.command);
         }
+        voice().confirm(ticks.inputs);
         replica().seal(ticks.sealed, ticks.inputs);
         replica().agree(ticks.agreed);
         changing_status().phase = Phase::running;
@@ -128,6 +149,9 @@ private:
         end(Phase::desynced);
     }
 
+    void take(packet::Tally& tally) { note(std::move(tally)); }
+    void take(const packet::Pulse& /*pulse*/) {}
+
     bool prepare_tick() override {
         voice().promise(replica().sealed());
         return !halted_;
@@ -141,12 +165,26 @@ private:
                 end(Phase::finished);
             }
         } else if (is_time_to_send(reported_ < replica().tick() || told_promised_ < voice().promised())) {
-            packet::Progress progress{
-                voice().promised(), voice().promised() >= voice().last_tick(), {}, voice().take()};
-            while (reported_ < replica().tick()) progress.hashes.push_back(replica().hash_at(++reported_));
-            told_promised_ = progress.promised;
-            send(progress);
+            send_progress();
         }
+    }
+
+    void send_progress() {
+        std::vector<Input> inputs;
+        std::size_t bytes = 0;
+        for (Input& input : voice().take()) {
+            if (bytes > input_bytes_per_packet) {
+                send(packet::Progress{told_promised_, false, {}, std::exchange(inputs, {}), voice().given()});
+                bytes = 0;
+            }
+            bytes += packet::encoded_bytes(input.command);
+            inputs.push_back(std::move(input));
+        }
+        told_promised_ = voice().promised();
+        packet::Progress progress{
+            told_promised_, told_promised_ >= voice().last_tick(), {}, std::move(inputs), voice().given()};
+        while (reported_ < replica().tick()) progress.hashes.push_back(replica().hash_at(++reported_));
+        send(progress);
     }
 
     /// Whether all agree on its last tick, of which it has told the host.
@@ -171,6 +209,7 @@ private:
     const SystemList* systems_;
     std::optional<Scenario> script_;
     LinkId link_ = 0;
+    Stopwatch since_heard_;
     /// The last tick whose hash was sent.
     std::int64_t reported_ = 0;
     std::int64_t told_promised_ = 0;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "harness/net/participant.hpp"
@@ -11,26 +12,17 @@
 namespace retick {
 namespace {
 
-/// A guest that answers but runs no tick gets this many timeouts, as it may be loading a large world.
-constexpr double idle_timeouts_max = 6;
-
-/// Takes as long wherever the two differ.
-bool is_same_token(std::string_view expected, std::string_view given) {
-    std::size_t difference = expected.size() ^ given.size();
-    for (std::size_t index = 0; index < expected.size(); ++index) {
-        difference |= static_cast<unsigned char>(expected[index] ^ (index < given.size() ? given[index] : 0));
-    }
-    return difference == 0;
-}
-
 class Host final : public Participant {
 public:
     Host(const Source& source, int peers, const LockstepOptions& options)
-        : Participant(options, Transport::listen(options.address, options.timeout_s)),
+        : Participant(options, Transport::listen(options.address, options.token, options.timeout_s)),
           scenario_(source.whole_scenario()),
           peers_wanted_(peers),
-          sent_(source.first_tick(), source.first_tick()) {
+          sent_(source.first_tick(), source.first_tick()),
+          expectations_(scenario_),
+          own_world_until_(source.last_tick()) {
         begin(source, 0, std::exchange(scenario_.inputs, {}));
+        expectations_.check(simulation());
         sequencer_ = std::make_unique<Sequencer>(replica());
         changing_status().address.port = transport().port();
         changing_status().peers = 1;
@@ -46,12 +38,26 @@ public:
         announce_leaving();
     }
 
+    const Expectations* expectations() const override { return &expectations_; }
+
+    std::int64_t expectations_skipped() const override {
+        const auto& failures = expectations_.failures();
+        return std::ranges::count_if(scenario_.expectations, [&](const Expectation& each) {
+            const TickRange& ticks = each.ticks;
+            const std::int64_t last = ticks.last - (ticks.last - ticks.first) % ticks.step;
+            return last > std::min(own_world_until_, status().agreed_tick) &&
+                   std::ranges::count(failures, &each, &Expectations::Failure::expectation) == 0;
+        });
+    }
+
 private:
     enum class Stage : std::uint8_t { playing, halted, parting };
 
     void handle(const LinkEvent& event) override {
         if (event.kind == LinkEvent::Kind::opened) {
             strangers_.emplace(event.link, Stopwatch());
+        } else if (event.kind == LinkEvent::Kind::refused) {
+            tell("turned away a peer that " + event.reason);
         } else if (event.kind != LinkEvent::Kind::packet) {
             drop(event.link, {false, event.reason});
         } else if (strangers_.contains(event.link) || seats().contains(event.link)) {
@@ -68,15 +74,12 @@ private:
     }
 
     std::optional<packet::Refusal> objection_to(const packet::Hello& hello) {
-        if (!options().token.empty() && !is_same_token(options().token, hello.token)) {
-            return {{true, "has a wrong token or none; give the host's with --token"}};
-        }
         const auto differing = differing_rules(simulation(), replica().session().source().systems(), hello.rules);
         if (!differing.empty()) {
             return {{true, fmt::format("has other rules or data ({}); use the same version as the host",
                                        retick::join(differing, "; "))}};
         }
-        if (stage_ != Stage::playing || is_leaving_) return {{false, "came when the run was ending"}};
+        if (stage_ != Stage::playing || is_leaving_ || is_at_end()) return {{false, "came when the run was ending"}};
         if (peers() == peers_max) return {{false, fmt::format("came when all {} seats were taken", peers_max)}};
         return std::nullopt;
     }
@@ -88,7 +91,9 @@ private:
         }
         send_ticks();  // so that the others and the newcomer go on from the same tick
         strangers_.erase(link);
-        const std::uint32_t peer = sequencer_->add(link).peer;
+        Seat& seat = sequencer_->add(link);
+        seat.given = hello.given;
+        const std::uint32_t peer = seat.peer;
         send(link, welcome(peer));
         if (status().phase == Phase::running) {
             send(link, packet::Ticks{replica().sealed(), replica().agreed(), replica().unagreed_inputs()});
@@ -123,18 +128,26 @@ private:
         if (stage_ != Stage::playing || status().phase != Phase::running) return false;
         voice().promise(replica().sealed());
         sequencer_->take_own(voice().take());
-        std::ranges::move(sequencer_->seal(std::min(voice().promised(), voice().last_tick())),
-                          std::back_inserter(unsent_));
+        own_world_until_ = std::min(own_world_until_, voice().scripted_until());
+        for (Input& input : sequencer_->seal(std::min(voice().promised(), voice().last_tick()))) {
+            if (input.peer != 0) own_world_until_ = std::min(own_world_until_, input.tick - 1);
+            unsent_.push_back(std::move(input));
+        }
         return true;
     }
 
+    void after_tick() override {
+        if (replica().tick() <= own_world_until_) expectations_.check(simulation());
+    }
+
     void report() override {
-        drop_the_idle();
         if (stage_ == Stage::playing) play();
+        if (stage_ == Stage::halted && is_time_to_send(false)) send_to_all(packet::Pulse{});
         if (stage_ == Stage::halted &&
             std::ranges::all_of(seats(), [](const auto& entry) { return !!entry.second.sums; })) {
             const packet::Verdict verdict = sequencer_->judge(status().desync.tick);
             changing_status().desync = {status().desync.tick, verdict.fields, verdict.peers};
+            settle_all();
             send_to_all(verdict);
             part(Phase::desynced);
         }
@@ -145,21 +158,26 @@ private:
         if (options().leave_tick && !is_leaving_ && voice().promised() >= voice().last_tick()) announce_leaving();
         const std::optional<std::int64_t> differing_tick = sequencer_->compare();
         const bool is_running = status().phase == Phase::running;
-        const bool is_at_end = is_running && replica().agreed() == voice().last_tick();
         if (is_running) see_off_leavers();
         if (differing_tick) {
             stage_ = Stage::halted;
             changing_status().desync.tick = *differing_tick;
             for (Seat& seat : std::views::values(seats())) seat.idle = {};
             send_to_all(packet::Halt{*differing_tick});
-        } else if (is_at_end &&
+        } else if (is_at_end() &&
                    std::ranges::all_of(seats(), [&](const auto& entry) { return is_level(entry.second); })) {
+            settle_all();
             send_ticks();
             part(Phase::finished);
+        } else if (!is_running || is_at_end()) {
+            // To hear that the last tick is agreed ends a guest's run, so that waits for the tally.
+            if (is_time_to_send(false)) send_to_all(packet::Pulse{});
         } else if (is_time_to_send(sent_ != std::pair(replica().sealed(), replica().agreed()))) {
             send_ticks();
         }
     }
+
+    bool is_at_end() { return status().phase == Phase::running && replica().agreed() == voice().last_tick(); }
 
     /// Whether its hashes have been compared as far as they are owed.
     bool is_level(const Seat& seat) {
@@ -172,32 +190,44 @@ private:
              })) {
             const Seat seat = seats().at(link);
             const std::int64_t tick = seat.last_tick.value();
+            settle(seat);
             send(link, packet::Ticks{sent_.first, tick, {}});
             transport().close(link);
-            seats().erase(link);
+            sequencer_->remove(link);
             announce_to_all(seat.peer, tick, "leaves");
         }
     }
 
-    void drop_the_idle() {
+    void check_patience() override {
         for (const auto& [link, since] : std::map(strangers_)) {
-            if (since.seconds() > options().timeout_s) drop(link, {false, "did not say who it is"});
+            if (since.seconds() > patience_s()) drop(link, {false, "did not say who it is"});
         }
         // Only the guests that the others are waiting for are on the clock.
         for (Seat& seat : std::views::values(seats())) {
             const bool owes_hash = seat.reported <= replica().agreed() && seat.reported < replica().sealed();
             const bool owes_inputs = seat.promised <= replica().agreed() && !seat.last_tick;
             if (stage_ == Stage::halted ? seat.sums.has_value() : !owes_hash && !owes_inputs) seat.idle = {};
+            const bool is_busy = seat.idle.seconds() > options().timeout_s;
+            if (is_busy && !std::exchange(seat.was_called_busy, true)) {
+                tell(fmt::format("tick {}: peer {} keeps the others waiting", replica().agreed(), seat.peer));
+            }
         }
-        const double idle_max_s = idle_timeouts_max * options().timeout_s;
+        const double idle_max_s = patience_s();
         for (const LinkId link : links_where([&](const Seat& seat) { return seat.idle.seconds() > idle_max_s; })) {
-            drop(link, {false, "kept the others waiting"});
+            drop(link,
+                 {false,
+                  fmt::format("kept the others waiting for {:.0f} s; if it is only slow, raise the host's --timeout",
+                              idle_max_s)});
         }
     }
 
     void drop(LinkId link, const packet::Refusal& refusal) {
         const bool is_stranger = strangers_.erase(link) > 0;
         if (!is_stranger && !seats().contains(link)) return;
+        if (!is_stranger) {
+            changing_status().dropped.push_back({seats().at(link).peer, replica().sealed(), refusal.reason});
+            settle(seats().at(link));
+        }
         send(link, refusal);
         transport().close(link);
         if (is_stranger) {
@@ -207,6 +237,29 @@ private:
         const std::uint32_t peer = seats().at(link).peer;
         sequencer_->remove(link);
         announce_to_all(peer, replica().sealed(), "is dropped, as it " + refusal.reason);
+    }
+
+    /// Closes a guest's account, and tells all, that guest included.
+    void settle(const Seat& seat) {
+        given_by_peer_[seat.peer] = seat.given;
+        send_tally();
+    }
+
+    void settle_all() {
+        given_by_peer_[0] = voice().given();
+        for (const Seat& seat : std::views::values(seats())) given_by_peer_[seat.peer] = seat.given;
+        send_tally();
+    }
+
+    void send_tally() {
+        // Every sealed tick runs, unless a desync comes first.
+        const std::int64_t tick = stage_ == Stage::halted ? status().desync.tick : replica().sealed();
+        packet::Tally tally{status().dropped};
+        for (const auto& [peer, given] : given_by_peer_) {
+            tally.accounts.push_back({peer, given, replica().inputs_of(peer, tick)});
+        }
+        send_to_all(tally);
+        note(std::move(tally));
     }
 
     void part(Phase ending) {
@@ -263,6 +316,11 @@ private:
     /// The sealed and the agreed tick, as the guests know them.
     std::pair<std::int64_t, std::int64_t> sent_;
     std::vector<Input> unsent_;
+    /// How many inputs each peer whose part is over was given.
+    std::map<std::uint32_t, std::int64_t> given_by_peer_;
+    Expectations expectations_;
+    /// Up to this tick no inputs apply but the scenario's, as far as is sealed.
+    std::int64_t own_world_until_;
 };
 
 }  // namespace

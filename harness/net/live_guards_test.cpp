@@ -53,9 +53,9 @@ protected:
     }
 
     void greet(const Value& rules = rules_of(built_in_systems())) {
-        link = Transport::connect(host->status().address, guard_patience_s);
+        link = Transport::connect(host->status().address, "", guard_patience_s);
         poll_until([&] { return is_open; });
-        say(packet::Hello{"", rules});
+        say(packet::Hello{rules});
     }
 
     void say(const packet::FromGuest& packet) { link->send(0, packet::encode(packet)); }
@@ -118,7 +118,9 @@ TEST_F(LiveGuards, AFloodOfPacketsDropsItsSender) {
 
 TEST_F(LiveGuards, AFloodOfCommandsDropsItsSender) {
     greet();
-    say(packet::Progress{.promised = 1, .inputs = std::vector<Input>(500, {.tick = 1, .command = dig()})});
+    const packet::Progress more{.inputs = std::vector<Input>(5000, {.tick = 1, .command = dig()})};
+    const std::size_t bytes = more.inputs.size() * packet::encoded_bytes(dig());
+    for (std::size_t sent = 0; sent <= packet::unsealed_bytes_max; sent += bytes) say(more);
     expect_refusal_and_a_good_end("too many commands");
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "harness/run/exit_code.hpp"
+#include "harness/run/expectations.hpp"
 #include "harness/run/session.hpp"
 
 namespace retick {
@@ -32,7 +34,7 @@ struct LockstepOptions {
     SessionOptions session;
     /// Where the host listens.
     Address address;
-    /// What the host asks of whoever joins; empty for nothing.
+    /// What the host and each guest prove to each other; empty for nothing.
     std::string token;
     /// 60 ticks a second. Otherwise it runs as fast as the slowest peer allows.
     bool real_time = false;
@@ -42,6 +44,8 @@ struct LockstepOptions {
     std::optional<std::int64_t> leave_tick;
     /// The other end of a link is given up after this much silence.
     double timeout_s = 10;
+    /// The least time for which a peer that answers, but gets no further, is waited for.
+    double busy_s = 60;
     /// The seed of a bot that plays for this peer.
     std::optional<std::uint64_t> bot;
     /// Without one, a replay is kept only on a desync.
@@ -57,6 +61,15 @@ struct Disagreement {
     std::vector<std::string> fields;
     /// Those whose hash is not the most common one. A tie goes to the lowest peer's.
     std::vector<std::uint32_t> peers;
+};
+
+/// A guest that the host went on without.
+struct Drop {
+    std::uint32_t peer = 0;
+    /// The last for which its inputs apply.
+    std::int64_t tick = 0;
+    /// Such as "fell silent".
+    std::string reason;
 };
 
 struct LockstepStatus {
@@ -81,11 +94,16 @@ struct LockstepStatus {
     Path desync_replay;
     /// When `failed`: the host refused this peer, dropped it or went away.
     Problem problem;
+    std::vector<Drop> dropped;
+    /// Once it is over: for each peer that has any, how many of the inputs that it gave were never applied. A guest
+    /// that goes early knows only of those that went before it, and of itself.
+    std::map<std::uint32_t, std::int64_t> inputs_lost;
 
     bool is_over() const { return phase >= Phase::finished; }
 };
 
-/// One peer of a live run. It has no thread of its own: call `poll` at least a few times a second until it is over.
+/// One peer of a live run. Call `poll` until it is over. Between calls a thread keeps its links alive, and does no
+/// more.
 class Lockstep {
 public:
     /// Listens, and makes the source's first state. Tick 1 waits for `peers`, the host included. The source's inputs
@@ -116,6 +134,10 @@ public:
     virtual Session* session() = 0;
     /// For the camera and for notes. Null while `connecting`, and once it is over.
     virtual Recorder* recorder() = 0;
+    /// The scenario's, which the host checks while no other inputs have changed the world. Null for a guest.
+    virtual const Expectations* expectations() const { return nullptr; }
+    /// How many of them neither failed nor were checked to their end.
+    virtual std::int64_t expectations_skipped() const { return 0; }
 };
 
 /// Throws InputError unless a host may listen there: on loopback, or with a token. It opens nothing.

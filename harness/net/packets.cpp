@@ -1,7 +1,5 @@
 #include "harness/net/packets.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -12,6 +10,8 @@ namespace {
 
 constexpr std::uint64_t guest_memory_max = std::uint64_t{32} << 20;
 constexpr std::size_t text_bytes_max = 1000;
+/// So that a sum over all peers cannot overflow.
+constexpr std::uint64_t inputs_given_max = std::uint64_t{1} << 32;
 
 void write(Encoder& out, std::uint32_t number) {
     out.varint(number);
@@ -32,6 +32,18 @@ void write(Encoder& out, const Input& input) {
     out.value(input.command);
 }
 
+void write(Encoder& out, const Drop& drop) {
+    out.varint(drop.peer);
+    out.varint(drop.tick);
+    out.text(drop.reason);
+}
+
+void write(Encoder& out, const Account& account) {
+    out.varint(account.peer);
+    out.varint(account.given);
+    out.varint(account.applied);
+}
+
 template <class Item>
 void write(Encoder& out, const std::vector<Item>& items) {
     out.varint(items.size());
@@ -39,9 +51,8 @@ void write(Encoder& out, const std::vector<Item>& items) {
 }
 
 void write(Encoder& out, const Hello& hello) {
-    out.varint(lockstep_version);
-    out.text(hello.token);
     out.value(hello.rules);
+    out.varint(hello.given);
 }
 
 void write(Encoder& out, const Progress& progress) {
@@ -49,6 +60,7 @@ void write(Encoder& out, const Progress& progress) {
     out.varint(progress.leaving ? 1 : 0);
     write(out, progress.hashes);
     write(out, progress.inputs);
+    out.varint(progress.given);
 }
 
 void write(Encoder& out, const Sums& sums) {
@@ -93,6 +105,13 @@ void write(Encoder& out, const Verdict& verdict) {
     write(out, verdict.peers);
 }
 
+void write(Encoder& out, const Tally& tally) {
+    write(out, tally.dropped);
+    write(out, tally.accounts);
+}
+
+void write(Encoder& /*out*/, const Pulse& /*pulse*/) {}
+
 /// A packet's kind is its place in its variant.
 template <class Packet>
 Bytes with_kind(const Packet& packet) {
@@ -126,19 +145,23 @@ Input read_input(Decoder& in) {
     return {read_tick(in), read_number(in), read_number(in), in.value()};
 }
 
+std::int64_t read_count(Decoder& in) {
+    return static_cast<std::int64_t>(in.varint(inputs_given_max));
+}
+
+Drop read_drop(Decoder& in) {
+    return {read_number(in), read_tick(in), read_text(in)};
+}
+
+Account read_account(Decoder& in) {
+    return {read_number(in), read_count(in), read_count(in)};
+}
+
 template <class Item>
 std::vector<Item> read_list(Decoder& in, Item (*read)(Decoder&)) {
     std::vector<Item> items(in.count(sizeof(Item)));
     for (Item& item : items) item = read(in);
     return items;
-}
-
-Hello read_hello(Decoder& in) {
-    if (const std::uint64_t version = in.varint(); version != lockstep_version) {
-        throw InputError(
-            fmt::format("it has version {} of the protocol, and the host has version {}", version, lockstep_version));
-    }
-    return {in.text(), in.value()};
 }
 
 Welcome read_welcome(Decoder& in, Allowance allowance) {
@@ -156,8 +179,10 @@ Welcome read_welcome(Decoder& in, Allowance allowance) {
 
 FromGuest read_from_guest(Decoder& in) {
     switch (in.varint()) {
-        case 0: return read_hello(in);
-        case 1: return Progress{read_tick(in), read_flag(in), read_list(in, read_hash), read_list(in, read_input)};
+        case 0: return Hello{in.value(), read_count(in)};
+        case 1:
+            return Progress{read_tick(in), read_flag(in), read_list(in, read_hash), read_list(in, read_input),
+                            read_count(in)};
         case 2: return Sums{read_list(in, read_hash)};
         default: throw InputError("its kind is unknown");
     }
@@ -171,6 +196,8 @@ FromHost read_from_host(Decoder& in, Allowance allowance) {
         case 3: return Roster{read_number(in), read_tick(in), read_number(in), read_text(in)};
         case 4: return Halt{read_tick(in)};
         case 5: return Verdict{read_list(in, read_text), read_list(in, read_number)};
+        case 6: return Tally{read_list(in, read_drop), read_list(in, read_account)};
+        case 7: return Pulse{};
         default: throw InputError("its kind is unknown");
     }
 }

@@ -6,24 +6,28 @@
 #include <variant>
 #include <vector>
 
+#include "harness/net/lockstep.hpp"
 #include "harness/replay/codec.hpp"
 #include "harness/run/exit_code.hpp"
 #include "harness/scenario/scenario.hpp"
 
-// What the host of a live run and its guests say to each other. docs/lockstep.md defines the bytes.
+// What the host of a live run and its guests say to each other through a Channel. docs/lockstep.md defines the bytes.
 
 namespace retick::packet {
 
-inline constexpr std::uint64_t lockstep_version = 1;
-/// The most that a guest's commands for one tick may take, encoded.
-inline constexpr std::size_t tick_bytes_max = 4096;
+inline constexpr std::uint64_t lockstep_version = 2;
+/// The most that one command of a guest may take, encoded.
+inline constexpr std::size_t command_bytes_max = std::size_t{64} << 10;
+/// The most that the host holds of one guest's commands until their ticks are sealed: some 200,000 of them.
+inline constexpr std::size_t unsealed_bytes_max = std::size_t{8} << 20;
 inline constexpr std::size_t guest_bytes_max = std::size_t{512} << 10;
 
 /// A guest's first words.
 struct Hello {
-    std::string token;
     /// See `rules_of`.
     Value rules;
+    /// How many inputs its script has.
+    std::int64_t given = 0;
 };
 
 /// From a guest, again and again.
@@ -34,7 +38,10 @@ struct Progress {
     bool leaving = false;
     /// Of the ticks that it has run since it last spoke.
     std::vector<std::uint64_t> hashes;
+    /// They may go beyond `promised`, so that one tick's can fill many packets.
     std::vector<Input> inputs;
+    /// How many inputs it has been given so far, sent or not.
+    std::int64_t given = 0;
 };
 
 /// Answers a Halt: the sum of each field at that tick.
@@ -88,8 +95,25 @@ struct Refusal {
     std::string reason;
 };
 
+/// What became of one peer's inputs.
+struct Account {
+    std::uint32_t peer = 0;
+    std::int64_t given = 0;
+    std::int64_t applied = 0;
+};
+
+/// Follows a drop or a leave, and comes before the packet that ends a guest's run. Each replaces the last.
+struct Tally {
+    std::vector<Drop> dropped;
+    /// Of the peers whose part is over.
+    std::vector<Account> accounts;
+};
+
+/// From a host that has nothing else to say, so that it is not taken to hang.
+struct Pulse {};
+
 using FromGuest = std::variant<Hello, Progress, Sums>;
-using FromHost = std::variant<Refusal, Welcome, Ticks, Roster, Halt, Verdict>;
+using FromHost = std::variant<Refusal, Welcome, Ticks, Roster, Halt, Verdict, Tally, Pulse>;
 
 Bytes encode(const FromGuest& packet);
 Bytes encode(const FromHost& packet);

@@ -8,8 +8,8 @@ namespace retick {
 namespace {
 
 TEST(Packets, TheBytesAreAsDocumented) {
-    const auto bytes = std::to_array<std::uint8_t>({1, 0xac, 2, 1, 1, 7, 0, 0, 0, 0, 0, 0, 0, 0});
-    EXPECT_THAT(packet::encode(packet::Progress{300, true, {7}, {}}),
+    const auto bytes = std::to_array<std::uint8_t>({1, 0xac, 2, 1, 1, 7, 0, 0, 0, 0, 0, 0, 0, 0, 5});
+    EXPECT_THAT(packet::encode(packet::Progress{300, true, {7}, {}, 5}),
                 testing::ElementsAreArray(std::as_bytes(std::span<const std::uint8_t>(bytes))));
 }
 

@@ -18,6 +18,16 @@ SessionOptions without_files(SessionOptions options) {
     return options;
 }
 
+/// An earlier desync's replay may be the only sight of a rare bug.
+Path free_desync_name(std::uint32_t peer) {
+    Path name = fmt::format("desync-peer-{}.rtk", peer);
+    std::error_code unreadable;
+    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name, unreadable)); ++number) {
+        name = fmt::format("desync-peer-{}-{}.rtk", peer, number);
+    }
+    return name;
+}
+
 /// Copies a replay up to a tick, and gives it the state of that tick, which no simulation can be trusted to repeat.
 void copy_until(const Replay& replay, const Snapshot& last, const Path& out) {
     State state(replay.header().fields);
@@ -84,7 +94,14 @@ bool Replica::run_next(bool hurry) {
 
 void Replica::agree(std::int64_t tick) {
     while (agreed() < tick && held_.size() > 1) held_.pop_front();
-    while (!inputs_.empty() && inputs_.front().tick <= agreed()) inputs_.pop_front();
+    for (; !inputs_.empty() && inputs_.front().tick <= agreed(); inputs_.pop_front())
+        ++agreed_inputs_[inputs_.front().peer];
+}
+
+std::int64_t Replica::inputs_of(std::uint32_t peer, std::int64_t tick) const {
+    const auto agreed = agreed_inputs_.find(peer);
+    return (agreed == agreed_inputs_.end() ? 0 : agreed->second) +
+           std::ranges::count_if(inputs_, [&](const Input& input) { return input.peer == peer && input.tick <= tick; });
 }
 
 std::shared_ptr<const FrozenState> Replica::state_at(std::int64_t tick) {
@@ -100,7 +117,7 @@ std::vector<std::uint64_t> Replica::field_sums_at(std::int64_t tick) {
 
 Path Replica::finish_at_desync(std::int64_t tick, std::uint32_t peer) {
     session_.finish_recording();
-    Path out = scratch_ ? Path(fmt::format("desync-peer-{}.rtk", peer)) : replay_path_;
+    Path out = scratch_ ? free_desync_name(peer) : replay_path_;
     copy_until(Replay(replay_path_), held_at(tick).snapshot, out);
     return out;
 }

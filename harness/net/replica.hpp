@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -35,11 +36,15 @@ public:
     /// Forgets the states before a tick.
     void agree(std::int64_t tick);
 
+    /// How many of a peer's inputs apply from the first state up to a tick, from `agreed` to `sealed`.
+    std::int64_t inputs_of(std::uint32_t peer, std::int64_t tick) const;
+
     // These take a tick from `agreed` to `tick`.
     std::uint64_t hash_at(std::int64_t tick) const { return held_at(tick).hash; }
     std::shared_ptr<const FrozenState> state_at(std::int64_t tick);
     std::vector<std::uint64_t> field_sums_at(std::int64_t tick);
-    /// Completes the replay so that it ends with the state of that tick. Returns where it is.
+    /// Completes the replay so that it ends with the state of that tick. Returns where it is. A name of our choosing
+    /// is one that no file has.
     Path finish_at_desync(std::int64_t tick, std::uint32_t peer);
 
 private:
@@ -62,6 +67,8 @@ private:
     std::deque<Held> held_;
     std::int64_t sealed_;
     std::deque<Input> inputs_;
+    /// By peer, how many came before those.
+    std::map<std::uint32_t, std::int64_t> agreed_inputs_;
     Stopwatch clock_;
     double next_tick_s_ = 0;
 };

@@ -19,7 +19,7 @@ void Sequencer::remove(LinkId link) {
     seats_.erase(link);
 }
 
-void Sequencer::check(const Seat& seat, packet::Progress& progress) {
+std::size_t Sequencer::check(const Seat& seat, packet::Progress& progress) {
     const std::int64_t reported = seat.reported + std::ssize(progress.hashes);
     if (reported > replica_->sealed()) throw InputError("it has hashes of ticks that nobody can have run");
     if (progress.promised < std::max(seat.promised, reported) ||
@@ -27,23 +27,27 @@ void Sequencer::check(const Seat& seat, packet::Progress& progress) {
         progress.promised > replica_->sealed() + ticks_in_flight_max) {
         throw InputError("its ticks are out of range");
     }
-    std::int64_t tick = seat.promised + 1;
-    std::size_t tick_bytes = 0;
+    std::int64_t earliest = std::max(seat.promised + 1, seat.input_tick);
+    const std::int64_t latest = seat.last_tick.value_or(replica_->sealed() + ticks_in_flight_max);
+    std::size_t bytes = 0;
     for (Input& input : progress.inputs) {
-        if (input.tick < tick || input.tick > progress.promised) throw InputError("its inputs are out of order");
-        if (std::exchange(tick, input.tick) != input.tick) tick_bytes = 0;
+        if (input.tick < earliest || input.tick > latest) throw InputError("its inputs are out of order");
+        earliest = input.tick;
         input.command = replica_->session().simulation().check_command(input.command);
-        tick_bytes += packet::encoded_bytes(input.command);
-        if (tick_bytes > packet::tick_bytes_max) throw InputError("it has too many commands for one tick");
+        bytes += packet::encoded_bytes(input.command);
     }
+    if (seat.unsealed_bytes + bytes > packet::unsealed_bytes_max) throw InputError("it has too many commands waiting");
+    return bytes;
 }
 
 void Sequencer::take(Seat& seat, packet::Progress progress) {
-    check(seat, progress);
+    seat.unsealed_bytes += check(seat, progress);
     for (Input& input : progress.inputs) {
+        seat.input_tick = input.tick;
         const std::int64_t tick = std::max(input.tick, replica_->sealed() + 1);
         unsealed_.push_back({tick, seat.peer, seat.sequence++, std::move(input.command)});
     }
+    seat.given = std::max({seat.given, progress.given, std::int64_t{seat.sequence}});
     if (!progress.hashes.empty()) seat.idle = {};
     seat.hashes.insert(seat.hashes.end(), progress.hashes.begin(), progress.hashes.end());
     seat.reported += std::ssize(progress.hashes);
@@ -68,6 +72,11 @@ std::vector<Input> Sequencer::seal(std::int64_t own_promised) {
     // The order in which they arrived has no say.
     std::ranges::sort(inputs, {},
                       [](const Input& input) { return std::tuple(input.tick, input.peer, input.sequence); });
+    for (Seat& seat : std::views::values(seats_)) {
+        for (const Input& input : inputs) {
+            if (input.peer == seat.peer) seat.unsealed_bytes -= packet::encoded_bytes(input.command);
+        }
+    }
     replica_->seal(tick, inputs);
     return inputs;
 }

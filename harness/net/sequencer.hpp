@@ -24,9 +24,16 @@ struct Seat {
     std::int64_t reported = 0;
     /// Up to `reported`, those that are yet to be compared.
     std::deque<std::uint64_t> hashes;
+    /// How many inputs have come, and the tick of the last.
     std::uint32_t sequence = 0;
+    std::int64_t input_tick = 0;
+    /// How many it has been given, whether they have come or not.
+    std::int64_t given = 0;
+    /// Of its commands, encoded.
+    std::size_t unsealed_bytes = 0;
     /// For how long it has owed the host something and given nothing.
     Stopwatch idle;
+    bool was_called_busy = false;
     /// Its answer to a halt.
     std::optional<std::vector<std::uint64_t>> sums;
 
@@ -56,7 +63,8 @@ public:
     packet::Verdict judge(std::int64_t tick);
 
 private:
-    void check(const Seat& seat, packet::Progress& progress);
+    /// Returns the bytes of its commands.
+    std::size_t check(const Seat& seat, packet::Progress& progress);
 
     Replica* replica_;
     std::map<LinkId, Seat> seats_;

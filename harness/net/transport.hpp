@@ -13,23 +13,34 @@ namespace retick {
 using LinkId = std::uint64_t;
 
 struct LinkEvent {
-    /// After `lost` a link is gone. After `abused` it brings nothing more, but can carry last words until it is closed.
-    enum class Kind : std::uint8_t { opened, packet, abused, lost };
+    enum class Kind : std::uint8_t {
+        /// The other end has proved the token.
+        opened,
+        packet,
+        /// The link brings nothing more, but can carry last words until it is closed.
+        abused,
+        // After each of these the link is gone.
+        /// The handshake failed, so it never opened.
+        refused,
+        /// The other end gave this one up for its silence.
+        abandoned,
+        lost,
+    };
 
     Kind kind = Kind::packet;
     LinkId link = 0;
     Bytes bytes;
-    /// For `abused` and `lost`, such as "fell silent".
+    /// What the other end did, from `abused` on, such as "fell silent".
     std::string reason;
 };
 
-/// Carries packets whole and in order over links that may lose and shuffle datagrams. It bounds their size and, where
-/// it listens, their rate.
+/// Carries packets whole, in order and encrypted over links that may lose and shuffle datagrams. It bounds their size
+/// and, where it listens, their rate. A thread of its own keeps the links alive while the caller is busy.
 class Transport {
 public:
     /// Both throw InputError for a bad address, and EnvironmentError.
-    static std::unique_ptr<Transport> listen(const Address& address, double timeout_s);
-    static std::unique_ptr<Transport> connect(const Address& address, double timeout_s);
+    static std::unique_ptr<Transport> listen(const Address& address, const std::string& token, double timeout_s);
+    static std::unique_ptr<Transport> connect(const Address& address, const std::string& token, double timeout_s);
 
     Transport() = default;
     Transport(const Transport&) = delete;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "harness/net/lockstep.hpp"
@@ -23,7 +24,13 @@ public:
     void promise(std::int64_t sealed);
     /// The inputs that were promised since the last call.
     std::vector<Input> take();
+    /// A guest calls it with all that the host seals, which makes room for more of its own.
+    void confirm(std::span<const Input> sealed);
 
+    /// How many inputs it has been given so far. All of the script's count, even those that can never apply.
+    std::int64_t given() const { return given_; }
+    /// The tick before the first with a command of the player or the bot.
+    std::int64_t scripted_until() const { return scripted_until_; }
     std::int64_t delay_ticks() const { return delay_ticks_; }
     std::int64_t promised() const { return promised_; }
     std::int64_t last_tick() const { return last_tick_; }
@@ -33,6 +40,8 @@ public:
 
 private:
     Value checked(const Value& command);
+    /// Queues a command from outside the script, for that tick or a later one.
+    void improvise(Value command, std::int64_t tick);
     void fill_next_tick();
 
     Simulation* simulation_;
@@ -40,13 +49,17 @@ private:
     std::int64_t delay_ticks_;
     std::int64_t promised_;
     std::int64_t last_tick_;
+    std::int64_t given_;
+    std::int64_t scripted_until_ = ticks_max;
     std::deque<Input> script_;
     std::deque<Value> due_;
     std::optional<Random> bot_;
     RandomCommands random_commands_;
     std::uint32_t sequence_ = 0;
     std::vector<Input> untaken_;
-    std::size_t untaken_bytes_ = 0;
+    /// For a guest, the size of each command that it has promised and not yet seen sealed, and their sum.
+    std::deque<std::size_t> unsealed_;
+    std::size_t unsealed_bytes_ = 0;
 };
 
 }  // namespace retick

@@ -30,7 +30,8 @@ sockaddr_in loopback(std::uint16_t port) {
 
 }  // namespace
 
-Relay::Relay(std::uint16_t host_port, Weather weather) : socket_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
+Relay::Relay(std::uint16_t host_port, Weather weather, Tap tap)
+    : socket_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)), tap_(std::move(tap)) {
     sockaddr_in address = loopback(0);
     socklen_t size = sizeof address;
     auto* const generic = reinterpret_cast<sockaddr*>(&address);
@@ -74,6 +75,7 @@ void Relay::run(std::uint16_t host_port, Weather weather) {
         const bool is_from_host = ntohs(from.sin_port) == host_port;
         if (!is_from_host) guest_port = ntohs(from.sin_port);
         (is_from_host ? counts_.bytes_to_guest : counts_.bytes_to_host) += size + udp_and_ip_header_bytes;
+        if (tap_) tap_(is_from_host, bytes);
 
         const Random dice = Random(weather.seed, "relay").with(number);
         if (dice.below(100) < weather.loss_percent) {

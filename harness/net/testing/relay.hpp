@@ -2,7 +2,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <thread>
+
+#include "sim/engine/data/assets.hpp"
 
 namespace retick {
 
@@ -23,7 +26,10 @@ public:
         std::atomic<std::int64_t> overtaken;
     };
 
-    Relay(std::uint16_t host_port, Weather weather);
+    /// Sees each datagram on the relay's thread, and may change it.
+    using Tap = std::function<void(bool is_from_host, Bytes& datagram)>;
+
+    Relay(std::uint16_t host_port, Weather weather, Tap tap = {});
     Relay(const Relay&) = delete;
     Relay& operator=(const Relay&) = delete;
     ~Relay();
@@ -36,6 +42,7 @@ private:
     void run(std::uint16_t host_port, Weather weather);
 
     int socket_;
+    Tap tap_;
     std::uint16_t port_ = 0;
     Counts counts_;
     std::atomic<bool> stopping_;
