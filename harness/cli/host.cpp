@@ -7,8 +7,8 @@ namespace {
 Outcome run_host(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const LockstepOptions options = headless(host_options(invocation), arguments);
-    const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems,
-                                       {arguments.texts("--set"), arguments.integer("--ticks", 0, ticks_max)});
+    const Source source = open_for_lockstep(invocation, *arguments.text("SOURCE"),
+                                            {arguments.texts("--set"), arguments.integer("--ticks", 0, ticks_max)});
     return run_headless(invocation, *Lockstep::host(source, peers_wanted(arguments), options));
 }
 

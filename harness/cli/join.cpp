@@ -9,8 +9,7 @@ Outcome run_join(const Invocation& invocation) {
     LockstepOptions options = headless(join_options(invocation, *arguments.text("HOST:PORT")), arguments);
     options.leave_tick = arguments.integer("--ticks", 0, ticks_max);
     std::optional<Scenario> script;
-    if (const auto path = arguments.text("--inputs"))
-        script = Source::open(*path, *invocation.systems).whole_scenario();
+    if (const auto path = arguments.text("--inputs")) script = open_for_lockstep(invocation, *path).whole_scenario();
     return run_headless(invocation, *Lockstep::join(*invocation.systems, options, std::move(script)));
 }
 

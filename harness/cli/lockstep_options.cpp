@@ -1,13 +1,13 @@
 #include "harness/cli/lockstep_options.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <limits>
 
-#include "harness/io/quoting.hpp"
+#include "harness/cli/lockstep_outcome.hpp"
 
 namespace retick {
 namespace {
@@ -75,38 +75,25 @@ LockstepOptions join_options(const Invocation& invocation, std::string_view addr
     return options_of(invocation, Address::parse(address));
 }
 
-Outcome lockstep_outcome(const Console& console, Lockstep& lockstep) {
-    const LockstepStatus& status = lockstep.status();
-    if (status.phase == LockstepStatus::Phase::failed) {
-        if (status.problem.exit_code == ExitCode::bad_input) throw InputError(status.problem.message);
-        throw EnvironmentError(status.problem.message);
+void hide_token(int argc, const char* const* argv) {
+    // Only the words that the process was started with are on show, and only those are sure to be writable.
+    if (argc == 0 || argv[0] != program_invocation_name) return;
+    constexpr std::string_view joined = "--token=";
+    for (int index = 1; index < argc; ++index) {
+        const std::string_view word = argv[index];
+        const bool is_value = std::string_view(argv[index - 1]) == "--token";
+        if (!is_value && !word.starts_with(joined)) continue;
+        const std::string_view token = word.substr(is_value ? 0 : joined.size());
+        std::fill_n(const_cast<char*>(token.data()), token.size(), '*');
     }
-    Session& session = *lockstep.session();
-    const std::string& name = session.source().scenario().name;
-    Json json = Json::object(
-        {{"name", name},
-         {"peer", status.peer},
-         {"first_tick", session.source().first_tick()},
-         {"ticks", status.agreed_tick},
-         {"final_hash", Json()},
-         {"desync", Json()},
-         {"traffic", Json::object({{"bytes_sent", status.bytes_sent}, {"bytes_received", status.bytes_received}})}});
-    if (status.phase == LockstepStatus::Phase::desynced) {
-        const Disagreement& desync = status.desync;
-        const std::string replay = status.desync_replay.string();
-        console.fail(fmt::format("{} {}  {}\n     replay  {}\n     cells   retick diff {} ANOTHER-PEERS.rtk",
-                                 console.painted("FAIL", Console::Colour::red), name, describe(desync), replay,
-                                 shell_word(replay)));
-        json.set("ticks", desync.tick);
-        json.set("desync",
-                 Json::object(
-                     {{"tick", desync.tick}, {"fields", desync.fields}, {"peers", desync.peers}, {"replay", replay}}));
-        return {json, ExitCode::failure};
+}
+
+Source open_for_lockstep(const Invocation& invocation, const Path& path, const Overrides& overrides) {
+    Source source = Source::open(path, *invocation.systems, overrides);
+    if (source.replay() != nullptr && !source.replay()->complete()) {
+        invocation.console.warn(incomplete_notice(*source.replay()), source.scenario().origin);
     }
-    const std::string hash = hex(session.simulation().hash().sums().hash);
-    console.say(fmt::format("{}  tick {}, hash {}, as peer {}", name, status.agreed_tick, hash, status.peer));
-    json.set("final_hash", hash);
-    return {json};
+    return source;
 }
 
 std::vector<CliOption> with_headless_options(std::vector<CliOption> own) {

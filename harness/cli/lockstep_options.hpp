@@ -18,7 +18,7 @@ inline constexpr std::array hosting_options{
 
 /// For whatever can host or join.
 inline constexpr std::array peer_options{
-    CliOption{"--token", "TEXT", "What the host asks of whoever joins (default: $RETICK_TOKEN)"},
+    CliOption{"--token", "TEXT", "The secret that all peers prove, and encrypt with (default: $RETICK_TOKEN)"},
     CliOption{"--delay", "TICKS", "How long this peer's commands take to apply (default: 10 in real time, else 600)"},
     CliOption{"--timeout", "SECONDS", "Give up a link that is silent for so long (default: 10)"},
 };
@@ -30,8 +30,10 @@ int peers_wanted(const Arguments& arguments);
 /// Like `host_options`, for joining `HOST:PORT`.
 LockstepOptions join_options(const Invocation& invocation, std::string_view address);
 
-/// Prints how a run that is over has ended. Throws for one that failed.
-Outcome lockstep_outcome(const Console& console, Lockstep& lockstep);
+/// Blots the value of `--token` out of the arguments, which every user of the machine can read. Copy them first.
+void hide_token(int argc, const char* const* argv);
+/// Warns of a replay that has lost its last inputs.
+Source open_for_lockstep(const Invocation& invocation, const Path& path, const Overrides& overrides = {});
 
 /// The options of a command without a window: its own, then all that such commands share.
 std::vector<CliOption> with_headless_options(std::vector<CliOption> own);

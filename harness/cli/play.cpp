@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/lockstep_options.hpp"
+#include "harness/cli/lockstep_outcome.hpp"
 #include "harness/viewer/shared_game.hpp"
 #include "harness/viewer/solo_game.hpp"
 #include "harness/viewer/window.hpp"

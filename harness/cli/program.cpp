@@ -11,6 +11,7 @@
 #include <new>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/lockstep_options.hpp"
 #include "harness/cli/parser.hpp"
 #include "harness/io/draft.hpp"
 #include "harness/io/guard.hpp"
@@ -147,6 +148,7 @@ int run_program(int argc, const char* const* argv, const SystemList& own_systems
     SystemList systems = built_in_systems();
     systems.insert(systems.end(), own_systems.begin(), own_systems.end());
     const std::vector<std::string> words(argv + 1, argv + argc);
+    hide_token(argc, argv);
     // Looked for by hand, so that a line which does not parse still gets its error as JSON.
     const Console console{.json = std::ranges::count(words, "--json") > 0};
     report_uncaught_problems(console.json);
