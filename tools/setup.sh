@@ -28,9 +28,16 @@ missing_among() {
     done
 }
 
-# install_packages GROUP... installs what is missing of those groups.
+# offered_among PACKAGE... prints those that apt's lists have.
+offered_among() {
+    { apt-cache show --no-all-versions "$@" 2>/dev/null || true; } | awk '$1 == "Package:" { print $2 }'
+}
+
+# install_packages GROUP... installs what is missing of those groups. It lists what this system's apt does not offer,
+# and goes on, as that may have been installed some other way.
 install_packages() {
-    local needed missing apt_get=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local needed missing offered absent is_updated=true listed=$root/build/.not-in-apt
+    local apt_get=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     mapfile -t needed < <(packages_in "$@")
     if ! has_command apt-get || ! has_command dpkg-query; then
         # We cannot tell what is installed, so we say it until a build has shown that all is there.
@@ -41,6 +48,7 @@ install_packages() {
     fi
     mapfile -t missing < <(missing_among "${needed[@]}")
     ((${#missing[@]})) || return 0
+    if [[ -x $root/build/retick && $* == build ]] && grep -qsxF "${missing[*]}" "$listed"; then return; fi
 
     echo "retick: installing ${missing[*]}"
     if (($(id -u) != 0)); then
@@ -48,8 +56,19 @@ install_packages() {
         apt_get=(sudo "${apt_get[@]}")
     fi
     # One unreachable source fails the update, yet the others may well have all that we need.
-    "${apt_get[@]}" update || echo "retick: apt-get update failed; trying the package lists at hand"
-    "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}" || fail "could not install ${missing[*]}"
+    "${apt_get[@]}" update || is_updated=false
+    $is_updated || echo "retick: apt-get update failed; trying the package lists at hand"
+    if "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}"; then return; fi
+
+    mapfile -t offered < <(offered_among "${missing[@]}")
+    mapfile -t absent < <(printf '%s\n' "${missing[@]}" | grep -vxFf <(printf '%s\n' "${offered[@]}"))
+    if ! $is_updated || ((${#absent[@]} == 0)); then fail "could not install ${missing[*]}"; fi
+    if ((${#offered[@]})); then
+        "${apt_get[@]}" install -y --no-install-recommends "${offered[@]}" || fail "could not install ${offered[*]}"
+    fi
+    echo "retick: this system's apt lacks some packages (Ubuntu has many in its universe component)." \
+        "It needs its own equivalents of these Debian packages: ${absent[*]}"
+    if [[ $* == build ]]; then mkdir -p "$root/build" && echo "${absent[*]}" >"$listed"; fi
 } >&2 </dev/null
 
 # build_folder PRESET prints the folder that CMakePresets.json gives that preset.

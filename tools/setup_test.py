@@ -11,8 +11,10 @@ REAL_TOOLS = "awk bash cat cmake dirname env flock grep mkdir ninja readlink sed
 MOCKS = {
     "id": 'echo "${USER_ID:-0}"',
     "sudo": 'echo sudo >>"$HOME/calls"; exec "$@"',
-    "dpkg-query": 'for name in "${@:3}"; do [[ $name == "${MISSING:-}" ]] || echo "$name installed"; done',
-    "apt-get": 'cat; echo "apt-get $*"; echo "${*: -1}" >>"$HOME/calls"; exit "${APT_STATUS:-0}"',
+    "dpkg-query": 'for name in "${@:3}"; do [[ " ${MISSING:-} " == *" $name "* ]] || echo "$name installed"; done',
+    "apt-get": 'cat; echo "apt-get $*"; echo "${*: -1}" >>"$HOME/calls"\n'
+               '[[ " $* " != *" ${NOT_IN_APT:-none} "* ]] || exit 100; exit "${APT_STATUS:-0}"',
+    "apt-cache": 'for name in "${@:3}"; do [[ $name == "${NOT_IN_APT:-}" ]] || echo "Package: $name"; done',
 }
 PROJECT = """cmake_minimum_required(VERSION 3.25)
 project(stand_in NONE)
@@ -84,6 +86,15 @@ class Launcher(unittest.TestCase):
     def test_a_failed_install_stops_it(self) -> None:
         result = self.launch(MISSING="mold", APT_STATUS="100")
         self.assertEqual((result.returncode, result.stdout), (3, ""))
+
+    def test_it_installs_what_apt_has_and_lists_the_rest(self) -> None:
+        first = self.launch(MISSING="mold glslc", NOT_IN_APT="glslc")
+        self.assertEqual((first.returncode, self.calls()), (0, ["update", "glslc", "mold"]))
+        self.assertIn("these Debian packages: glslc\n", first.stderr)
+        self.assertEqual(self.launch(MISSING="glslc", NOT_IN_APT="glslc").stderr, "")
+
+    def test_lists_that_could_not_be_updated_excuse_no_package(self) -> None:
+        self.assertEqual(self.launch(MISSING="glslc", NOT_IN_APT="glslc", APT_STATUS="100").returncode, 3)
 
     def test_without_apt_it_lists_what_is_needed_and_goes_on(self) -> None:
         (self.path / "apt-get").unlink()
