@@ -1,5 +1,6 @@
 #include "sim/systems/bodies/blast.hpp"
 
+#include "sim/space/hand_overs.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/stress.hpp"
 
@@ -43,17 +44,16 @@ void throw_debris(const Store& store, const Blast& blast) {
 /// The broken voxels of this tick's craters, which leave the terrain together.
 struct Crater {
     std::map<Int3, Piece> pieces;
-    std::vector<terrain::Patch> patches;
     Charges charges;
 };
 
 void dig_crater(const Store& store, const Blast& blast, Crater& crater) {
     const Rules& rules = store.rules;
-    const Solids solids(store.tick);
+    const Ground ground(store.tick);
     const auto colours = store.tick.read(terrain::colour);
     const Real gain = rules.stress_per_impulse * blast_sharpness;
     reach_of(blast).clipped(rules.world.bounds()).for_each([&](Int3 voxel) {
-        const MaterialId material = solids.material(voxel);
+        const MaterialId material = ground.material(voxel);
         const Substance& substance = rules[material];
         if (material == air || (!rules.craters && substance.power == zero)) return;
         const Vector position = Vector::centre_of(voxel);
@@ -68,7 +68,6 @@ void dig_crater(const Store& store, const Blast& blast, Crater& crater) {
                           .material = material,
                           .settles = rules.settling != Settling::none};
         if (!crater.pieces.emplace(voxel, piece).second) return;
-        crater.patches.push_back({{voxel, voxel}, {}});
         if (substance.power > zero) crater.charges.add(position, substance, one);
     });
 }
@@ -111,16 +110,17 @@ void blast_surroundings(const Store& store, std::span<const Blast> blasts) {
         throw_debris(store, blast);
         dig_crater(store, blast, crater);
     }
-    if (crater.patches.empty()) return;
+    if (crater.pieces.empty()) return;
     std::vector<Piece> pieces;
+    terrain::Excavation excavation;
     for (const auto& [voxel, piece] : crater.pieces) {
+        excavation.voxels.push_back(voxel);
         if (store.rules[piece.material].power == zero) pieces.push_back(piece);
     }
-    store.tick.book(exchanged, std::ssize(crater.pieces) * matter_of(world_grade));
     store.tick.book(detonated, (std::ssize(pieces) - std::ssize(crater.pieces)) * matter_of(world_grade));
     add_debris(store, pieces);
     crater.charges.light(store);
-    store.tick.send(terrain::Edit{terrain::Cause::impact, std::move(crater.patches)});
+    store.tick.hand_over(exchanged, std::move(excavation));
 }
 
 void Charges::add(const Vector& position, const Substance& substance, Real volume) {

@@ -9,9 +9,20 @@
 #include "sim/systems/bodies/probes.hpp"
 #include "sim/systems/bodies/separate.hpp"
 
-namespace retick {
+namespace retick::bodies {
+namespace {
 
-using namespace bodies;
+class Bodies final : public System {
+public:
+    static constexpr SystemInfo info{.name = "bodies",
+                                     .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
+                                     .rules_version = 3,
+                                     .phase = Phase::motion};
+
+    explicit Bodies(Setup& setup);
+
+    void step(Tick& tick) const override;
+};
 
 Bodies::Bodies(Setup& setup) {
     setup.shared<Rules>();
@@ -26,7 +37,8 @@ Bodies::Bodies(Setup& setup) {
     setup.owns(dust_heaps, "For each material, the matter of debris that is no longer moved or drawn");
     setup.owns(tally, "How much has broken and exploded");
     setup.books(placed, "bodies", "Matter that commands made into bodies, less what they deleted, in 1/80621568 voxel");
-    setup.books(exchanged, "bodies", "Matter that came from the terrain, less what returned to it");
+    setup.books(exchanged, "bodies", "Matter that came from the terrain, less what returned to it",
+                matter_of(world_grade));
     setup.books(detonated, "bodies", "Explosive that went off; never positive");
     declare_making(setup);
     declare_handling(setup);
@@ -54,4 +66,10 @@ void Bodies::step(Tick& tick) const {
     if (blasts.empty()) settle(store);
 }
 
-}  // namespace retick
+}  // namespace
+
+SystemType system() {
+    return system_type<Bodies>();
+}
+
+}  // namespace retick::bodies

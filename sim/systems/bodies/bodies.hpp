@@ -1,20 +1,15 @@
 #pragma once
 
+// All that other systems and presenters may use of `bodies`.
+
 #include "sim/engine/schedule/system.hpp"
+#include "sim/systems/bodies/fields.hpp"
+#include "sim/systems/bodies/predictor.hpp"
+#include "sim/systems/bodies/shape.hpp"
 
-namespace retick {
+namespace retick::bodies {
 
-/// Rigid bodies of voxels that collide, bear loads and break.
-class Bodies final : public System {
-public:
-    static constexpr SystemInfo info{.name = "bodies",
-                                     .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
-                                     .rules_version = 3,
-                                     .phase = Phase::motion};
+/// Rigid bodies of voxels that collide, bear loads and break: see docs/bodies.md.
+SystemType system();
 
-    explicit Bodies(Setup& setup);
-
-    void step(Tick& tick) const override;
-};
-
-}  // namespace retick
+}  // namespace retick::bodies

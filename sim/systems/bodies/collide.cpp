@@ -18,7 +18,7 @@ constexpr std::size_t bodies_per_task = 32;
 /// Whether a touch lies on a face of a slab that another slab of the same thing covers. Such a contact would trip
 /// whatever slides over the seam. `points` are from the slab's centre.
 template <class IsFilled>
-bool is_hidden(const Slab& slab, Real per_side, const Vector& outward, std::span<const Vector> points,
+bool is_hidden(const CollisionBox& slab, Real per_side, const Vector& outward, std::span<const Vector> points,
                IsFilled is_filled) {
     Vector middle;
     for (const Vector& point : points) middle += point;
@@ -43,7 +43,7 @@ bool is_hidden(const Slab& slab, Real per_side, const Vector& outward, std::span
     });
 }
 
-bool is_hidden_in(const Shape& shape, const Rules& rules, const Slab& slab, const Vector& outward,
+bool is_hidden_in(const Shape& shape, const Rules& rules, const CollisionBox& slab, const Vector& outward,
                   std::span<const Vector> points) {
     return is_hidden(slab, shape.per_side, outward, points, [&](Int3 at) {
         const std::int32_t cell = shape.find(at);
@@ -53,16 +53,16 @@ bool is_hidden_in(const Shape& shape, const Rules& rules, const Slab& slab, cons
 
 /// Memory that serves one pair after another, so that it need not be cleared for each.
 struct Scratch {
-    std::vector<const Slab*> slabs;
+    std::vector<const CollisionBox*> slabs;
     Touch touch;
 };
 
 /// Finds the manifolds between one body and one other, or the world.
 class Collider {
 public:
-    Collider(const Rules& rules, const Solids& solids, const Stage& stage, Slot first, Slot second)
+    Collider(const Rules& rules, const Ground& ground, const Stage& stage, Slot first, Slot second)
         : rules_(rules),
-          solids_(solids),
+          ground_(ground),
           first_(stage.movers[first]),
           second_(stage.movers[second]),
           second_slot_(second),
@@ -72,23 +72,23 @@ public:
           origin_(second_.to_local * (first_.body.position - second_.body.position)) {}
 
     void collide_bodies(Scratch& scratch, std::vector<Manifold>& manifolds) const {
-        const std::vector<Slab>& all = second_.shape->slabs;
+        const std::vector<CollisionBox>& all = second_.shape->slabs;
         if (all.size() == 1) return collide(std::array{all.data()}, scratch.touch, manifolds);
         scratch.slabs.clear();
         const Vector middle = origin_ + encounter_.to_second * first_.shape->middle;
         const Vector extent = encounter_.extent_in_second * first_.shape->half;
-        for (const Slab& slab : all) {
+        for (const CollisionBox& slab : all) {
             if (may_reach(middle, extent, slab)) scratch.slabs.push_back(&slab);
         }
         collide(scratch.slabs, scratch.touch, manifolds);
     }
 
-    void collide(std::span<const Slab* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
+    void collide(std::span<const CollisionBox* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
         if (others.empty()) return;
-        for (const Slab& slab : first_.shape->slabs) {
+        for (const CollisionBox& slab : first_.shape->slabs) {
             const Vector centre = slab.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * slab.centre;
             const Vector extent = encounter_.extent_in_second * slab.half;
-            for (const Slab* other : others) {
+            for (const CollisionBox* other : others) {
                 const Vector offset = centre - other->centre;
                 if (may_reach(centre, extent, *other) &&
                     touch_boxes(encounter_, offset, slab.half, other->half, touch) && keep_closing(*other, touch) &&
@@ -100,12 +100,12 @@ public:
     }
 
 private:
-    bool may_reach(const Vector& centre, const Vector& extent, const Slab& slab) const {
+    bool may_reach(const Vector& centre, const Vector& extent, const CollisionBox& slab) const {
         return may_meet(centre - slab.centre, extent + slab.half, encounter_.travel_in_second, encounter_.margin);
     }
 
     /// The margin allows for spin in any direction. This drops the points that their real spin does not bring close.
-    bool keep_closing(const Slab& other, Touch& touch) const {
+    bool keep_closing(const CollisionBox& other, Touch& touch) const {
         const Real near = margin_least * 2 + encounter_.margin / 8;
         if (std::ranges::max(std::span(touch.gaps).first(touch.count)) <= near) return true;
         const Vector first_spin = second_.to_local * first_.body.spin;
@@ -121,15 +121,15 @@ private:
         return touch.count > 0;
     }
 
-    bool is_hidden_in_second(const Slab& slab, const Touch& touch) const {
+    bool is_hidden_in_second(const CollisionBox& slab, const Touch& touch) const {
         const std::span<const Vector> points = std::span(touch.points).first(touch.count);
         if (second_.shape)
             return second_.shape->slabs.size() > 1 && is_hidden_in(*second_.shape, rules_, slab, touch.normal, points);
         return slab.material != air &&
-               is_hidden(slab, one, touch.normal, points, [&](Int3 at) { return solids_.blocks(at); });
+               is_hidden(slab, one, touch.normal, points, [&](Int3 at) { return !ground_.is_open(at); });
     }
 
-    bool is_hidden_in_first(const Slab& slab, const Vector& offset, const Touch& touch) const {
+    bool is_hidden_in_first(const CollisionBox& slab, const Vector& offset, const Touch& touch) const {
         if (first_.shape->slabs.size() == 1) return false;
         std::array<Vector, contact_points_max> points;
         for (int point = 0; point < touch.count; ++point) {
@@ -139,7 +139,7 @@ private:
                             std::span(points).first(touch.count));
     }
 
-    void describe(const Slab& slab, const Slab& other, const Touch& touch, Manifold& manifold) const {
+    void describe(const CollisionBox& slab, const CollisionBox& other, const Touch& touch, Manifold& manifold) const {
         const Vector between = origin_ + touch.lead;
         manifold.other = second_slot_;
         manifold.count = touch.count;
@@ -159,7 +159,7 @@ private:
     }
 
     const Rules& rules_;
-    const Solids& solids_;
+    const Ground& ground_;
     const Mover& first_;
     const Mover& second_;
     Slot second_slot_;
@@ -182,7 +182,7 @@ void inherit(const Contact& old, Manifold& manifold) {
     }
 }
 
-void warm_up(Mover& mover) {
+void match_contacts(Mover& mover) {
     // Contacts come in much the same order each time, so each search starts where the last one ended.
     std::size_t next = 0;
     for (Manifold& manifold : mover.manifolds) {
@@ -240,7 +240,7 @@ void sweep(Stage& stage) {
 
 bool find_partners(const Store& store, Stage& stage) {
     sweep(stage);
-    const Solids solids(store.tick);
+    const Ground ground(store.tick);
     const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0; };
     std::vector<Slot> disturbed;
     for (const Link& link : stage.links) {
@@ -255,7 +255,7 @@ bool find_partners(const Store& store, Stage& stage) {
         for (const Slot partner : stage.movers[slot].partners) {
             if (!sleeps(partner)) continue;
             manifolds.clear();
-            Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, manifolds);
+            Collider(store.rules, ground, stage, slot, partner).collide_bodies(scratch, manifolds);
             if (!manifolds.empty()) disturbed.push_back(partner);
         }
     }
@@ -264,9 +264,9 @@ bool find_partners(const Store& store, Stage& stage) {
 }
 
 void find_manifolds(const Store& store, Stage& stage) {
-    const Solids solids(store.tick);
+    const Ground ground(store.tick);
     for (const Mover& mover : stage.movers) {
-        if (mover.moves()) stage.ground.prepare(store.tick, mover.searched);
+        if (mover.moves()) stage.terrain_boxes.prepare(store.tick, mover.searched);
     }
     store.tick.parallel_for(
         divide_up(stage.movers.size(), bodies_per_task),
@@ -277,14 +277,14 @@ void find_manifolds(const Store& store, Stage& stage) {
                 Mover& mover = stage.movers[slot];
                 mover.manifolds.clear();
                 if (!mover.moves()) continue;
-                stage.ground.gather(mover.searched, scratch.slabs);
+                stage.terrain_boxes.gather(mover.searched, scratch.slabs);
                 if (!scratch.slabs.empty())
-                    Collider(store.rules, solids, stage, slot, world_slot)
+                    Collider(store.rules, ground, stage, slot, world_slot)
                         .collide(scratch.slabs, scratch.touch, mover.manifolds);
                 for (const Slot partner : mover.partners) {
-                    Collider(store.rules, solids, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
+                    Collider(store.rules, ground, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
                 }
-                warm_up(mover);
+                match_contacts(mover);
             }
         },
         2);

@@ -1,5 +1,7 @@
 #include "sim/systems/bodies/cracks.hpp"
 
+#include "sim/space/flood_fill.hpp"
+
 namespace retick::bodies {
 
 Fixed crack_threshold(const Stresses& stresses) {
@@ -23,14 +25,14 @@ std::vector<std::uint8_t> find_cracks(const Shape& shape, const Rules& rules, co
         front.push_back({cell, std::min(stress, stresses.peak)});
     };
     for (std::size_t cell = 0; cell < cracked.size(); ++cell) try_cell(cell, stresses.cells[cell]);
-    for (std::size_t next = 0; next < front.size();) {  // it grows as it is read
-        const Crack crack = front[next++];
+    space::flood_fill(front, [&](const Crack& crack) {
         const Fixed passed = crack.stress * substance(crack.cell).brittleness.fixed();
         for (const std::int32_t neighbour : shape.neighbours[crack.cell]) {
             if (neighbour != Shape::none && cracked[neighbour] == 0)
                 try_cell(neighbour, stresses.cells[neighbour] + passed);
         }
-    }
+        return true;
+    });
     return cracked;
 }
 

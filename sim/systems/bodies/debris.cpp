@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/space/box_tree.hpp"
+#include "sim/space/falling.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -36,12 +37,12 @@ struct Flight {
 class Pilot {
 public:
     Pilot(const Store& store, const Stage& stage, const space::BoxTree& bounds)
-        : rules_(store.rules), solids_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
+        : rules_(store.rules), ground_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
 
     void fly(Flight& flight) {
         Piece& piece = flight.piece;
         piece.position = inside_world(rules_, piece.position);
-        flight.is_buried = solids_.is_terrain(piece.position.cell());
+        flight.is_buried = ground_.is_solid(piece.position.cell());
         if (flight.is_buried) {
             lay_down(piece, 0);
             return;
@@ -49,17 +50,22 @@ public:
         const Real fall = rules_.gravity * rules_[piece.material].gravity_scale * substeps;
         piece.velocity = rules_.allowed_velocity(piece.velocity - Vector::along(2, fall));
         find_nearby(piece);
-        const int strides = (rough_length(piece.velocity) * (2 * substeps)).floor() + 1;
+        const space::FlightPlan<Real> plan{.duration = substeps,
+                                           .strides = (rough_length(piece.velocity) * (2 * substeps)).floor() + 1,
+                                           .stride_max = one / 2,
+                                           .gap_max = one / 64};
+        const Real reach = std::min(piece.side() / 2, one / 2);
         std::optional<Obstacle> floor;
-        for (int stride = 0; stride < strides; ++stride) {
-            for (int axis = 0; axis < 3; ++axis) {
-                const Real step = within(piece.velocity[axis] * substeps / strides, one / 2);
-                const std::optional<Obstacle> obstacle = advance(piece, axis, step);
-                if (!obstacle) continue;
+        space::fly(
+            piece.position, piece.velocity, plan,
+            [&](int axis, Real step) {
+                return obstacle_at(piece.position + Vector::along(axis, signed_as(reach, step) + step));
+            },
+            [&](int axis, Real step, const std::optional<Obstacle>& obstacle) {
                 flight.impact = std::max(flight.impact, rebound(piece, axis, *obstacle));
                 if (axis == 2 && (step < zero) == (fall > zero)) floor = obstacle;
-            }
-        }
+                return false;
+            });
         piece.position = inside_world(rules_, piece.position);
         piece.velocity = rules_.allowed_velocity(piece.velocity);
         piece.spin = rules_.allowed_spin(piece.spin);
@@ -83,7 +89,7 @@ private:
     }
 
     std::optional<Obstacle> obstacle_at(const Vector& point) const {
-        if (solids_.blocks(point.cell())) return Obstacle{&stage_.movers[world_slot], solids_.material(point.cell())};
+        if (!ground_.is_open(point.cell())) return Obstacle{&stage_.movers[world_slot], ground_.material(point.cell())};
         for (const Mover* mover : nearby_) {
             const std::int32_t cell = mover->shape->find(mover->place_of(point));
             if (cell != Shape::none) return Obstacle{mover, mover->shape->cells[cell].material()};
@@ -91,22 +97,9 @@ private:
         return std::nullopt;
     }
 
-    /// Moves along an axis, or as far as it can.
-    std::optional<Obstacle> advance(Piece& piece, int axis, Real step) const {
-        if (step == zero) return std::nullopt;
-        const Vector front = piece.position + Vector::along(axis, signed_as(std::min(piece.side() / 2, one / 2), step));
-        const std::optional<Obstacle> obstacle = obstacle_at(front + Vector::along(axis, step));
-        Real free = obstacle ? zero : step;
-        for (Real part = step / 2; obstacle && abs(part) > one / 64; part = part / 2) {
-            if (!obstacle_at(front + Vector::along(axis, free + part))) free += part;
-        }
-        piece.position[axis] += free;
-        return obstacle;
-    }
-
     /// Returns the speed of the blow.
     Real rebound(Piece& piece, int axis, const Obstacle& obstacle) const {
-        const Meeting meeting = rules_.meeting(piece.material, obstacle.material);
+        const ContactMaterial meeting = rules_.meeting(piece.material, obstacle.material);
         const Vector carried = obstacle.mover->velocity_at(piece.position - obstacle.mover->body.position);
         Vector sliding = piece.velocity - carried;
         const Real blow = std::exchange(sliding[axis], zero);
@@ -128,7 +121,7 @@ private:
     }
 
     const Rules& rules_;
-    Solids solids_;
+    Ground ground_;
     const Stage& stage_;
     const space::BoxTree& bounds_;
     std::uint32_t now_;

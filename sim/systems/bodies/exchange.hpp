@@ -4,7 +4,7 @@
 
 namespace retick::bodies {
 
-/// Listens for chunks that fall from the terrain, for their recall by undo, and for edits that disturb sleepers.
+/// Takes chunks that fall from the terrain, and listens for their recall by undo and for edits that disturb sleepers.
 void listen_to_terrain(Setup& setup);
 
 /// Returns to the terrain the loose bodies and debris that have lain still for long enough.

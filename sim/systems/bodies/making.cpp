@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/systems/bodies/ground.hpp"
 #include "sim/systems/bodies/store.hpp"
 #include "sim/systems/bodies/structures.hpp"
 
@@ -44,16 +43,16 @@ std::optional<Int3> cell_inside(const Body& body, const Shape& shape, const Body
 
 /// Why a draft cannot be put into the world; empty if it can.
 std::string obstacle_to(const Store& store, const Draft& draft) {
-    const Solids solids(store.tick);
+    const Ground ground(store.tick);
     const Shape& shape = *draft.shape;
     if (std::ssize(shape.cells) > cells_max)
         return fmt::format("a body has at most {} voxels; make it smaller", cells_max);
     const Matrix axes = draft.body.rotation.matrix();
     for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
         const Int3 voxel = (draft.body.position + axes * shape.arm(cell)).cell();
-        if (!solids.blocks(voxel)) continue;
+        if (ground.is_open(voxel)) continue;
         return fmt::format("it would be {} at {}; move it clear",
-                           solids.is_terrain(voxel) ? "inside terrain" : "outside the world", Value(voxel).to_string());
+                           ground.is_solid(voxel) ? "inside terrain" : "outside the world", Value(voxel).to_string());
     }
     const Box bounds = bounds_of(shape, draft.body.position, axes);
     std::optional<Int3> shared;

@@ -101,17 +101,18 @@ std::vector<Island> find_islands(Stage& stage) {
 
 /// A body that was struck in this substep has no contacts for where it now goes. It stops short of putting the middle
 /// of a slab into terrain, and meets that terrain in the next substep.
-Vector safe_travel(const Solids& solids, const Mover& mover) {
+Vector safe_travel(const Ground& ground, const Mover& mover) {
     const Vector& travel = mover.body.velocity;
     if (rough_length(travel - mover.searched_velocity) < unforeseen_travel) return travel;
     const int steps = (rough_length(travel) * 2).floor() + 1;
     const Vector stride = travel / steps;
     int free_steps = steps;
-    for (const Slab& slab : std::span(mover.shape->slabs).first(std::min(mover.shape->slabs.size(), guarded_slabs))) {
+    for (const CollisionBox& slab :
+         std::span(mover.shape->slabs).first(std::min(mover.shape->slabs.size(), guarded_slabs))) {
         const Vector start = mover.body.position + mover.axes * slab.centre;
-        if (solids.blocks(start.cell())) continue;
+        if (!ground.is_open(start.cell())) continue;
         for (int step = 1; step <= free_steps; ++step) {
-            if (solids.blocks((start + stride * step).cell())) free_steps = step - 1;
+            if (!ground.is_open((start + stride * step).cell())) free_steps = step - 1;
         }
     }
     return free_steps == steps ? travel : stride * free_steps;
@@ -123,13 +124,13 @@ bool is_slow(const Mover& mover, Real speed) {
            length(body.velocity) + length(body.spin) * mover.shape->radius <= speed;
 }
 
-void solve_island(const Store& store, const Solids& solids, Stage& stage, const Island& island, Solver& solver) {
+void solve_island(const Store& store, const Ground& ground, Stage& stage, const Island& island, Solver& solver) {
     const Rules& rules = store.rules;
     solver.solve(rules, stage, island.slots, island.links);
     for (const Slot slot : island.slots) {
         Mover& mover = stage.movers[slot];
         Body& body = mover.body;
-        body.position = lowest(highest(body.position + safe_travel(solids, mover), {}), Vector::of(rules.world.size));
+        body.position = lowest(highest(body.position + safe_travel(ground, mover), {}), Vector::of(rules.world.size));
         body.rotation = body.rotation.turned(body.spin);
         if (!is_slow(mover, rules.sleep_speed)) body.moved_at = store.now();
     }
@@ -150,10 +151,10 @@ void solve_islands(const Store& store, Stage& stage) {
     std::vector<Solver>& solvers = store.tick.cache<Solvers>().by_task;
     solvers.resize(std::max(solvers.size(), tasks));
     std::vector<std::int64_t> work(tasks);
-    const Solids solids(store.tick);
+    const Ground ground(store.tick);
     store.tick.parallel_for(tasks, [&](std::size_t task) {
         for (std::size_t index = starts[task]; index < starts[task + 1]; ++index) {
-            solve_island(store, solids, stage, islands[index], solvers[task]);
+            solve_island(store, ground, stage, islands[index], solvers[task]);
             work[task] += solvers[task].work();
         }
     });

@@ -7,7 +7,7 @@ namespace retick::bodies {
 /// No impulse is larger, which bounds every sum in the solver.
 inline constexpr Real impulse_limit = Real::whole(4096);
 /// The same for friction, which may be several times the push.
-inline constexpr Real grip_limit = impulse_limit * 2;
+inline constexpr Real friction_limit = impulse_limit * 2;
 
 /// A product, rounded down, for `a` below 2^size_bits and `b` below 2^(30 - size_bits). With both shifted up beforehand
 /// it is the high half of one multiplication, which takes a third of the instructions.
@@ -140,9 +140,9 @@ inline void give(const Row& row, Real impulse, const std::array<Real, 2>& shares
 /// the linear impulse once for all rows, and spares the products that are known to be zero: those of a second body that
 /// stands still, and a twist's linear ones.
 template <bool both_move>
-class Meshing {
+class VelocityPair {
 public:
-    Meshing(const Motion& first, const Motion& second)
+    VelocityPair(const Motion& first, const Motion& second)
         : closing_(both_move ? first.velocity - second.velocity : first.velocity),
           first_spin_(first.spin),
           second_spin_(second.spin) {}
@@ -157,8 +157,8 @@ public:
 
     template <bool is_twist = false>
     [[gnu::always_inline]] void give(const Row& row, Real impulse) {
-        // The impulse is within twice `grip_limit`. A contact lies at most two substeps' travel from its body, which
-        // keeps the turns of the smallest body below 2^14.
+        // The impulse is within twice `friction_limit`. A contact lies at most two substeps' travel from its body,
+        // which keeps the turns of the smallest body below 2^14.
         first_spin_ += small_scaled_down<15>(row.turns[0], impulse);
         if constexpr (both_move) second_spin_ -= small_scaled_down<15>(row.turns[1], impulse);
         if constexpr (!is_twist) closing_ += small_scaled_down<15>(row.linear, impulse);

@@ -19,7 +19,7 @@ void compare_with_plain_rows() {
         const std::array shares{share, one - share};
         Motion first{vector(one * 48), vector(one)};
         Motion second = both_move ? Motion{vector(one * 48), vector(one)} : Motion{};
-        Meshing<both_move> meshing(first, second);
+        VelocityPair<both_move> velocities(first, second);
         std::array motions{first, second};
         const Real turn_most = Real::whole(1 << 14);
         Row row{vector(one * 4),
@@ -27,19 +27,19 @@ void compare_with_plain_rows() {
                 {vector(turn_most), vector(turn_most)},
                 abs(draw(one)),
                 draw(one)};
-        ASSERT_EQ(meshing.wanted(row), impulse_wanted(row, first, second));
-        const Real push = draw(grip_limit * 2);
-        meshing.give(row, push);
+        ASSERT_EQ(velocities.wanted(row), impulse_wanted(row, first, second));
+        const Real push = draw(friction_limit * 2);
+        velocities.give(row, push);
         give(row, push, shares, first, second);
 
         row.linear = {};
-        ASSERT_EQ(meshing.template wanted<true>(row), impulse_wanted(row, first, second));
-        const Real twist = draw(grip_limit * 2);
-        meshing.template give<true>(row, twist);
+        ASSERT_EQ(velocities.template wanted<true>(row), impulse_wanted(row, first, second));
+        const Real twist = draw(friction_limit * 2);
+        velocities.template give<true>(row, twist);
         give(row, twist, shares, first, second);
 
         // With one linear impulse, sharing it out at the end rounds no differently.
-        meshing.hand_back(motions[0], motions[1], share);
+        velocities.hand_back(motions[0], motions[1], share);
         ASSERT_TRUE(same_bytes(motions, std::array{first, second})) << trial;
     }
 }

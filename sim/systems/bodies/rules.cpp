@@ -136,11 +136,11 @@ void Rules::read_reactions(Setup& setup, const Value& table) {
     }
 }
 
-Meeting Rules::meeting(MaterialId a, MaterialId b) const {
+ContactMaterial Rules::meeting(MaterialId a, MaterialId b) const {
     constexpr Real transfer_max = Real::whole(16);
     const MaterialId like = b == air ? a : b;
-    Meeting meeting{friction_roots_[a] * friction_roots_[like],
-                    std::max(substances_[a].elasticity, substances_[like].elasticity)};
+    ContactMaterial meeting{friction_roots_[a] * friction_roots_[like],
+                            std::max(substances_[a].elasticity, substances_[like].elasticity)};
     for (const Reaction& reaction : reactions_) {
         const auto fits = [&](MaterialId first, MaterialId second) {
             return reaction.first == first && (reaction.second == air || reaction.second == second);

@@ -32,7 +32,7 @@ struct Substance {
 };
 
 /// What happens where two materials meet.
-struct Meeting {
+struct ContactMaterial {
     Real friction;
     Real elasticity;
     /// Multiplies the stress of an impact.
@@ -51,7 +51,7 @@ public:
 
     const Substance& operator[](MaterialId id) const { return substances_[id]; }
     /// Air stands for the world's floor and walls, which behave like whatever touches them.
-    Meeting meeting(MaterialId a, MaterialId b) const;
+    ContactMaterial meeting(MaterialId a, MaterialId b) const;
 
     /// From m/s.
     Real speed(Decimal metres_per_second) const { return converted(metres_per_second, 1, substeps_per_second); }

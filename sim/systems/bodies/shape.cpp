@@ -1,35 +1,14 @@
 #include "sim/systems/bodies/shape.hpp"
 
 #include <algorithm>
-#include <tuple>
+
+#include "sim/space/flood_fill.hpp"
 
 namespace retick::bodies {
 namespace {
 
 /// Each moment of inertia is raised by the sum of all three over this, so that a thin rod's can be inverted.
 constexpr std::int64_t inertia_spread_max = 1 << 15;
-
-void merge_along(std::vector<Slab>& slabs, int axis) {
-    const auto along = int3_parts[axis];
-    const auto first = int3_parts[(axis + 1) % 3];
-    const auto second = int3_parts[(axis + 2) % 3];
-    const auto section = [&](const Slab& slab) {
-        const Box& box = slab.cells;
-        return std::tuple(box.low.*first, box.high.*first, box.low.*second, box.high.*second, slab.material);
-    };
-    std::ranges::stable_sort(slabs, {},
-                             [&](const Slab& slab) { return std::pair(section(slab), slab.cells.low.*along); });
-    std::size_t kept = 0;
-    for (const Slab& slab : slabs) {
-        if (kept > 0 && section(slabs[kept - 1]) == section(slab) &&
-            slabs[kept - 1].cells.high.*along + 1 == slab.cells.low.*along) {
-            slabs[kept - 1].cells.high = slab.cells.high;
-        } else {
-            slabs[kept++] = slab;
-        }
-    }
-    slabs.resize(kept);
-}
 
 void link_cells(Shape& shape) {
     const std::size_t count = shape.cells.size();
@@ -102,28 +81,18 @@ void find_slabs(Shape& shape, const Rules& rules) {
     const bool has_solid = std::ranges::any_of(shape.cells, is_solid);
     for (const Cell& cell : shape.cells) {
         if (has_solid && !is_solid(cell)) continue;
-        Slab* last = shape.slabs.empty() ? nullptr : &shape.slabs.back();
+        CollisionBox* last = shape.slabs.empty() ? nullptr : &shape.slabs.back();
         if (last != nullptr && last->material == cell.material() && last->cells.high + Int3{0, 0, 1} == cell.at()) {
             last->cells.high = cell.at();
         } else {
             shape.slabs.push_back({{cell.at(), cell.at()}, cell.material()});
         }
     }
-    merge_slabs(shape.slabs, shape.side, shape.centre);
-    std::ranges::stable_sort(shape.slabs, {}, [](const Slab& slab) { return -slab.cells.volume(); });
+    space::merge_boxes(shape.slabs, shape.side, shape.centre);
+    std::ranges::stable_sort(shape.slabs, {}, [](const CollisionBox& slab) { return -slab.cells.volume(); });
 }
 
 }  // namespace
-
-void merge_slabs(std::vector<Slab>& slabs, Real side, const Vector& origin) {
-    merge_along(slabs, 1);
-    merge_along(slabs, 0);
-    for (Slab& slab : slabs) {
-        slab.centre = Vector::middle_of(slab.cells) * side - origin;
-        slab.half = Vector::of(slab.cells.size()) * side / 2;
-        slab.key = static_cast<std::uint32_t>(Random(0, "slab").at(slab.cells.low).bits());
-    }
-}
 
 Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& rules)
     : cells(sorted_cells.begin(), sorted_cells.end()),
@@ -172,13 +141,14 @@ std::vector<std::vector<std::int32_t>> connected_parts(const Shape& shape, std::
         if (seen[first] != 0) continue;
         seen[first] = 1;
         std::vector<std::int32_t> part{static_cast<std::int32_t>(first)};
-        for (std::size_t next = 0; next < part.size(); ++next) {
-            for (const std::int32_t neighbour : shape.neighbours[part[next]]) {
+        space::flood_fill(part, [&](std::int32_t cell) {
+            for (const std::int32_t neighbour : shape.neighbours[cell]) {
                 if (neighbour == Shape::none || seen[neighbour] != 0) continue;
                 seen[neighbour] = 1;
                 part.push_back(neighbour);
             }
-        }
+            return true;
+        });
         std::ranges::stable_sort(part);
         parts.push_back(std::move(part));
     }

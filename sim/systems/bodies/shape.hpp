@@ -6,23 +6,15 @@
 #include <vector>
 
 #include "sim/space/box_tree.hpp"
+#include "sim/space/collision_boxes.hpp"
+#include "sim/space/ground.hpp"
 #include "sim/systems/bodies/rules.hpp"
 
 namespace retick::bodies {
 
-/// A box of cells of one material, which collides as one.
-struct Slab {
-    Box cells;
-    MaterialId material = air;
-    /// From the centre of mass; in the terrain, from the world's origin.
-    Vector centre;
-    Vector half;
-    /// Names it from one substep to the next.
-    std::uint32_t key = 0;
-};
-
-/// Joins boxes that share a whole face, and places them: `side` is a cell's, and `origin` is subtracted.
-void merge_slabs(std::vector<Slab>& slabs, Real side, const Vector& origin);
+using space::CollisionBox;
+using space::Ground;
+using space::overlap;
 
 /// All that follows from a body's cells. Directions are along the body's own axes.
 struct Shape {
@@ -30,6 +22,8 @@ struct Shape {
 
     /// The cells are in order of x, y and z, and there is at least one.
     Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& rules);
+    /// One box about its middle, with no cells and no mass.
+    explicit Shape(const CollisionBox& box) : slabs{box}, half(box.half), radius(length(box.half)) {}
 
     /// The index of the cell at a place, or `none`.
     std::int32_t find(Int3 at) const;
@@ -50,7 +44,7 @@ struct Shape {
     /// Each cell's share of the mass.
     std::vector<Real> shares;
     /// What collides, largest first: the solid cells, or all if none is solid.
-    std::vector<Slab> slabs;
+    std::vector<CollisionBox> slabs;
     Box bounds;
     int grade = world_grade;
     Real side;
@@ -81,7 +75,5 @@ inline Box voxels_around(const Vector& middle, const Vector& half) {
 inline Box bounds_of(const Shape& shape, const Vector& position, const Matrix& axes) {
     return voxels_around(position + axes * shape.middle, abs(axes) * shape.half);
 }
-
-using space::overlap;
 
 }  // namespace retick::bodies

@@ -68,77 +68,78 @@ Vector anchor_arm(const Mover& mover, const Vector& anchor) {
 }
 
 void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold) {
-    Touching& touching = touchings_.emplace_back(
-        Touching{&manifold, pair, manifold.meeting.friction, motions, row_count_, manifold.count});
+    ContactConstraint& constraint = contact_constraints_.emplace_back(
+        ContactConstraint{&manifold, pair, manifold.meeting.friction, motions, row_count_, manifold.count});
     for (int point = 0; point < manifold.count; ++point) {
         const Vector& arm = manifold.arms[point];
         Row& row = new_row();
         pair.make_at(row, manifold.normal, arm, arm + manifold.to_other_arm);
         row.target = aim_for(manifold.gaps[point]);
         row.impulse = std::min(manifold.contact.pushes[point], impulse_limit);
-        touching.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
+        constraint.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
     }
-    if (manifold.total_push() > zero) add_grip(touching);
+    if (manifold.total_push() > zero) add_friction(constraint);
 }
 
-[[gnu::noinline]] void Solver::add_grip(Touching& touching) {
-    const Manifold& manifold = *touching.manifold;
+[[gnu::noinline]] void Solver::add_friction(ContactConstraint& constraint) {
+    const Manifold& manifold = *constraint.manifold;
     const Vector& normal = manifold.normal;
     const Vector middle = manifold.mean_arm();
     const Vector across = perpendicular(normal);
-    touching.first_grip = row_count_;
+    constraint.first_friction_row = row_count_;
     for (const Vector& direction : {across, planar_ ? Vector{} : cross(normal, across)}) {
         Row& row = new_row();
-        touching.pair.make_at(row, direction, middle, middle + manifold.to_other_arm);
+        constraint.pair.make_at(row, direction, middle, middle + manifold.to_other_arm);
         row.impulse = dot(manifold.contact.friction, direction);
     }
-    touching.grips = 2;
+    constraint.friction_rows = 2;
     if (manifold.count == 1) return;
     Real spread;
     for (const Vector& arm : std::span(manifold.arms).first(manifold.count)) spread += dot(arm - middle, arm - middle);
     // Friction acts over the whole face, whose mean radius is about half that of its corners.
     const Vector lever = normal * (sqrt(spread / manifold.count) / 2);
     Row& twist = new_row();
-    touching.pair.make(twist, {}, lever, lever);
+    constraint.pair.make(twist, {}, lever, lever);
     if (twist.mass != zero) twist.impulse = manifold.contact.twist;
-    touching.grips = 3;
+    constraint.friction_rows = 3;
     const auto is_part_of_face = [&](int point) {
-        return manifold.gaps[point] < face_gap && rows_[touching.first_row + point].mass != zero;
+        return manifold.gaps[point] < face_gap && rows_[constraint.first_row + point].mass != zero;
     };
-    if (std::ranges::all_of(std::views::iota(0, manifold.count), is_part_of_face)) add_modes(touching);
+    if (std::ranges::all_of(std::views::iota(0, manifold.count), is_part_of_face)) add_modes(constraint);
 }
 
-void Solver::add_modes(Touching& touching) {
-    touching.first_mode = static_cast<std::uint32_t>(modes_.size());
-    touching.modes = std::min(touching.points, 3);
-    for (const Signs& signs : std::span(mode_signs[touching.points - 2]).first(touching.modes)) {
+void Solver::add_modes(ContactConstraint& constraint) {
+    constraint.first_mode = static_cast<std::uint32_t>(modes_.size());
+    constraint.modes = std::min(constraint.points, 3);
+    for (const Signs& signs : std::span(mode_signs[constraint.points - 2]).first(constraint.modes)) {
         Mode& mode = modes_.emplace_back();
-        for (int point = 0; point < touching.points; ++point) {
+        for (int point = 0; point < constraint.points; ++point) {
             mode.weights[point] = Real::whole(signs[point]);
-            if (signs[point] != 0) Pair::add_to(mode.row, rows_[touching.first_row + point], signs[point]);
+            if (signs[point] != 0) Pair::add_to(mode.row, rows_[constraint.first_row + point], signs[point]);
         }
-        for (const Mode& earlier : std::span(&modes_[touching.first_mode], &mode)) {
+        for (const Mode& earlier : std::span(&modes_[constraint.first_mode], &mode)) {
             const Real part = Pair::separate(mode.row, earlier.row);
-            for (int point = 0; point < touching.points; ++point) mode.weights[point] -= earlier.weights[point] * part;
+            for (int point = 0; point < constraint.points; ++point)
+                mode.weights[point] -= earlier.weights[point] * part;
         }
         mode.row.mass = Pair::mass_of(mode.row);
     }
 }
 
 template <bool both_move>
-[[gnu::always_inline]] inline bool Solver::pass_over_modes(const Touching& touching, Meshing<both_move>& meshing,
-                                                           Real& largest) {
-    Row* points = &rows_[touching.first_row];
-    for (const Mode& mode : std::span(modes_).subspan(touching.first_mode, touching.modes)) {
-        const Real change = within(meshing.wanted(mode.row), impulse_limit);
+[[gnu::always_inline]] inline bool Solver::pass_over_modes(const ContactConstraint& constraint,
+                                                           VelocityPair<both_move>& velocities, Real& largest) {
+    Row* points = &rows_[constraint.first_row];
+    for (const Mode& mode : std::span(modes_).subspan(constraint.first_mode, constraint.modes)) {
+        const Real change = within(velocities.wanted(mode.row), impulse_limit);
         ++work_;
         std::array<Real, contact_points_max> pushes;
-        for (int point = 0; point < touching.points; ++point) {
+        for (int point = 0; point < constraint.points; ++point) {
             pushes[point] = points[point].impulse + mode.weights[point] * change;
             if (pushes[point] < zero || pushes[point] > impulse_limit) return false;
         }
-        for (int point = 0; point < touching.points; ++point) points[point].impulse = pushes[point];
-        meshing.give(mode.row, change);
+        for (int point = 0; point < constraint.points; ++point) points[point].impulse = pushes[point];
+        velocities.give(mode.row, change);
         largest = larger(largest, abs(change));
     }
     return true;
@@ -158,85 +159,87 @@ void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std
         row.impulse = within(capped_product(Pair::coupling(last, row), row.mass), impulse_limit);
         new_row() = row;
     }
-    joinings_.push_back({&link, pair, motions, first_row, row_count_, arms[0]});
+    joint_constraints_.push_back({&link, pair, motions, first_row, row_count_, arms[0]});
 }
 
 void Solver::warm_start() {
-    for (const Joining& joining : joinings_) {
-        for (const Row& row : std::span(rows_).subspan(joining.first_row, joining.end_row - joining.first_row))
-            give(row, row.impulse, joining.pair.shares, motions_[joining.motions[0]], motions_[joining.motions[1]]);
+    for (const JointConstraint& constraint : joint_constraints_) {
+        for (const Row& row : std::span(rows_).subspan(constraint.first_row, constraint.end_row - constraint.first_row))
+            give(row, row.impulse, constraint.pair.shares, motions_[constraint.motions[0]],
+                 motions_[constraint.motions[1]]);
     }
-    for (const Touching& touching : touchings_) {
-        if (touching.grips == 0) continue;
-        Motion& first = motions_[touching.motions[0]];
-        Motion& second = motions_[touching.motions[1]];
+    for (const ContactConstraint& constraint : contact_constraints_) {
+        if (constraint.friction_rows == 0) continue;
+        Motion& first = motions_[constraint.motions[0]];
+        Motion& second = motions_[constraint.motions[1]];
         // For a second body that stands still, its turns and its share are zero.
-        Meshing<true> meshing(first, second);
-        for (const Row& row : std::span(rows_).subspan(touching.first_row, touching.points + touching.grips))
-            meshing.give(row, row.impulse);
-        meshing.hand_back(first, second, touching.pair.shares[0]);
+        VelocityPair<true> velocities(first, second);
+        for (const Row& row :
+             std::span(rows_).subspan(constraint.first_row, constraint.points + constraint.friction_rows))
+            velocities.give(row, row.impulse);
+        velocities.hand_back(first, second, constraint.pair.shares[0]);
     }
 }
 
 template <bool both_move>
-[[gnu::flatten]] Real Solver::pass_over(Touching& touching) {
-    Motion& first = motions_[touching.motions[0]];
-    Motion& second = motions_[touching.motions[1]];
-    Meshing<both_move> meshing(first, second);
+[[gnu::flatten]] Real Solver::pass_over(ContactConstraint& constraint) {
+    Motion& first = motions_[constraint.motions[0]];
+    Motion& second = motions_[constraint.motions[1]];
+    VelocityPair<both_move> velocities(first, second);
     Real largest;
     const auto change_to = [&](Row& row, Real impulse) {
         const Real change = impulse - std::exchange(row.impulse, impulse);
         largest = larger(largest, abs(change));
         return change;
     };
-    const auto wanted = [&](const Row& row) { return row.impulse + meshing.wanted(row); };
-    const bool is_solved = touching.modes > 0 && pass_over_modes(touching, meshing, largest);
+    const auto wanted = [&](const Row& row) { return row.impulse + velocities.wanted(row); };
+    const bool is_solved = constraint.modes > 0 && pass_over_modes(constraint, velocities, largest);
     Real total;
-    for (Row& row : std::span(rows_.data() + touching.first_row, touching.points)) {
+    for (Row& row : std::span(rows_.data() + constraint.first_row, constraint.points)) {
         if (!is_solved) {
             const Real impulse = smaller(larger(wanted(row), zero), impulse_limit);
-            if (impulse != row.impulse) meshing.give(row, change_to(row, impulse));
+            if (impulse != row.impulse) velocities.give(row, change_to(row, impulse));
         }
         total += row.impulse;
     }
-    if (!is_solved) work_ += touching.points;
+    if (!is_solved) work_ += constraint.points;
     if (total == zero) {
-        for (Row& row : std::span(rows_.data() + touching.first_grip, touching.grips)) {
-            if (row.impulse != zero) meshing.give(row, change_to(row, zero));
+        for (Row& row : std::span(rows_.data() + constraint.first_friction_row, constraint.friction_rows)) {
+            if (row.impulse != zero) velocities.give(row, change_to(row, zero));
         }
-        if (largest != zero) meshing.hand_back(first, second, touching.pair.shares[0]);
+        if (largest != zero) velocities.hand_back(first, second, constraint.pair.shares[0]);
         return largest;
     }
-    if (touching.grips == 0) add_grip(touching);
+    if (constraint.friction_rows == 0) add_friction(constraint);
 
-    Row* row = &rows_[touching.first_grip];
-    const Real grip = smaller(total * touching.friction, grip_limit);
+    Row* row = &rows_[constraint.first_friction_row];
+    const Real friction_max = smaller(total * constraint.friction, friction_limit);
     Real across = wanted(row[0]);
     Real along = wanted(row[1]);
     const Int128 square = wide_product(across, across) + wide_product(along, along);
-    if (square > wide_product(grip, grip)) {
-        const Real share = grip / wide_sqrt(square);
+    if (square > wide_product(friction_max, friction_max)) {
+        const Real share = friction_max / wide_sqrt(square);
         across = across * share;
         along = along * share;
     }
-    meshing.give(row[0], change_to(row[0], across));
-    meshing.give(row[1], change_to(row[1], along));
-    if (touching.grips > 2) {
-        const Real twist = within(row[2].impulse + meshing.template wanted<true>(row[2]), grip);
-        meshing.template give<true>(row[2], change_to(row[2], twist));
+    velocities.give(row[0], change_to(row[0], across));
+    velocities.give(row[1], change_to(row[1], along));
+    if (constraint.friction_rows > 2) {
+        const Real twist = within(row[2].impulse + velocities.template wanted<true>(row[2]), friction_max);
+        velocities.template give<true>(row[2], change_to(row[2], twist));
     }
-    work_ += touching.grips;
-    meshing.hand_back(first, second, touching.pair.shares[0]);
+    work_ += constraint.friction_rows;
+    velocities.hand_back(first, second, constraint.pair.shares[0]);
     return largest;
 }
 
-Real Solver::pass_over(const Joining& joining) {
-    Motion& first = motions_[joining.motions[0]];
-    Motion& second = motions_[joining.motions[1]];
+Real Solver::pass_over(const JointConstraint& constraint) {
+    Motion& first = motions_[constraint.motions[0]];
+    Motion& second = motions_[constraint.motions[1]];
     Real largest;
-    for (Row& row : std::span(rows_).subspan(joining.first_row, joining.end_row - joining.first_row)) {
+    for (Row& row : std::span(rows_).subspan(constraint.first_row, constraint.end_row - constraint.first_row)) {
         const Real change = within(row.impulse + impulse_wanted(row, first, second), impulse_limit) - row.impulse;
-        give(row, change, joining.pair.shares, first, second);
+        give(row, change, constraint.pair.shares, first, second);
         row.impulse += change;
         largest = std::max(largest, abs(change));
         ++work_;
@@ -247,13 +250,13 @@ Real Solver::pass_over(const Joining& joining) {
 void Solver::iterate(int passes) {
     for (int pass = 0; pass < passes; ++pass) {
         Real largest;
-        for (const Joining& joining : joinings_) largest = std::max(largest, pass_over(joining));
+        for (const JointConstraint& constraint : joint_constraints_) largest = std::max(largest, pass_over(constraint));
         // A manifold that has not pushed yet is only looked at in every other pass, counted from the last.
         const bool is_thorough = pass == 0 || (passes - pass) % 2 == 1;
-        for (Touching& touching : touchings_) {
-            if (!is_thorough && touching.grips == 0) continue;
-            largest =
-                larger(largest, touching.motions[1] != 0 ? pass_over<true>(touching) : pass_over<false>(touching));
+        for (ContactConstraint& constraint : contact_constraints_) {
+            if (!is_thorough && constraint.friction_rows == 0) continue;
+            largest = larger(largest,
+                             constraint.motions[1] != 0 ? pass_over<true>(constraint) : pass_over<false>(constraint));
         }
         if (is_thorough && largest < settled_change) return;
     }
@@ -272,8 +275,8 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
     planar_ = rules.planar;
     row_count_ = 0;
     modes_.clear();
-    touchings_.clear();
-    joinings_.clear();
+    contact_constraints_.clear();
+    joint_constraints_.clear();
     motions_.assign(1, {});
     for (const Slot slot : slots) {
         Mover& mover = stage.movers[slot];
@@ -296,69 +299,69 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
     hand_over(rules, stage, slots);
 }
 
-bool Solver::aim_at_rest(const Rules& rules, Touching& touching) {
-    Manifold& manifold = *touching.manifold;
+bool Solver::aim_at_rest(const Rules& rules, ContactConstraint& constraint) {
+    Manifold& manifold = *constraint.manifold;
     bool bounces = false;
     bool is_touching = false;
-    for (int point = 0; point < touching.points; ++point) {
-        Row& row = rows_[touching.first_row + point];
+    for (int point = 0; point < constraint.points; ++point) {
+        Row& row = rows_[constraint.first_row + point];
         const Real gap =
-            manifold.gaps[point] + speed_along(row, motions_[touching.motions[0]], motions_[touching.motions[1]]);
+            manifold.gaps[point] + speed_along(row, motions_[constraint.motions[0]], motions_[constraint.motions[1]]);
         if (row.impulse == zero && gap > slop) {
             // It has not arrived. Braking it now would rob it of its bounce.
             row.mass = zero;
-            touching.modes = 0;
+            constraint.modes = 0;
             continue;
         }
-        const Real approach = touching.approaches[point];
+        const Real approach = constraint.approaches[point];
         manifold.approach = std::max(manifold.approach, approach);
         const bool is_fast = approach > rules.bounce_speed;
         is_touching = true;
         row.target = is_fast ? approach * manifold.meeting.elasticity : -std::max(gap, zero);
         bounces = bounces || row.target > rules.bounce_speed;
     }
-    for (Mode& mode : std::span(modes_).subspan(touching.first_mode, touching.modes)) {
+    for (Mode& mode : std::span(modes_).subspan(constraint.first_mode, constraint.modes)) {
         mode.row.target = zero;
-        for (int point = 0; point < touching.points; ++point) {
-            mode.row.target += mode.weights[point] * rows_[touching.first_row + point].target;
+        for (int point = 0; point < constraint.points; ++point) {
+            mode.row.target += mode.weights[point] * rows_[constraint.first_row + point].target;
         }
     }
     if (!is_touching) {
         // Its points are passed over from here on, so nothing else would replace the last substep's impulses.
-        touching.points = 0;
+        constraint.points = 0;
         manifold.contact.pushes = {};
     }
     return bounces;
 }
 
 void Solver::keep_impulses() {
-    for (const Touching& touching : touchings_) {
-        Contact& contact = touching.manifold->contact;
-        const Row* row = &rows_[touching.first_row];
-        for (int point = 0; point < touching.points; ++point) contact.pushes[point] = row++->impulse;
-        if (touching.grips == 0) continue;
-        row = &rows_[touching.first_grip];
+    for (const ContactConstraint& constraint : contact_constraints_) {
+        Contact& contact = constraint.manifold->contact;
+        const Row* row = &rows_[constraint.first_row];
+        for (int point = 0; point < constraint.points; ++point) contact.pushes[point] = row++->impulse;
+        if (constraint.friction_rows == 0) continue;
+        row = &rows_[constraint.first_friction_row];
         contact.friction = row[0].linear * row[0].impulse + row[1].linear * row[1].impulse;
-        contact.twist = touching.grips > 2 ? row[2].impulse : zero;
+        contact.twist = constraint.friction_rows > 2 ? row[2].impulse : zero;
     }
-    for (const Joining& joining : joinings_) {
+    for (const JointConstraint& constraint : joint_constraints_) {
         Vector impulse;
         Vector moment;
-        for (std::uint32_t row = joining.first_row; row < joining.end_row; ++row) {
+        for (std::uint32_t row = constraint.first_row; row < constraint.end_row; ++row) {
             impulse += rows_[row].linear * rows_[row].impulse;
             moment += rows_[row].angular[0] * rows_[row].impulse;
         }
-        Joint& joint = joining.link->joint;
+        Joint& joint = constraint.link->joint;
         joint.impulse = within(impulse, impulse_limit);
-        joint.twist = within(moment - cross(joining.arm, joint.impulse), impulse_limit * 16);
+        joint.twist = within(moment - cross(constraint.arm, joint.impulse), impulse_limit * 16);
     }
 }
 
 void Solver::relax(const Rules& rules, Stage& stage, std::span<const Slot> slots) {
     bool bounces = false;
-    for (Touching& touching : touchings_) bounces = aim_at_rest(rules, touching) || bounces;
-    for (const Joining& joining : joinings_) {
-        for (std::uint32_t row = joining.first_row; row < joining.end_row; ++row) rows_[row].target = zero;
+    for (ContactConstraint& constraint : contact_constraints_) bounces = aim_at_rest(rules, constraint) || bounces;
+    for (const JointConstraint& constraint : joint_constraints_) {
+        for (std::uint32_t row = constraint.first_row; row < constraint.end_row; ++row) rows_[row].target = zero;
     }
     iterate(bounces ? rules.iterations : relaxing_passes);
     keep_impulses();

@@ -22,7 +22,7 @@ public:
 
 private:
     /// A manifold's rows: one for each point, two for friction at their middle, and one against twisting.
-    struct Touching {
+    struct ContactConstraint {
         Manifold* manifold = nullptr;
         Pair pair;
         Real friction;
@@ -30,8 +30,8 @@ private:
         std::uint32_t first_row = 0;
         int points = 0;
         /// Most manifolds never push, so the rows of friction and the modes are made only when one does.
-        std::uint32_t first_grip = 0;
-        int grips = 0;
+        std::uint32_t first_friction_row = 0;
+        int friction_rows = 0;
         /// The speed at which each point closed before it was solved.
         std::array<Real, contact_points_max> approaches;
         std::uint32_t first_mode = 0;
@@ -44,7 +44,7 @@ private:
         std::array<Real, contact_points_max> weights;
     };
     /// A joint's rows, which are made independent of each other so that one pass solves them exactly.
-    struct Joining {
+    struct JointConstraint {
         Link* link = nullptr;
         Pair pair;
         std::array<std::uint32_t, 2> motions{};
@@ -60,20 +60,20 @@ private:
     }
     void add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold);
     void add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link);
-    void add_grip(Touching& touching);
-    void add_modes(Touching& touching);
+    void add_friction(ContactConstraint& constraint);
+    void add_modes(ContactConstraint& constraint);
     void warm_start();
     /// Stops early once a pass changes next to nothing.
     void iterate(int passes);
     /// Each returns the largest change of an impulse.
-    Real pass_over(const Joining& joining);
+    Real pass_over(const JointConstraint& constraint);
     template <bool both_move>
-    Real pass_over(Touching& touching);
+    Real pass_over(ContactConstraint& constraint);
     /// False if a point would have had to pull, so that the points must be solved one by one.
     template <bool both_move>
-    bool pass_over_modes(const Touching& touching, Meshing<both_move>& meshing, Real& largest);
+    bool pass_over_modes(const ContactConstraint& constraint, VelocityPair<both_move>& velocities, Real& largest);
     /// Says whether any point bounces.
-    bool aim_at_rest(const Rules& rules, Touching& touching);
+    bool aim_at_rest(const Rules& rules, ContactConstraint& constraint);
     void keep_impulses();
     void hand_over(const Rules& rules, Stage& stage, std::span<const Slot> slots);
 
@@ -82,8 +82,8 @@ private:
     std::vector<Row> rows_;
     std::uint32_t row_count_ = 0;
     std::vector<Mode> modes_;
-    std::vector<Touching> touchings_;
-    std::vector<Joining> joinings_;
+    std::vector<ContactConstraint> contact_constraints_;
+    std::vector<JointConstraint> joint_constraints_;
     std::int64_t work_ = 0;
     bool planar_ = false;
 };

@@ -11,8 +11,8 @@ void begin_stepping(const Store& store, Mover& mover) {
     mover.contacts.assign(contacts.begin(), contacts.end());
 }
 
-bool is_buried(const Solids& solids, const Mover& mover) {
-    return solids.is_terrain((mover.body.position + mover.axes * mover.shape->slabs.front().centre).cell());
+bool is_buried(const Ground& ground, const Mover& mover) {
+    return ground.is_solid((mover.body.position + mover.axes * mover.shape->slabs.front().centre).cell());
 }
 
 }  // namespace
@@ -36,8 +36,8 @@ std::array<Real, 2> impulse_shares(const Mover& first, const Mover& second) {
 }
 
 void Stage::load(const Store& store) {
-    const Solids solids(store.tick);
-    ground.refresh(store.tick);
+    const Ground ground(store.tick);
+    terrain_boxes.refresh(store.tick);
     const std::vector<RowId> ids = store.bodies.ids();
     movers.resize(ids.size() + 1);
     movers[world_slot].body.hold = Hold::fixed;
@@ -55,7 +55,7 @@ void Stage::load(const Store& store) {
         mover.loads.clear();
         if (!mover.moves()) continue;
         begin_stepping(store, mover);
-        if (!is_buried(solids, mover)) continue;
+        if (!is_buried(ground, mover)) continue;
         mover.body.hold = Hold::buried;
         mover.body.velocity = mover.body.spin = {};
         mover.contacts.clear();

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "sim/systems/bodies/ground.hpp"
 #include "sim/systems/bodies/store.hpp"
 
 namespace retick::bodies {
@@ -27,7 +26,7 @@ struct Manifold {
     /// Added to an arm, it gives the other body's.
     Vector to_other_arm;
     std::array<Real, contact_points_max> gaps;
-    Meeting meeting;
+    ContactMaterial meeting;
     /// The impulses: last substep's before it is solved, and this one's afterwards.
     Contact contact;
     /// How fast they met, if they pushed each other.
@@ -130,7 +129,7 @@ struct Stage {
     std::vector<Impact> impacts;
     /// Those that slept when the first was woken, by `Body::island`, so that waking many does not visit all for each.
     std::vector<std::pair<RowId, Slot>> sleepers;
-    Ground ground;
+    space::TerrainBoxes terrain_boxes;
 };
 
 }  // namespace retick::bodies

@@ -1,25 +1,19 @@
 #pragma once
 
 #include "sim/engine/schedule/system.hpp"
-#include "sim/systems/collapse/rules.hpp"
+#include "sim/space/hand_overs.hpp"
+#include "sim/systems/collapse/fields.hpp"
+#include "sim/systems/undo/undo.hpp"
 
-namespace retick {
+namespace retick::collapse {
+
+/// A chunk that has lost its support. `collapse` finds it, and the terrain hands it over to one taker. There are fewer
+/// than 32,768 voxels in it, unless a setting allows more.
+using Detached = terrain::Detached;
+/// One of its voxels.
+using LooseVoxel = terrain::LooseVoxel;
 
 /// Finds what a carve or a burn has left floating, and lets it fall.
-class Collapse final : public System {
-public:
-    static constexpr SystemInfo info{.name = "collapse",
-                                     .about = "Finds what a carve or a burn has left floating, and lets it fall",
-                                     .phase = Phase::structure};
+SystemType system();
 
-    explicit Collapse(Setup& setup);
-
-    void step(Tick& tick) const override;
-
-private:
-    void detach(Tick& tick) const;
-
-    collapse::Rules rules_;
-};
-
-}  // namespace retick
+}  // namespace retick::collapse

@@ -125,17 +125,17 @@ struct Inbox {
     std::shared_ptr<std::vector<collapse::Detached>> chunks = std::make_shared<std::vector<collapse::Detached>>();
 };
 
-/// Takes chunks as `bodies` does, and burns the top of the post on tick 5.
+/// Takes chunks, books none of them, and burns the top of the post on tick 5.
 class Receiver final : public System {
 public:
     static constexpr SystemInfo info{.name = "receiver", .phase = Phase::reactions, .always_on = true};
 
     explicit Receiver(Setup& setup) {
         auto& chunks = *setup.shared<Inbox>().chunks;
-        setup.on<collapse::Detached>([&chunks](Tick& tick, const collapse::Detached& chunk) {
+        setup.takes<collapse::Detached>({.take = [&chunks](Tick& tick, const collapse::Detached& chunk) {
             EXPECT_EQ(tick.read(terrain::material).at(chunk.voxels.front().at), air);
             chunks.push_back(chunk);
-        });
+        }});
         setup.on<undo::Recalled>([&chunks](Tick&, undo::Recalled recalled) {
             std::erase_if(chunks, [&](const collapse::Detached& chunk) { return chunk.stroke == recalled.stroke; });
         });
@@ -147,7 +147,7 @@ public:
 
 TEST(Collapse, HandsChunksOverAndRecallsThem) {
     Sandbox box("systems = ['undo', 'collapse']\n world.size = [20, 20, 20]", {.threads = 1},
-                {system_type<Terrain>(), system_type<Undo>(), system_type<Collapse>(), system_type<Receiver>()});
+                {terrain::system(), undo::system(), collapse::system(), system_type<Receiver>()});
     const std::vector<collapse::Detached>& chunks = *box.view().shared<Inbox>().chunks;
     box.build({post, table_top});
     box.input({cut_post});
@@ -156,6 +156,7 @@ TEST(Collapse, HandsChunksOverAndRecallsThem) {
     EXPECT_EQ(chunks[0].voxels.size(), 200);
     EXPECT_EQ(chunks[0].bounds, (Box{{6, 6, 10}, {15, 15, 11}}));
     EXPECT_EQ(debris(box), 0);
+    EXPECT_EQ(box.measure("{of = 'ledger.error'}"), -200);
     box.input({undo_command});
     EXPECT_TRUE(chunks.empty());
     box.run(3);

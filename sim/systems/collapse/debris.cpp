@@ -5,19 +5,25 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
+#include <utility>
+
+#include "sim/engine/schedule/row_index.hpp"
+#include "sim/space/falling.hpp"
+#include "sim/space/heap.hpp"
+#include "sim/space/publishing.hpp"
 
 namespace retick::collapse {
 namespace {
 
-constexpr Int3 upwards{0, 0, 1};
-constexpr std::array<Int3, 4> roll_steps{{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}};
-/// In voxels a tick. It bounds the work of a step.
-constexpr Fixed speed_max = Fixed::whole(32);
 /// How far a voxel is pushed up out of whatever has taken its place, before it counts as crushed.
-constexpr int climb_max = 2 * speed_max.floor();
-/// How often a voxel that has landed may roll on, which spreads a heap to a slope of about one in one.
-constexpr int rolls_max = 8;
+constexpr int climb_max = 2 * space::fall_speed_max.floor();
+/// Materials have no density here, so a push treats debris as if it were as heavy as water.
+constexpr int grams_per_cubic_metre = 1'000'000;
+
+struct RubbleByStroke {
+    static constexpr const auto& table = pieces;
+    static RowKey key(const Piece& piece) { return piece.stroke; }
+};
 
 Int3 nearest_cell(Vec3 position) {
     return {position.x.round(), position.y.round(), position.z.round()};
@@ -25,103 +31,93 @@ Int3 nearest_cell(Vec3 position) {
 
 /// Gives a piece other voxels, and removes it if there are none.
 void set_voxels(Tick& tick, RowId id, std::span<const PieceVoxel> voxels) {
-    tick.book(booked, std::ssize(voxels) - std::ssize(tick.read(piece_voxels).get(id)));
     tick.write(piece_voxels).set(id, voxels);
     if (voxels.empty()) tick.write(pieces).erase(id);
 }
 
-/// The terrain, with the rubble that has landed on it in this tick.
-class Rubble {
-public:
-    explicit Rubble(const View& view)
-        : grid_(view.read(terrain::material)), materials_(&view.shared<Materials>()), world_(view.world().bounds()) {}
-
-    bool is_free(Int3 cell) const {
-        return world_.contains(cell) && !materials_->is_solid(grid_.at(cell)) && !landed_.contains(cell);
-    }
-    bool has_room(std::span<const PieceVoxel> voxels, Vec3 position) const {
-        const Int3 corner = nearest_cell(position);
-        return std::ranges::all_of(voxels, [&](const PieceVoxel& voxel) { return is_free(corner + voxel.offset()); });
-    }
-    /// Where a voxel stops if it drops from a cell; nothing if that is further than the side of a piece.
-    std::optional<Int3> floor_below(Int3 cell) const {
-        for (int drop = 0; drop <= piece_side; ++drop, cell = cell - upwards) {
-            if (!is_free(cell - upwards)) return cell;
-        }
-        return std::nullopt;
-    }
-
-    /// Lets a voxel find its place near a cell. One that is not solid, or is buried, vanishes.
-    void land(Int3 cell, const PieceVoxel& voxel, terrain::StrokeId stroke, Random random) {
-        for (int climb = 0; climb < climb_max && !is_free(cell); ++climb) cell = cell + upwards;
-        if (!materials_->is_solid(voxel.material) || !is_free(cell)) return;
-        cell = floor_below(cell).value_or(cell);
-        for (int roll = 0; roll < rolls_max; ++roll) {
-            const std::optional<Int3> lower = lower_beside(cell, random.with(roll));
-            if (!lower) break;
-            cell = *lower;
-        }
-        landed_.insert(cell);
-        patches_[stroke].push_back({{cell, cell}, {voxel.material, voxel.colour}});
-    }
-
-    void send(Tick& tick) && {
-        for (auto& [stroke, patches] : patches_)
-            tick.send(terrain::Edit{terrain::Cause::settle, std::move(patches), stroke});
-    }
-
-private:
-    std::optional<Int3> lower_beside(Int3 cell, Random random) const {
-        for (std::size_t turn = 0; turn < roll_steps.size(); ++turn) {
-            const Int3 beside = cell + roll_steps[(random.below(roll_steps.size()) + turn) % roll_steps.size()];
-            if (!is_free(beside - upwards) || !is_free(beside)) continue;
-            if (const std::optional<Int3> lower = floor_below(beside)) return lower;
-        }
-        return std::nullopt;
-    }
-
-    Grid3<MaterialId>::Reader grid_;
-    const Materials* materials_;
-    Box world_;
-    std::set<Int3> landed_;
-    std::map<terrain::StrokeId, std::vector<terrain::Patch>> patches_;
-};
-
-/// Moves a piece by at most a voxel at a time, so that it passes through nothing. Says whether it struck from above.
-bool move(Piece& piece, std::span<const PieceVoxel> voxels, const Rubble& rubble) {
-    const Vec3 velocity = piece.velocity;
-    const int steps = std::max({abs(velocity.x), abs(velocity.y), abs(velocity.z)}).floor() + 1;
-    for (int step = 0; step < steps; ++step) {
-        for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
-            Vec3 next = piece.position;
-            next.*axis += piece.velocity.*axis / steps;
-            if (nearest_cell(next) == nearest_cell(piece.position) || rubble.has_room(voxels, next)) {
-                piece.position = next;
-            } else if (axis == &Vec3::z) {
-                return true;
-            } else {
-                piece.velocity.*axis = {};
-            }
-        }
-    }
-    return false;
+/// Moves a piece by at most a voxel at a time. Says whether it has landed.
+bool move(Piece& piece, std::span<const PieceVoxel> voxels, const space::Heap& heap) {
+    const space::FlightPlan<Fixed> plan{
+        .strides = std::max({abs(piece.velocity.x), abs(piece.velocity.y), abs(piece.velocity.z)}).floor() + 1,
+        .stride_max = Fixed::whole(1),
+        .gap_max = Fixed::whole(1)};
+    const auto is_blocked = [&](int axis, Fixed step) {
+        const Int3 corner = nearest_cell(piece.position + Vec3::along(axis, step));
+        return corner != nearest_cell(piece.position) && !std::ranges::all_of(voxels, [&](const PieceVoxel& voxel) {
+                   return heap.is_free(corner + voxel.offset());
+               });
+    };
+    return space::fly(piece.position, piece.velocity, plan, is_blocked, [&](int axis, Fixed step, bool /*obstacle*/) {
+        if (axis == 2 && step.raw < 0) return true;
+        piece.velocity[axis] = {};
+        return false;
+    });
 }
 
-/// Lands the voxels of a piece that have ground near below them, and returns those that fall on.
-std::vector<PieceVoxel> crumble(const Piece& piece, std::span<const PieceVoxel> voxels, Rubble& rubble, Random random) {
+/// Lays the voxels of a piece that have ground near below them, and returns those that fall on. One that is not solid,
+/// or is buried, vanishes.
+std::vector<PieceVoxel> crumble(Tick& tick, RowId id, space::Heap& heap) {
+    const Piece& piece = *tick.read(pieces).find(id);
+    const Int3 corner = nearest_cell(piece.position);
     std::vector<PieceVoxel> falling;
     std::vector<PieceVoxel> landing;
-    const Int3 corner = nearest_cell(piece.position);
-    for (const PieceVoxel& voxel : voxels) {
+    for (const PieceVoxel& voxel : tick.read(piece_voxels).get(id)) {
         const Int3 cell = corner + voxel.offset();
-        (rubble.is_free(cell) && !rubble.floor_below(cell) ? falling : landing).push_back(voxel);
+        (heap.is_free(cell) && !heap.floor_below(cell, piece_side) ? falling : landing).push_back(voxel);
     }
-    for (const PieceVoxel& voxel : landing)
-        rubble.land(corner + voxel.offset(), voxel, piece.stroke, random.at(voxel.offset()));
+    const auto& materials = tick.shared<Materials>();
+    const Random random = tick.random("collapse.rubble").with(id);
+    std::int64_t vanished = 0;
+    for (const PieceVoxel& voxel : landing) {
+        const std::optional<Int3> cell = heap.free_above(corner + voxel.offset(), climb_max);
+        if (cell && materials.is_solid(voxel.material)) {
+            heap.lay(heap.tumble(*cell, piece_side, random.at(voxel.offset())), {voxel.material, voxel.colour},
+                     piece.stroke);
+        } else {
+            ++vanished;
+        }
+    }
+    tick.book(booked, -vanished);
     return falling;
 }
 
+void drop_piece(Tick& tick, RowId id) {
+    tick.book(booked, -std::ssize(tick.read(piece_voxels).get(id)));
+    set_voxels(tick, id, {});
+}
+
+std::int64_t mass_g_of(const View& view, RowId id) {
+    const Decimal side = view.world().voxel;
+    const Decimal grams = side * grams_per_cubic_metre * side * side * std::ssize(view.read(piece_voxels).get(id));
+    return std::max<std::int64_t>(grams.scaled(1), 1);
+}
+
+std::optional<space::Occupant> describe_piece(const View& view, RowId id, const Piece& piece) {
+    const std::span<const PieceVoxel> voxels = view.read(piece_voxels).get(id);
+    if (voxels.empty()) return std::nullopt;
+    Box cells;
+    for (const PieceVoxel& voxel : voxels) cells = cells.joined({voxel.offset(), voxel.offset()});
+    return space::Occupant{.bounds = space::Aabb::of(cells).moved(piece.position),
+                           .pose = {piece.position},
+                           .velocity = piece.velocity,
+                           .mass_g = mass_g_of(view, id),
+                           .material = voxels.front().material,
+                           .is_solid = false};
+}
+
+void push_piece(Tick& tick, RowId id, const space::Impulse& impulse) {
+    Vec3& velocity = tick.write(pieces).edit(id).velocity;
+    velocity = space::Aabb::around({}, Vec3::all(space::fall_speed_max))
+                   .nearest_to(velocity + impulse.velocity_gain(tick.world(), mass_g_of(tick, id)));
+}
+
 }  // namespace
+
+void publish_debris(Setup& setup) {
+    space::publish(
+        setup, pieces,
+        {.noun = "rubble", .describe = describe_piece, .responses = {.push = push_piece}, .watches = {piece_voxels}});
+}
 
 void burst(Tick& tick, const Rules& rules, const Detached& chunk) {
     std::map<Int3, std::vector<PieceVoxel>> cubes;
@@ -132,7 +128,7 @@ void burst(Tick& tick, const Rules& rules, const Detached& chunk) {
         cubes[at - offset].push_back(
             {voxel.colour, voxel.material, {narrow(offset.x), narrow(offset.y), narrow(offset.z)}});
     }
-    std::size_t count = tick.read(pieces).ids().size();
+    std::size_t count = rows_by<RubbleByStroke>(tick).size();
     std::size_t vanished = 0;
     for (const auto& [corner, voxels] : cubes) {
         if (count++ >= rules.pieces_max) {
@@ -144,28 +140,32 @@ void burst(Tick& tick, const Rules& rules, const Detached& chunk) {
         const Vec3 velocity{speed * cos(random.share()), speed * sin(random.share()), {}};
         set_voxels(tick, tick.write(pieces).insert({Vec3::corner_of(corner), velocity, chunk.stroke}), voxels);
     }
+    tick.receive(booked, std::ssize(chunk.voxels));
+    tick.book(booked, -static_cast<std::int64_t>(vanished));
     if (vanished > 0) tick.warn(fmt::format("{} voxels vanished without falling; raise collapse.pieces", vanished));
 }
 
 void fall(Tick& tick, const Rules& rules) {
     const auto table = tick.write(pieces);
-    Rubble rubble(tick);
-    for (const RowId id : table.ids()) {
+    const std::vector<RowId> ids = table.ids();
+    if (ids.empty()) return;
+    space::Heap heap(tick, space::VoxelFilter::solid);
+    for (const RowId id : ids) {
         Piece& piece = table.edit(id);
         ++piece.age;
-        piece.velocity.z = std::max(piece.velocity.z - rules.gravity, -speed_max);
-        const std::span<const PieceVoxel> voxels = tick.read(piece_voxels).get(id);
-        if (!move(piece, voxels, rubble)) continue;
-        const Random random = tick.random("collapse.rubble").with(id);
-        set_voxels(tick, id, rules.settles ? crumble(piece, voxels, rubble, random) : std::vector<PieceVoxel>());
+        piece.velocity.z = std::max(piece.velocity.z - rules.gravity, -space::fall_speed_max);
+        if (!move(piece, tick.read(piece_voxels).get(id), heap)) continue;
+        if (rules.settles) {
+            set_voxels(tick, id, crumble(tick, id, heap));
+        } else {
+            drop_piece(tick, id);
+        }
     }
-    std::move(rubble).send(tick);
+    std::move(heap).hand_over(tick, booked);
 }
 
 void recall(Tick& tick, terrain::StrokeId stroke) {
-    for (const RowId id : tick.read(pieces).ids()) {
-        if (tick.read(pieces).find(id)->stroke == stroke) set_voxels(tick, id, {});
-    }
+    for (const RowId id : rows_by<RubbleByStroke>(tick).with(stroke)) drop_piece(tick, id);
 }
 
 std::int64_t count_debris(const View& view) {

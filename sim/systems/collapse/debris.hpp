@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/systems/collapse/events.hpp"
-#include "sim/systems/collapse/fields.hpp"
+#include "sim/systems/collapse/collapse.hpp"
 #include "sim/systems/collapse/rules.hpp"
 
 namespace retick::collapse {
@@ -11,7 +10,9 @@ namespace retick::collapse {
 /// The voxels that became debris, less those that landed, vanished or were recalled.
 inline constexpr Account booked{"ledger.debris"};
 
-/// Breaks a chunk into pieces of debris.
+/// Makes the pieces occupants, which stop nothing and can be pushed.
+void publish_debris(Setup& setup);
+/// Takes a chunk that is handed over, and breaks it into pieces of debris.
 void burst(Tick& tick, const Rules& rules, const Detached& chunk);
 /// Moves each piece by one tick, and lands what meets the ground.
 void fall(Tick& tick, const Rules& rules);

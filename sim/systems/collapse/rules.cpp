@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/space/falling.hpp"
+
 namespace retick::collapse {
 namespace {
 
@@ -39,7 +41,7 @@ Rules::Rules(Setup& setup) : roles(read_roles(setup)) {
     leafy_limit = count("leafy_limit", 0, 64, "voxels", "loose foliage of up to this size stays where it is");
     pieces_max = count("pieces", 0, 4096, "", "the most pieces of debris at once; any more vanish");
     const World& world = setup.world();
-    gravity = world.voxels_per_tick(world.gravity / ticks_per_second);
+    gravity = space::gravity_per_tick(world);
     burst = world.voxels_per_tick(
         setup
             .setting(Parameter::number("burst", 0, 5, "m/s", "the most sideways speed that debris starts with")

@@ -1,42 +1,21 @@
 #include "sim/systems/collapse/search.hpp"
 
-#include <algorithm>
-#include <map>
+#include <utility>
 
+#include "sim/space/flood_fill.hpp"
 #include "sim/space/voxels.hpp"
 
 namespace retick::collapse {
 namespace {
 
 constexpr Int3 up{0, 0, 1};
-/// A fill takes the last one first. It so heads for the floor, and most fills end after a few dozen voxels.
-constexpr std::array<Int3, 6> sides{{up, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, -1}}};
 
 enum class Mark : std::uint8_t { unseen, in_fill, held, loose };
-
-/// A mark for each voxel of the world, stored only for the leaves that are asked for.
-class Marks {
-public:
-    explicit Marks(const Layout& layout) : layout_(layout) {}
-
-    Mark& operator[](Int3 cell) {
-        const ChunkId leaf = layout_.leaf_of(cell);
-        if (last_ == nullptr || leaf != last_leaf_) last_ = leaves_[leaf].data();
-        last_leaf_ = leaf;
-        return last_[Layout::index_in_leaf(cell)];
-    }
-
-private:
-    Layout layout_;
-    std::map<ChunkId, std::array<Mark, leaf_cells>> leaves_;
-    ChunkId last_leaf_ = 0;
-    Mark* last_ = nullptr;
-};
 
 /// Calls `visit(cell within, cell outside)` for each face of a box's surface.
 template <class Visit>
 void for_each_face(const Box& box, Visit&& visit) {
-    for (const Int3 side : sides) {
+    for (const Int3 side : space::face_steps) {
         const Int3 inward = Int3{side.x * (box.size().x - 1), side.y * (box.size().y - 1), side.z * (box.size().z - 1)};
         box.clipped({box.low + inward, box.high + inward}).for_each([&](Int3 cell) { visit(cell, cell + side); });
     }
@@ -44,24 +23,20 @@ void for_each_face(const Box& box, Visit&& visit) {
 
 class Search {
 public:
-    Search(const View& view, const Rules& rules) : voxels_(view), rules_(&rules), marks_(voxels_.materials.layout()) {}
+    Search(const View& view, const Rules& rules) : voxels_(view), rules_(&rules) {}
 
     Findings run(std::span<const Cut> around) && {
         // All that bears comes first, because whether foliage is held depends on what of that falls.
         for (const Cut& cut : around) {
             for_each_bared(cut, Role::bearing, [&](Int3 seed) { keep(fill(seed), cut.stroke); });
         }
-        for (Detached& chunk : found_.chunks) take_plants(chunk);
+        for (terrain::Loosen& chunk : found_.chunks) take_plants(chunk);
         for (const Cut& cut : around) {
             for_each_bared(cut, Role::leafy, [&](Int3 seed) {
                 const std::vector<Int3> cells = fill(seed);
                 if (cells.size() > rules_->leafy_limit) keep(cells, cut.stroke);
             });
             uproot(cut);
-        }
-        for (Detached& chunk : found_.chunks) {
-            std::ranges::stable_sort(chunk.voxels, {}, &LooseVoxel::at);
-            for (const LooseVoxel& loose : chunk.voxels) chunk.bounds = chunk.bounds.joined({loose.at, loose.at});
         }
         return std::move(found_);
     }
@@ -84,13 +59,11 @@ private:
     std::vector<Int3> fill(Int3 seed) {
         const Role role = role_at(seed);
         std::vector<Int3> cells{seed};
-        std::vector<Int3> open{seed};
         marks_[seed] = Mark::in_fill;
         bool is_held = false;
-        while (!open.empty() && !is_held) {
-            const Int3 cell = open.back();
-            open.pop_back();
-            for (const Int3 side : sides) {
+        // Depth first, it heads for the floor, and most fills end after a few dozen voxels.
+        space::flood_fill<space::FillOrder::depth_first>(cells, [&](Int3 cell) {
+            for (const Int3 side : space::face_steps) {
                 const Int3 next = cell + side;
                 const Role next_role = role_at(next);
                 if (!can_hold(next_role, role)) continue;
@@ -99,10 +72,10 @@ private:
                 if (next_role != role || mark != Mark::unseen) continue;
                 mark = Mark::in_fill;
                 cells.push_back(next);
-                open.push_back(next);
             }
             is_held = is_held || cell.z == 0 || cells.size() >= rules_->search_limit;
-        }
+            return !is_held;
+        });
         found_.voxels_visited += std::ssize(cells);
         for (const Int3 cell : cells) marks_[cell] = is_held ? Mark::held : Mark::loose;
         if (is_held) cells.clear();
@@ -119,21 +92,21 @@ private:
         return cells;
     }
 
-    void add(Detached& chunk, const std::vector<Int3>& cells) const {
-        for (const Int3 cell : cells) chunk.voxels.push_back({cell, voxels_.at(cell)});
+    static void add(terrain::Loosen& chunk, const std::vector<Int3>& cells) {
+        chunk.voxels.insert(chunk.voxels.end(), cells.begin(), cells.end());
     }
 
     void keep(const std::vector<Int3>& cells, terrain::StrokeId stroke) {
-        if (!cells.empty()) add(found_.chunks.emplace_back(Detached{.stroke = stroke}), cells);
+        if (!cells.empty()) found_.chunks.push_back({cells, terrain::Cause::collapse, stroke});
     }
 
     /// Adds what grows on a chunk and hangs on nothing that stands.
-    void take_plants(Detached& chunk) {
+    void take_plants(terrain::Loosen& chunk) {
         const std::size_t bearing_count = chunk.voxels.size();
         for (std::size_t index = 0; index < bearing_count; ++index) {
-            const Int3 cell = chunk.voxels[index].at;
+            const Int3 cell = chunk.voxels[index];
             add(chunk, take_stalk(cell + up));
-            for (const Int3 side : sides) {
+            for (const Int3 side : space::face_steps) {
                 if (role_at(cell + side) == Role::leafy && marks_[cell + side] == Mark::unseen)
                     add(chunk, fill(cell + side));
             }
@@ -155,7 +128,7 @@ private:
 
     terrain::Voxels voxels_;
     const Rules* rules_;
-    Marks marks_;
+    space::VoxelMarks<Mark> marks_;
     Findings found_;
 };
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/systems/collapse/events.hpp"
+#include "sim/space/hand_overs.hpp"
 #include "sim/systems/collapse/fields.hpp"
 #include "sim/systems/collapse/rules.hpp"
 
@@ -11,7 +11,7 @@ namespace retick::collapse {
 
 /// What has lost its support. No voxel is listed twice.
 struct Findings {
-    std::vector<Detached> chunks;
+    std::vector<terrain::Loosen> chunks;
     /// Plants whose ground has gone, as edits that remove them.
     std::vector<terrain::Edit> uprooted;
     std::int64_t voxels_visited = 0;

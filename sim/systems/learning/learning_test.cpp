@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "sim/engine/data/json.hpp"
-#include "sim/systems/bodies/fields.hpp"
+#include "sim/systems/bodies/bodies.hpp"
 #include "sim/systems/learning/testing/scenes.hpp"
 #include "sim/systems/learning/training.hpp"
 #include "sim/systems/learning/weight_file.hpp"

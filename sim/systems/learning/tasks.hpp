@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/systems/bodies/predictor.hpp"
+#include "sim/systems/bodies/bodies.hpp"
 #include "sim/systems/learning/fields.hpp"
 
 namespace retick::learning {

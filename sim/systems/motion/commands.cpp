@@ -6,37 +6,45 @@
 #include <array>
 #include <limits>
 
+#include "sim/engine/schedule/row_index.hpp"
+
 namespace retick::motion {
 namespace {
 
 constexpr int players_max = 64;
 
+/// Key 0 holds all that no player drives.
+struct EntitiesByPlayer {
+    static constexpr const auto& table = entities;
+    static RowKey key(const Entity& entity) { return entity.player; }
+};
+
 RowId entity_of_player(const View& view, int player) {
-    RowId found = 0;
-    view.read(entities).for_each([&](RowId id, const Entity& entity) {
-        if (entity.player == player && found == 0) found = id;
-    });
-    return found;
+    return rows_by<EntitiesByPlayer>(view).first_with(player);
 }
 
 /// The lowest height, from its own upwards, at which a new entity is inside nothing that would stop it.
-Fixed free_height(const Ground& ground, const std::vector<Mover>& others, const Kind& kind, Vec3 position) {
+Fixed free_height(const View& view, const Ground& ground, const Kind& kind, Vec3 position) {
     if (kind.matter == Matter::gas) return position.z;
+    const space::Occupants occupants(view);
     for (Fixed tried = -smallest_step; tried != position.z && position.z <= height_max;) {
-        tried = position.z = ground.clear_height(Extent::standing(position, kind.size));
-        for (const Mover& other : others) {
-            const bool is_in_the_way = kind.matter == Matter::solid && other.is_solid() && position.z <= height_max &&
-                                       other.extent().overlaps(Extent::standing(position, kind.size));
-            if (is_in_the_way) position.z = other.extent().high.z;
+        tried = position.z = ground.clear_height(Aabb::standing(position, kind.size));
+        const Aabb bounds = Aabb::standing(position, kind.size);
+        std::vector<space::Obstacle> obstacles;
+        for (const space::Occupant* other : occupants.in(bounds)) {
+            if (kind.matter == Matter::solid || !other->id.is_in(entities))
+                space::add_obstacles(view.shared<Materials>(), *other, bounds, obstacles);
         }
+        for (const space::Obstacle& obstacle : obstacles) position.z = std::max(position.z, obstacle.box.high.z);
     }
     return position.z;
 }
 
 /// Why an entity cannot be added; empty if it can.
-std::string obstacle_to(const View& view, const Kind& kind, int player, std::size_t count) {
+std::string obstacle_to(const View& view, const Kind& kind, int player) {
     const Int3 room = view.world().size;
-    if (count >= entities_max) return fmt::format("a world holds at most {} entities", entities_max);
+    if (rows_by<EntitiesByPlayer>(view).size() >= entities_max)
+        return fmt::format("a world holds at most {} entities", entities_max);
     if (player != 0 && entity_of_player(view, player) != 0) return fmt::format("player {} has an entity", player);
     if (kind.size.x > Fixed::whole(room.x) || kind.size.y > Fixed::whole(room.y))
         return fmt::format("a {} is wider than the world", kind.name);
@@ -46,8 +54,7 @@ std::string obstacle_to(const View& view, const Kind& kind, int player, std::siz
 void place(Tick& tick, const Value& arguments, const Forces& forces) {
     const Kind& kind = tick.shared<Kinds>().named(arguments["kind"]);
     const int player = arguments.has("player") ? arguments["player"].int32() : 0;
-    const std::vector<Mover> others = gather(tick);
-    if (const std::string obstacle = obstacle_to(tick, kind, player, others.size()); !obstacle.empty()) {
+    if (const std::string obstacle = obstacle_to(tick, kind, player); !obstacle.empty()) {
         tick.decline(obstacle);
         return;
     }
@@ -55,12 +62,12 @@ void place(Tick& tick, const Value& arguments, const Forces& forces) {
     const Int3 at = arguments["at"].point();
     Vec3 position = ground.within_walls(Vec3::centre_of(at), kind.size);
     position.z = Fixed::whole(at.z);
-    position.z = free_height(ground, others, kind, position);
+    position.z = free_height(tick, ground, kind, position);
     if (position.z > height_max) {
         tick.decline("there is no room above that place");
         return;
     }
-    const Extent underfoot = Extent::standing(position, kind.size).between(position.z - smallest_step, position.z);
+    const Aabb underfoot = Aabb::standing(position, kind.size).between(position.z - smallest_step, position.z);
     const bool is_supported = kind.matter != Matter::gas && ground.highest_top(underfoot) == position.z;
     tick.write(entities).insert(
         {.energy = kind.energy,

@@ -1,6 +1,9 @@
 #include "sim/systems/motion/crowd.hpp"
 
 #include <algorithm>
+#include <cstdint>
+
+#include "sim/space/box_tree.hpp"
 
 namespace retick::motion {
 
@@ -16,20 +19,27 @@ std::vector<Mover> gather(const View& view) {
 
 void find_neighbours(std::vector<Mover>& movers) {
     struct Reach {
-        Extent extent;
+        Aabb footprint;
         Mover* mover = nullptr;
     };
     std::vector<Reach> reaches;
     for (Mover& mover : movers) {
         const Vec3 margin{abs(mover.travel.x), abs(mover.travel.y), {}};
-        if (mover.is_solid()) reaches.push_back({{mover.extent().low - margin, mover.extent().high + margin}, &mover});
+        const Aabb flat = mover.bounds().between({}, Fixed::whole(1));
+        if (mover.is_solid()) reaches.push_back({{flat.low - margin, flat.high + margin}, &mover});
     }
-    std::ranges::stable_sort(reaches, {}, [](const Reach& reach) { return reach.extent.low.x; });
-    for (auto first = reaches.begin(); first != reaches.end(); ++first) {
-        for (auto next = first + 1; next != reaches.end() && next->extent.low.x < first->extent.high.x; ++next) {
-            if (first->extent.common_area(next->extent) == 0) continue;
-            first->mover->neighbours.push_back(next->mover);
-            next->mover->neighbours.push_back(first->mover);
+    // Neighbours are listed from west to east, which settles ties between them.
+    std::ranges::stable_sort(reaches, {}, [](const Reach& reach) { return reach.footprint.low.x; });
+    std::vector<Box> cells;
+    for (const Reach& reach : reaches) cells.push_back({reach.footprint.low.cell(), reach.footprint.high.cell()});
+    const space::BoxTree tree(cells);
+    std::vector<std::uint32_t> found;
+    for (std::size_t index = 0; index < reaches.size(); ++index) {
+        tree.find(cells[index], found);
+        std::ranges::sort(found);  // hazard-ok: the indices are unique
+        for (const std::uint32_t other : found) {
+            if (other != index && reaches[index].footprint.overlaps(reaches[other].footprint))
+                reaches[index].mover->neighbours.push_back(reaches[other].mover);
         }
     }
 }

@@ -3,11 +3,16 @@
 #include <cstddef>
 #include <vector>
 
+#include "sim/space/ground.hpp"
 #include "sim/systems/motion/fields.hpp"
-#include "sim/systems/motion/ground.hpp"
 #include "sim/systems/motion/kinds.hpp"
 
 namespace retick::motion {
+
+using space::Aabb;
+using space::Ground;
+using space::height_max;
+using space::smallest_step;
 
 /// An entity during one step.
 struct Mover {
@@ -19,7 +24,7 @@ struct Mover {
     /// The solids that it can reach in this tick. Only a solid has any.
     std::vector<Mover*> neighbours;
 
-    Extent extent() const { return Extent::standing(entity.position, kind->size); }
+    Aabb bounds() const { return Aabb::standing(entity.position, kind->size); }
     bool is_solid() const { return kind->matter == Matter::solid; }
 };
 

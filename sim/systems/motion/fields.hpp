@@ -30,11 +30,12 @@ struct Entity {
     std::int32_t kind = 0;
     /// The number of the player who drives it, from 1; 0 for any other entity.
     std::int32_t player = 0;
-    /// 1 while it stands on the terrain or on another entity.
+    /// 1 while it stands on the terrain or on anything solid.
     std::int32_t is_supported = 0;
     /// The entity that it stands on or is sliding off, or 0.
     RowId support = 0;
 
+    /// See Columns.
     static void columns(Columns<Entity>& add) {
         add("energy", &Entity::energy);
         add("load_g", &Entity::load_g);
@@ -48,6 +49,7 @@ struct Entity {
         add("support", &Entity::support);
     }
 };
+/// Ids count from 1 in the order of placing.
 inline constexpr Table<Entity> entities{"motion.entities"};
 
 /// Where the players' feet are, in voxels, oldest entity first. Take it once a tick, not once for each onlooker.

@@ -81,14 +81,14 @@ Vec3 Forces::slide_off(const Mover& mover, const Entity& support) const {
 }
 
 Vec3 Forces::flow(const Ground& ground, const Mover& mover) const {
-    const Extent extent = mover.extent();
-    const Fixed feet = extent.low.z;
+    const Aabb bounds = mover.bounds();
+    const Fixed feet = bounds.low.z;
     // How steeply the ground falls away one body's width to a side, from 0 to 1.
     const auto slope = [&](Vec3 shift) {
         const Fixed width = length(shift);
-        const Extent beside = extent.moved(shift);
+        const Aabb beside = bounds.moved(shift);
         if (!ground.is_within_walls(beside)) return Fixed{};
-        const Fixed floor = ground.highest_top(beside.between(feet - width, extent.high.z)).value_or(feet - width);
+        const Fixed floor = ground.highest_top(beside.between(feet - width, bounds.high.z)).value_or(feet - width);
         return std::clamp(feet - floor, Fixed{}, width) / width;
     };
     const Vec3 east{mover.kind->size.x, {}, {}};
@@ -109,7 +109,7 @@ Vec3 Forces::diffusion(const View& view, RowId id) const {
     return {stray(0), stray(1), stray(2)};
 }
 
-void Forces::accelerate(const View& view, const Ground& ground, Mover& mover) const {
+void Forces::accelerate(const View& view, const Surroundings& surroundings, Mover& mover) const {
     const Kind& kind = *mover.kind;
     Entity& entity = mover.entity;
     const Vec3 gain = exert(mover);
@@ -117,10 +117,12 @@ void Forces::accelerate(const View& view, const Ground& ground, Mover& mover) co
     Vec3 velocity = entity.velocity + gain;
     const Entity* support = view.read(entities).find(entity.support);
     if (entity.is_supported != 0 && kind.matter == Matter::solid) {
-        velocity = with_friction(velocity, support != nullptr ? support->velocity : Vec3{}, rest_speed);
+        velocity = with_friction(
+            velocity, support != nullptr ? support->velocity : surroundings.floor_velocity(mover.bounds()), rest_speed);
     } else if (support != nullptr) {
         velocity += slide_off(mover, *support);
-    } else if (const Vec3 pull = entity.is_supported != 0 ? flow(ground, mover) : Vec3{}; pull != Vec3{}) {
+    } else if (const Vec3 pull = entity.is_supported != 0 ? flow(surroundings.ground(), mover) : Vec3{};
+               pull != Vec3{}) {
         velocity += pull;
     } else if (length(level(velocity)) < rest_speed) {
         velocity -= level(velocity);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/systems/motion/crowd.hpp"
+#include "sim/systems/motion/surroundings.hpp"
 
 namespace retick::motion {
 
@@ -12,7 +12,7 @@ public:
     explicit Forces(Setup& setup);
 
     /// Updates a mover's velocity and energy for one tick, and sets its `travel`.
-    void accelerate(const View& view, const Ground& ground, Mover& mover) const;
+    void accelerate(const View& view, const Surroundings& surroundings, Mover& mover) const;
     /// Takes the energy that a force costs for one tick. It takes none, and is false, if there is too little.
     bool pay(Entity& entity, std::int64_t force_mn) const;
     /// A velocity within a kind's limits.

@@ -44,18 +44,18 @@ private:
     std::int64_t capacity_g(Int3 voxel) const { return kinds_->capacity_g(material_.at(voxel)); }
 
     void find_contacts(const Mover& mover) {
-        const Extent extent = mover.extent();
-        const Fixed feet = extent.low.z;
+        const Aabb bounds = mover.bounds();
+        const Fixed feet = bounds.low.z;
         contacts_.clear();
         for (Mover* other : mover.neighbours) {
-            const std::int64_t area = extent.common_area(other->extent());
-            if (area > 0 && other->extent().high.z == feet && other->kind->can_stack)
+            const std::int64_t area = bounds.common_area(other->bounds());
+            if (area > 0 && other->bounds().high.z == feet && other->kind->can_stack)
                 contacts_.push_back({area, &other->entity.load_g});
         }
         std::int64_t firm_area = 0;
-        extent.between(feet - smallest_step, feet).cells().for_each([&](Int3 voxel) {
-            if (ground_->top_of(voxel, extent) != feet) return;
-            const std::int64_t area = extent.common_area(Extent::of_voxel(voxel));
+        bounds.between(feet - smallest_step, feet).cells().for_each([&](Int3 voxel) {
+            if (ground_->top_of(voxel, bounds) != feet) return;
+            const std::int64_t area = bounds.common_area(Aabb::of_voxel(voxel));
             if (capacity_g(voxel) == unlimited) {
                 firm_area += area;
             } else {

@@ -3,6 +3,7 @@
 #include "sim/space/edit.hpp"
 #include "sim/systems/motion/commands.hpp"
 #include "sim/systems/motion/loads.hpp"
+#include "sim/systems/motion/occupants.hpp"
 #include "sim/systems/motion/travel.hpp"
 
 namespace retick {
@@ -13,10 +14,9 @@ using motion::Mover;
 /// Lifts whatever new terrain has buried.
 void unbury(Tick& tick, const terrain::Edited& edited) {
     const motion::Ground ground(tick);
-    for (Mover& mover : motion::gather(tick)) {
-        if (mover.kind->matter == motion::Matter::gas || mover.extent().cells().clipped(edited.bounds).empty())
-            continue;
-        mover.entity.position.z = ground.clear_height(mover.extent());
+    for (Mover& mover : motion::entities_in(tick, space::Aabb::of(edited.bounds))) {
+        if (mover.kind->matter == motion::Matter::gas) continue;
+        mover.entity.position.z = ground.clear_height(mover.bounds());
         tick.write(motion::entities).set(mover.id, mover.entity);
     }
 }
@@ -40,7 +40,20 @@ void break_terrain(Tick& tick, const std::vector<Int3>& voxels) {
     tick.send(std::move(edit));
 }
 
-}  // namespace
+class Motion final : public System {
+public:
+    static constexpr SystemInfo info{.name = "motion",
+                                     .about = "Entities that walk, fall, stack and break their supports",
+                                     .rules_version = 2,
+                                     .phase = Phase::motion};
+
+    explicit Motion(Setup& setup);
+
+    void step(Tick& tick) const override;
+
+private:
+    motion::Forces forces_;
+};
 
 Motion::Motion(Setup& setup) : forces_(setup) {
     setup.owns(motion::entities, "Each entity: its place in voxels, its velocity in m/s, its energy in nanojoules");
@@ -50,22 +63,31 @@ Motion::Motion(Setup& setup) : forces_(setup) {
     setup.on<terrain::Edited>(unbury);
     motion::declare_commands(setup, forces_);
     motion::declare_probes(setup);
+    motion::publish_entities(setup, forces_);
 }
 
 void Motion::step(Tick& tick) const {
-    const motion::Ground ground(tick);
     std::vector<Mover> movers = motion::gather(tick);
-    for (Mover& mover : movers) forces_.accelerate(tick, ground, mover);
+    if (movers.empty()) return;
+    const motion::Surroundings surroundings(tick);
+    const motion::Ground& ground = surroundings.ground();
+    for (Mover& mover : movers) forces_.accelerate(tick, surroundings, mover);
     motion::find_neighbours(movers);
     for (Mover& mover : movers) {
         if (mover.kind->matter == motion::Matter::gas) {
             motion::drift(ground, tick.world(), mover);
         } else {
-            motion::travel(ground, mover);
+            motion::travel(tick, surroundings, mover);
         }
     }
     break_terrain(tick, motion::weigh(tick, ground, movers));
     store(tick, movers);
+}
+
+}  // namespace
+
+SystemType motion::system() {
+    return system_type<Motion>();
 }
 
 }  // namespace retick

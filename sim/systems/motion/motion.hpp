@@ -1,22 +1,12 @@
 #pragma once
 
 #include "sim/engine/schedule/system.hpp"
-#include "sim/systems/motion/forces.hpp"
+#include "sim/systems/motion/fields.hpp"
+#include "sim/systems/motion/kinds.hpp"
 
-namespace retick {
+namespace retick::motion {
 
-/// Moves entities, stacks them, and breaks what they overload.
-class Motion final : public System {
-public:
-    static constexpr SystemInfo info{
-        .name = "motion", .about = "Entities that walk, fall, stack and break their supports", .phase = Phase::motion};
+/// Moves entities, stacks them, and breaks what they overload. Each is an occupant of the kind "entity".
+SystemType system();
 
-    explicit Motion(Setup& setup);
-
-    void step(Tick& tick) const override;
-
-private:
-    motion::Forces forces_;
-};
-
-}  // namespace retick
+}  // namespace retick::motion

@@ -356,10 +356,10 @@ TEST(Motion, ACrowdOnRoughGroundNeverEntersTerrainOrItself) {
         const std::vector<Mover> movers = gather(box.view());
         const Ground ground(box.view());
         for (const Mover& mover : movers) {
-            ASSERT_EQ(ground.clear_height(mover.extent()), mover.entity.position.z) << tick;
-            ASSERT_TRUE(ground.is_within_walls(mover.extent()));
+            ASSERT_EQ(ground.clear_height(mover.bounds()), mover.entity.position.z) << tick;
+            ASSERT_TRUE(ground.is_within_walls(mover.bounds()));
             ASSERT_EQ(
-                std::ranges::count_if(movers, [&](auto& other) { return other.extent().overlaps(mover.extent()); }), 1)
+                std::ranges::count_if(movers, [&](auto& other) { return other.bounds().overlaps(mover.bounds()); }), 1)
                 << tick;
         }
     }

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include "sim/systems/motion/commands.hpp"
+#include "sim/systems/motion/occupants.hpp"
 
 namespace retick::motion {
 namespace {
@@ -8,10 +10,13 @@ Probe entity_probe(const char* name, const char* about, Decimal (*of)(const Enti
     return {.name = name,
             .about = about,
             .parameters = naming_an_entity(),
-            .measure = [of](const View& view, const Value& arguments) {
-                const Entity* entity = view.read(entities).find(named_entity(view, arguments));
-                return entity != nullptr ? of(*entity) : Decimal();
-            }};
+            .measure =
+                [of](const View& view, const Value& arguments) {
+                    const Entity* entity = view.read(entities).find(named_entity(view, arguments));
+                    return entity != nullptr ? of(*entity) : Decimal();
+                },
+            .is_present = [](const View& view, const Value& arguments) { return named_entity(view, arguments) != 0; },
+            .named = "entity"};
 }
 
 Decimal count_entities(const View& view, const Value& arguments) {
@@ -25,10 +30,11 @@ Decimal count_entities(const View& view, const Value& arguments) {
 }
 
 Value read_entity(const View& view, Int3 voxel) {
-    for (const Mover& mover : gather(view)) {
-        if (mover.extent().overlaps(Extent::of_voxel(voxel))) return mover.kind->name + " " + std::to_string(mover.id);
-    }
-    return {};
+    const std::vector<Mover> movers = entities_in(view, Aabb::of_voxel(voxel));
+    if (movers.empty()) return {};
+    const Mover& mover =
+        *std::ranges::min_element(movers, {}, [](const Mover& each) { return each.entity.position.z; });
+    return mover.kind->name + " " + std::to_string(mover.id);
 }
 
 }  // namespace

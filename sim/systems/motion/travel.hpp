@@ -1,11 +1,12 @@
 #pragma once
 
-#include "sim/systems/motion/crowd.hpp"
+#include "sim/systems/motion/surroundings.hpp"
 
 namespace retick::motion {
 
-/// Moves a solid or a liquid by as much of its `travel` as the terrain and its neighbours allow, and finds its support.
-void travel(const Ground& ground, Mover& mover);
+/// Moves a solid or a liquid by as much of its `travel` as its surroundings and neighbours allow, and finds its
+/// support.
+void travel(Tick& tick, const Surroundings& surroundings, Mover& mover);
 
 /// Moves a gas, which only the bounds of the world can stop.
 void drift(const Ground& ground, const World& world, Mover& mover);

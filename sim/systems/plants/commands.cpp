@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/systems/plants/stand.hpp"
-#include "sim/systems/terrain/commands.hpp"
+#include "sim/systems/terrain/terrain.hpp"
 #include "sim/systems/water/fields.hpp"
 
 namespace retick::plants {

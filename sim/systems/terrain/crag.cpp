@@ -7,6 +7,7 @@
 
 #include "sim/engine/math/noise.hpp"
 #include "sim/engine/math/one.hpp"
+#include "sim/space/flood_fill.hpp"
 
 namespace retick::terrain {
 namespace {
@@ -219,26 +220,26 @@ Crag::Crag(Tick& tick, const Value& arguments, const Plan& plan, const Ground& g
 
 void Crag::drop_floating_rock(const Ground& ground) {
     std::vector<std::vector<Span>> unreached = std::exchange(columns_, std::vector<std::vector<Span>>(columns_.size()));
-    std::vector<std::pair<Int3, Span>> open;
+    std::vector<std::pair<Int3, Span>> reached;
     const auto reach = [&](Int3 column, Span from) {
         if (!covers(column.x, column.y)) return;
         std::vector<Span>& spans = unreached[index_of(column.x, column.y)];
         const auto touches = [&](Span span) { return span.bottom < from.top && span.top > from.bottom; };
         for (const Span span : spans) {
-            if (touches(span)) open.emplace_back(column, span);
+            if (touches(span)) reached.emplace_back(column, span);
         }
         std::erase_if(spans, touches);
     };
     Box{box_.low, {box_.high.x, box_.high.y, box_.low.z}}.for_each([&](Int3 column) {
         reach(column, {0, static_cast<std::int16_t>(ground.at(column.x, column.y).top + 1)});
     });
-    while (!open.empty()) {
-        const auto [column, span] = open.back();
-        open.pop_back();
+    space::flood_fill(reached, [&](const std::pair<Int3, Span>& node) {
+        const auto& [column, span] = node;
         std::vector<Span>& kept = columns_[index_of(column.x, column.y)];
         kept.insert(std::ranges::upper_bound(kept, span.bottom, {}, &Span::bottom), span);
         for (const Facing& side : facings) reach(column + Int3{side.x, side.y, 0}, span);
-    }
+        return true;
+    });
 }
 
 std::span<const Crag::Span> Crag::at(int x, int y) const {

@@ -83,6 +83,11 @@ bool Editor::apply(std::span<const Patch> patches) const {
     });
 }
 
+void Editor::transfer(std::span<const Patch> patches, std::int64_t gain) const {
+    apply(patches);
+    tick_->book(booked, -gain);
+}
+
 bool Editor::paint_leaves(std::span<const ChunkId> leaves, const std::function<void(Canvas&)>& brush) const {
     const Voxels voxels(*tick_);
     const Canvas::Writers writers{tick_->write(material), tick_->write(colour), tick_->write(ramp)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 
@@ -22,6 +23,8 @@ public:
     bool paint(const Box& box, const std::function<void(Canvas&)>& brush, std::span<const Patch> over = {}) const;
     /// Later patches cover earlier ones.
     bool apply(std::span<const Patch> patches) const;
+    /// The same for the terrain's side of a hand-over, by which it gains so many voxels. `Tick::receive` books those.
+    void transfer(std::span<const Patch> patches, std::int64_t gain) const;
 
 private:
     /// Each leaf is listed once.

@@ -1,5 +1,7 @@
 #include "sim/systems/terrain/survey.hpp"
 
+#include "sim/space/ground.hpp"
+
 namespace retick::terrain {
 
 int count_in_leaf(const std::uint8_t* cells, std::uint8_t value) {
@@ -37,11 +39,7 @@ std::int64_t count_voxels(const View& view, const Box& box) {
 }
 
 int surface_height(const View& view, int x, int y) {
-    const auto grid = view.read(material);
-    const auto& materials = view.shared<Materials>();
-    int height = view.world().size.z;
-    while (height > 0 && !materials.is_solid(grid.at({x, y, height - 1}))) --height;
-    return height;
+    return space::Ground(view).floor_below({x, y, view.world().size.z}).z;
 }
 
 }  // namespace retick::terrain

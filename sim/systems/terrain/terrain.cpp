@@ -4,6 +4,7 @@
 
 #include "sim/systems/terrain/commands.hpp"
 #include "sim/systems/terrain/editor.hpp"
+#include "sim/systems/terrain/hand_overs.hpp"
 #include "sim/systems/terrain/survey.hpp"
 
 namespace retick {
@@ -48,7 +49,15 @@ Value read_ramp(const View& view, Int3 voxel) {
     return shape < terrain::ramp_count ? Value(terrain::ramp_names()[shape]) : Value(shape);
 }
 
-}  // namespace
+class Terrain final : public System {
+public:
+    static constexpr SystemInfo info{.name = "terrain",
+                                     .about = "The voxels that hold still, and the commands that shape them",
+                                     .phase = Phase::terrain,
+                                     .always_on = true};
+
+    explicit Terrain(Setup& setup);
+};
 
 Terrain::Terrain(Setup& setup) {
     const auto& materials = setup.shared<Materials>();
@@ -73,12 +82,19 @@ Terrain::Terrain(Setup& setup) {
     setup.on<terrain::Edit>([](Tick& tick, const terrain::Edit& edit) {
         terrain::Editor(tick, edit.cause, edit.stroke).apply(edit.patches);
     });
+    terrain::declare_hand_overs(setup);
 
     setup.probe(voxels_probe(materials));
     setup.probe(height_probe());
     setup.reading("material", read_material);
     setup.reading("colour", read_colour);
     setup.reading("ramp", read_ramp);
+}
+
+}  // namespace
+
+SystemType terrain::system() {
+    return system_type<Terrain>();
 }
 
 }  // namespace retick

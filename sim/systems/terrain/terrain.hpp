@@ -1,18 +1,16 @@
 #pragma once
 
 #include "sim/engine/schedule/system.hpp"
+#include "sim/space/hand_overs.hpp"
+#include "sim/space/voxels.hpp"
+#include "sim/systems/terrain/parameters.hpp"
+#include "sim/systems/terrain/survey.hpp"
 
-namespace retick {
+// The terrain's fields, edits and hand-overs are part of the contract, and so lie in sim/space.
 
-/// The voxels that hold still, and the commands that shape them.
-class Terrain final : public System {
-public:
-    static constexpr SystemInfo info{.name = "terrain",
-                                     .about = "The voxels that hold still, and the commands that shape them",
-                                     .phase = Phase::terrain,
-                                     .always_on = true};
+namespace retick::terrain {
 
-    explicit Terrain(Setup& setup);
-};
+/// The voxels that hold still, and the commands that shape them. It is always on.
+SystemType system();
 
-}  // namespace retick
+}  // namespace retick::terrain

@@ -1,27 +1,21 @@
 #pragma once
 
-#include <cstddef>
-
 #include "sim/engine/schedule/system.hpp"
-#include "sim/space/edit.hpp"
+#include "sim/systems/undo/fields.hpp"
 
-namespace retick {
+namespace retick::undo {
 
-/// Remembers what tools replaced, and puts it back.
-class Undo final : public System {
-public:
-    static constexpr SystemInfo info{.name = "undo",
-                                     .about = "Takes back strokes of the terrain's tools, with whatever fell by them",
-                                     .phase = Phase::terrain};
-
-    explicit Undo(Setup& setup);
-
-private:
-    void remember(Tick& tick, const terrain::Edited& edited) const;
-    void forget_oldest(Tick& tick) const;
-
-    std::size_t strokes_max_;
-    std::size_t patches_max_;
+/// A stroke was undone, and what fell by it is back in the terrain. Whoever still carries any of that drops it, and
+/// books the loss.
+struct Recalled {
+    /// Never 0.
+    terrain::StrokeId stroke = 0;
 };
 
-}  // namespace retick
+/// The stroke that the next `undo` takes back, or 0 if there is none or the system is off. Ask outside parallel passes.
+terrain::StrokeId newest_stroke(const View& view);
+
+/// Remembers what tools replaced, and puts it back.
+SystemType system();
+
+}  // namespace retick::undo

@@ -36,7 +36,7 @@ struct BulletPeer::Engine {
     btCollisionShape* shape_of(const Shape& shape) {
         if (shape.slabs.size() == 1) return make_shape<btBoxShape>(vector_of(shape.slabs[0].half));
         auto* compound = make_shape<btCompoundShape>();
-        for (const Slab& slab : shape.slabs) {
+        for (const CollisionBox& slab : shape.slabs) {
             compound->addChildShape(btTransform(btQuaternion::getIdentity(), vector_of(slab.centre)),
                                     make_shape<btBoxShape>(vector_of(slab.half)));
         }

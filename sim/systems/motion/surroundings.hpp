@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/space/occupants.hpp"
+#include "sim/space/sweep.hpp"
+#include "sim/systems/motion/crowd.hpp"
+
+namespace retick::motion {
+
+/// All that entities meet but each other: the terrain, and the things of other systems.
+class Surroundings {
+public:
+    explicit Surroundings(const View& view);
+
+    const Ground& ground() const { return ground_; }
+    /// Null if it has gone.
+    const space::Occupant* find(space::OccupantId id) const { return others_.find(id); }
+    /// The solid parts of other systems' things that lie in a region.
+    std::vector<space::Obstacle> obstacles_in(const Aabb& region) const;
+    /// In m/s, as an entity's is: the velocity of the point of a thing that is nearest to `point`.
+    Vec3 velocity_of(const space::Occupant& occupant, Vec3 point) const;
+    /// The same for what a box stands on; zero for the terrain.
+    Vec3 floor_velocity(const Aabb& box) const;
+
+private:
+    const Materials* materials_;
+    Ground ground_;
+    space::Occupants others_;
+    /// What a voxel a tick is in m/s.
+    Decimal speed_unit_;
+};
+
+}  // namespace retick::motion
