@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "render/scene/material_paint.hpp"
-#include "sim/systems/bodies/shape.hpp"
 
 namespace retick::render {
 namespace {
@@ -45,31 +44,33 @@ Instance instance_of(std::shared_ptr<Volume> volume, Vec3 pivot, const bodies::V
 
 }  // namespace
 
-BodiesPresenter::Model BodiesPresenter::model_of(const View& view, const Scene& scene, RowId id,
-                                                 const bodies::Body& body) {
-    const bodies::Shape shape(view.read(bodies::cell_lists).get(id), body.grade, view.shared<bodies::Rules>());
+BodiesPresenter::Model BodiesPresenter::model_of(const View& view, const Scene& scene, RowId id) {
+    const std::span<const bodies::Cell> cells = view.read(bodies::cell_lists).get(id);
+    Box bounds;
+    for (const bodies::Cell& cell : cells) bounds = bounds.joined({cell.at(), cell.at()});
     const std::span<const bodies::Strain> strains = view.read(bodies::strain_lists).get(id);
     const auto& materials = view.shared<Materials>();
     std::map<Int3, Brick> bricks;
-    for (std::size_t index = 0; index < shape.cells.size(); ++index) {
-        const Int3 at = shape.cells[index].at() - shape.bounds.low;
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+        const Int3 at = cells[index].at() - bounds.low;
         const bodies::Strain strain = index < strains.size() ? strains[index] : bodies::Strain{};
         bricks[brick_holding(at)].set(place_in_brick(at),
-                                      strained_paint(materials, shape.cells[index], strain, scene.look.shows_stress()));
+                                      strained_paint(materials, cells[index], strain, scene.look.shows_stress()));
     }
-    Model model{scene.make_volume(shape.bounds.size()),
-                (shape.centre * shape.per_side - bodies::Vector::of(shape.bounds.low)).fixed()};
+    Model model{scene.make_volume(bounds.size()),
+                (bodies::centre_of_mass(view, id) - bodies::Vector::of(bounds.low)).fixed()};
     for (const auto& [at, brick] : bricks) model.volume->set_brick(at, brick);
     return model;
 }
 
 void BodiesPresenter::present(const View& view, Scene& scene) {
     if (std::exchange(shows_stress_, scene.look.shows_stress()) != scene.look.shows_stress()) models_.clear();
-    for (const ChunkId id : view.read(bodies::cell_lists).field().changed_since(cells_seen_)) models_.erase(id);
-    for (const ChunkId id : view.read(bodies::strain_lists).field().changed_since(strains_seen_)) models_.erase(id);
-    view.read(bodies::body_table).for_each([&](RowId id, const bodies::Body& body) {
-        Model& model = models_[id];
-        if (!model.volume) model = model_of(view, scene, id, body);
+    for (const ChunkId slot : view.read(bodies::cell_lists).field().changed_since(cells_seen_)) models_.erase(slot);
+    for (const ChunkId slot : view.read(bodies::strain_lists).field().changed_since(strains_seen_)) models_.erase(slot);
+    const auto table = view.read(bodies::body_table);
+    table.for_each([&](RowId id, const bodies::Body& body) {
+        Model& model = models_[table.slot_of(id)];
+        if (!model.volume) model = model_of(view, scene, id);
         const bodies::Real side = bodies::Real::ratio(body.grade, bodies::world_grade);
         scene.instances.push_back(instance_of(model.volume, model.pivot, body.position, body.rotation, side));
         scene.instances.back().velocity = body.velocity.fixed() * bodies::substeps;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/presenter.hpp"
-#include "sim/systems/bodies/fields.hpp"
+#include "sim/systems/bodies/bodies.hpp"
 
 namespace retick::render {
 
@@ -22,13 +22,14 @@ private:
         Vec3 pivot;
     };
 
-    static Model model_of(const View& view, const Scene& scene, RowId id, const bodies::Body& body);
+    static Model model_of(const View& view, const Scene& scene, RowId id);
     void present_debris(const View& view, Scene& scene);
 
     Cursor cells_seen_;
     Cursor strains_seen_;
     bool shows_stress_ = false;
-    std::map<RowId, Model> models_;
+    /// By the slot of the body.
+    std::map<ChunkId, Model> models_;
     /// One voxel of each paint that debris has.
     std::map<std::uint32_t, std::shared_ptr<Volume>> cubes_;
 };

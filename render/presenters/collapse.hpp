@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/presenter.hpp"
-#include "sim/systems/collapse/fields.hpp"
+#include "sim/systems/collapse/collapse.hpp"
 
 namespace retick::render {
 

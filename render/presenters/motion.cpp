@@ -4,8 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "sim/systems/motion/fields.hpp"
-#include "sim/systems/motion/kinds.hpp"
+#include "sim/systems/motion/motion.hpp"
 
 namespace retick::render {
 namespace {

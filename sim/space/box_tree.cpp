@@ -75,4 +75,29 @@ std::int64_t BoxTree::find(const Box& box, std::vector<std::uint32_t>& found) co
     return compared;
 }
 
+std::vector<BoxTree::Pair> BoxTree::pairs() const {
+    std::vector<Pair> all;
+    all.reserve(indices_.size() * 4);
+    add_pairs(levels_.size() - 1, 0, 0, all);
+    return all;
+}
+
+void BoxTree::add_pairs(std::size_t level, std::size_t first, std::size_t second, std::vector<Pair>& pairs) const {
+    const std::vector<Box>& boxes = levels_[level];
+    const auto end_of = [&](std::size_t node) { return std::min((node + 1) * boxes_per_node, boxes.size()); };
+    const std::size_t second_end = end_of(second);
+    for (std::size_t a = first * boxes_per_node; a < end_of(first); ++a) {
+        if (first == second && level > 0) add_pairs(level - 1, a, a, pairs);
+        if (first != second && !overlap(boxes[a], levels_[level + 1][second])) continue;
+        for (std::size_t b = first == second ? a + 1 : second * boxes_per_node; b < second_end; ++b) {
+            if (!overlap(boxes[a], boxes[b])) continue;
+            if (level > 0) {
+                add_pairs(level - 1, a, b, pairs);
+            } else {
+                pairs.push_back({indices_[a], indices_[b]});
+            }
+        }
+    }
+}
+
 }  // namespace retick::space

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -26,7 +28,16 @@ public:
     /// Lists the indices of those that overlap a box, in no particular order. Returns how many boxes it compared.
     std::int64_t find(const Box& box, std::vector<std::uint32_t>& found) const;
 
+    /// Two indices of boxes.
+    using Pair = std::array<std::uint32_t, 2>;
+    /// Every two of the boxes that overlap each other, once, and in no particular order.
+    std::vector<Pair> pairs() const;
+
 private:
+    /// Adds the pairs with one box under each of two nodes, whose children lie at `level`. `first` is not after
+    /// `second`.
+    void add_pairs(std::size_t level, std::size_t first, std::size_t second, std::vector<Pair>& pairs) const;
+
     /// Those given, in the order of the curve, which keeps neighbours together. Each further level has one box around
     /// each few of the level before, until there are only a few.
     std::vector<std::vector<Box>> levels_;

@@ -32,6 +32,16 @@ TEST(BoxTree, FindsWhatComparingWithEveryBoxFinds) {
             std::ranges::sort(found);
             ASSERT_EQ(found, expected) << count << " " << query;
         }
+        std::vector<BoxTree::Pair> overlapping;
+        for (std::uint32_t first = 0; first < boxes.size(); ++first) {
+            for (std::uint32_t second = first + 1; second < boxes.size(); ++second) {
+                if (overlap(boxes[first], boxes[second])) overlapping.push_back({first, second});
+            }
+        }
+        std::vector<BoxTree::Pair> pairs = tree.pairs();
+        for (BoxTree::Pair& pair : pairs) std::ranges::sort(pair);
+        std::ranges::sort(pairs);
+        ASSERT_EQ(pairs, overlapping) << count;
     }
 }
 

@@ -57,7 +57,10 @@ void KindIndex::update(const View& view) {
 bool KindIndex::update_block(const View& view, ChunkId chunk, std::uint64_t forced) {
     const Field& table = *table_.field;
     if (!table.is_stored(chunk)) {
-        blocks_.erase(chunk);
+        const auto gone = blocks_.find(chunk);
+        if (gone == blocks_.end()) return false;
+        for (int row = 0; row < block_rows; ++row) put(chunk * block_rows + row, gone->second.entries[row], {});
+        blocks_.erase(gone);
         return false;
     }
     const std::span<const std::byte> records = table.bytes(chunk);
@@ -73,7 +76,7 @@ bool KindIndex::update_block(const View& view, ChunkId chunk, std::uint64_t forc
         const auto id = static_cast<RowId>(table.info().columns.front().load(record));
         Entry& entry = block.entries[row];
         const Box before = entry.occupant ? indexed_cells(*entry.occupant) : Box{};
-        entry.occupant = id != 0 ? kind_->describe(view, id) : std::nullopt;
+        put(chunk * block_rows + row, entry, id != 0 ? kind_->describe(view, id) : std::nullopt);
         if (!entry.occupant) continue;
         entry.occupant->id = OccupantId::of(kind_->table, id);
         if (indexed_cells(*entry.occupant) == before) continue;
@@ -81,6 +84,19 @@ bool KindIndex::update_block(const View& view, ChunkId chunk, std::uint64_t forc
         small_.slots.push_back(chunk * block_rows + row);
     }
     return has_moved;
+}
+
+void KindIndex::put(Slot slot, Entry& entry, std::optional<Occupant> occupant) {
+    const auto is_solid = [&] { return entry.occupant && entry.occupant->is_solid; };
+    const auto moves = [&] {
+        return is_solid() && (entry.occupant->velocity != Vec3{} || entry.occupant->spin != Vec3{});
+    };
+    const bool moved = moves();
+    if (is_solid()) --solids_;
+    entry.occupant = std::move(occupant);
+    if (is_solid()) ++solids_;
+    if (moved && !moves()) moving_solids_.erase(slot);
+    if (!moved && moves()) moving_solids_.insert(slot);
 }
 
 void KindIndex::rebuild() {
@@ -123,6 +139,12 @@ const Occupant* KindIndex::find(RowId id) const {
     const std::optional<RecordAddress> address = table_.field->layout().locate({id});
     const Entry* entry = address ? entry_at(address->chunk * block_rows + address->record) : nullptr;
     return entry != nullptr && entry->occupant->id.row == id ? &*entry->occupant : nullptr;
+}
+
+void KindIndex::append_moving_solids(std::vector<const Occupant*>& found) const {
+    const std::size_t first = found.size();
+    for (const Slot slot : moving_solids_) found.push_back(&*entry_at(slot)->occupant);
+    sort_by_id(found, first);
 }
 
 void KindIndex::append_all(std::vector<const Occupant*>& found) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/space/box_tree.hpp"
@@ -25,7 +26,9 @@ public:
     void update(const View& view);
 
     const Occupant* find(RowId id) const;
-    /// Both append in order of id.
+    bool has_solids() const { return solids_ > 0; }
+    /// All three append in order of id.
+    void append_moving_solids(std::vector<const Occupant*>& found) const;
     void append_all(std::vector<const Occupant*>& found) const;
     void append_in(const Box& cells, std::vector<const Occupant*>& found) const;
 
@@ -57,6 +60,8 @@ private:
     Changes collect_changes();
     /// Says whether anything moved or came.
     bool update_block(const View& view, ChunkId chunk, std::uint64_t forced);
+    /// Replaces an entry's occupant.
+    void put(Slot slot, Entry& entry, std::optional<Occupant> occupant);
     void rebuild();
     Tree tree_of(std::vector<Slot> slots) const;
     /// Null where there is no occupant.
@@ -68,6 +73,8 @@ private:
     /// A row may be written through a reference that was taken before the last update, and so with no new stamp.
     Changes last_changes_;
     std::map<ChunkId, Block> blocks_;
+    std::size_t solids_ = 0;
+    std::set<Slot> moving_solids_;
     Tree large_;
     Tree small_;
     /// How many boxes have gone into small trees since the large one was built.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/likeness.hpp"
 
 namespace retick {
 namespace {
@@ -24,6 +25,7 @@ Materials::Materials(Setup& setup) {
                                   .otherwise("none");
     const std::vector<Parameter> parameters{
         Parameter::integer("id", 0, id_count - 1, "", "the permanent id; 128 and up are free for your own"),
+        likeness_parameter("material"),
         Parameter::colour("colour", "the colour in frames"),
         Parameter::number("grain", 0, 1, "", "how much the brightness differs between voxels").otherwise("0.1"),
         Parameter::flag("solid", "whether it stops water and things that move").otherwise(true),
@@ -35,7 +37,9 @@ Materials::Materials(Setup& setup) {
     };
     const Value& table = setup.data("materials");
     for (const std::string& name : table.keys()) {
-        const Value entry = setup.check(table[name], parameters, fmt::format("[materials.{}]", name));
+        const std::string what = fmt::format("[materials.{}]", name);
+        const Value entry = setup.check(inherited(table, name, "material", what), parameters, what);
+        if (entry.has("like")) lineages_.push_back(lineage(table, name, "material", what));
         const auto id = static_cast<MaterialId>(entry["id"].integer());
         if (!by_id_[id].name.empty()) {
             entry["id"].refuse(fmt::format("the materials {} and {} both have id {}; give one an unused id from 128 up",
@@ -54,6 +58,19 @@ Materials::Materials(Setup& setup) {
 
 const Material& Materials::named(const Value& name) const {
     return *std::ranges::find(by_id_, choose(name, names_, "material"), &Material::name);
+}
+
+Value Materials::with_likenesses(const Value& table) const {
+    if (table.type() != Value::Type::table) return table;
+    Value whole = table;
+    for (const std::vector<std::string>& names : lineages_) {
+        Value entry;
+        for (auto name = names.rbegin(); name != names.rend(); ++name) {
+            if (table.has(*name)) entry.merge(table[*name]);
+        }
+        if (!entry.is_none()) whole.set(names.front(), entry);
+    }
+    return whole;
 }
 
 Parameter Materials::parameter(std::string name, std::string about) const {

@@ -53,10 +53,16 @@ public:
     /// A parameter whose value names a material.
     Parameter parameter(std::string name, std::string about) const;
 
+    /// A data table whose keys name materials, with the entry of each material laid over those of the materials that it
+    /// is `like`. So one that has no entry takes theirs.
+    Value with_likenesses(const Value& table) const;
+
 private:
     std::array<Material, id_count> by_id_;
     std::array<bool, id_count> solid_{};
     std::vector<std::string> names_;
+    /// Of each material that is like another: its name, then that one's, and so on.
+    std::vector<std::vector<std::string>> lineages_;
 };
 
 }  // namespace retick

@@ -69,7 +69,8 @@ struct Occupant {
     Aabb bounds;
     /// Where it is and which way it faces.
     Pose pose;
-    /// Of the middle of its bounds, in voxels a tick.
+    /// Of the middle of its bounds, in voxels a tick. Others know by this and its spin that it moves: a thing that has
+    /// neither carries nothing along, and wakes no body that it comes up against.
     Vec3 velocity;
     /// In radians a tick, about the world's axes.
     Vec3 spin;

@@ -45,6 +45,25 @@ Occupants::Occupants(const View& view, const std::function<bool(const OccupantKi
     }
 }
 
+Occupants Occupants::obstacles_to(const View& view, const FieldName& table) {
+    return {view, [&](const OccupantKind& kind) { return kind.can_be_solid && kind.table.key != table.key; }};
+}
+
+bool Occupants::has_solids() const {
+    return std::ranges::any_of(kinds_, &KindIndex::has_solids);
+}
+
+std::vector<const Occupant*> Occupants::moving_solids() const {
+    std::vector<const Occupant*> found;
+    for (const KindIndex* index : kinds_) index->append_moving_solids(found);
+    return found;
+}
+
+bool Occupants::can_be_pushed(OccupantId id) const {
+    return std::ranges::any_of(
+        kinds_, [&](const KindIndex* index) { return id.is_in(index->kind().table) && index->kind().takes_pushes; });
+}
+
 const Occupant* Occupants::find(OccupantId id) const {
     for (const KindIndex* index : kinds_) {
         if (id.is_in(index->kind().table)) return index->find(id.row);

@@ -27,6 +27,15 @@ public:
     /// Of the kinds that `wanted` accepts.
     Occupants(const View& view, const std::function<bool(const OccupantKind&)>& wanted);
 
+    /// Of the kinds that can be solid, without those of one table: all that the owner of that table collides with.
+    static Occupants obstacles_to(const View& view, const FieldName& table);
+
+    /// Whether any of them is solid.
+    bool has_solids() const;
+    /// The solid ones that have a velocity or a spin. It costs what it finds.
+    std::vector<const Occupant*> moving_solids() const;
+    /// Whether the owner of a thing of these kinds answers an Impulse.
+    bool can_be_pushed(OccupantId id) const;
     /// Null if it has gone.
     const Occupant* find(OccupantId id) const;
     /// What its owner calls it; empty for a kind that is not among these.

@@ -64,6 +64,7 @@ void publish_kind(Setup& setup, OccupantKind kind, Responses responses) {
         throw InputError(fmt::format("{} is published as occupants under the same number as {}; publish a table once",
                                      kind.table.name, other.table.name));
     }
+    kind.takes_pushes = static_cast<bool>(responses.push);
     respond_to_pushes(setup, kind, responses);
     respond_to<Heat>(setup, kind, responses.heat);
     respond_to<Wet>(setup, kind, responses.wet);

@@ -39,6 +39,10 @@ struct Publication {
     /// Other fields that `describe` reads. A blob is taken to be kept under the rows' ids; a change to any other field
     /// has every row described again.
     std::vector<FieldName> watches;
+    /// True if any of them can be `is_player`, so that a search for players may leave the other kinds out.
+    bool has_players = false;
+    /// False if none of them is ever `is_solid`, so that things that collide need not keep track of them.
+    bool can_be_solid = true;
 };
 
 /// A Publication, without the type of its rows.
@@ -51,6 +55,12 @@ struct OccupantKind {
     std::function<std::optional<Occupant>(const View&, RowId)> describe;
     /// See Publication.
     std::vector<FieldName> watches;
+    /// See Publication.
+    bool has_players = false;
+    /// See Publication.
+    bool can_be_solid = true;
+    /// Whether its owner answers an Impulse. `publish_kind` fills this in.
+    bool takes_pushes = false;
 };
 
 /// Every kind that is published, in the order in which their systems run.
@@ -66,7 +76,9 @@ void publish(Setup& setup, const Rows& table, Publication<decltype(Rows::Record:
         const auto* row = view.read(table).find(id);
         return row != nullptr ? of_row(view, id, *row) : std::nullopt;
     };
-    publish_kind(setup, {table, std::move(publication.noun), std::move(describe), std::move(publication.watches)},
+    publish_kind(setup,
+                 {table, std::move(publication.noun), std::move(describe), std::move(publication.watches),
+                  publication.has_players, publication.can_be_solid},
                  std::move(publication.responses));
 }
 

@@ -13,7 +13,7 @@ namespace retick::space {
 struct Impulse {
     /// What is pushed.
     OccupantId target;
-    /// Where, in voxels.
+    /// Where, in voxels. A point that is not on the thing stands for its centre of mass.
     Vec3 at;
     /// In newton seconds, along the world's axes.
     Vec3 newton_seconds;

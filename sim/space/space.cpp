@@ -3,9 +3,15 @@
 #include <utility>
 #include <vector>
 
+#include "sim/space/hand_overs.hpp"
+
 namespace retick::space {
 
 Space::Space(const View& view) : materials_(&view.shared<Materials>()), ground_(view), occupants_(view), media_(view) {}
+
+Space::Space(Tick& tick) : Space(static_cast<const View&>(tick)) {
+    tick_ = &tick;
+}
 
 Sweep Space::sweep(const Aabb& box, Vec3 travel, const SweepOptions& options) const {
     const Aabb reach = sweep_reach(box, travel, options);
@@ -34,6 +40,37 @@ bool Space::overlaps(const Aabb& box, OccupantId self) const {
         if (occupant->id != self) add_obstacles(*materials_, *occupant, box, obstacles);
     }
     return !obstacles.empty() || ground_.overlaps(box);
+}
+
+Tick& Space::turn() const {
+    RETICK_ASSERT(tick_ != nullptr, "this Space was made from a View; make it from the Tick to send requests");
+    return *tick_;
+}
+
+void Space::push(OccupantId target, Vec3 newton_seconds) const {
+    const Occupant* occupant = occupants_.find(target);
+    turn().send(Impulse{target, occupant != nullptr ? occupant->bounds.middle() : Vec3{}, newton_seconds});
+}
+
+void Space::blast(Vec3 at, Fixed radius, Decimal newton_seconds) const {
+    turn().send(Blast{at, radius, newton_seconds});
+}
+
+void Space::heat(const Box& place, Fixed amount) const {
+    turn().send(Heat{place, amount});
+}
+
+void Space::wet(const Box& place, Fixed amount) const {
+    turn().send(Wet{place, amount});
+}
+
+void Space::fill(const Box& place, terrain::Voxel voxel) const {
+    turn().send(
+        terrain::Edit{voxel.material == air ? terrain::Cause::impact : terrain::Cause::settle, {{place, voxel}}});
+}
+
+void Space::loosen(std::vector<Int3> voxels) const {
+    turn().send(terrain::Loosen{std::move(voxels)});
 }
 
 }  // namespace retick::space

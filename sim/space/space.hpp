@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "sim/space/media.hpp"
 #include "sim/space/occupants.hpp"
@@ -22,7 +23,7 @@ struct Hit {
     const Occupant* occupant = nullptr;
 };
 
-/// The terrain, the things and the media together: all that most systems ask of the world.
+/// The terrain, the things, the media and the requests together: all that most systems ask of the world.
 ///
 ///     const space::Space space(tick);
 ///     log.position = space.sweep(log.bounds(), log.velocity, {.self = id}).end;
@@ -32,6 +33,8 @@ class Space {
 public:
     /// It must not outlive the simulation.
     explicit Space(const View& view);
+    /// One that can make requests too. It must not outlive the turn.
+    explicit Space(Tick& tick);
 
     /// Moves a box by as much of `travel`, in voxels, as it can. It slides along walls, follows ramps, climbs steps,
     /// and is stopped and borne by the terrain and by every solid occupant.
@@ -43,6 +46,21 @@ public:
     /// The water, the air and the fire at a point, in voxels.
     Medium medium_at(Vec3 point) const { return media_.at(point); }
 
+    // Each of these sends one request, which is applied as soon as the present command or step ends.
+
+    /// Pushes a thing at its middle, by so many newton seconds: see Impulse. It is lost if the thing has gone.
+    void push(OccupantId target, Vec3 newton_seconds) const;
+    /// Sets off an explosion. Its middle and its radius, up to 48, are in voxels: see Blast.
+    void blast(Vec3 at, Fixed radius, Decimal newton_seconds) const;
+    /// Heats some voxels and the things in them, from 0 to 1: see Heat.
+    void heat(const Box& place, Fixed amount = Fixed::whole(1)) const;
+    /// Soaks some voxels and the things in them, from 0 to 1: see Wet.
+    void wet(const Box& place, Fixed amount = Fixed::whole(1)) const;
+    /// Fills some voxels, or with air empties them, after which what is left floating falls: see `terrain::Edit`.
+    void fill(const Box& place, terrain::Voxel voxel) const;
+    /// Cuts voxels out of the terrain, to be handed over as chunks: see `terrain::Loosen`.
+    void loosen(std::vector<Int3> voxels) const;
+
     /// For more questions about the terrain.
     const Ground& ground() const { return ground_; }
     /// For more questions about things.
@@ -51,6 +69,10 @@ public:
     const Media& media() const { return media_; }
 
 private:
+    Tick& turn() const;
+
+    /// Null if it was made from a View.
+    Tick* tick_ = nullptr;
     const Materials* materials_;
     Ground ground_;
     Occupants occupants_;

@@ -1,6 +1,10 @@
 #include "sim/systems/bodies/blast.hpp"
 
+#include <algorithm>
+#include <string_view>
+
 #include "sim/space/hand_overs.hpp"
+#include "sim/space/requests.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/stress.hpp"
 
@@ -11,6 +15,15 @@ constexpr int charge_side = 8;
 /// An explosive's blast reaches as far as it would give a voxel of water this many m/s.
 constexpr int reach_speed = 1;
 constexpr Real reach_least = Real::whole(2);
+
+constexpr std::string_view own_name = "bodies";
+/// In newton seconds: see `space::Blast`.
+constexpr Decimal request_power_max = 1'000'000;
+
+void add_blast(Tick& tick, const Table<Blast>& table, const Blast& blast) {
+    if (tick.write(table).try_insert(blast) == 0)
+        tick.warn("too many blasts are waiting to go off, so one was left out");
+}
 
 Box reach_of(const Blast& blast) {
     return voxels_around(blast.position, Vector::all(blast.radius));
@@ -74,15 +87,37 @@ void dig_crater(const Store& store, const Blast& blast, Crater& crater) {
 
 }  // namespace
 
-std::vector<Blast> take_due_blasts(const Store& store) {
-    std::vector<Blast> due;
-    for (const RowId id : store.blasts.ids()) {
-        if (store.blasts.find(id)->due_at > store.tick.number()) continue;
-        due.push_back(*store.blasts.find(id));
-        store.blasts.erase(id);
-    }
-    store.add_to_tally(&Tally::blasts, std::ssize(due));
+void listen_for_blasts(Setup& setup) {
+    setup.on<space::Blast>([](Tick& tick, const space::Blast& request) {
+        if (request.sender == own_name) return;
+        const Blast blast{Vector::of(request.at),
+                          tick.shared<Rules>().impulse(std::clamp(request.power, Decimal(), request_power_max)),
+                          std::clamp(Real::of(request.radius), zero, Real::whole(blast_radius_max)), tick.number()};
+        add_blast(tick, requested_blast_table, blast);
+    });
+}
+
+DueBlasts take_due_blasts(const Store& store) {
+    DueBlasts due;
+    const auto take_from = [&](const Table<Blast>::Writer& table) {
+        for (const RowId id : table.ids()) {
+            if (table.find(id)->due_at > store.tick.number()) continue;
+            due.all.push_back(*table.find(id));
+            table.erase(id);
+        }
+    };
+    take_from(store.blasts);
+    due.own_count = due.all.size();
+    take_from(store.tick.write(requested_blast_table));
+    store.add_to_tally(&Tally::blasts, std::ssize(due.all));
     return due;
+}
+
+void announce_blasts(const Store& store, const DueBlasts& due) {
+    for (const Blast& blast : std::span(due.all).first(due.own_count)) {
+        store.tick.send(space::Blast{blast.position.fixed(), blast.radius.fixed(),
+                                     std::min(store.rules.newton_seconds(blast.power), request_power_max), own_name});
+    }
 }
 
 std::vector<Vector> kicks_from(const Rules& rules, const Mover& mover, std::span<const Blast> blasts) {
@@ -133,9 +168,10 @@ void Charges::add(const Vector& position, const Substance& substance, Real volum
 void Charges::light(const Store& store) const {
     for (const auto& [cube, charge] : by_cube_) {
         const Real reach = sqrt(charge.power / (store.rules.metre_per_second * reach_speed));
-        store.blasts.insert({charge.positions / charge.count, charge.power,
-                             std::clamp(reach, reach_least, Real::whole(blast_radius_max)),
-                             store.tick.number() + store.rules.fuse_ticks});
+        add_blast(store.tick, blast_table,
+                  {charge.positions / charge.count, charge.power,
+                   std::clamp(reach, reach_least, Real::whole(blast_radius_max)),
+                   store.tick.number() + store.rules.fuse_ticks});
     }
 }
 

@@ -11,8 +11,19 @@ namespace retick::bodies {
 /// A blast gives its impulse in this small a part of a tick, which raises the stress as many times.
 inline constexpr int blast_sharpness = 32;
 
-/// Takes the blasts that go off in this tick out of their table.
-std::vector<Blast> take_due_blasts(const Store& store);
+/// The blasts that go off in one tick.
+struct DueBlasts {
+    /// Those of commands and explosives, and then those that other systems asked for.
+    std::vector<Blast> all;
+    std::size_t own_count = 0;
+};
+
+/// Has each `space::Blast` of another system go off in the next step.
+void listen_for_blasts(Setup& setup);
+/// Takes the blasts that go off in this tick out of their tables.
+DueBlasts take_due_blasts(const Store& store);
+/// Sends this system's own blasts to all others.
+void announce_blasts(const Store& store, const DueBlasts& due);
 
 /// The velocity that blasts give each cell of a body, along its axes; empty if none reaches it.
 std::vector<Vector> kicks_from(const Rules& rules, const Mover& mover, std::span<const Blast> blasts);

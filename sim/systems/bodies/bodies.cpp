@@ -1,39 +1,51 @@
 #include "sim/systems/bodies/bodies.hpp"
 
+#include "sim/engine/migration/migration.hpp"
 #include "sim/systems/bodies/blast.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/exchange.hpp"
 #include "sim/systems/bodies/handling.hpp"
 #include "sim/systems/bodies/making.hpp"
 #include "sim/systems/bodies/motion.hpp"
+#include "sim/systems/bodies/occupants.hpp"
 #include "sim/systems/bodies/probes.hpp"
+#include "sim/systems/bodies/proxies.hpp"
 #include "sim/systems/bodies/separate.hpp"
 
 namespace retick::bodies {
 namespace {
 
+/// Both are more than the settings allow of bodies and of debris.
+constexpr std::uint32_t body_slots = 1U << 17;
+constexpr std::uint32_t other_slots = 1U << 20;
+
 class Bodies final : public System {
 public:
     static constexpr SystemInfo info{.name = "bodies",
                                      .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
-                                     .rules_version = 3,
+                                     .rules_version = 4,
                                      .phase = Phase::motion};
 
     explicit Bodies(Setup& setup);
+    static void migrations(Migrations& add);
 
     void step(Tick& tick) const override;
 };
 
 Bodies::Bodies(Setup& setup) {
     setup.shared<Rules>();
-    setup.owns(body_table, "Each rigid body, in voxels, substeps and radians");
-    setup.owns(cell_lists, "The voxels of each body, in its own grid");
-    setup.owns(strain_lists, "The stress of each voxel of a body, and when it breaks if it is cracked");
-    setup.owns(contact_lists, "The impulses at each body's contacts, from which the next substep starts");
-    setup.owns(joint_table, "The joints between bodies");
-    setup.owns(force_table, "The pushes and crushes that still act");
-    setup.owns(blast_table, "The explosions that have yet to go off");
-    setup.owns(debris_table, "The pieces of broken voxels");
+    const FieldOptions of_bodies{.rows_of = body_table};
+    const FieldOptions many{.slots = other_slots};
+    setup.owns(body_table, "Each rigid body, in voxels, substeps and radians", {.slots = body_slots});
+    setup.owns(cell_lists, "The voxels of each body, in its own grid", of_bodies);
+    setup.owns(strain_lists, "The stress of each voxel of a body, and when it breaks if it is cracked", of_bodies);
+    setup.owns(contact_lists, "The impulses at each body's contacts, from which the next substep starts", of_bodies);
+    setup.owns(joint_table, "The joints between bodies", many);
+    setup.owns(force_table, "The pushes and crushes that still act", many);
+    setup.owns(blast_table, "The explosions that have yet to go off", many);
+    setup.owns(requested_blast_table, "The explosions that other systems asked for since the last step", many);
+    setup.owns(support_table, "The things of other systems on which bodies sleep", many);
+    setup.owns(debris_table, "The pieces of broken voxels", many);
     setup.owns(dust_heaps, "For each material, the matter of debris that is no longer moved or drawn");
     setup.owns(tally, "How much has broken and exploded");
     setup.books(placed, "bodies", "Matter that commands made into bodies, less what they deleted, in 1/80621568 voxel");
@@ -44,23 +56,42 @@ Bodies::Bodies(Setup& setup) {
     declare_handling(setup);
     declare_probes(setup);
     listen_to_terrain(setup);
+    listen_for_blasts(setup);
+    publish_occupants(setup);
+}
+
+void Bodies::migrations(Migrations& add) {
+    add.reference(body_table, "island", body_table);
+    add.reference(contact_lists, "other", body_table);
+    add.reference(joint_table, "ends.0", body_table);
+    add.reference(joint_table, "ends.1", body_table);
+    add.reference(force_table, "body", body_table);
+    add.reference(debris_table, "support", body_table);
 }
 
 void Bodies::step(Tick& tick) const {
     const Store store(tick);
-    const std::vector<Blast> blasts = take_due_blasts(store);
-    bool is_busy = !blasts.empty() || !store.forces.ids().empty();
-    store.bodies.for_each([&](RowId /*id*/, const Body& body) { is_busy = is_busy || body.is_awake(); });
+    const DueBlasts due = take_due_blasts(store);
+    const std::vector<Blast>& blasts = due.all;
+    // With no bodies, the things of others need not be kept track of.
+    const space::Occupants others = rows_by<BodiesByIsland>(tick).empty()
+                                        ? space::Occupants(tick, [](const space::OccupantKind&) { return false; })
+                                        : space::Occupants::obstacles_to(tick, body_table);
+    wake_disturbed(store, others);
+    const bool is_busy = !blasts.empty() || !store.forces.ids().empty() ||
+                         rows_by<BodiesByIsland>(tick).first_with(BodiesByIsland::awake) != 0;
     if (is_busy || has_moving_debris(store)) {
         auto& stage = tick.cache<Stage>();
         stage.load(store);
-        if (is_busy) move_bodies(store, stage);
+        if (is_busy) move_bodies(store, others, stage);
         const std::vector<Damage> damages = assess_damage(store, stage, blasts);
         sleep_islands(store, stage);
         stage.save(store);
+        keep_supports(store, stage);
         move_debris(store, stage);
         blast_surroundings(store, blasts);
         break_apart(store, stage, damages);
+        announce_blasts(store, due);
     }
     // A crater is not in the terrain until this step ends, so nothing settles beside one that is being dug.
     if (blasts.empty()) settle(store);

@@ -197,14 +197,8 @@ void match_contacts(Mover& mover) {
     }
 }
 
-/// A body's search, in sixteenths of a voxel.
-struct Span {
-    Box box;
-    Slot slot = 0;
-    bool moves = false;
-};
-
-Span plan_search(Mover& mover, Slot slot) {
+/// Returns the box of the search, in sixteenths of a voxel.
+Box plan_search(Mover& mover) {
     const Body& body = mover.body;
     mover.searched_velocity = body.velocity;
     mover.margin = std::min(margin_least + length(body.spin) * mover.shape->radius, margin_most);
@@ -213,21 +207,27 @@ Span plan_search(Mover& mover, Slot slot) {
         abs(mover.axes) * mover.shape->half + abs(body.velocity) / 2 + Vector::all(mover.margin + margin_least);
     mover.searched = voxels_around(middle, half);
     mover.partners.clear();
-    return {voxels_around(middle * 16, half * 16), slot, mover.moves()};
+    return voxels_around(middle * 16, half * 16);
 }
 
-void sweep(Stage& stage) {
-    std::vector<Span> spans;
-    spans.reserve(stage.movers.size());
-    for (Slot slot = 1; slot < stage.movers.size(); ++slot) spans.push_back(plan_search(stage.movers[slot], slot));
-    std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.box.low.x; });
-    for (auto first = spans.begin(); first != spans.end(); ++first) {
-        for (auto second = first + 1; second != spans.end() && second->box.low.x <= first->box.high.x; ++second) {
-            if (!overlap(first->box, second->box) || (!first->moves && !second->moves)) continue;
-            const bool first_keeps = first->moves && (!second->moves || first->slot > second->slot);
-            stage.movers[first_keeps ? first->slot : second->slot].partners.push_back(first_keeps ? second->slot
-                                                                                                  : first->slot);
+void broad_phase(Stage& stage) {
+    std::vector<Box> boxes;
+    boxes.reserve(stage.bodies_end);
+    for (Slot slot = 1; slot < stage.bodies_end; ++slot) boxes.push_back(plan_search(stage.movers[slot]));
+    for (const space::BoxTree::Pair& pair : space::BoxTree(boxes).pairs()) {
+        const Slot earlier = std::min(pair[0], pair[1]) + 1;
+        const Slot later = std::max(pair[0], pair[1]) + 1;
+        if (stage.movers[later].moves()) {
+            stage.movers[later].partners.push_back(earlier);
+        } else if (stage.movers[earlier].moves()) {
+            stage.movers[earlier].partners.push_back(later);
         }
+    }
+    // The solver takes contacts in this order, from west to east.
+    for (Mover& mover : stage.movers) {
+        std::ranges::sort(
+            mover.partners, {},  // hazard-ok: the slots are unique
+            [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; });
     }
     for (const Link& link : stage.links) {
         if (link.is_broken) continue;
@@ -239,7 +239,7 @@ void sweep(Stage& stage) {
 }  // namespace
 
 bool find_partners(const Store& store, Stage& stage) {
-    sweep(stage);
+    broad_phase(stage);
     const Ground ground(store.tick);
     const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0; };
     std::vector<Slot> disturbed;
@@ -266,13 +266,13 @@ bool find_partners(const Store& store, Stage& stage) {
 void find_manifolds(const Store& store, Stage& stage) {
     const Ground ground(store.tick);
     for (const Mover& mover : stage.movers) {
-        if (mover.moves()) stage.terrain_boxes.prepare(store.tick, mover.searched);
+        if (mover.moves() && !mover.is_proxy) stage.terrain_boxes.prepare(store.tick, mover.searched);
     }
     store.tick.parallel_for(
-        divide_up(stage.movers.size(), bodies_per_task),
+        divide_up<std::size_t>(stage.bodies_end, bodies_per_task),
         [&](std::size_t task) {
             Scratch scratch;
-            const std::size_t end = std::min((task + 1) * bodies_per_task, stage.movers.size());
+            const std::size_t end = std::min<std::size_t>((task + 1) * bodies_per_task, stage.bodies_end);
             for (auto slot = static_cast<Slot>(task * bodies_per_task); slot < end; ++slot) {
                 Mover& mover = stage.movers[slot];
                 mover.manifolds.clear();

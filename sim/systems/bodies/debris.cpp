@@ -151,7 +151,7 @@ void shatter(const Flight& flight, std::vector<Piece>& parts) {
 }  // namespace
 
 std::int64_t spare_pieces(const Store& store) {
-    return store.rules.debris_max / 2 - std::ssize(store.debris.ids());
+    return store.rules.debris_max / 2 - std::ssize(rows_by<DebrisByState>(store.tick));
 }
 
 Piece third_of(const Piece& whole, const Matrix& axes, Int3 third) {
@@ -165,9 +165,10 @@ Piece third_of(const Piece& whole, const Matrix& axes, Int3 third) {
 void add_debris(const Store& store, std::span<const Piece> pieces) {
     if (pieces.empty()) return;
     const Rules& rules = store.rules;
-    const std::vector<RowId> old = store.debris.ids();
-    std::int64_t excess = std::ssize(old) + std::ssize(pieces) - rules.debris_max;
-    if (excess > 0 && std::ssize(old) < rules.debris_max) {
+    const std::int64_t count = std::ssize(rows_by<DebrisByState>(store.tick));
+    std::int64_t excess = count + std::ssize(pieces) - rules.debris_max;
+    const std::vector<RowId> old = excess > 0 ? store.debris.ids() : std::vector<RowId>();
+    if (excess > 0 && count < rules.debris_max) {
         store.tick.warn(
             fmt::format("there are more than {} pieces of debris, so the oldest become dust; "
                         "raise bodies.debris_max to keep them",
@@ -190,9 +191,7 @@ void add_debris(const Store& store, std::span<const Piece> pieces) {
 }
 
 bool has_moving_debris(const Store& store) {
-    bool any = false;
-    store.debris.for_each([&](RowId /*id*/, const Piece& piece) { any = any || piece.rests_since == 0; });
-    return any;
+    return rows_by<DebrisByState>(store.tick).first_with(DebrisByState::moving) != 0;
 }
 
 void move_debris(const Store& store, const Stage& stage) {

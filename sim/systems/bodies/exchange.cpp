@@ -91,16 +91,10 @@ void settle(const Store& store) {
     const auto has_rested = [&](std::uint32_t since) {
         return store.now() - since >= static_cast<std::uint32_t>(store.rules.settle_ticks);
     };
-    std::vector<RowId> bodies;
-    store.bodies.for_each([&](RowId id, const Body& body) {
-        if (body.settles != 0 && body.grade == world_grade && !body.is_awake() && has_rested(body.moved_at))
-            bodies.push_back(id);
-    });
-    std::vector<RowId> pieces;
-    store.debris.for_each([&](RowId id, const Piece& piece) {
-        if (piece.settles != 0 && piece.rests_since != 0 && piece.support == 0 && has_rested(piece.rests_since))
-            pieces.push_back(id);
-    });
+    std::vector<RowId> bodies = rows_by<SettlingBodies>(store.tick).all();
+    std::erase_if(bodies, [&](RowId id) { return !has_rested(store.bodies.find(id)->moved_at); });
+    std::vector<RowId> pieces = rows_by<DebrisByState>(store.tick).with(DebrisByState::settling);
+    std::erase_if(pieces, [&](RowId id) { return !has_rested(store.debris.find(id)->rests_since); });
     if (bodies.empty() && pieces.empty()) return;
     std::ranges::stable_sort(bodies, {}, [&](RowId id) { return store.bodies.find(id)->bounds.low.z; });
     space::Heap heap(store.tick, space::VoxelFilter::filled);

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/space/edit.hpp"
+#include "sim/space/occupant.hpp"
 #include "sim/systems/bodies/real.hpp"
 
 // Lengths are in voxels of the world, times in substeps and angles in radians. The unit of mass is a voxel of the world
@@ -141,7 +141,7 @@ struct Contact {
     std::array<Real, contact_points_max> pushes{};
     /// From the body's centre of mass to each point.
     std::array<Vec3, contact_points_max> arms{};
-    /// 0 for the terrain and the world's walls.
+    /// The other body; 0 for the terrain and the world's walls, and 2^31 or more for another system's thing.
     RowId other = 0;
     std::uint32_t slab = 0;
     std::uint32_t other_slab = 0;
@@ -230,6 +230,26 @@ struct Blast {
     }
 };
 
+/// Another system's thing on which a body fell asleep. The body wakes if that thing goes, or is no longer there.
+struct Support {
+    /// Its id.
+    space::OccupantId occupant;
+    /// The low corner of its bounds at the time, in voxels.
+    Vec3 low;
+    /// The high one.
+    Vec3 high;
+    /// The body that sleeps.
+    RowId body = 0;
+
+    /// See Columns.
+    static void columns(Columns<Support>& add) {
+        add("occupant", &Support::occupant);
+        add("low", &Support::low);
+        add("high", &Support::high);
+        add("body", &Support::body);
+    }
+};
+
 /// A small cube of debris: a broken cell, or a part of one.
 struct Piece {
     Vector position;
@@ -295,6 +315,10 @@ inline constexpr Blob<Contact> contact_lists{"bodies.contacts"};
 inline constexpr Table<Joint> joint_table{"bodies.joint"};
 inline constexpr Table<Force> force_table{"bodies.force"};
 inline constexpr Table<Blast> blast_table{"bodies.blast"};
+/// The explosions that other systems asked for since the last step. All other systems have heard of them already.
+inline constexpr Table<Blast> requested_blast_table{"bodies.requested_blast"};
+/// What sleeping bodies lie on, other than terrain and each other.
+inline constexpr Table<Support> support_table{"bodies.support"};
 inline constexpr Table<Piece> debris_table{"bodies.debris"};
 /// One record under each material's id.
 inline constexpr Blob<Dust> dust_heaps{"bodies.dust"};

@@ -20,17 +20,17 @@ std::optional<Target> nearest_body(const Store& store, Int3 voxel, Real radius) 
     const Box reach = voxels_around(point, Vector::all(radius));
     std::optional<Target> nearest;
     Real least = huge;
-    store.bodies.for_each([&](RowId id, const Body& body) {
-        if (!overlap(reach, body.bounds.box())) return;
+    for (const RowId id : store.bodies_in(reach)) {
+        const Body& body = *store.bodies.find(id);
         const Shape& shape = *store.shape(id);
         const Vector local = transposed(body.rotation.matrix()) * (point - body.position);
         const std::int32_t cell = shape.nearest_cell(local);
         const Real distance = length(shape.arm(cell) - local) - shape.side / 2;
-        if (distance > radius || distance >= least) return;
+        if (distance > radius || distance >= least) continue;
         least = distance;
         const Int3 at = shape.cells[cell].at();
         nearest = Target{id, Box{at, at}.grown(1)};
-    });
+    }
     return nearest;
 }
 
@@ -74,19 +74,22 @@ void delete_body(const Store& store, const Target& target, const Value& /*argume
     store.erase(target.id);
 }
 
+void add_force(const Store& store, const Force& force) {
+    if (store.forces.try_insert(force) == 0) return store.tick.decline("too many pushes and crushes act already");
+    store.wake(force.body);
+}
+
 void push(const Store& store, const Target& target, const Value& arguments) {
     Vector impulse;
     for (int axis = 0; axis < 3; ++axis)
         impulse[axis] = store.rules.impulse(arguments["impulse"].items()[axis].number());
-    store.forces.insert({impulse / substeps, Extent::of(target.patch), target.id, 1});
-    store.wake(target.id);
+    add_force(store, {impulse / substeps, Extent::of(target.patch), target.id, 1});
 }
 
 void crush(const Store& store, const Target& target, const Value& arguments) {
     const auto ticks = static_cast<std::int32_t>(arguments["duration"].number().scaled(ticks_per_second));
-    store.forces.insert({Vector::along(2, -store.rules.force(arguments["force"].number())), Extent::of(target.patch),
-                         target.id, std::max(ticks, 1)});
-    store.wake(target.id);
+    add_force(store, {Vector::along(2, -store.rules.force(arguments["force"].number())), Extent::of(target.patch),
+                      target.id, std::max(ticks, 1)});
 }
 
 void grab(const Store& store, const Target& target, const Value& arguments) {
@@ -101,8 +104,9 @@ void grab(const Store& store, const Target& target, const Value& arguments) {
 
 void explode(Tick& tick, const Value& arguments) {
     const Store store(tick);
-    store.blasts.insert({Vector::centre_of(arguments["at"].point()), store.rules.impulse(arguments["power"].number()),
-                         Real::of(arguments["radius"].number()), tick.number()});
+    const Blast blast{Vector::centre_of(arguments["at"].point()), store.rules.impulse(arguments["power"].number()),
+                      Real::of(arguments["radius"].number()), tick.number()};
+    if (store.blasts.try_insert(blast) == 0) tick.decline("too many blasts are waiting to go off");
 }
 
 }  // namespace

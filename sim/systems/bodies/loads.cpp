@@ -38,8 +38,8 @@ void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold
         weighted += manifold.arms[point] * manifold.contact.pushes[point];
     const Vector torque = cross(weighted, manifold.normal) + cross(middle, manifold.contact.friction);
     for (int end = 0; end < 2; ++end) {
-        if (shares[end] == zero) continue;
         Mover& mover = stage.movers[slots[end]];
+        if (shares[end] == zero || mover.is_proxy) continue;
         const Vector to_arm = end == 0 ? Vector{} : manifold.to_other_arm;
         const Real size = is_impact ? shares[end] * manifold.meeting.transfer : shares[end];
         const Real share = end == 0 ? size : -size;
@@ -49,7 +49,7 @@ void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold
                                manifold.meeting.crack_ticks, is_impact, Source{slots[1 - end], false},
                                mover.to_local * (manifold.normal * (push * share))});
     }
-    if (is_impact)
+    if (is_impact && manifold.other < stage.bodies_end)
         stage.impacts.push_back(
             {slots, {middle, middle + manifold.to_other_arm}, manifold.normal, manifold.approach, push});
 }

@@ -54,15 +54,14 @@ std::string obstacle_to(const Store& store, const Draft& draft) {
         return fmt::format("it would be {} at {}; move it clear",
                            ground.is_solid(voxel) ? "inside terrain" : "outside the world", Value(voxel).to_string());
     }
-    const Box bounds = bounds_of(shape, draft.body.position, axes);
-    std::optional<Int3> shared;
-    store.bodies.for_each([&](RowId id, const Body& other) {
-        if (shared || !overlap(bounds, other.bounds.box())) return;
-        shared = cell_inside(draft.body, shape, other, *store.shape(id));
+    for (const RowId id : store.bodies_in(bounds_of(shape, draft.body.position, axes))) {
+        const Body& other = *store.bodies.find(id);
+        std::optional<Int3> shared = cell_inside(draft.body, shape, other, *store.shape(id));
         if (!shared) shared = cell_inside(other, *store.shape(id), draft.body, shape);
-    });
-    return shared ? fmt::format("it would be inside another body at {}; move it clear", Value(*shared).to_string())
-                  : "";
+        if (shared)
+            return fmt::format("it would be inside another body at {}; move it clear", Value(*shared).to_string());
+    }
+    return "";
 }
 
 /// Puts all of the drafts into the world, or declines. The first gets the name.
@@ -179,9 +178,9 @@ std::string find_ends(const Store& store, const Value& arguments, Joint& joint) 
             return fmt::format("{} has no voxel in the box; widen it", arguments[key].to_string());
     }
     if (end > 0) return "";
-    store.bodies.for_each([&](RowId id, const Body& body) {
-        if (end < 2 && overlap(region, body.bounds.box()) && attach(store, id, region, end, joint)) ++end;
-    });
+    for (const RowId id : store.bodies_in(region)) {
+        if (end < 2 && attach(store, id, region, end, joint)) ++end;
+    }
     return end > 0 ? "" : "no body has a voxel in the box";
 }
 
@@ -200,7 +199,7 @@ void make_joint(Tick& tick, const Value& arguments) {
     const Rotation to_second = joint.ends[1] != 0 ? store.bodies.find(joint.ends[1])->rotation.inverse() : Rotation{};
     joint.rest = to_second * store.bodies.find(joint.ends[0])->rotation;
     joint.axis = to_second.matrix() * Vector::along(arguments["axis"].text().front() - 'x');
-    store.joints.insert(joint);
+    if (store.joints.try_insert(joint) == 0) return tick.decline("there are too many joints");
     for (const RowId end : joint.ends) store.wake(end);
 }
 

@@ -5,6 +5,7 @@
 
 #include "sim/systems/bodies/collide.hpp"
 #include "sim/systems/bodies/loads.hpp"
+#include "sim/systems/bodies/proxies.hpp"
 #include "sim/systems/bodies/solver.hpp"
 
 namespace retick::bodies {
@@ -129,6 +130,7 @@ void solve_island(const Store& store, const Ground& ground, Stage& stage, const 
     solver.solve(rules, stage, island.slots, island.links);
     for (const Slot slot : island.slots) {
         Mover& mover = stage.movers[slot];
+        if (mover.is_proxy) continue;
         Body& body = mover.body;
         body.position = lowest(highest(body.position + safe_travel(ground, mover), {}), Vector::of(rules.world.size));
         body.rotation = body.rotation.turned(body.spin);
@@ -179,7 +181,7 @@ void break_links(const Store& store, Stage& stage) {
 void finish_substep(const Store& store, Stage& stage) {
     std::int64_t points = 0;
     for (Mover& mover : stage.movers) {
-        if (!mover.moves()) continue;
+        if (!mover.moves() || mover.is_proxy) continue;
         mover.orient(store.rules);
         mover.contacts.clear();
         for (const Manifold& manifold : mover.manifolds) {
@@ -192,29 +194,33 @@ void finish_substep(const Store& store, Stage& stage) {
     store.tick.count("contacts", points);
 }
 
-void substep(const Store& store, Stage& stage) {
+void substep(const Store& store, const space::Occupants& others, Stage& stage) {
     store.forces.for_each([&](RowId /*id*/, const Force& force) {
         const Slot slot = stage.slot_of(force.body);
         if (slot != world_slot) apply_force(store.rules, stage.movers[slot], force);
     });
-    std::vector<std::uint8_t> is_accelerated(stage.movers.size());
+    std::vector<std::uint8_t> is_accelerated(stage.bodies_end);
     do {
-        for (Slot slot = 0; slot < stage.movers.size(); ++slot) {
+        for (Slot slot = 0; slot < stage.bodies_end; ++slot) {
             if (stage.movers[slot].moves() && std::exchange(is_accelerated[slot], 1) == 0)
                 accelerate(store.rules, stage.movers[slot]);
         }
     } while (find_partners(store, stage));
+    add_proxies(store, others, stage);
     find_manifolds(store, stage);
+    rest_on_proxies(stage);
     solve_islands(store, stage);
     if (store.rules.fracture) record_loads(store.rules, stage);
     break_links(store, stage);
+    advance_proxies(stage);
     finish_substep(store, stage);
 }
 
 }  // namespace
 
-void move_bodies(const Store& store, Stage& stage) {
-    for (int step = 0; step < substeps; ++step) substep(store, stage);
+void move_bodies(const Store& store, const space::Occupants& others, Stage& stage) {
+    for (int step = 0; step < substeps; ++step) substep(store, others, stage);
+    dismiss_proxies(store, stage);
     for (Mover& mover : stage.movers) {
         if (mover.moves()) mover.body.bounds = Extent::of(bounds_of(*mover.shape, mover.body.position, mover.axes));
     }

@@ -7,10 +7,6 @@
 namespace retick::bodies {
 namespace {
 
-Shape shape_of(const View& view, RowId id, const Body& body) {
-    return {view.read(cell_lists).get(id), body.grade, view.shared<Rules>()};
-}
-
 /// `measure(view, id, body)`. A body that does not exist, or no longer does, measures 0.
 template <class Measure>
 Probe body_probe(const std::string& name, std::string about, Measure measure) {
@@ -20,7 +16,9 @@ Probe body_probe(const std::string& name, std::string about, Measure measure) {
             [measure](const View& view, const Value& arguments) -> Decimal {
                 const RowId id = body_named(view, arguments["body"].text());
                 return id == 0 ? Decimal() : Decimal(measure(view, id, *view.read(body_table).find(id)));
-            }};
+            },
+            [](const View& view, const Value& arguments) { return body_named(view, arguments["body"].text()) != 0; },
+            "body"};
 }
 
 /// `measure(view)`.
@@ -60,7 +58,7 @@ Value read_body(const View& view, Int3 voxel) {
     Value found;
     view.read(body_table).for_each([&](RowId id, const Body& body) {
         if (!found.is_none() || !body.bounds.box().contains(voxel)) return;
-        const Shape shape = shape_of(view, id, body);
+        const Shape& shape = *shape_of_body(view, id);
         const std::int32_t cell =
             shape.find(shape.place_of(transposed(body.rotation.matrix()) * (Vector::centre_of(voxel) - body.position)));
         if (cell == Shape::none) return;
@@ -99,8 +97,8 @@ void declare_body_probes(Setup& setup) {
     setup.probe(body_probe("voxels", "The number of a body's own voxels", [](const View& view, RowId id, const Body&) {
         return std::ssize(view.read(cell_lists).get(id));
     }));
-    setup.probe(body_probe("mass", "A body's mass, in kg", [&rules](const View& view, RowId id, const Body& body) {
-        return rules.kilograms(shape_of(view, id, body).mass);
+    setup.probe(body_probe("mass", "A body's mass, in kg", [&rules](const View& view, RowId id, const Body&) {
+        return rules.kilograms(shape_of_body(view, id)->mass);
     }));
     setup.probe(body_probe("stress", "A body's highest stress, as load over strength",
                            [](const View&, RowId, const Body& body) { return Decimal::of(body.peak_stress); }));

@@ -25,6 +25,16 @@ std::vector<Parameter> substance_parameters() {
     };
 }
 
+/// The material that a value names, and all that are `like` it.
+Rules::MaterialSet materials_like(const Materials& materials, const Value& name) {
+    Value named = Value::table();
+    named.set(materials.named(name).name, true);
+    const Value all = materials.with_likenesses(named);
+    Rules::MaterialSet set;
+    for (const std::string& key : all.keys()) set.set(materials.named(key).id);
+    return set;
+}
+
 }  // namespace
 
 Rules::Rules(Setup& setup) : world(setup.world()) {
@@ -107,7 +117,7 @@ void Rules::read_substances(Setup& setup, const Value& data) {
                          entry["fracture_depth"].int32()};
     };
     substances_.fill(read(Value::table(), "[bodies.default]"));
-    const Value& listed = data["materials"];
+    const Value listed = materials.with_likenesses(data["materials"]);
     for (const std::string& name : listed.keys()) {
         const MaterialId id = materials.named(Value(name).from(listed[name].origin())).id;
         substances_[id] = read(listed[name], fmt::format("[bodies.materials.{}]", name));
@@ -129,8 +139,9 @@ void Rules::read_reactions(Setup& setup, const Value& table) {
     };
     for (const std::string& name : table.keys()) {
         const Value entry = setup.check(table[name], parameters, fmt::format("[bodies.reactions.{}]", name));
-        reactions_.push_back({materials.named(entry["material"]).id,
-                              entry.has("with") ? materials.named(entry["with"]).id : air,
+        const bool is_with_any = !entry.has("with") || materials.named(entry["with"]).id == air;
+        reactions_.push_back({materials_like(materials, entry["material"]),
+                              is_with_any ? MaterialSet().set() : materials_like(materials, entry["with"]),
                               Real::of(entry["transfer"].number()), Real::of(entry["elasticity"].number()),
                               static_cast<int>(entry["crack_time"].number().scaled(ticks_per_second))});
     }
@@ -143,7 +154,7 @@ ContactMaterial Rules::meeting(MaterialId a, MaterialId b) const {
                             std::max(substances_[a].elasticity, substances_[like].elasticity)};
     for (const Reaction& reaction : reactions_) {
         const auto fits = [&](MaterialId first, MaterialId second) {
-            return reaction.first == first && (reaction.second == air || reaction.second == second);
+            return reaction.first[first] && reaction.second[second];
         };
         if (!fits(a, b) && !fits(b, a)) continue;
         meeting.transfer = std::min(meeting.transfer * reaction.transfer, transfer_max);
@@ -171,8 +182,16 @@ Real Rules::torque(Decimal newton_metres) const {
     return converted(newton_metres, 5, unit_density * substeps_per_second * substeps_per_second);
 }
 
-Decimal Rules::kilograms(Real mass) const {
-    return mass.decimal() * unit_density * world.voxel * world.voxel * world.voxel;
+Decimal Rules::kilograms(Real amount) const {
+    return amount.decimal() * unit_density * world.voxel * world.voxel * world.voxel;
+}
+
+Decimal Rules::newton_seconds(Real momentum) const {
+    return kilograms(momentum) * world.voxel * substeps_per_second;
+}
+
+Real Rules::mass(std::int64_t grams) const {
+    return converted(Decimal::ratio(grams, 1000), 3, unit_density);
 }
 
 }  // namespace retick::bodies

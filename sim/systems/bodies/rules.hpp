@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -47,6 +48,8 @@ enum class Settling : std::uint8_t { none, fallen, all };
 /// The settings and data of `bodies`, in the units of its fields. Get it from `Setup::shared` or `View::shared`.
 class Rules {
 public:
+    using MaterialSet = std::bitset<Materials::id_count>;
+
     explicit Rules(Setup& setup);
 
     const Substance& operator[](MaterialId id) const { return substances_[id]; }
@@ -60,7 +63,10 @@ public:
     Real force(Decimal newtons) const;
     Real torque(Decimal newton_metres) const;
     Decimal metres_per_second(Real speed) const { return speed.decimal() * world.voxel * substeps_per_second; }
-    Decimal kilograms(Real mass) const;
+    Decimal kilograms(Real amount) const;
+    Decimal newton_seconds(Real momentum) const;
+    /// It stops at `huge`.
+    Real mass(std::int64_t grams) const;
 
     /// Without what the `planar` setting forbids.
     Vector allowed_velocity(const Vector& velocity) const {
@@ -98,9 +104,8 @@ public:
 
 private:
     struct Reaction {
-        MaterialId first = air;
-        /// Air for any.
-        MaterialId second = air;
+        MaterialSet first;
+        MaterialSet second;
         Real transfer;
         Real elasticity;
         int crack_ticks = 0;

@@ -158,8 +158,8 @@ private:
                 joint.ends[end] = part.id;
                 if (held++ == 0) {
                     store_.joints.set(id, joint);
-                } else if (joint.kind == JointKind::fixed) {
-                    store_.joints.insert(joint);
+                } else if (joint.kind == JointKind::fixed && store_.joints.try_insert(joint) == 0) {
+                    store_.tick.warn("there are too many joints, so a fragment came loose");
                 }
             }
             store_.wake(joint.ends[1 - end]);

@@ -107,6 +107,26 @@ Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& ru
     half = Vector::of(bounds.size()) * side / 2;
 }
 
+Shape::Shape(const space::Occupant& occupant, const Rules& rules)
+    : mass(std::max(rules.mass(occupant.mass_g), Real{1})) {
+    if (const space::VoxelShape* voxels = occupant.shape.get()) {
+        bounds = voxels->cells;
+        side = Real::of(voxels->cell_side);
+        per_side = one / side;
+        centre = Vector::middle_of(bounds) * side;
+        half = Vector::of(bounds.size()) * side / 2;
+        bounds.for_each([&](Int3 at) {
+            const terrain::Voxel voxel = voxels->at(at);
+            if (rules[voxel.material].solid) cells.push_back(Cell::of(at, voxel));
+        });
+        find_slabs(*this, rules);
+    } else {
+        half = Vector::of(occupant.bounds.size()) / 2;
+        slabs.push_back({.material = occupant.material, .half = half});
+    }
+    radius = length(half);
+}
+
 std::int32_t Shape::find(Int3 at) const {
     if (!bounds.contains(at)) return none;
     const auto found = std::ranges::partition_point(cells, [&](const Cell& cell) { return cell.at() < at; });

@@ -22,8 +22,9 @@ struct Shape {
 
     /// The cells are in order of x, y and z, and there is at least one.
     Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& rules);
-    /// One box about its middle, with no cells and no mass.
-    explicit Shape(const CollisionBox& box) : slabs{box}, half(box.half), radius(length(box.half)) {}
+    /// What collides of another system's thing, about the middle of its box: its solid cells, or else its bounds. It
+    /// has no inertia, and no slabs if no cell is solid.
+    Shape(const space::Occupant& occupant, const Rules& rules);
 
     /// The index of the cell at a place, or `none`.
     std::int32_t find(Int3 at) const;

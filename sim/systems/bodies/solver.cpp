@@ -291,7 +291,14 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
     for (std::uint32_t index = 0; index < slots.size(); ++index) {
         Mover& mover = stage.movers[slots[index]];
         for (Manifold& manifold : mover.manifolds) {
-            add_manifold({mover, stage.movers[manifold.other]}, {index + 1, motion_of(manifold.other)}, manifold);
+            const Mover& other = stage.movers[manifold.other];
+            std::uint32_t other_motion = motion_of(manifold.other);
+            if (other_motion == 0 && other.is_proxy) {
+                // Nothing here can change its motion, but that need not be none.
+                other_motion = static_cast<std::uint32_t>(motions_.size());
+                motions_.push_back({other.velocity_at(manifold.mean_arm() + manifold.to_other_arm), {}});
+            }
+            add_manifold({mover, other}, {index + 1, other_motion}, manifold);
         }
     }
     warm_start();

@@ -40,6 +40,8 @@ void Stage::load(const Store& store) {
     terrain_boxes.refresh(store.tick);
     const std::vector<RowId> ids = store.bodies.ids();
     movers.resize(ids.size() + 1);
+    bodies_end = static_cast<Slot>(movers.size());
+    supports.clear();
     movers[world_slot].body.hold = Hold::fixed;
     movers[world_slot].orient(store.rules);
     for (Slot slot = 1; slot < movers.size(); ++slot) {
@@ -94,7 +96,7 @@ void Stage::wake(const Store& store, Slot slot) {
     const RowId island = movers[slot].body.island;
     if (island == 0) return;
     if (sleepers.empty()) {
-        for (Slot each = 1; each < movers.size(); ++each) {
+        for (Slot each = 1; each < bodies_end; ++each) {
             if (movers[each].body.island != 0) sleepers.emplace_back(movers[each].body.island, each);
         }
         std::ranges::stable_sort(sleepers);

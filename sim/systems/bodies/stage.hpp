@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -87,6 +88,8 @@ struct Mover {
     Slot island = 0;
     /// Its place among the motions of the solver of its island.
     std::uint32_t motion = 0;
+    /// Whether it stands for another system's thing: see Proxy.
+    bool is_proxy = false;
     /// Whether its row and contacts are to be written back.
     bool was_stepped = false;
     std::vector<Slot> partners;
@@ -100,6 +103,21 @@ struct Mover {
     Int3 place_of(const Vector& point) const { return shape->place_of(to_local * (point - body.position)); }
     /// Derives the matrices from the rotation.
     void orient(const Rules& rules);
+};
+
+/// Another system's thing that an awake body has come near, for one tick. It is a mover that keeps no manifolds, feels
+/// no gravity and no terrain, and does not turn when it is struck. Its owner gets what the bodies gave it as an
+/// Impulse.
+struct Proxy {
+    const space::Occupant* occupant = nullptr;
+    Slot slot = 0;
+    /// The mover that bodies on top of it meet. For a thing that can be pushed but neither rises nor falls this is a
+    /// second one, which cannot: something bears that thing, and the solver does not see what.
+    Slot top = 0;
+    /// What it has been given, as mass times speed, and where it was given most.
+    Vector impulse;
+    Vector point;
+    Real strongest;
 };
 
 /// A joint while it is stepped.
@@ -123,8 +141,13 @@ struct Stage {
     /// Wakes a body with all that sleep with it.
     void wake(const Store& store, Slot slot);
 
-    /// The world, then the bodies in order of id.
+    /// The world, then the bodies in order of id, and then, only while the bodies move, the movers of proxies.
     std::vector<Mover> movers;
+    /// The slot after the last body's.
+    Slot bodies_end = 0;
+    std::map<space::OccupantId, Proxy> proxies;
+    /// The things of other systems against which bodies pressed in the last substep.
+    std::vector<Support> supports;
     std::vector<Link> links;
     std::vector<Impact> impacts;
     /// Those that slept when the first was woken, by `Body::island`, so that waking many does not visit all for each.

@@ -1,21 +1,33 @@
 #include "sim/systems/bodies/store.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "sim/engine/data/text.hpp"
+#include "sim/space/occupants.hpp"
 
 namespace retick::bodies {
 
 void Shapes::refresh(const View& view) {
-    for (const ChunkId id : view.read(cell_lists).field().changed_since(seen_)) by_id_.erase(id);
+    for (const ChunkId slot : view.read(cell_lists).field().changed_since(seen_)) by_slot_.erase(slot);
 }
 
 const std::shared_ptr<const Shape>& Shapes::of(const View& view, RowId id, const Body& body) {
-    std::shared_ptr<const Shape>& shape = by_id_[id];
+    std::shared_ptr<const Shape>& shape = by_slot_[view.read(body_table).slot_of(id)];
     if (!shape || shape->grade != body.grade) {
         shape = std::make_shared<const Shape>(view.read(cell_lists).get(id), body.grade, view.shared<Rules>());
     }
     return shape;
+}
+
+void Shapes::keep(const View& view, RowId id, std::shared_ptr<const Shape> shape) {
+    refresh(view);
+    by_slot_[view.read(body_table).slot_of(id)] = std::move(shape);
+}
+
+const std::shared_ptr<const Shape>& shape_of_body(const View& view, RowId id) {
+    auto& shapes = view.derived<Shapes>();
+    shapes.refresh(view);
+    return shapes.of(view, id, *view.read(body_table).find(id));
 }
 
 Store::Store(Tick& turn)
@@ -28,12 +40,21 @@ Store::Store(Tick& turn)
       forces(turn.write(force_table)),
       blasts(turn.write(blast_table)),
       debris(turn.write(debris_table)),
-      shapes_(turn.cache<Shapes>()) {
+      shapes_(turn.derived<Shapes>()) {
     shapes_.refresh(turn);
 }
 
+std::vector<RowId> Store::bodies_in(const Box& voxels) const {
+    std::vector<RowId> ids;
+    // A body's stored bounds are whole voxels, and so reach further than those of its occupant.
+    for (const space::Occupant* occupant : space::Occupants(tick, body_table).in(space::Aabb::of(voxels.grown(2)))) {
+        if (overlap(voxels, bodies.find(occupant->id.row)->bounds.box())) ids.push_back(occupant->id.row);
+    }
+    return ids;
+}
+
 std::int64_t Store::room() const {
-    return rules.bodies_max - std::ssize(bodies.ids());
+    return rules.bodies_max - std::ssize(rows_by<BodiesByIsland>(tick));
 }
 
 RowId Store::put(RowId id, Body body, std::shared_ptr<const Shape> shape) const {
@@ -51,34 +72,29 @@ RowId Store::put(RowId id, Body body, std::shared_ptr<const Shape> shape) const 
         bodies.set(id, body);
     }
     tick.write(cell_lists).set(id, shape->cells);
-    shapes_.refresh(tick);
-    shapes_.keep(id, std::move(shape));
+    shapes_.keep(tick, id, std::move(shape));
     return id;
 }
 
 void Store::erase(RowId id) const {
     wake(id);
     wake_near(bodies.find(id)->bounds.box());
-    for (const RowId joint : joints.ids()) {
-        const std::array<RowId, 2> ends = joints.find(joint)->ends;
-        if (ends[0] != id && ends[1] != id) continue;
-        for (const RowId end : ends) wake(end);
-        joints.erase(joint);
+    for (const RowIndex* by_end : {&rows_by<JointsByEnd<0>>(tick), &rows_by<JointsByEnd<1>>(tick)}) {
+        for (const RowId joint : by_end->with(id)) {
+            for (const RowId end : joints.find(joint)->ends) wake(end);
+            joints.erase(joint);
+        }
     }
     bodies.erase(id);
-    tick.write(cell_lists).erase(id);
-    strains.erase(id);
-    contacts.erase(id);
 }
 
-void Store::wake_islands(std::span<const RowId> islands) const {
-    if (islands.empty()) return;
-    bodies.for_each([&](RowId id, const Body& body) {
-        if (body.island == 0 || !std::ranges::binary_search(islands, body.island)) return;
+void Store::wake_island(RowId island) const {
+    if (island == 0) return;
+    for (const RowId id : rows_by<BodiesByIsland>(tick).with(island)) {
         Body& woken = bodies.edit(id);
         woken.island = 0;
         woken.moved_at = now();
-    });
+    }
 }
 
 void Store::wake(RowId id) const {
@@ -86,21 +102,19 @@ void Store::wake(RowId id) const {
     if (body == nullptr || body->is_immovable()) return;
     const RowId island = body->island;
     bodies.edit(id).moved_at = now();
-    if (island != 0) wake_islands({&island, 1});
+    wake_island(island);
 }
 
 void Store::wake_near(const Box& voxels) const {
     const Box near = voxels.grown(1);
-    std::vector<RowId> islands;
-    bodies.for_each([&](RowId id, const Body& body) {
-        if (body.hold == Hold::fixed || !overlap(near, body.bounds.box())) return;
-        Body& woken = bodies.edit(id);
+    for (const RowId id : bodies_in(near)) {
+        Body woken = *bodies.find(id);
+        if (woken.hold == Hold::fixed) continue;
         woken.moved_at = now();
         if (woken.hold == Hold::buried) woken.hold = Hold::free;
-        if (woken.island != 0) islands.push_back(woken.island);
-    });
-    std::ranges::stable_sort(islands);
-    wake_islands(islands);
+        bodies.set(id, woken);
+        wake_island(woken.island);
+    }
     debris.for_each([&](RowId id, const Piece& piece) {
         if (piece.rests_since == 0 || !overlap(near, voxels_around(piece.position, Vector::all(piece.side())))) return;
         debris.edit(id).rests_since = 0;
@@ -128,12 +142,12 @@ std::uint64_t key_of_name(std::string_view name) {
 }
 
 RowId body_named(const View& view, std::string_view name) {
-    const std::uint64_t key = key_of_name(name);
-    RowId found = 0;
-    view.read(body_table).for_each([&](RowId id, const Body& body) {
-        if (body.name == key) found = id;
-    });
-    return found;
+    return rows_by<BodiesByName>(view).first_with(key_of_name(name));
+}
+
+Vector centre_of_mass(const View& view, RowId id) {
+    const Shape& shape = *shape_of_body(view, id);
+    return shape.centre * shape.per_side;
 }
 
 }  // namespace retick::bodies

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <span>
+#include <vector>
 
+#include "sim/systems/bodies/bodies.hpp"
+#include "sim/systems/bodies/indices.hpp"
 #include "sim/systems/bodies/shape.hpp"
 
 namespace retick::bodies {
@@ -15,12 +17,15 @@ public:
     /// Forgets the shapes whose cells were written since the last call.
     void refresh(const View& view);
     const std::shared_ptr<const Shape>& of(const View& view, RowId id, const Body& body);
-    void keep(RowId id, std::shared_ptr<const Shape> shape) { by_id_[id] = std::move(shape); }
+    void keep(const View& view, RowId id, std::shared_ptr<const Shape> shape);
 
 private:
     Cursor seen_;
-    std::map<RowId, std::shared_ptr<const Shape>> by_id_;
+    std::map<ChunkId, std::shared_ptr<const Shape>> by_slot_;
 };
+
+/// The shape of a body that exists. Ask outside parallel passes.
+const std::shared_ptr<const Shape>& shape_of_body(const View& view, RowId id);
 
 /// The fields of `bodies` in one of its turns, with the changes that must keep several of them in step.
 class Store {
@@ -29,6 +34,8 @@ public:
 
     std::uint32_t now() const { return static_cast<std::uint32_t>(tick.number()); }
     const std::shared_ptr<const Shape>& shape(RowId id) const { return shapes_.of(tick, id, *bodies.find(id)); }
+    /// The bodies whose `bounds` overlap some voxels, in order of id.
+    std::vector<RowId> bodies_in(const Box& voxels) const;
     /// How many more bodies there may be.
     std::int64_t room() const;
 
@@ -54,8 +61,7 @@ public:
     Table<Piece>::Writer debris;
 
 private:
-    /// They are in order.
-    void wake_islands(std::span<const RowId> islands) const;
+    void wake_island(RowId island) const;
 
     Shapes& shapes_;
 };
@@ -64,7 +70,5 @@ std::int64_t dust_of(const View& view, MaterialId material);
 
 /// What a body stores of its name. Letter case does not count.
 std::uint64_t key_of_name(std::string_view name);
-/// The body with a name, or 0.
-RowId body_named(const View& view, std::string_view name);
 
 }  // namespace retick::bodies

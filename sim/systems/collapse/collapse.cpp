@@ -1,6 +1,8 @@
 #include "sim/systems/collapse/collapse.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,6 +13,8 @@
 
 namespace retick::collapse {
 namespace {
+
+constexpr std::uint32_t piece_slots_least = 1U << 17;
 
 /// The system sends itself this, so that debris moves only once what has just come loose has arrived. That takes two
 /// events: the request to the terrain, and its hand-over.
@@ -48,6 +52,7 @@ class Collapse final : public System {
 public:
     static constexpr SystemInfo info{.name = "collapse",
                                      .about = "Finds what a carve or a burn has left floating, and lets it fall",
+                                     .rules_version = 2,
                                      .phase = Phase::structure};
 
     explicit Collapse(Setup& setup);
@@ -60,8 +65,9 @@ private:
 
 Collapse::Collapse(Setup& setup) : rules_(setup) {
     setup.owns(cuts, "The boxes that edits replaced since the last step, and the material that each held");
-    setup.owns(pieces, "Falling debris: its low corner in voxels, and its velocity in voxels a tick");
-    setup.owns(piece_voxels, "The voxels of each piece of debris");
+    const auto slots = std::bit_ceil(std::max(static_cast<std::uint32_t>(rules_.pieces_max) + 1, piece_slots_least));
+    setup.owns(pieces, "Falling debris: its low corner in voxels, and its velocity in voxels a tick", {.slots = slots});
+    setup.owns(piece_voxels, "The voxels of each piece of debris", {.rows_of = pieces});
     setup.books(booked, "solid", "Voxels that became debris, less those that landed, vanished or were recalled");
     setup.counts("solid", count_debris);
     setup.probe({.name = "collapse.debris",

@@ -114,9 +114,12 @@ void push_piece(Tick& tick, RowId id, const space::Impulse& impulse) {
 }  // namespace
 
 void publish_debris(Setup& setup) {
-    space::publish(
-        setup, pieces,
-        {.noun = "rubble", .describe = describe_piece, .responses = {.push = push_piece}, .watches = {piece_voxels}});
+    space::publish(setup, pieces,
+                   {.noun = "rubble",
+                    .describe = describe_piece,
+                    .responses = {.push = push_piece},
+                    .watches = {piece_voxels},
+                    .can_be_solid = false});
 }
 
 void burst(Tick& tick, const Rules& rules, const Detached& chunk) {

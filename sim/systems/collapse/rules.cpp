@@ -16,7 +16,7 @@ std::array<Role, Materials::id_count> read_roles(Setup& setup) {
         const Value usual = materials.named(material).solid ? names[0] : names[1];
         parameters.push_back(Parameter::choice(material, names, "how it is held up").otherwise(usual));
     }
-    const Value table = setup.check(setup.data("support"), parameters, "[support]");
+    const Value table = setup.check(materials.with_likenesses(setup.data("support")), parameters, "[support]");
     std::array<Role, Materials::id_count> roles{};
     for (const std::string& material : materials.names()) {
         roles[materials.named(material).id] =

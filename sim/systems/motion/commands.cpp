@@ -26,7 +26,7 @@ RowId entity_of_player(const View& view, int player) {
 /// The lowest height, from its own upwards, at which a new entity is inside nothing that would stop it.
 Fixed free_height(const View& view, const Ground& ground, const Kind& kind, Vec3 position) {
     if (kind.matter == Matter::gas) return position.z;
-    const space::Occupants occupants(view);
+    const space::Occupants occupants(view, [](const space::OccupantKind& other) { return other.can_be_solid; });
     for (Fixed tried = -smallest_step; tried != position.z && position.z <= height_max;) {
         tried = position.z = ground.clear_height(Aabb::standing(position, kind.size));
         const Aabb bounds = Aabb::standing(position, kind.size);

@@ -1,7 +1,6 @@
 #include "sim/systems/motion/crowd.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "sim/space/box_tree.hpp"
 
@@ -32,15 +31,13 @@ void find_neighbours(std::vector<Mover>& movers) {
     std::ranges::stable_sort(reaches, {}, [](const Reach& reach) { return reach.footprint.low.x; });
     std::vector<Box> cells;
     for (const Reach& reach : reaches) cells.push_back({reach.footprint.low.cell(), reach.footprint.high.cell()});
-    const space::BoxTree tree(cells);
-    std::vector<std::uint32_t> found;
-    for (std::size_t index = 0; index < reaches.size(); ++index) {
-        tree.find(cells[index], found);
-        std::ranges::sort(found);  // hazard-ok: the indices are unique
-        for (const std::uint32_t other : found) {
-            if (other != index && reaches[index].footprint.overlaps(reaches[other].footprint))
-                reaches[index].mover->neighbours.push_back(reaches[other].mover);
-        }
+    std::vector<space::BoxTree::Pair> pairs = space::BoxTree(cells).pairs();
+    for (space::BoxTree::Pair& pair : pairs) pair = {std::min(pair[0], pair[1]), std::max(pair[0], pair[1])};
+    std::ranges::sort(pairs);  // hazard-ok: the pairs are unique
+    for (const auto& [first, second] : pairs) {
+        if (!reaches[first].footprint.overlaps(reaches[second].footprint)) continue;
+        reaches[first].mover->neighbours.push_back(reaches[second].mover);
+        reaches[second].mover->neighbours.push_back(reaches[first].mover);
     }
 }
 

@@ -92,7 +92,7 @@ Kinds::Kinds(Setup& setup) {
     for (const std::string& name : materials.names())
         keys.push_back(Parameter::number(name, -1, capacity_max, "kg/m²", "the load that it bears").otherwise(-1));
     const std::string what = "[motion.capacity]";
-    const Value capacities = setup.check(data["capacity"], keys, what);
+    const Value capacities = setup.check(materials.with_likenesses(data["capacity"]), keys, what);
     const Decimal face = setup.world().voxel * setup.world().voxel;
     capacity_g_.fill(unlimited);
     for (const std::string& name : materials.names())

@@ -1,5 +1,6 @@
 #include "sim/systems/motion/motion.hpp"
 
+#include "sim/engine/migration/migration.hpp"
 #include "sim/space/edit.hpp"
 #include "sim/systems/motion/commands.hpp"
 #include "sim/systems/motion/loads.hpp"
@@ -10,6 +11,9 @@ namespace retick {
 namespace {
 
 using motion::Mover;
+
+/// Far more than there can be entities, so that ids go on counting in the order of placing.
+constexpr std::uint32_t entity_slots = 1U << 20;
 
 /// Lifts whatever new terrain has buried.
 void unbury(Tick& tick, const terrain::Edited& edited) {
@@ -48,6 +52,7 @@ public:
                                      .phase = Phase::motion};
 
     explicit Motion(Setup& setup);
+    static void migrations(Migrations& add) { add.reference(motion::entities, "support", motion::entities); }
 
     void step(Tick& tick) const override;
 
@@ -56,7 +61,8 @@ private:
 };
 
 Motion::Motion(Setup& setup) : forces_(setup) {
-    setup.owns(motion::entities, "Each entity: its place in voxels, its velocity in m/s, its energy in nanojoules");
+    setup.owns(motion::entities, "Each entity: its place in voxels, its velocity in m/s, its energy in nanojoules",
+               {.slots = entity_slots});
     setup.books(motion::placed, "entities", "Entities that commands placed, less those that they removed");
     setup.books(motion::crushed, "entities", "Entities that collapsed under their load");
     setup.counts("entities", [](const View& view) { return std::ssize(view.read(motion::entities).ids()); });

@@ -41,7 +41,8 @@ void publish_entities(Setup& setup, const Forces& forces) {
     const auto push = [&forces](Tick& tick, RowId id, const space::Impulse& impulse) {
         push_entity(tick, id, impulse, forces);
     };
-    space::publish(setup, entities, {.noun = "entity", .describe = describe_entity, .responses = {.push = push}});
+    space::publish(setup, entities,
+                   {.noun = "entity", .describe = describe_entity, .responses = {.push = push}, .has_players = true});
 }
 
 std::vector<Mover> entities_in(const View& view, const Aabb& box) {

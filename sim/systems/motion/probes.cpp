@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "sim/systems/motion/commands.hpp"
 #include "sim/systems/motion/occupants.hpp"
 

@@ -7,11 +7,12 @@ namespace retick::motion {
 Surroundings::Surroundings(const View& view)
     : materials_(&view.shared<Materials>()),
       ground_(view),
-      others_(view, [](const space::OccupantKind& kind) { return kind.table.key != entities.key; }),
+      others_(space::Occupants::obstacles_to(view, entities)),
       speed_unit_(view.world().voxel * ticks_per_second) {}
 
 std::vector<space::Obstacle> Surroundings::obstacles_in(const Aabb& region) const {
     std::vector<space::Obstacle> obstacles;
+    if (!others_.has_solids()) return obstacles;
     for (const space::Occupant* occupant : others_.in(region))
         space::add_obstacles(*materials_, *occupant, region, obstacles);
     return obstacles;

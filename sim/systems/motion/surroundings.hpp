@@ -16,6 +16,10 @@ public:
     const Ground& ground() const { return ground_; }
     /// Null if it has gone.
     const space::Occupant* find(space::OccupantId id) const { return others_.find(id); }
+    /// Whether a thing gives way when it is pushed.
+    bool yields(const space::Occupant& occupant) const {
+        return occupant.mass_g > 0 && others_.can_be_pushed(occupant.id);
+    }
     /// The solid parts of other systems' things that lie in a region.
     std::vector<space::Obstacle> obstacles_in(const Aabb& region) const;
     /// In m/s, as an entity's is: the velocity of the point of a thing that is nearest to `point`.

@@ -39,7 +39,7 @@ void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const spa
     const Fixed theirs = surroundings.velocity_of(other, point)[axis];
     Fixed& own = mover.entity.velocity[axis];
     if ((own > theirs) != (mover.travel[axis].raw > 0) || own == theirs) return;
-    if (other.mass_g == 0) {
+    if (!surroundings.yields(other)) {
         own = theirs;
         return;
     }
