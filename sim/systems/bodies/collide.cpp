@@ -224,11 +224,8 @@ void broad_phase(Stage& stage) {
         }
     }
     // The solver takes contacts in this order, from west to east.
-    for (Mover& mover : stage.movers) {
-        std::ranges::sort(
-            mover.partners, {},  // hazard-ok: the slots are unique
-            [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; });
-    }
+    const auto rank = [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; };
+    for (Mover& mover : stage.movers) std::ranges::sort(mover.partners, {}, rank);  // hazard-ok: ranks are unique
     for (const Link& link : stage.links) {
         if (link.is_broken) continue;
         std::erase(stage.movers[link.slots[0]].partners, link.slots[1]);

@@ -14,10 +14,14 @@
 
 namespace retick::bodies {
 
+/// One of the three computations.
 enum class Question : std::uint8_t { stress, fracture, debris };
 
+/// What a cell's stress is predicted from.
 using StressFeatures = std::array<Fixed, 20>;
+/// What it is predicted from whether a cell cracks.
 using FractureFeatures = std::array<Fixed, 16>;
+/// What a piece's Launch is predicted from.
 using DebrisFeatures = std::array<Fixed, 8>;
 
 /// How a piece of debris leaves its cell, over and above the cell's own motion, along the body's axes.
@@ -28,8 +32,10 @@ struct Launch {
     Vec3 spin;
 };
 
+/// One question with its answer.
 template <class Features, class Label>
 struct Sample {
+    /// Each from -1 to 1.
     Features features;
     /// The exact answer.
     Label label;
@@ -40,7 +46,9 @@ struct Sample {
 /// An event with the samples of one body in one tick: one for each cell, or for each piece.
 template <class Features, class Label>
 struct Samples {
+    /// The body's id.
     RowId body = 0;
+    /// In the order of its cells or pieces.
     std::vector<Sample<Features, Label>> samples;
 };
 
@@ -48,11 +56,13 @@ struct Samples {
 using StressSamples = Samples<StressFeatures, Fixed>;
 /// The label is whether the cell cracks. They are only made for a body whose stress reaches 1/2 somewhere.
 using FractureSamples = Samples<FractureFeatures, bool>;
+/// The label is how the piece is launched.
 using DebrisSamples = Samples<DebrisFeatures, Launch>;
 
 /// Its functions are called inside parallel passes, so they depend on the state and their arguments alone.
 class Predictor {
 public:
+    /// A system derives from this.
     Predictor() = default;
     Predictor(const Predictor&) = delete;
     Predictor& operator=(const Predictor&) = delete;
@@ -65,12 +75,14 @@ public:
     /// Whether its answers replace the exact ones. If not, it is not asked.
     virtual bool drives(const View& view, Question question) const = 0;
 
-    // Each fills one answer for each set of features. Any values will do: they are brought into range.
-    // `may_use_simd` is the tick's, and changes no answer.
+    /// Fills one load over strength for each cell. Here and below any values will do, as they are brought into range,
+    /// and `may_use_simd` is the tick's and changes no answer.
     virtual void predict_stress(const View& view, bool may_use_simd, std::span<const StressFeatures> cells,
                                 std::span<Fixed> stresses) const = 0;
+    /// Fills 1 for each cell that cracks, and 0 for the others.
     virtual void predict_cracks(const View& view, bool may_use_simd, std::span<const FractureFeatures> cells,
                                 std::span<std::uint8_t> cracks) const = 0;
+    /// Fills one Launch for each piece.
     virtual void predict_debris(const View& view, bool may_use_simd, std::span<const DebrisFeatures> pieces,
                                 std::span<Launch> launches) const = 0;
 };
@@ -78,6 +90,7 @@ public:
 /// Where a system plugs its predictor in, from its constructor: `setup.shared<PredictorSocket>().plug(*this)`.
 class PredictorSocket {
 public:
+    /// It starts empty.
     explicit PredictorSocket(Setup& /*setup*/) {}
 
     /// The predictor lives as long as the simulation.

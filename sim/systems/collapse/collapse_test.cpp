@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "sim/space/voxels.hpp"
-#include "sim/systems/collapse/events.hpp"
 #include "sim/systems/terrain/terrain.hpp"
 #include "sim/systems/undo/undo.hpp"
 #include "sim/testing/sandbox.hpp"

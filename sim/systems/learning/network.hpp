@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "sim/engine/math/random.hpp"
+#include "sim/systems/learning/fields.hpp"
 
 namespace retick::learning {
 
 inline constexpr int layers_max = 3;
-inline constexpr int width_max = 20;
 /// No weight is larger, which keeps every sum within 64 bits.
 inline constexpr Fixed weight_max = Fixed::whole(32);
 /// The fraction bits of a slope: the change in the loss for a change in one value.
@@ -47,7 +47,7 @@ public:
     /// For each input or output, its raw value in each of several samples.
     using Batch = std::array<std::array<std::int32_t, batch_size>, width_max>;
 
-    Network(const Shape& shape, std::span<const Fixed> weights) : shape_(shape), weights_(weights) {}
+    Network(const Shape& shape, std::span<const Fixed> values) : shape_(shape), weights_(values) {}
 
     /// Returns the outputs, which lie in `pass`. Inputs are brought to between -1 and 1.
     const Values& forward(std::span<const Fixed> inputs, Pass& pass) const;

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "sim/systems/bodies/bodies.hpp"
-#include "sim/systems/learning/fields.hpp"
+#include "sim/systems/learning/network.hpp"
 
 namespace retick::learning {
 

@@ -42,7 +42,8 @@ TEST(Plants, PlantsATreeOnTheGroundAndKnowsItsVoxels) {
     EXPECT_EQ(of(box, "voxels", ", box = [[0, 0, " + std::to_string(tree.top.z + 1) + "], [39, 39, 39]]"), 0);
     EXPECT_EQ(of(box, "ledger.error"), 0);
 
-    const Reading& reading = box.systems().back().readings.front();
+    const auto systems = box.systems();
+    const Reading& reading = systems.back().readings.front();
     EXPECT_EQ(reading.name, "biomass");
     EXPECT_EQ(reading.read(box.view(), tree.foot), Value(Decimal("0.125")));
     EXPECT_TRUE(reading.read(box.view(), {0, 0, 0}).is_none());
