@@ -42,6 +42,12 @@ std::optional<Target> find_target(const Store& store, const Value& arguments) {
         store.tick.decline(fmt::format("no body is named {}", arguments["body"].to_string()));
         return std::nullopt;
     }
+    if (arguments.has("id")) {
+        const auto id = static_cast<RowId>(arguments["id"].integer());
+        if (store.bodies.find(id) != nullptr) return Target{id, store.shape(id)->bounds};
+        store.tick.decline(fmt::format("no body has the id {}", id));
+        return std::nullopt;
+    }
     const std::optional<Target> nearest =
         nearest_body(store, arguments["at"].point(), Real::of(arguments["radius"].number()));
     if (!nearest)
@@ -50,14 +56,17 @@ std::optional<Target> find_target(const Store& store, const Value& arguments) {
     return nearest;
 }
 
-/// A command that acts on one body, which it is given by name or as the nearest to a point.
+/// A command that acts on one body, which it is given by name, as the nearest to a point, or by id.
 template <class Act>
 Command on_body(std::string name, std::string about, std::vector<Parameter> parameters, bool moves_it, Act act) {
     parameters.insert(
         parameters.begin(),
         {Parameter::text("body", "the body's name").in_form(1),
          Parameter::point("at", "a voxel in or near the body").in_form(2),
-         Parameter::number("radius", 0, 256, "voxels", "how near it must be").usually(8, 64).otherwise(2).in_form(2)});
+         Parameter::number("radius", 0, 256, "voxels", "how near it must be").usually(8, 64).otherwise(2).in_form(2),
+         Parameter::integer("id", 1, Layout::id_limit - 1, "", "the body's row, as `inspect` shows it")
+             .usually(1, 8)
+             .in_form(3)});
     return {std::move(name), std::move(about), std::move(parameters),
             [act, moves_it](Tick& tick, const Value& arguments) {
                 const Store store(tick);
@@ -114,10 +123,10 @@ void explode(Tick& tick, const Value& arguments) {
 void declare_handling(Setup& setup) {
     constexpr std::int64_t most = 1000000000;
     setup.command(on_body("delete", "Removes a body", {}, false, delete_body));
-    setup.command(on_body("push", "Gives a body an impulse: all over if it is named, or else at the point",
+    setup.command(on_body("push", "Gives a body an impulse: at the point if there is one, or else all over",
                           {Parameter::numbers("impulse", 3, -most, most, "N·s", "the impulse").usually(-40, 40)}, true,
                           push));
-    setup.command(on_body("crush", "Presses a body down for a time: all over if it is named, or else at the point",
+    setup.command(on_body("crush", "Presses a body down for a time: at the point if there is one, or else all over",
                           {Parameter::number("force", 0, most, "N", "how hard").usually(100, 20000),
                            Parameter::number("duration", 0, 3600, "s", "how long").usually(0, 1).otherwise("0.5")},
                           true, crush));
