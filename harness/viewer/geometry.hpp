@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 #include "sim/engine/math/box.hpp"
 #include "sim/engine/math/decimal.hpp"
+#include "sim/engine/math/vec3.hpp"
 
 // Floating point is safe in the viewer: whatever it aims at is rounded into a command, and the command is recorded.
 
@@ -24,29 +26,26 @@ struct Pixel {
 };
 
 /// A place or a direction in the world, in voxels.
-struct Point {
-    double x = 0;
-    double y = 0;
-    double z = 0;
+using Point = Vector3<double>;
 
-    static Point corner_of(Int3 voxel) { return {1.0 * voxel.x, 1.0 * voxel.y, 1.0 * voxel.z}; }
-    static Point centre_of(const Box& box) { return (corner_of(box.low) + corner_of(box.high + Int3{1, 1, 1})) * 0.5; }
+inline double length(Point point) {
+    return std::hypot(point.x, point.y, point.z);
+}
 
-    double length() const { return std::hypot(x, y, z); }
-    /// The voxel of a box that is nearest to it.
-    Int3 voxel_in(const Box& box) const {
-        const auto part = [](double value, double low, double high) {
-            return static_cast<std::int32_t>(std::floor(std::clamp(value, low, high)));
-        };
-        return {part(x, box.low.x, box.high.x), part(y, box.low.y, box.high.y), part(z, box.low.z, box.high.z)};
-    }
+inline Point point_of(Vec3 vector) {
+    return Point{1.0 * vector.x.raw, 1.0 * vector.y.raw, 1.0 * vector.z.raw} / double{Fixed::unit};
+}
 
-    friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-    friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-    friend Point operator*(Point a, double b) { return {a.x * b, a.y * b, a.z * b}; }
-    friend double dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-};
+/// The voxel of a box that is nearest to a point.
+inline Int3 voxel_in(const Box& box, Point point) {
+    const auto part = [](double value, double low, double high) {
+        return static_cast<std::int32_t>(std::floor(std::clamp(value, low, high)));
+    };
+    return {part(point.x, box.low.x, box.high.x), part(point.y, box.low.y, box.high.y),
+            part(point.z, box.low.z, box.high.z)};
+}
 
+/// A line of sight. Its direction has any length but zero.
 struct Ray {
     Point origin;
     Point direction;

@@ -22,11 +22,13 @@ struct ToolSettings {
 
 /// What a tool is aimed with.
 struct Aim {
-    const Simulation& simulation;
+    const World& world;
+    const Picker& picker;
     const OrbitCamera& camera;
     const ToolSettings& settings;
 
-    std::optional<Hit> hit_at(Pixel pixel) const { return pick(simulation, camera.ray_through(pixel)); }
+    /// Nothing where the tool would have nothing to work on.
+    std::optional<Hit> hit_at(const Tool& tool, Pixel pixel) const;
     /// The voxels that a tool would work on. They may reach beyond the world.
     Box reach_of(const Tool& tool, const Hit& hit) const;
 };
@@ -50,7 +52,7 @@ public:
     /// Ends the use without its effect, but lets go of what is carried.
     Value cancel(const Aim& aim);
 
-    /// While a force is being dragged out, or a body carried.
+    /// While a force is being dragged out, or an occupant carried.
     std::optional<Arrow> arrow(const ToolSettings& settings) const;
 
 private:

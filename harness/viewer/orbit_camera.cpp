@@ -16,10 +16,6 @@ constexpr double stray_max = 512;
 constexpr double distance_min = 2;
 constexpr double depth_min = 0.05;
 
-Point point_of(Vec3 vector) {
-    return {double_of(Decimal::of(vector.x)), double_of(Decimal::of(vector.y)), double_of(Decimal::of(vector.z))};
-}
-
 Value value_of(Point point) {
     return Value::list({decimal_of(point.x), decimal_of(point.y), decimal_of(point.z)});
 }
@@ -32,7 +28,7 @@ OrbitCamera::OrbitCamera(const Camera& camera, Int3 world_size, Pixel picture_si
       fov_degrees_(double_of(Decimal::of(camera.fov_degrees))) {
     const Point sight = target_ - point_of(camera.eye);
     const double level = std::hypot(sight.x, sight.y);
-    distance_ = sight.length();
+    distance_ = length(sight);
     heading_radians_ = level > 0 ? std::atan2(sight.y, sight.x) : std::numbers::pi / 2;
     pitch_radians_ = std::atan2(sight.z, level);
     resize(picture_size);

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/viewer/geometry.hpp"
-#include "harness/viewer/hud.hpp"
-#include "sim/engine/schedule/simulation.hpp"
+#include "sim/engine/schedule/view.hpp"
+#include "sim/space/occupant.hpp"
 
 namespace retick::viewer {
 
@@ -15,17 +16,30 @@ struct Hit {
     Int3 voxel;
     /// Out of the face that the ray entered by. It is zero on the world's bare floor, where `voxel` is empty.
     Int3 normal;
-    /// The id of the body that fills the voxel, or 0.
-    std::int64_t body = 0;
+    /// The occupant that was met, if any.
+    std::optional<space::OccupantId> occupant;
 };
 
-/// The first voxel of terrain or of a body along a ray, or else where the ray meets the world's floor.
-std::optional<Hit> pick(const Simulation& simulation, const Ray& ray);
+/// Finds what the pointer is on, in one tick. It has its own copy of the occupants, because it is asked while another
+/// thread renders, where a presenter may bring their shared index up to date.
+class Picker {
+public:
+    explicit Picker(const View& view);
 
-/// A voxel of a body, near its middle. Nothing when there is no such body.
-std::optional<Int3> find_body(const Simulation& simulation, std::int64_t id);
+    /// The first voxel or occupant along a ray, or else where it meets the world's floor. With any `nouns`, it passes
+    /// through all other occupants.
+    std::optional<Hit> pick(const Ray& ray, std::span<const std::string> nouns = {}) const;
+    /// The voxel at an occupant's middle; nothing once it has gone.
+    std::optional<Int3> middle_of(space::OccupantId id) const;
 
-/// What the systems say of a voxel, then each grid's record there that is not zero.
-std::vector<Fact> facts_at(const Simulation& simulation, Int3 voxel);
+private:
+    struct Target {
+        space::Occupant occupant;
+        std::string_view noun;
+    };
+
+    View view_;
+    std::vector<Target> targets_;
+};
 
 }  // namespace retick::viewer

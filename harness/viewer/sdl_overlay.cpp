@@ -44,8 +44,8 @@ void draw_face(const OrbitCamera& camera, Point corner, Point along, Point acros
     if (turn < 0) return;
     ink().AddQuadFilled(quad[0], quad[1], quad[2], quad[3], packed(fill, 110));
     for (const auto& [edge, other] : {std::pair(along, across), std::pair(across, along)}) {
-        for (int line = 1; line < std::lround(edge.length()); ++line) {
-            const Point start = corner + edge * (line / edge.length());
+        for (int line = 1; line < std::lround(length(edge)); ++line) {
+            const Point start = corner + edge * (line / length(edge));
             draw_line(camera, start, start + other, packed(white, 60), 1);
         }
     }
@@ -66,11 +66,11 @@ void draw_box(const OrbitCamera& camera, const Box& box, std::uint32_t fill) {
 
 void draw_ball(const OrbitCamera& camera, const Box& box, std::uint32_t fill) {
     constexpr int segments = 48;
-    const Point centre = Point::centre_of(box);
+    const Point centre = Point::middle_of(box);
     const double radius = box.size().x / 2.0;
     const std::optional<Pixel> middle = camera.project(centre);
     if (!middle) return;
-    const auto pixels = static_cast<float>(radius / camera.step_for({1, 0}, centre).length());
+    const auto pixels = static_cast<float>(radius / length(camera.step_for({1, 0}, centre)));
     ink().AddCircleFilled(on_screen(*middle), pixels, packed(fill, 70), segments);
     ink().AddCircle(on_screen(*middle), pixels, packed(white, 230), segments, 1.5F);
     const auto on_equator = [&](int segment) {
@@ -151,8 +151,8 @@ void draw_overlay(const Viewer& viewer) {
             tool.uses_material() ? materials.named(viewer.settings.material).colour : accent_colour;
         (tool.ghost == Tool::Ghost::ball ? draw_ball : draw_box)(camera, *ghost, fill);
     }
-    if (const auto& inspection = viewer.inspection())
-        draw_box(camera, {inspection->voxel, inspection->voxel}, note_colour);
+    if (const auto& inspection = viewer.inspection(); inspection && inspection->outline)
+        draw_box(camera, *inspection->outline, note_colour);
     if (const std::optional<Arrow> arrow = viewer.arrow()) draw_arrow(*arrow, *viewer.tool());
     const Pixel size = camera.picture_size();
     if (!viewer.message().empty()) draw_label({size.x / 2, size.y - 32}, std::string(viewer.message()));

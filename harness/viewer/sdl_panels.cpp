@@ -278,7 +278,7 @@ void draw_tool_settings(Viewer& viewer, const Tool& tool) {
 
 void draw_inspector(Viewer& viewer, const Inspection& inspection) {
     bool is_open = true;
-    const std::string title = fmt::format("Voxel {}###inspector", Value(inspection.voxel).to_string());
+    const std::string title = inspection.title + "###inspector";
     begin_box(title.c_str(), &is_open, {ImGui::GetIO().DisplaySize.x - margin, top_bar_height + margin}, {1, 0});
     for (const Fact& fact : inspection.facts) {
         ImGui::TextDisabled("%s", fact.name.c_str());
@@ -288,12 +288,13 @@ void draw_inspector(Viewer& viewer, const Inspection& inspection) {
         ImGui::PopTextWrapPos();
     }
     // Water, smoke and what is buried cannot be clicked.
-    Int3 step;
-    if (ImGui::Button("The voxel above")) step.z = 1;
-    ImGui::SameLine();
-    if (ImGui::Button("The voxel below")) step.z = -1;
+    if (const Int3* voxel = std::get_if<Int3>(&inspection.target)) {
+        if (ImGui::Button("The voxel above")) viewer.inspect(*voxel + Int3{0, 0, 1});
+        ImGui::SameLine();
+        if (ImGui::Button("The voxel below")) viewer.inspect(*voxel - Int3{0, 0, 1});
+    }
     ImGui::End();
-    if (!is_open || step.z != 0) viewer.inspect(is_open ? std::optional(inspection.voxel + step) : std::nullopt);
+    if (!is_open) viewer.inspect(std::nullopt);
 }
 
 void draw_note_box(Viewer& viewer, ImVec2 middle) {

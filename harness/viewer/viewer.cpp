@@ -38,6 +38,7 @@ void Viewer::open(std::unique_ptr<Game> game) {
     if (game_) game_->finish();
     game_ = std::move(game);
     simulation_ = nullptr;
+    picker_.reset();
     tools_.clear();
     hand_ = {};
     status_ = {};
@@ -81,6 +82,7 @@ void Viewer::read_world() {
     if (game_->session() == nullptr) return;
     if (simulation_ == nullptr) take_up_world();
     Simulation& simulation = game_->session()->simulation();
+    if (!picker_ || status_.tick != simulation.tick()) picker_.emplace(simulation.view());
     status_.tick = simulation.tick();
     status_.hash = hex(simulation.hash().sums().hash);
     if (!counted_tick_ || (counted_tick_ != status_.tick && since_count_.seconds() > count_every_s)) {
@@ -88,7 +90,7 @@ void Viewer::read_world() {
         counted_tick_ = status_.tick;
         since_count_ = {};
     }
-    if (inspection_) inspection_->facts = facts_at(simulation, inspection_->voxel);
+    inspection_ = inspected_ ? std::optional(inspection_of(simulation, *inspected_)) : std::nullopt;
     if (follows_recorded_camera && timeline() != nullptr) follow_recorded_camera();
 }
 
@@ -228,8 +230,9 @@ void Viewer::use_secondary_tool(Pixel pixel) {
 void Viewer::press(Pixel pixel) {
     if (tool() == nullptr) return;
     if (tool()->gesture != Tool::Gesture::inspect) return submit(hand_.press(*tool(), aim(), pixel));
-    const std::optional<Hit> hit = aim().hit_at(pixel);
-    inspect(hit ? std::optional(hit->voxel) : std::nullopt);
+    const std::optional<Hit> hit = aim().hit_at(*tool(), pixel);
+    if (!hit) return inspect(std::nullopt);
+    inspect(hit->occupant ? Inspection::Target(*hit->occupant) : Inspection::Target(hit->voxel));
 }
 
 void Viewer::point_at(std::optional<Pixel> pixel) {
@@ -247,13 +250,13 @@ void Viewer::cancel() {
 
 std::optional<Box> Viewer::ghost() const {
     if (tool() == nullptr || !pointer_ || arrow()) return std::nullopt;
-    const std::optional<Hit> hit = aim().hit_at(*pointer_);
+    const std::optional<Hit> hit = aim().hit_at(*tool(), *pointer_);
     return hit ? std::optional(aim().reach_of(*tool(), *hit)) : std::nullopt;
 }
 
-void Viewer::inspect(std::optional<Int3> voxel) {
-    if (!voxel) return inspection_.reset();
-    if (simulation_->view().world().bounds().contains(*voxel)) inspection_ = {*voxel, facts_at(*simulation_, *voxel)};
+void Viewer::inspect(std::optional<Inspection::Target> target) {
+    const Int3* voxel = target ? std::get_if<Int3>(&*target) : nullptr;
+    if (voxel == nullptr || simulation_->view().world().bounds().contains(*voxel)) inspected_ = target;
 }
 
 }  // namespace retick::viewer

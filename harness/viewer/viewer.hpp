@@ -8,6 +8,7 @@
 
 #include "harness/io/console.hpp"
 #include "harness/viewer/hand.hpp"
+#include "harness/viewer/inspector.hpp"
 #include "harness/viewer/timeline.hpp"
 #include "render/debug_view.hpp"
 
@@ -32,11 +33,6 @@ struct Status {
     std::vector<Fact> hud;
     /// How many the player has given in this game.
     std::int64_t commands = 0;
-};
-
-struct Inspection {
-    Int3 voxel;
-    std::vector<Fact> facts;
 };
 
 /// All of the viewer but its window. Only `update` and `finish` touch the world, so another thread may render it at any
@@ -104,7 +100,8 @@ public:
     /// What `look.view` may be set to.
     const std::vector<render::DebugView>& debug_views() const { return debug_views_; }
 
-    void inspect(std::optional<Int3> voxel);
+    /// From the next `update` on. Nothing closes the inspector.
+    void inspect(std::optional<Inspection::Target> target);
     const std::optional<Inspection>& inspection() const { return inspection_; }
 
     ToolSettings settings;
@@ -114,7 +111,7 @@ public:
     bool asks_for_note = false;
 
 private:
-    Aim aim() const { return {*simulation_, camera_, settings}; }
+    Aim aim() const { return {simulation_->view().world(), *picker_, camera_, settings}; }
     void submit(Value command);
     void play(Scenario scenario);
     void take_up_world();
@@ -134,8 +131,10 @@ private:
     std::vector<Tool> tools_;
     std::size_t tool_ = 0;
     std::vector<render::DebugView> debug_views_;
+    std::optional<Picker> picker_;
     Hand hand_;
     std::optional<Pixel> pointer_;
+    std::optional<Inspection::Target> inspected_;
     std::optional<Inspection> inspection_;
 
     Status status_;

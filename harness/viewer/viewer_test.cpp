@@ -42,7 +42,7 @@ TEST(ViewerCamera, ProjectsAsAPinholeDoes) {
     const OrbitCamera camera({Vec3::corner_of({0, -10, 0}), {}, Fixed::whole(90)}, {8, 8, 8}, picture);
     // At a depth of 10, half the picture's height is 10 voxels.
     EXPECT_LT((camera.project({5, 0, 10}).value() - Pixel{550, 0}).length(), 1e-6);
-    EXPECT_LT((camera.ray_through({550, 0}).direction - Point{0.5, 1, 1}).length(), 1e-6);
+    EXPECT_LT(length(camera.ray_through({550, 0}).direction - Point{0.5, 1, 1}), 1e-6);
     EXPECT_FALSE(camera.project({0, -11, 0}));
 }
 
@@ -50,7 +50,7 @@ TEST(ViewerCamera, PansWithTheDragAndZoomsAboutTheMiddle) {
     OrbitCamera camera({Vec3::corner_of({-20, -30, 40}), {}}, {64, 64, 64}, picture);
     camera.orbit({70, -20});
     camera.zoom(2);
-    EXPECT_NEAR(camera.ray_through({}).origin.length(), std::hypot(20, 30, 40) / 2, 1e-6);
+    EXPECT_NEAR(length(camera.ray_through({}).origin), std::hypot(20, 30, 40) / 2, 1e-6);
     camera.pan({30, -50});
     EXPECT_LT((camera.project({}).value() - Pixel{430, 250}).length(), 1e-6);
 }
@@ -168,15 +168,15 @@ TEST_F(ViewerTest, EveryToolGivesACommandThatItsSystemTakes) {
 
 TEST_F(ViewerTest, PicksTheFaceThatARayMeets) {
     start("");
-    const Simulation& simulation = *viewer.simulation();
-    const Hit top = pick(simulation, {{0.5, 3.5, 18}, {1, 0, -1}}).value();
+    const Picker picker(viewer.simulation()->view());
+    const Hit top = picker.pick({{0.5, 3.5, 18}, {1, 0, -1}}).value();
     EXPECT_EQ(top.voxel, (Int3{10, 3, 7}));
     EXPECT_EQ(top.normal, (Int3{0, 0, 1}));
-    const Hit side = pick(simulation, {{60, 5.5, 2.5}, {-1, 0, 0}}).value();
+    const Hit side = picker.pick({{60, 5.5, 2.5}, {-1, 0, 0}}).value();
     EXPECT_EQ(side.voxel, (Int3{47, 5, 2}));
     EXPECT_EQ(side.normal, (Int3{1, 0, 0}));
-    EXPECT_FALSE(pick(simulation, {{5, 5, 20}, {1, 0, 0.1}}));
-    EXPECT_FALSE(pick(simulation, {{-5, 5, 2}, {-1, 0, 0}}));
+    EXPECT_FALSE(picker.pick({{5, 5, 20}, {1, 0, 0.1}}));
+    EXPECT_FALSE(picker.pick({{-5, 5, 2}, {-1, 0, 0}}));
 }
 
 TEST_F(ViewerTest, ABlockLandsWhereItsGhostWas) {
@@ -205,17 +205,18 @@ TEST_F(ViewerTest, ACarriedBodyFollowsTheMouseUntilItIsLetGo) {
     click({24, 24, 7});
     controls.key("9");
     const Pixel from = over({24, 24, 12});
-    const std::int64_t body = pick(*viewer.simulation(), viewer.camera().ray_through(from)).value().body;
+    const auto picker = [&] { return Picker(viewer.simulation()->view()); };
+    const space::OccupantId body = picker().pick(viewer.camera().ray_through(from)).value().occupant.value();
     controls.button_down(Button::left, from);
     for (const int x : {32, 40}) {
         controls.mouse_moved(over({x, 24, 12}), true);
         run(40);
     }
-    EXPECT_NEAR(find_body(*viewer.simulation(), body).value().x, 40, 1);
-    EXPECT_GT(find_body(*viewer.simulation(), body).value().z, 10);
+    EXPECT_NEAR(picker().middle_of(body).value().x, 40, 1);
+    EXPECT_GT(picker().middle_of(body).value().z, 10);
     controls.button_up(Button::left);
     run(40);
-    EXPECT_EQ(find_body(*viewer.simulation(), body).value().z, 10);
+    EXPECT_EQ(picker().middle_of(body).value().z, 10);
 }
 
 TEST_F(ViewerTest, TheCameraIsRecordedAndChangesNoHash) {
@@ -263,7 +264,7 @@ TEST_F(ViewerTest, FingersTapHoldAndPinch) {
     controls.finger_down(2, over({30, 30, 7}));
     controls.wait(Controls::long_press_s);
     controls.finger_up(2);
-    const auto distance = [&] { return (viewer.camera().ray_through({}).origin - Point{24, 24, 8}).length(); };
+    const auto distance = [&] { return length(viewer.camera().ray_through({}).origin - Point{24, 24, 8}); };
     const double before = distance();
     controls.finger_down(3, {350, 300});
     controls.finger_down(4, {450, 300});
@@ -321,7 +322,7 @@ TEST_F(ViewerReplay, ScrubsStepsAndPlaysAtAnySpeed) {
 
 TEST_F(ViewerReplay, AClickInspectsAndTheFactsFollowTheTick) {
     click({20, 20, 7});
-    EXPECT_EQ(viewer.inspection().value().voxel, (Int3{20, 20, 7}));
+    EXPECT_EQ(viewer.inspection().value().title, "Voxel [20, 20, 7]");
     EXPECT_EQ(viewer.inspection()->facts.front().value, "soil");
     scrub_to(10);
     EXPECT_EQ(viewer.inspection()->facts.front().value, "air");
