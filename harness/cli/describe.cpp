@@ -3,6 +3,8 @@
 #include <array>
 
 #include "harness/cli/commands.hpp"
+#include "harness/viewer/tools.hpp"
+#include "render/debug_view.hpp"
 #include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -102,6 +104,17 @@ Json describe_system(const Console& console, const State& state, const SystemEnt
                          {"probes", describe_all(console, "probe", entry.probes)}});
 }
 
+/// Tools and debug views are told alike.
+template <class Declared>
+Json describe_offers(const Console& console, std::string_view label, const std::vector<Declared>& all) {
+    Json list = Json::list();
+    for (const Declared& declared : all) {
+        console.say(fmt::format("  {:8} {}: {}", label, declared.name, declared.about));
+        list.append(Json::object({{"name", declared.name}, {"about", declared.about}}));
+    }
+    return list;
+}
+
 Outcome describe_systems(const Invocation& invocation) {
     const Console& console = invocation.console;
     const Simulation simulation = simulation_of_everything(*invocation.systems);
@@ -119,7 +132,14 @@ Outcome describe_systems(const Invocation& invocation) {
         if (only.empty() || only == entry.info.name)
             systems.append(describe_system(console, simulation.state(), entry));
     }
-    return {Json::object({{"world", to_json(world_parameters())}, {"systems", systems}})};
+    Json result = Json::object({{"world", to_json(world_parameters())}, {"systems", systems}});
+    if (only.empty()) {
+        viewer::check_tool_commands(*invocation.systems);
+        console.say("\nviewer, with every system on");
+        result.set("tools", describe_offers(console, "tool", viewer::available_tools(simulation)));
+        result.set("debug_views", describe_offers(console, "view", render::debug_views(simulation.view())));
+    }
+    return {result};
 }
 
 }  // namespace
