@@ -57,16 +57,16 @@ const SystemList& built_in_systems() {
     static const SystemList systems{
         with_own_files(terrain::system()).with(presenter<render::TerrainPresenter>(layer::ground)),
         with_own_files(undo::system()),
-        with_own_files(system_type<Sky>()).with(presenter<render::SkyPresenter>(layer::atmosphere)),
-        with_own_files(system_type<Water>()).with(presenter<render::WaterPresenter>(layer::liquid)),
-        with_own_files(system_type<Fire>()).with(presenter<render::FirePresenter>(layer::light)),
+        with_own_files(sky::system()).with(presenter<render::SkyPresenter>(layer::atmosphere)),
+        with_own_files(water::system()).with(presenter<render::WaterPresenter>(layer::liquid)),
+        with_own_files(fire::system()).with(presenter<render::FirePresenter>(layer::light)),
         with_own_files(collapse::system()).with(presenter<render::CollapsePresenter>()),
         with_own_files(motion::system()).with(presenter<render::MotionPresenter>()),
         with_own_files(bodies::system()).with(presenter<render::BodiesPresenter>()),
-        with_own_files(system_type<Plants>()),
-        with_own_files(system_type<Animals>()).with(presenter<render::AnimalsPresenter>()),
-        with_own_files(system_type<Compounds>()).with(presenter<render::CompoundsPresenter>(layer::boards + 1)),
-        with_own_files(system_type<Hex>()).with(presenter<render::HexPresenter>(layer::boards))
+        with_own_files(plants::system()),
+        with_own_files(animals::system()).with(presenter<render::AnimalsPresenter>()),
+        with_own_files(compounds::system()).with(presenter<render::CompoundsPresenter>(layer::boards + 1)),
+        with_own_files(hex::system()).with(presenter<render::HexPresenter>(layer::boards))
             .with_accelerator(make_hex_backend),
         with_own_files(learning::system()).with(viewer::hud_line("learning", learning::status)),
     };

@@ -30,7 +30,7 @@ void AnimalsPresenter::present(const View& view, Scene& scene) {
             for (const Part& part : species->parts) models.push_back(model_of(part, species->coats[coat], scene));
         }
         const bool has_gait = species->way == animals::Way::walk && !gaits.get(id).empty();
-        const std::vector<animals::Frame> frames = pose(animal, has_gait ? gaits.get(id).data() : nullptr, *species);
+        const std::vector<space::Pose> frames = pose(animal, has_gait ? gaits.get(id).data() : nullptr, *species);
         for (std::size_t index = 0; index < frames.size(); ++index) {
             const Part& part = species->parts[index];
             scene.instances.push_back({.model = models[index],

@@ -25,7 +25,7 @@ Materials::Materials(Setup& setup) {
                                   .otherwise("none");
     const std::vector<Parameter> parameters{
         Parameter::integer("id", 0, id_count - 1, "", "the permanent id; 128 and up are free for your own"),
-        likeness_parameter("material"),
+        likeness::parameter("material"),
         Parameter::colour("colour", "the colour in frames"),
         Parameter::number("grain", 0, 1, "", "how much the brightness differs between voxels").otherwise("0.1"),
         Parameter::flag("solid", "whether it stops water and things that move").otherwise(true),
@@ -38,8 +38,8 @@ Materials::Materials(Setup& setup) {
     const Value& table = setup.data("materials");
     for (const std::string& name : table.keys()) {
         const std::string what = fmt::format("[materials.{}]", name);
-        const Value entry = setup.check(inherited(table, name, "material", what), parameters, what);
-        if (entry.has("like")) lineages_.push_back(lineage(table, name, "material", what));
+        const Value entry = setup.check(likeness::inherited(table, name, "material", what), parameters, what);
+        if (entry.has("like")) lineages_.push_back(likeness::lineage(table, name, "material", what));
         const auto id = static_cast<MaterialId>(entry["id"].integer());
         if (!by_id_[id].name.empty()) {
             entry["id"].refuse(fmt::format("the materials {} and {} both have id {}; give one an unused id from 128 up",

@@ -64,6 +64,8 @@ public:
     /// The group of fields that it reads, for a SleepRule to watch. Some of them change on every tick.
     static constexpr FieldName fields{"medium.air"};
 
+    /// False while no system provides the air.
+    virtual bool is_simulated() const { return false; }
     /// In the open, in m/s.
     virtual Vec3 wind() const { return {}; }
     /// In the open, in centimetres a minute: 5 in a storm.

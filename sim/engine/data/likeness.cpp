@@ -7,9 +7,9 @@
 
 #include "sim/engine/data/text.hpp"
 
-namespace retick {
+namespace retick::likeness {
 
-Parameter likeness_parameter(std::string_view noun) {
+Parameter parameter(std::string_view noun) {
     return Parameter::text("like", fmt::format("the {} whose keys it starts from", noun)).optional();
 }
 
@@ -46,4 +46,4 @@ Value inherited(const Value& all, const std::string& name, std::string_view noun
     return table.from(all[name].origin());
 }
 
-}  // namespace retick
+}  // namespace retick::likeness

@@ -1,16 +1,19 @@
 #include "sim/systems/animals/animals.hpp"
 
 #include "sim/space/edit.hpp"
+#include "sim/space/publishing.hpp"
 #include "sim/systems/animals/commands.hpp"
 #include "sim/systems/animals/flock.hpp"
 #include "sim/systems/animals/gait.hpp"
 #include "sim/systems/animals/senses.hpp"
+#include "sim/systems/animals/system.hpp"
 
-namespace retick {
-namespace animals {
+namespace retick::animals {
 namespace {
 
 constexpr std::size_t animals_per_task = 256;
+/// More than the largest world holds.
+constexpr std::uint32_t slots = 1 << 19;
 constexpr int whim_ticks = 16;
 /// A sitting walker holds a glance for longer than a flier holds a whim.
 constexpr int walker_whim_ticks = 70;
@@ -27,6 +30,19 @@ void hear(Tick& tick, const terrain::Edited& edit) {
     const bool is_loud = edit.cause == terrain::Cause::tool || edit.cause == terrain::Cause::impact ||
                          edit.cause == terrain::Cause::collapse;
     if (is_loud && tick.number() > 0) tick.write(noises).insert({edit.bounds.low, edit.bounds.high});
+}
+
+std::optional<space::Occupant> describe(const View& view, RowId /*id*/, const Animal& animal) {
+    const Species* species = view.shared<Fauna>().find(animal.species);
+    if (species == nullptr || animal.activity == Activity::away) return std::nullopt;
+    const Vec3 feet = species->way == Way::swim ? animal.position - up * (species->height / 2) : animal.position;
+    const space::Pose pose = space::Pose{feet}.turned(animal.heading);
+    const Fixed flank = species->height / 2;
+    return space::Occupant{
+        .bounds = pose.bounds_of({{-species->nose, -flank, {}}, {species->nose, flank, species->height}}),
+        .pose = pose,
+        .velocity = animal.velocity,
+        .is_solid = false};
 }
 
 Mate mate_of(const Actor& actor) {
@@ -94,30 +110,35 @@ void move_all(Tick& tick, const Species& species, std::span<Actor> actors, const
 }
 
 }  // namespace
-}  // namespace animals
 
-Animals::Animals(Setup& setup) {
-    setup.owns(animals::creatures, "Each animal: its place and velocity in voxels and ticks, and what it is doing");
-    setup.owns(animals::gaits, "The feet, hips and springs of each animal that walks, under its id");
-    setup.owns(animals::noises, "The boxes of the digging that animals have yet to notice");
-    setup.on<terrain::Edited>(animals::hear);
-    animals::declare_commands(setup);
-    animals::declare_probes(setup);
+AnimalsSystem::AnimalsSystem(Setup& setup) {
+    setup.owns(creatures, "Each animal: its place and velocity in voxels and ticks, and what it is doing",
+               {.slots = slots});
+    setup.owns(gaits, "The feet, hips and springs of each animal that walks, under its id", {.rows_of = creatures});
+    setup.owns(noises, "The boxes of the digging that animals have yet to notice");
+    setup.on<terrain::Edited>(hear);
+    space::publish(setup, creatures, {.noun = "animal", .describe = describe, .can_be_solid = false});
+    declare_commands(setup);
+    declare_probes(setup);
 }
 
-void Animals::step(Tick& tick) const {
-    if (tick.read(animals::creatures).last_id() != 0) {
-        const auto& fauna = tick.shared<animals::Fauna>();
-        const animals::Habitat habitat(tick);
-        const animals::Senses senses(tick);
-        std::vector<std::vector<animals::Actor>> actors = animals::muster(tick, fauna);
+void AnimalsSystem::step(Tick& tick) const {
+    if (tick.read(creatures).last_id() != 0) {
+        const auto& fauna = tick.shared<Fauna>();
+        const Habitat habitat(tick);
+        const Senses senses(tick);
+        std::vector<std::vector<Actor>> actors = muster(tick, fauna);
         for (std::size_t kind = 0; kind < actors.size(); ++kind) {
-            if (!actors[kind].empty()) animals::move_all(tick, fauna.species()[kind], actors[kind], habitat, senses);
+            if (!actors[kind].empty()) move_all(tick, fauna.species()[kind], actors[kind], habitat, senses);
         }
     }
-    if (tick.number() % animals::glance_ticks != 0) return;
-    const auto noises = tick.write(animals::noises);
-    for (const RowId id : noises.ids()) noises.erase(id);
+    if (tick.number() % glance_ticks != 0) return;
+    const auto heard = tick.write(noises);
+    for (const RowId id : heard.ids()) heard.erase(id);
 }
 
-}  // namespace retick
+SystemType system() {
+    return system_type<AnimalsSystem>();
+}
+
+}  // namespace retick::animals

@@ -1,19 +1,15 @@
 #pragma once
 
+// All that other systems and presenters may use of `animals`.
+
 #include "sim/engine/schedule/system.hpp"
+#include "sim/systems/animals/fields.hpp"
+#include "sim/systems/animals/pose.hpp"
+#include "sim/systems/animals/species.hpp"
 
-namespace retick {
+namespace retick::animals {
 
-/// Creatures that walk, fly and swim, and react to the world without changing it: see docs/animals.md.
-class Animals final : public System {
-public:
-    static constexpr SystemInfo info{.name = "animals",
-                                     .about = "Animals that walk, flock and swim, and react to danger, rain and night",
-                                     .phase = Phase::life};
+/// Animals that walk, fly and swim: see docs/animals.md.
+SystemType system();
 
-    explicit Animals(Setup& setup);
-
-    void step(Tick& tick) const override;
-};
-
-}  // namespace retick
+}  // namespace retick::animals

@@ -80,7 +80,7 @@ TEST_P(AnimalWalker, APlantedPawDoesNotSlide) {
         const Int3 here = animal_of(box).position.cell();
         box.input(tick == ticks / 2 ? Commands{fill({{here.x, here.y, 40}, {here.x, here.y, 40}})} : Commands{});
         const Gait gait = gait_of(box);
-        const std::vector<Frame> frames = pose(animal_of(box), &gait, species);
+        const std::vector<space::Pose> frames = pose(animal_of(box), &gait, species);
         for (int leg = 0; leg < leg_count; ++leg) {
             if (gait.feet[leg].is_planted == 0) {
                 planted[leg].reset();
@@ -115,7 +115,9 @@ TEST_P(AnimalWalker, EveryStepCanBeRetraced) {
     const Species& species = species_of(box, GetParam());
     int deepest = 0;
     Box::of_size({40, 40, 60}).for_each([&](Int3 from) {
-        if (!habitat.is_solid(from - Int3{0, 0, 1}) || !habitat.is_clear(from, from.z + species.headroom)) return;
+        if (!habitat.ground().blocks(from - Int3{0, 0, 1}) ||
+            !habitat.ground().is_clear(from, from.z + species.headroom))
+            return;
         for (const Int3 way : {Int3{1, 0, 0}, Int3{-1, 0, 0}, Int3{0, 1, 0}, Int3{0, -1, 0}}) {
             const std::optional<Int3> to = habitat.step(species, from, from.x + way.x, from.y + way.y);
             if (!to) continue;

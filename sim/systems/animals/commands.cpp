@@ -8,7 +8,6 @@ namespace retick::animals {
 namespace {
 
 constexpr int released_max = 100'000;
-constexpr RowId ids_max = 1'000'000;
 constexpr int attempts_per_animal = 40;
 /// The population is limited by the world's area, so that one command cannot make a small world take seconds a tick.
 constexpr int columns_per_animal = 64;
@@ -23,14 +22,14 @@ std::optional<Vec3> place_for(const Species& species, const Habitat& habitat, co
     const Int3 cell{random.with(0).between(box.low.x, box.high.x), random.with(1).between(box.low.y, box.high.y),
                     random.with(2).between(box.low.z, box.high.z)};
     if (species.way == Way::walk) {
-        const Int3 floor = habitat.floor_below(cell);
-        const bool is_fit =
-            habitat.is_clear(floor, floor.z + species.headroom) && habitat.pool(floor).depth() <= species.wade.raw;
+        const Int3 floor = habitat.ground().floor_below(cell);
+        const bool is_fit = habitat.ground().is_clear(floor, floor.z + species.headroom) &&
+                            habitat.pool(floor).depth() <= species.wade.raw;
         return is_fit ? std::optional(floor_of(floor)) : std::nullopt;
     }
     const Vec3 place = Vec3::centre_of(cell);
     const bool is_wet = habitat.is_under_water(place);
-    const bool is_fit = species.way == Way::fly ? !is_wet && !habitat.is_solid(cell)
+    const bool is_fit = species.way == Way::fly ? !is_wet && !habitat.ground().blocks(cell)
                                                 : is_wet && habitat.pool(cell).depth() >= species.height.raw;
     return is_fit ? std::optional(place) : std::nullopt;
 }
@@ -38,7 +37,7 @@ std::optional<Vec3> place_for(const Species& species, const Habitat& habitat, co
 Animal newcomer(const Species& species, const Habitat& habitat, Vec3 place, Fixed heading, Random random) {
     Animal animal;
     animal.position = place;
-    animal.home = floor_of(habitat.floor_below(place.cell()));
+    animal.home = floor_of(habitat.ground().floor_below(place.cell()));
     animal.heading = fraction(heading);
     animal.species = species.id;
     animal.patience = species.active.pick(random.with(0));
@@ -66,10 +65,6 @@ void release(Tick& tick, const Value& arguments) {
         return;
     }
     if (count < wanted) tick.warn(fmt::format("a world of this size holds at most {} animals", capacity));
-    if (rows.last_id() + count > ids_max) {
-        tick.decline(fmt::format("at most {} animals can be released in one run", ids_max));
-        return;
-    }
     const Random random = tick.random("animals.release").with(rows.last_id());
     int released = 0;
     for (int attempt = 0; attempt < count * attempts_per_animal && released < count; ++attempt) {
@@ -116,10 +111,7 @@ void remove(Tick& tick, const Value& arguments) {
     std::vector<RowId> ids;
     for_each_chosen(tick, arguments, [&](RowId id, const Animal& /*animal*/) { ids.push_back(id); });
     if (ids.empty()) tick.decline("there is no such animal");
-    for (const RowId id : ids) {
-        tick.write(creatures).erase(id);
-        if (!tick.read(gaits).get(id).empty()) tick.write(gaits).erase(id);
-    }
+    for (const RowId id : ids) tick.write(creatures).erase(id);
 }
 
 /// A probe that counts the chosen animals of which `holds` is true.

@@ -1,7 +1,6 @@
 #include "sim/systems/animals/flock.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/systems/animals/geometry.hpp"
 
@@ -43,7 +42,8 @@ Vec3 Company::pull() const {
            offsets_.over(count_) / species_->sight * species_->cohesion;
 }
 
-Flock::Flock(const Species& species, std::span<const Mate> mates) : species_(&species), mates_(mates.size()) {
+Flock::Flock(const Species& species, std::span<const Mate> mates)
+    : species_(&species), mates_(mates.begin(), mates.end()) {
     Box bounds;
     for (const Mate& mate : mates) bounds = bounds.joined({mate.position.cell(), mate.position.cell()});
     corner_ = bounds.low;
@@ -51,16 +51,10 @@ Flock::Flock(const Species& species, std::span<const Mate> mates) : species_(&sp
         cells_ = {divide_up(bounds.size().x, side_), divide_up(bounds.size().y, side_), 1};
         if (std::int64_t{cells_.x} * cells_.y <= cells_per_mate_max * std::ssize(mates)) break;
     }
-    const auto index_of = [&](const Mate& mate) {
-        const Int3 cell = cell_of(mate.position);
+    lists_.sort(cells_.x * cells_.y, mates.size(), [&](std::size_t mate) {
+        const Int3 cell = cell_of(mates[mate].position);
         return cell.y * cells_.x + cell.x;
-    };
-    // A counting sort, which leaves each cell in order of id.
-    starts_.resize(cells_.x * cells_.y + 1);
-    for (const Mate& mate : mates) ++starts_[index_of(mate) + 1];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    std::vector<std::uint32_t> next = starts_;
-    for (const Mate& mate : mates) mates_[next[index_of(mate)]++] = mate;
+    });
 }
 
 Int3 Flock::cell_of(Vec3 place) const {
@@ -72,12 +66,12 @@ Vec3 Flock::pull_on(const Mate& self, std::int64_t& looks) const {
     Company company(*species_, self);
     const Int3 own = cell_of(self.position);
     Box{own, own}.grown(1).clipped(Box::of_size(cells_)).for_each([&](Int3 cell) {
-        const std::uint32_t start = starts_[cell.y * cells_.x + cell.x];
-        const std::uint32_t count = starts_[cell.y * cells_.x + cell.x + 1] - start;
+        const std::span<const std::uint32_t> list = lists_[cell.y * cells_.x + cell.x];
+        const auto count = static_cast<std::uint32_t>(list.size());
         const std::uint32_t seen = std::min(count, crowd_max);
         // In a crowd each animal looks at another part of it.
-        const std::uint32_t first = start + (count > seen ? self.id % (count - seen + 1) : 0);
-        for (const Mate& other : std::span(mates_).subspan(first, seen)) company.add(other);
+        const std::uint32_t first = count > seen ? self.id % (count - seen + 1) : 0;
+        for (const std::uint32_t other : list.subspan(first, seen)) company.add(mates_[other]);
         looks += seen;
     });
     return company.pull();

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/space/cell_lists.hpp"
 #include "sim/systems/animals/species.hpp"
 
 namespace retick::animals {
@@ -61,8 +62,7 @@ private:
     Int3 corner_;
     int side_ = 1;
     Int3 cells_{1, 1, 1};
-    /// Where each cell's mates begin, and last where they all end.
-    std::vector<std::uint32_t> starts_;
+    space::CellLists lists_;
     std::vector<Mate> mates_;
 };
 

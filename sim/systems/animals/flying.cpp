@@ -18,11 +18,11 @@ constexpr Int3 below{0, 0, -1};
 /// A voxel that is less than half full of water counts as air, so a film of rain stops nothing.
 bool is_flyable(const Habitat& habitat, Vec3 place) {
     const Int3 cell = place.cell();
-    return !habitat.is_solid(cell) && !habitat.is_under_water(Vec3::centre_of(cell)) && cell.z < ceiling;
+    return !habitat.ground().blocks(cell) && !habitat.is_under_water(Vec3::centre_of(cell)) && cell.z < ceiling;
 }
 
 bool is_perch(const Habitat& habitat, Int3 cell) {
-    const bool has_support = cell.z == 0 || habitat.material(cell + below) != air;
+    const bool has_support = cell.z == 0 || habitat.ground().material(cell + below) != air;
     return has_support && is_flyable(habitat, Vec3::centre_of(cell));
 }
 
@@ -37,15 +37,16 @@ std::optional<Int3> treetop(const Animal& animal, const Habitat& habitat, Random
     };
     const plants::Tree& tree = distance(first) <= distance(second) ? first : second;
     const Vec3 above = somewhere_near(Vec3::centre_of(tree.top - below), Fixed::whole(tree.spread) / 2, random.with(2));
-    const Int3 perch = habitat.perch_below(above.cell());
+    const Int3 perch = habitat.ground().floor_below(above.cell(), space::VoxelFilter::filled);
     return perch.z * 2 > tree.top.z + tree.foot.z ? perch : tree.top - below;
 }
 
 Int3 ground_near(const Animal& animal, const Turn& turn, Random random) {
     const Vec3 middle = (animal.position + animal.home) / 2;
     const Vec3 place = turn.habitat.within_walls(somewhere_near(middle, turn.species.range / 2, random));
-    return turn.habitat.perch_below(
-        {place.x.floor(), place.y.floor(), (animal.position.z + turn.species.altitude_high).floor()});
+    return turn.habitat.ground().floor_below(
+        {place.x.floor(), place.y.floor(), (animal.position.z + turn.species.altitude_high).floor()},
+        space::VoxelFilter::filled);
 }
 
 /// The top of a stalk of what the species visits.
@@ -53,7 +54,8 @@ std::optional<Int3> bloom(const Animal& animal, const Turn& turn, Random random)
     const MaterialId wanted = *turn.species.visits;
     std::optional<Int3> found =
         turn.habitat.find_near(ground_near(animal, turn, random) + below, wanted, random.with(2));
-    while (found && turn.habitat.has_column(*found) && found->z < ceiling && turn.habitat.material(*found) == wanted)
+    while (found && turn.habitat.ground().has_column(*found) && found->z < ceiling &&
+           turn.habitat.ground().material(*found) == wanted)
         ++found->z;
     return found;
 }
@@ -105,7 +107,7 @@ Vec3 levelling(const Animal& animal, const Species& species) {
 Vec3 dodging(const Animal& animal, const Turn& turn) {
     return swerving(animal, turn.species, [&](Vec3 place) {
         return is_flyable(turn.habitat, place) &&
-               (animal.activity == Activity::seeking || turn.habitat.material(place.cell()) == air);
+               (animal.activity == Activity::seeking || turn.habitat.ground().material(place.cell()) == air);
     });
 }
 

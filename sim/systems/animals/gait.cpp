@@ -28,13 +28,13 @@ struct Foothold {
 Foothold foothold_at(Vec3 place, const Animal& animal, const Turn& turn) {
     const Int3 cell = animal.position.cell();
     const std::optional<Int3> floor = turn.habitat.step(turn.species, cell, place.x.floor(), place.y.floor());
-    place.z = floor ? turn.habitat.ground_height(place, floor->z) : animal.position.z;
+    place.z = floor ? turn.habitat.ground().top_height(place, floor->z - 1) : animal.position.z;
     return {place, floor.has_value()};
 }
 
 bool is_on_ground(Vec3 foot, const Habitat& habitat) {
     const Int3 under = (foot - Vec3{{}, {}, Fixed{1}}).cell();
-    return habitat.is_solid(under) && !habitat.is_solid(under + Int3{0, 0, 1});
+    return habitat.ground().blocks(under) && !habitat.ground().blocks(under + Int3{0, 0, 1});
 }
 
 /// Pulls a spring towards an angle, after the body has jolted it by another.
@@ -94,7 +94,7 @@ void lift(Foot& foot, Fixed phase) {
 }  // namespace
 
 Gait standing(const Animal& animal, const Species& species) {
-    const Frame ground = Frame{.origin = animal.position}.turned(animal.heading);
+    const space::Pose ground = space::Pose{.origin = animal.position}.turned(animal.heading);
     Gait gait{};
     for (int index = 0; index < leg_count; ++index) {
         const Leg& leg = species.legs[index];
@@ -113,7 +113,7 @@ void stride(Animal& animal, Gait& gait, Fixed turned, const Turn& turn) {
     const Fixed duty = walking_duty / stretch;
     const Fixed lead = species.stride * walking_duty / 2 * share_of(speed, species.speed);
 
-    const Frame ground = Frame{.origin = animal.position}.turned(animal.heading);
+    const space::Pose ground = space::Pose{.origin = animal.position}.turned(animal.heading);
     std::array<Foothold, leg_count> holds;
     bool is_restless = false;
     for (int index = 0; index < leg_count; ++index) {
@@ -133,7 +133,7 @@ void stride(Animal& animal, Gait& gait, Fixed turned, const Turn& turn) {
     carry_body(animal, gait, holds, species);
     trail(animal, gait, turned, body_height() - height_before, turn);
 
-    const Frame body = walker_frame(animal, gait, species);
+    const space::Pose body = walker_frame(animal, gait, species);
     for (int index = 0; index < leg_count; ++index) {
         const Leg& leg = species.legs[index];
         Foot& foot = gait.feet[index];

@@ -4,6 +4,7 @@
 
 #include "sim/engine/math/one.hpp"
 #include "sim/engine/math/vec3.hpp"
+#include "sim/space/pose.hpp"
 
 namespace retick::animals {
 
@@ -68,33 +69,5 @@ inline Vec3 at_most(Vec3 way, Fixed longest) {
 constexpr Vec3 floor_of(Int3 cell) {
     return Vec3::corner_of(cell) + Vec3{half, half, {}};
 }
-
-/// A place, and the directions of forward, left and up there.
-struct Frame {
-    Vec3 origin;
-    Vec3 x{one, {}, {}};
-    Vec3 y{{}, one, {}};
-    Vec3 z = up;
-
-    Vec3 point(Vec3 local) const { return origin + x * local.x + y * local.y + z * local.z; }
-    Frame at(Vec3 place) const { return {place, x, y, z}; }
-    /// Turns left, then raises the front, then raises the left side.
-    Frame turned(Fixed yaw, Fixed pitch = {}, Fixed roll = {}) const {
-        Frame frame = *this;
-        rotate(frame.x, frame.y, yaw);
-        rotate(frame.x, frame.z, pitch);
-        rotate(frame.y, frame.z, roll);
-        return frame;
-    }
-
-private:
-    static void rotate(Vec3& from, Vec3& towards, Fixed angle) {
-        if (angle.raw == 0) return;
-        const Vec3 way = direction_of(angle);
-        const Vec3 turned = from * way.x + towards * way.y;
-        towards = towards * way.x - from * way.y;
-        from = turned;
-    }
-};
 
 }  // namespace retick::animals

@@ -6,7 +6,7 @@ namespace {
 constexpr Fixed quarter = Fixed::ratio(1, 4);
 
 /// The frame of a bone that is modelled hanging straight down.
-Frame bone_frame(Vec3 top, Vec3 bottom, const Frame& body) {
+space::Pose bone_frame(Vec3 top, Vec3 bottom, const space::Pose& body) {
     const Vec3 z = normalised(top - bottom);
     const Vec3 x = cross(body.y, z);
     if (is_within(x, percent(1))) return body.at(top);
@@ -14,23 +14,25 @@ Frame bone_frame(Vec3 top, Vec3 bottom, const Frame& body) {
 }
 
 /// Of a flier or a swimmer, which pitches with its climb. A flier banks, and a stranded swimmer lies on its side.
-Frame floating_frame(const Animal& animal, const Species& species) {
+space::Pose floating_frame(const Animal& animal, const Species& species) {
     constexpr int bank_per_turning = -14;
     constexpr Fixed bank_max = Fixed::ratio(1, 10);
     const Fixed pitch = atan2(animal.velocity.z.raw, (length(level(animal.velocity)) + species.speed / 2).raw);
     const Fixed roll = species.way == Way::fly ? std::clamp(animal.turning * bank_per_turning, -bank_max, bank_max)
                                                : animal.repose * quarter;
-    const Frame frame = Frame{.origin = animal.position}.turned(animal.heading, pitch, roll);
+    const space::Pose frame = space::Pose{.origin = animal.position}.turned(animal.heading, pitch, roll);
     return frame.at(frame.point(species.parts[0].joint * species.scale));
 }
 
-Frame moved(const Frame& frame, const Part& part, const Animal& animal, const Gait* gait, const Frame& body) {
+space::Pose moved(const space::Pose& frame, const Part& part, const Animal& animal, const Gait* gait,
+                  const space::Pose& body) {
     constexpr Fixed glance = Fixed::ratio(1, 9);
     constexpr int bend_per_turning = -4;
     const Fixed beat = part.swing * animal.effort * sin(animal.phase - part.lag);
     // A walker holds its head and tail level, however its body is pitched.
     const auto sprung = [&](const Spring& yaw, const Spring& pitch) {
-        const Frame base = part.parent == 0 ? Frame{.origin = frame.origin}.turned(heading_of(body.x)) : frame;
+        const space::Pose base =
+            part.parent == 0 ? space::Pose{.origin = frame.origin}.turned(heading_of(body.x)) : frame;
         return base.turned(yaw.angle, pitch.angle);
     };
     switch (part.role) {
@@ -58,7 +60,7 @@ Limb solve_limb(Vec3 hip, Vec3 target, Fixed upper, Fixed lower, Vec3 hinge) {
     return {hip + way * along + with_length(cross(way, hinge), off), span == asked ? target : hip + way * span};
 }
 
-Frame walker_frame(const Animal& animal, const Gait& gait, const Species& species) {
+space::Pose walker_frame(const Animal& animal, const Gait& gait, const Species& species) {
     const Fixed front = species.legs.front().hip.x;
     const Fixed wheelbase = front - species.legs.back().hip.x;
     const Fixed slope_max = wheelbase * percent(80);
@@ -71,9 +73,9 @@ Frame walker_frame(const Animal& animal, const Gait& gait, const Species& specie
             .z = up * run - ahead * rise};
 }
 
-std::vector<Frame> pose(const Animal& animal, const Gait* gait, const Species& species) {
-    const Frame body = gait != nullptr ? walker_frame(animal, *gait, species) : floating_frame(animal, species);
-    std::vector<Frame> frames(species.parts.size(), body);
+std::vector<space::Pose> pose(const Animal& animal, const Gait* gait, const Species& species) {
+    const space::Pose body = gait != nullptr ? walker_frame(animal, *gait, species) : floating_frame(animal, species);
+    std::vector<space::Pose> frames(species.parts.size(), body);
     const auto bend_leg = [&](int index) {
         const Leg& leg = species.legs[index];
         const Vec3 hip = body.point(leg.hip);
@@ -87,9 +89,10 @@ std::vector<Frame> pose(const Animal& animal, const Gait* gait, const Species& s
     for (std::size_t index = 1; index < frames.size(); ++index) {
         const Part& part = species.parts[index];
         if (gait != nullptr && (part.role == Role::thigh || part.role == Role::shin)) continue;
-        const Frame& parent = frames[part.parent];
+        const space::Pose& parent = frames[part.parent];
         const Vec3 fold = part.fold * animal.repose;
-        const Frame hung = parent.at(parent.point((part.joint - species.parts[part.parent].joint) * species.scale));
+        const space::Pose hung =
+            parent.at(parent.point((part.joint - species.parts[part.parent].joint) * species.scale));
         frames[index] = moved(hung, part, animal, gait, body).turned(fold.x, fold.y, fold.z);
     }
     return frames;

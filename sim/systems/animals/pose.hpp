@@ -18,9 +18,9 @@ struct Limb {
 Limb solve_limb(Vec3 hip, Vec3 target, Fixed upper, Fixed lower, Vec3 hinge);
 
 /// The frame of a walker's root part.
-Frame walker_frame(const Animal& animal, const Gait& gait, const Species& species);
+space::Pose walker_frame(const Animal& animal, const Gait& gait, const Species& species);
 
 /// The frame of each part in the world, with its origin at the part's joint. `gait` is null for all but walkers.
-std::vector<Frame> pose(const Animal& animal, const Gait* gait, const Species& species);
+std::vector<space::Pose> pose(const Animal& animal, const Gait* gait, const Species& species);
 
 }  // namespace retick::animals

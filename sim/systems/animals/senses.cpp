@@ -2,34 +2,22 @@
 
 #include <algorithm>
 
+#include "sim/space/media.hpp"
+#include "sim/space/occupants.hpp"
 #include "sim/systems/animals/geometry.hpp"
-#include "sim/systems/fire/fields.hpp"
-#include "sim/systems/motion/fields.hpp"
-#include "sim/systems/sky/fields.hpp"
 
 namespace retick::animals {
-namespace {
 
-std::vector<Vec3> find_flames(const View& view) {
-    const auto flames = view.read(fire::flame);
-    std::vector<Vec3> found;
-    for (const ChunkId chunk : flames.field().stored_chunks()) {
-        const auto cells = flames.leaf(chunk);
-        const auto first = std::ranges::find_if(cells, [](std::uint8_t flame) { return flame != 0; });
-        if (first == cells.end()) continue;
-        const Int3 offset = Layout::offset_in_leaf(static_cast<int>(first - cells.begin()));
-        found.push_back(Vec3::centre_of(flames.layout().origin(chunk) + offset));
-    }
-    return found;
-}
-
-}  // namespace
-
-Senses::Senses(const View& view)
-    : is_raining_(view.read(sky::weather).is_raining()), is_night_(view.read(sky::heavens).is_night()) {
+Senses::Senses(const View& view) {
+    const space::Media media(view);
+    is_raining_ = media.air().rain().raw > 0;
+    is_night_ = media.air().is_night();
     if (view.number() % glance_ticks != 0) return;
-    players_ = motion::player_positions(view);
-    flames_ = find_flames(view);
+    const space::Occupants drivable(view, [](const space::OccupantKind& kind) { return kind.has_players; });
+    for (const space::Occupant* thing : drivable.all()) {
+        if (thing->is_player) players_.push_back(thing->pose.origin);
+    }
+    for (const Int3 voxel : media.fire().fires()) flames_.push_back(Vec3::centre_of(voxel));
     view.read(noises).for_each([&](RowId /*id*/, const Noise& noise) { noises_.push_back(noise); });
 }
 

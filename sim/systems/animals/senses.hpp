@@ -22,8 +22,8 @@ private:
     /// The nearest thing that is too near.
     std::optional<Vec3> danger(Vec3 place, const Species& species) const;
 
-    bool is_raining_;
-    bool is_night_;
+    bool is_raining_ = false;
+    bool is_night_ = false;
     std::vector<Vec3> players_;
     /// One for each leaf of the terrain in which anything burns.
     std::vector<Vec3> flames_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/engine/data/likeness.hpp"
 #include "sim/space/materials.hpp"
 #include "sim/systems/animals/geometry.hpp"
 
@@ -39,7 +40,7 @@ Parameter span(const char* name, const char* unit, int low, int high, const char
 std::vector<Parameter> species_parameters(const Materials& materials) {
     return {
         Parameter::integer("id", 1, 255, "", "the permanent id; 128 and up are free for your own"),
-        Parameter::text("like", "the species whose keys it starts from").optional(),
+        likeness::parameter("species"),
         Parameter::choice("moves", way_names, "its way of moving"),
         Parameter::number("voxel", "0.001", 1, "m", "the side of a voxel of its model"),
         Parameter::any("parts", "its skeleton"),
@@ -75,21 +76,6 @@ std::vector<Parameter> species_parameters(const Materials& materials) {
         amount("treetops", 1, "", "0", "the share of its rests that it takes on trees"),
         materials.parameter("visits", "what it looks for to rest on").optional(),
     };
-}
-
-/// A species' table, laid over those of the species that it is like.
-Value inherited(const Value& all, const std::string& name, const std::string& what, std::size_t depth = 0) {
-    const Value& own = all[name];
-    if (own.type() != Value::Type::table) own.refuse(what + ": a species is a table of keys");
-    if (!own.has("like")) return own;
-    const Value& like = own["like"];
-    if (!all.has(like.text()))
-        like.refuse(fmt::format("{}: like: there is no species {}; name another", what, like.to_string()));
-    if (depth > all.keys().size()) like.refuse(what + ": like: the species are like each other in a loop; remove one");
-    Value table = inherited(all, like.text(), what, depth + 1);
-    table.take("id");
-    table.merge(own);
-    return table.from(own.origin());
 }
 
 /// Returns the names of the colours, which the first coat gives. The others need only say how they differ.
@@ -210,7 +196,8 @@ void read_numbers(Species& species, const Value& entry, const World& world) {
 Species read_species(Setup& setup, const Value& all, const std::string& name) {
     const auto& materials = setup.shared<Materials>();
     const std::string what = fmt::format("[animals.species.{}]", name);
-    const Value entry = setup.check(inherited(all, name, what), species_parameters(materials), what);
+    const Value entry =
+        setup.check(likeness::inherited(all, name, "species", what), species_parameters(materials), what);
     Species species;
     species.name = name;
     species.id = entry["id"].int32();

@@ -4,22 +4,22 @@ namespace retick::animals {
 namespace {
 
 /// In less water than this a swimmer is stranded.
-constexpr std::int32_t film = water::voxel_units / 16;
+constexpr std::int32_t film = Fixed::unit / 16;
 
 /// Keeps a height within a pool, with the body under water as far as there is room.
-Fixed submerged(Fixed z, water::Pool pool, const Species& species) {
+Fixed submerged(Fixed z, space::Pool pool, const Species& species) {
     const std::int32_t margin = std::min(species.height.raw / 2 + 1, pool.depth() / 2);
     return {std::clamp(z.raw, pool.bottom + margin, pool.surface - margin)};
 }
 
 /// Whether a place is in water that is deep enough.
 bool is_swimmable(const Habitat& habitat, Vec3 place, std::int32_t draught) {
-    const water::Pool pool = habitat.pool(place.cell());
+    const space::Pool pool = habitat.pool(place.cell());
     return pool.depth() >= draught && place.z.raw >= pool.bottom && place.z.raw < pool.surface;
 }
 
 /// Towards the depth that it likes, and against rising and sinking.
-Vec3 trimming(const Animal& animal, const Species& species, water::Pool pool) {
+Vec3 trimming(const Animal& animal, const Species& species, space::Pool pool) {
     Fixed share = percent(60);
     if (animal.urge == Urge::rise) share = one;
     if (animal.urge == Urge::rest || animal.activity == Activity::fleeing) share = percent(10);
@@ -43,7 +43,7 @@ void decide_swim(Animal& animal, const Turn& turn) {
 
 void swim(Animal& animal, const Turn& turn) {
     const Species& species = turn.species;
-    const water::Pool pool = turn.habitat.pool(animal.position.cell());
+    const space::Pool pool = turn.habitat.pool(animal.position.cell());
     if (pool.depth() < film) {
         animal.position.z = {pool.bottom};
         animal.velocity = {};

@@ -16,8 +16,7 @@ bool step_to(Vec3& position, Vec3 to, const Turn& turn) {
         if (!next) return false;
         // One that a flood has caught may wade on through it.
         const std::int32_t depth = turn.habitat.pool(*next).depth();
-        if (depth > turn.species.wade.raw && depth > turn.habitat.pool(from).depth() + water::voxel_units / 64)
-            return false;
+        if (depth > turn.species.wade.raw && depth > turn.habitat.pool(from).depth() + Fixed::unit / 64) return false;
         to.z = Fixed::whole(next->z);
     }
     position = to;
@@ -63,8 +62,9 @@ std::optional<Vec3> find_shelter(const Animal& animal, const Turn& turn) {
     std::optional<Vec3> best;
     for (int attempt = 0; attempt < shelter_attempts; ++attempt) {
         const Vec3 place = habitat.within_walls(somewhere_near(middle, reach, turn.random.with(attempt)));
-        const Int3 floor = habitat.floor_below(place.cell() + Int3{0, 0, turn.species.step});
-        if (!habitat.is_sheltered(floor) || !habitat.is_clear(floor, floor.z + turn.species.headroom)) continue;
+        const Int3 floor = habitat.ground().floor_below(place.cell() + Int3{0, 0, turn.species.step});
+        if (!habitat.is_sheltered(floor) || !habitat.ground().is_clear(floor, floor.z + turn.species.headroom))
+            continue;
         if (!best || distance(floor) < distance(best->cell())) best = floor_of(floor);
     }
     return best;
@@ -120,9 +120,9 @@ Fixed steer_on_foot(Animal& animal, const Turn& turn) {
 bool find_footing(Animal& animal, const Habitat& habitat) {
     animal.position.z = Fixed::whole(animal.position.z.round());
     const Int3 cell = animal.position.cell();
-    if (!habitat.has_column(cell)) animal.position = habitat.within_walls(animal.position);
-    const bool is_buried = habitat.is_solid(cell);
-    if (!is_buried && habitat.is_solid(cell - Int3{0, 0, 1})) return true;
+    if (!habitat.ground().has_column(cell)) animal.position = habitat.within_walls(animal.position);
+    const bool is_buried = habitat.ground().blocks(cell);
+    if (!is_buried && habitat.ground().blocks(cell - Int3{0, 0, 1})) return true;
     animal.position.z += is_buried ? one : -one;
     return false;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "sim/space/cell_lists.hpp"
 #include "sim/systems/compounds/fields.hpp"
 
 namespace retick::compounds {
@@ -22,14 +24,10 @@ public:
         width_ = rules.width;
         height_ = rules.height;
         kinds_ = kinds;
-        starts_.assign(key_of({rules.cell_count(), 0}) + 1, 0);
-        for (const Entry entry : entries) ++starts_[key_of(entry)];
-        present_ = starts_;
-        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        things_.resize(entries.size());
-        for (auto thing = static_cast<int>(entries.size()) - 1; thing >= 0; --thing) {
-            things_[--starts_[key_of(entries[thing])]] = thing;
-        }
+        lists_.sort(key_of({rules.cell_count(), 0}), entries.size(),
+                    [&](std::size_t thing) { return key_of(entries[thing]); });
+        present_.assign(key_of({rules.cell_count(), 0}), 0);
+        for (const Entry entry : entries) ++present_[key_of(entry)];
     }
 
     /// Keeps `count_near` true as things come and go. `for_each_near` still lists those that were there at first.
@@ -44,10 +42,11 @@ public:
     /// Calls `visit(thing)` for the first few of each cell, so that a heap of them costs no more than a crowd.
     template <class Visit>
     void for_each_near(Entry centre, Visit&& visit) const {
-        constexpr int noticed_max = 16;
+        constexpr std::size_t noticed_max = 16;
         for_each_key(centre, [&](std::size_t key) {
-            const int end = std::min(starts_[key + 1], starts_[key] + noticed_max);
-            for (int place = starts_[key]; place < end; ++place) visit(things_[place]);
+            const std::span<const std::uint32_t> things = lists_[key];
+            for (const std::uint32_t thing : things.first(std::min(things.size(), noticed_max)))
+                visit(static_cast<int>(thing));
         });
     }
 
@@ -68,9 +67,8 @@ private:
     int width_ = 1;
     int height_ = 1;
     int kinds_ = 1;
-    std::vector<int> starts_;
+    space::CellLists lists_;
     std::vector<int> present_;
-    std::vector<int> things_;
 };
 
 }  // namespace retick::compounds

@@ -1,20 +1,23 @@
 #include "sim/systems/compounds/compounds.hpp"
 
+#include <bit>
 #include "sim/systems/compounds/commands.hpp"
 #include "sim/systems/compounds/life.hpp"
 #include "sim/systems/compounds/probes.hpp"
+#include "sim/systems/compounds/system.hpp"
 
-namespace retick {
+namespace retick::compounds {
 
-Compounds::Compounds(Setup& setup) : rules_(setup.shared<compounds::Rules>()), current_(rules_) {
-    setup.owns(compounds::clouds, "The units in each cell, with 32 fraction bits, in a layer for each compound",
+CompoundsSystem::CompoundsSystem(Setup& setup) : rules_(setup.shared<Rules>()), current_(rules_) {
+    setup.owns(clouds, "The units in each cell, with 32 fraction bits, in a layer for each compound",
                {.cell_size = rules_.cell_size,
                 .layers = rules_.compound_count(),
                 .extent = {rules_.width, rules_.height, 1},
                 .fault = {}});
-    setup.owns(compounds::microbes, "The living. Places are in cells; 64-bit numbers have 32 fraction bits");
-    setup.owns(compounds::remains, "The dead, until they are eaten or dissolve");
-    for (const compounds::Element& element : rules_.elements) {
+    setup.owns(microbes, "The living. Places are in cells; 64-bit numbers have 32 fraction bits",
+               {.slots = std::bit_ceil<std::uint32_t>(microbes_max + 1)});
+    setup.owns(remains, "The dead, until they are eaten or dissolve");
+    for (const Element& element : rules_.elements) {
         setup.books(Account(element.account), element.name, "Atoms that commands added, with 32 fraction bits");
         setup.counts(element.name, [this, &element](const View& view) { return atoms_of(view, rules_, element); });
     }
@@ -22,12 +25,16 @@ Compounds::Compounds(Setup& setup) : rules_(setup.shared<compounds::Rules>()), c
     declare_probes(setup, rules_);
 }
 
-void Compounds::step(Tick& tick) const {
+void CompoundsSystem::step(Tick& tick) const {
     swim(tick, rules_);
-    if (tick.number() % compounds::ticks_per_step != 0) return;
-    const bool is_empty = tick.read(compounds::clouds).field().stored_chunks().empty() &&
-                          tick.read(compounds::microbes).last_id() == 0 && tick.read(compounds::remains).last_id() == 0;
+    if (tick.number() % ticks_per_step != 0) return;
+    const bool is_empty = tick.read(clouds).field().stored_chunks().empty() && tick.read(microbes).last_id() == 0 &&
+                          tick.read(remains).last_id() == 0;
     if (!is_empty) live(tick, rules_, current_);
 }
 
-}  // namespace retick
+SystemType system() {
+    return system_type<CompoundsSystem>();
+}
+
+}  // namespace retick::compounds

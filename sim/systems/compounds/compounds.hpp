@@ -1,25 +1,13 @@
 #pragma once
 
+// All that other systems and presenters may use of `compounds`.
+
 #include "sim/engine/schedule/system.hpp"
-#include "sim/systems/compounds/clouds.hpp"
+#include "sim/systems/compounds/fields.hpp"
 
-namespace retick {
+namespace retick::compounds {
 
-/// A closed pond of compounds, and the microbes that live on them.
-class Compounds final : public System {
-public:
-    static constexpr SystemInfo info{
-        .name = "compounds",
-        .about = "Clouds of compounds, and microbes that live, hunt, divide and die in them",
-        .phase = Phase::life};
+/// A pond of compounds and microbes: see docs/compounds.md.
+SystemType system();
 
-    explicit Compounds(Setup& setup);
-
-    void step(Tick& tick) const override;
-
-private:
-    const compounds::Rules& rules_;
-    compounds::Current current_;
-};
-
-}  // namespace retick
+}  // namespace retick::compounds

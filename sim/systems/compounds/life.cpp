@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
+#include "sim/space/media.hpp"
 #include "sim/systems/compounds/census.hpp"
 #include "sim/systems/compounds/metabolism.hpp"
-#include "sim/systems/sky/fields.hpp"
 
 namespace retick::compounds {
 namespace {
@@ -250,7 +250,8 @@ private:
 }  // namespace
 
 Fixed light_of(const View& view, const Rules& rules) {
-    return view.is_on("sky") ? sky::sunlight(view) : rules.steady_light;
+    const space::Media media(view);
+    return media.air().is_simulated() ? media.air().sunlight() : rules.steady_light;
 }
 
 void swim(Tick& tick, const Rules& rules) {

@@ -7,8 +7,6 @@
 #include "sim/space/edit.hpp"
 #include "sim/systems/fire/glow.hpp"
 #include "sim/systems/fire/surroundings.hpp"
-#include "sim/systems/sky/fields.hpp"
-#include "sim/systems/water/presence.hpp"
 
 namespace retick::fire {
 namespace {
@@ -69,10 +67,7 @@ public:
           heat_(view.read(heat)),
           burnt_(view.read(burnt)),
           surroundings_(view),
-          cover_(view),
-          wetness_(view.read(sky::wetness)),
-          presence_(view),
-          draught_(rules, view.read(sky::weather).wind),
+          draught_(rules, weather().wind()),
           grain_(view.lasting_random("fire.variety")),
           luck_(view.random("fire.dousing")) {}
 
@@ -115,12 +110,12 @@ public:
         outcome.burning = 0;
 
         const Int3 origin = flame_.layout().origin(leaf);
-        const Site site{
-            .origin = origin,
-            .materials = materials.data(),
-            .is_whole = flame_.layout().contains(origin + Int3{leaf_side - 1, leaf_side - 1, leaf_side - 1}),
-            .is_near_water = is_near_water(origin),
-            .may_be_wet = wetness_.field().is_stored(wetness_.layout().tile_of(origin.x, origin.y))};
+        const Box cells{origin, origin + Int3{leaf_side - 1, leaf_side - 1, leaf_side - 1}};
+        const Site site{.origin = origin,
+                        .materials = materials.data(),
+                        .is_whole = flame_.layout().contains(cells.high),
+                        .is_near_water = surroundings_.media().water().may_reach(cells.grown(1)),
+                        .may_be_wet = weather().may_be_wet(cells)};
         const auto step_cells = [&](const LeafMask& mask, const auto& rule) {
             for_each_set(mask, [&](int index) {
                 const Fuel& fuel = rules_->fuels[materials[index]];
@@ -159,8 +154,10 @@ private:
         bool may_be_wet = false;
     };
 
+    const space::AirMedium& weather() const { return surroundings_.media().air(); }
+
     Fixed wetness_at(const Site& site, Int3 voxel) const {
-        return site.may_be_wet ? cover_.wetness_of(voxel) : Fixed{};
+        return site.may_be_wet ? weather().wetness_of(voxel) : Fixed{};
     }
 
     bool touches_air(const Site& site, int index) const {
@@ -170,17 +167,6 @@ private:
         const MaterialId* const cell = site.materials + index;
         return std::min({cell[1], cell[-1], cell[leaf_side], cell[-leaf_side], cell[slice_cells],
                          cell[-slice_cells]}) == air;
-    }
-
-    bool is_near_water(Int3 origin) const {
-        bool found = false;
-        const Box around{{origin.x - 1, origin.y - 1, 0}, {origin.x + leaf_side, origin.y + leaf_side, 0}};
-        for (int y = std::max(0, around.low.y) / tile_side; y <= around.high.y / tile_side; ++y) {
-            for (int x = std::max(0, around.low.x) / tile_side; x <= around.high.x / tile_side; ++x) {
-                found = found || presence_.is_in_tile_of(x * tile_side, y * tile_side);
-            }
-        }
-        return found;
     }
 
     Cell burn(Cell cell, const Fuel& fuel, const Site& site, int index, Outcome& outcome) const {
@@ -224,9 +210,6 @@ private:
     Grid3<std::uint16_t>::Reader heat_;
     Grid3<std::uint16_t>::Reader burnt_;
     Surroundings surroundings_;
-    sky::Cover cover_;
-    Grid2<std::uint8_t>::Reader wetness_;
-    water::Presence presence_;
     Draught draught_;
     Random grain_;
     Random luck_;

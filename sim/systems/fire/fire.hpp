@@ -1,27 +1,13 @@
 #pragma once
 
+// All that other systems and presenters may use of `fire`.
+
 #include "sim/engine/schedule/system.hpp"
-#include "sim/systems/fire/burning.hpp"
-#include "sim/systems/fire/smoke.hpp"
+#include "sim/systems/fire/fields.hpp"
 
-namespace retick {
+namespace retick::fire {
 
-/// Fire that spreads from voxel to voxel, and its smoke: see docs/fire.md.
-class Fire final : public System {
-public:
-    static constexpr SystemInfo info{.name = "fire",
-                                     .about = "Fire that climbs, runs with the wind, chars, smokes and is put out",
-                                     .phase = Phase::reactions,
-                                     .period = fire::period};
+/// Fire and smoke: see docs/fire.md.
+SystemType system();
 
-    explicit Fire(Setup& setup);
-
-    void step(Tick& tick) const override;
-
-private:
-    fire::Rules rules_;
-    fire::Burning burning_;
-    fire::Smoke smoke_;
-};
-
-}  // namespace retick
+}  // namespace retick::fire

@@ -4,6 +4,7 @@
 #include "sim/space/materials.hpp"
 #include "sim/systems/fire/fire.hpp"
 #include "sim/systems/fire/glow.hpp"
+#include "sim/systems/fire/system.hpp"
 #include "sim/testing/sandbox.hpp"
 
 namespace retick::fire {
@@ -222,7 +223,7 @@ TEST(FireSmoke, RisesDriftsDownwindAndThins) {
 
 /// Stands in for fire, to read its settings.
 struct RulesReader final : System {
-    static constexpr SystemInfo info = Fire::info;
+    static constexpr SystemInfo info = FireSystem::info;
     explicit RulesReader(Setup& setup) { setup.shared<Rules>(); }
 };
 

@@ -6,8 +6,8 @@
 
 #include "sim/engine/schedule/settings.hpp"
 #include "sim/engine/state/draft.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/fire/mask.hpp"
-#include "sim/systems/sky/fields.hpp"
 
 namespace retick::fire {
 namespace {
@@ -125,7 +125,7 @@ void Smoke::step(Tick& tick, std::span<const ChunkId> alight) const {
 
 Vec3 Smoke::shift_of(const View& view) const {
     const Fixed swing = view.number() / smoke_ticks % 2 == 0 ? sway : -sway;
-    return (view.read(sky::weather).wind + Vec3{swing, swing, rising_}) * stride_;
+    return (space::Media(view).air().wind() + Vec3{swing, swing, rising_}) * stride_;
 }
 
 void Smoke::drift(Tick& tick) const {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
+#include "sim/space/flood_fill.hpp"
 #include "sim/space/materials.hpp"
-#include "sim/systems/water/fields.hpp"
+#include "sim/space/media.hpp"
 
 namespace retick::fire {
 
@@ -12,12 +12,14 @@ namespace retick::fire {
 class Surroundings {
 public:
     explicit Surroundings(const View& view)
-        : materials_(&view.shared<Materials>()), terrain_(view.read(terrain::material)), pools_(view) {}
+        : materials_(&view.shared<Materials>()), terrain_(view.read(terrain::material)), media_(view) {}
+
+    const space::Media& media() const { return media_; }
 
     /// The world's sides and floor are not air, but what lies above it is.
     bool touches_air(Int3 voxel) const {
         const Layout& world = terrain_.layout();
-        return std::ranges::any_of(faces, [&](Int3 face) {
+        return std::ranges::any_of(space::face_steps, [&](Int3 face) {
             const Int3 next = voxel + face;
             return world.contains(next) ? terrain_.at(next) == air : next.z == world.extent().z;
         });
@@ -25,17 +27,17 @@ public:
 
     /// Water is inside what is not solid, and laps at what is.
     bool is_in_water(Int3 voxel) const {
-        const auto is_flooded = [&](Int3 offset) { return pools_.depth_in(voxel + offset) >= quenching_depth; };
-        return materials_->is_solid(terrain_.at(voxel)) ? std::ranges::any_of(faces, is_flooded) : is_flooded({});
+        const auto is_flooded = [&](Int3 offset) { return media_.water().share_of(voxel + offset) >= quenching_depth; };
+        return materials_->is_solid(terrain_.at(voxel)) ? std::ranges::any_of(space::face_steps, is_flooded)
+                                                        : is_flooded({});
     }
 
 private:
-    static constexpr std::array<Int3, 6> faces{{{0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, -1}}};
-    static constexpr std::int32_t quenching_depth = water::voxel_units / 128;
+    static constexpr Fixed quenching_depth = Fixed::ratio(1, 128);
 
     const Materials* materials_;
     Grid3<MaterialId>::Reader terrain_;
-    water::Pools pools_;
+    space::Media media_;
 };
 
 }  // namespace retick::fire

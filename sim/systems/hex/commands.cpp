@@ -9,7 +9,6 @@
 namespace retick::hex {
 namespace {
 
-constexpr std::int64_t objects_max = 500'000;
 /// In grams. All of it may end up in one object, whose mass has 32 bits.
 constexpr std::int64_t mass_max = 2'000'000'000;
 constexpr std::size_t spells_max = 64;
@@ -32,8 +31,7 @@ std::int64_t room_for(const View& view, const Rules& rules, int mass) {
         mass_left -= std::max(object.mass, heaviest);
         --objects_left;
     });
-    const std::int64_t ids_left = Layout::id_limit - 1 - table.last_id();
-    return std::max<std::int64_t>(std::min({objects_left, mass_left / std::max(mass, heaviest), ids_left}), 0);
+    return std::max<std::int64_t>(std::min(objects_left, mass_left / std::max(mass, heaviest)), 0);
 }
 
 /// An object of the given type, mass and velocity, as yet nowhere.

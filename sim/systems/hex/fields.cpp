@@ -1,6 +1,7 @@
 #include "sim/systems/hex/fields.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace retick::hex {
 namespace {
@@ -46,7 +47,8 @@ void Spell::columns(Columns<Spell>& add) {
 }
 
 void declare_fields(Setup& setup) {
-    setup.owns(objects, "The objects: axial cell, offset in 1/65536 cell, velocity in that a tick, and mass in grams");
+    setup.owns(objects, "The objects: axial cell, offset in 1/65536 cell, velocity in that a tick, and mass in grams",
+               {.slots = std::bit_ceil<std::uint32_t>(objects_max + 1)});
     setup.owns(spells, "The spells that wait or act, in the same units");
     setup.books(placed_mass, "hex mass", "Grams that commands put on the hex plane, less those that they took");
     setup.books(reacted_mass, "hex mass", "Grams that reactions made, less those that they used up");

@@ -6,6 +6,8 @@
 namespace retick::hex {
 
 inline constexpr Table<Object> objects{"hex.objects"};
+/// The most objects at once.
+inline constexpr std::int64_t objects_max = 500'000;
 inline constexpr Table<Spell> spells{"hex.spells"};
 
 inline constexpr Account placed_mass{"ledger.hex_placed"};

@@ -4,6 +4,7 @@
 #include "sim/systems/hex/commands.hpp"
 #include "sim/systems/hex/fields.hpp"
 #include "sim/systems/hex/probes.hpp"
+#include "sim/systems/hex/system.hpp"
 
 namespace retick::hex {
 namespace {
@@ -74,40 +75,41 @@ std::vector<Spell> advance_spells(Tick& tick, Int2 size) {
 }
 
 }  // namespace
-}  // namespace retick::hex
 
-namespace retick {
-
-Hex::Hex(Setup& setup) : rules_(setup.shared<hex::Rules>()) {
-    hex::declare_fields(setup);
-    hex::declare_commands(setup, rules_);
-    hex::declare_probes(setup, rules_);
+HexSystem::HexSystem(Setup& setup) : rules_(setup.shared<Rules>()) {
+    declare_fields(setup);
+    declare_commands(setup, rules_);
+    declare_probes(setup, rules_);
 }
 
-void Hex::step(Tick& tick) const {
-    auto* const backend = tick.accelerator<hex::Backend>();
-    const std::vector<hex::Spell> acting = hex::advance_spells(tick, rules_.size);
-    auto& batch = tick.cache<hex::Batch>();
-    hex::gather(tick, rules_.size, batch);
+void HexSystem::step(Tick& tick) const {
+    auto* const backend = tick.accelerator<Backend>();
+    const std::vector<Spell> acting = advance_spells(tick, rules_.size);
+    auto& batch = tick.cache<Batch>();
+    gather(tick, rules_.size, batch);
     if (batch.bodies.empty()) return;
 
-    const hex::PassInputs inputs{.constants = {.size = rules_.size,
-                                               .tick = static_cast<int>(tick.number()),
-                                               .stiffness = rules_.stiffness,
-                                               .damping = rules_.damping,
-                                               .reaction_count = static_cast<int>(rules_.reactions.size()),
-                                               .spell_count = static_cast<int>(acting.size()),
-                                               .body_count = static_cast<int>(batch.bodies.size())},
-                                 .types = rules_.types,
-                                 .reactions = rules_.reactions,
-                                 .spells = acting,
-                                 .cells = batch.cells};
+    const PassInputs inputs{.constants = {.size = rules_.size,
+                                          .tick = static_cast<int>(tick.number()),
+                                          .stiffness = rules_.stiffness,
+                                          .damping = rules_.damping,
+                                          .reaction_count = static_cast<int>(rules_.reactions.size()),
+                                          .spell_count = static_cast<int>(acting.size()),
+                                          .body_count = static_cast<int>(batch.bodies.size())},
+                            .types = rules_.types,
+                            .reactions = rules_.reactions,
+                            .spells = acting,
+                            .cells = batch.cells};
     if (backend != nullptr) {
         backend->run_passes(inputs, batch.bodies);
     } else {
-        hex::run_passes_on_cpu(tick, inputs, batch.bodies);
+        run_passes_on_cpu(tick, inputs, batch.bodies);
     }
-    hex::commit(tick, batch);
+    commit(tick, batch);
 }
 
-}  // namespace retick
+SystemType system() {
+    return system_type<HexSystem>();
+}
+
+}  // namespace retick::hex

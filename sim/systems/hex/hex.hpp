@@ -1,23 +1,15 @@
 #pragma once
 
+// All that other systems and presenters may use of `hex`.
+
 #include "sim/engine/schedule/system.hpp"
+#include "sim/systems/hex/backend.hpp"
+#include "sim/systems/hex/fields.hpp"
 #include "sim/systems/hex/rules.hpp"
 
-namespace retick {
+namespace retick::hex {
 
-/// A plane of its own, on which objects move freely over wrapped hexagonal cells, collide, merge and react.
-class Hex final : public System {
-public:
-    static constexpr SystemInfo info{.name = "hex",
-                                     .about = "Objects that collide, merge and react on a wrapped hexagonal plane",
-                                     .phase = Phase::motion};
+/// The hexagonal plane: see docs/hex.md.
+SystemType system();
 
-    explicit Hex(Setup& setup);
-
-    void step(Tick& tick) const override;
-
-private:
-    const hex::Rules& rules_;
-};
-
-}  // namespace retick
+}  // namespace retick::hex

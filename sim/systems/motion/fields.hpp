@@ -52,13 +52,4 @@ struct Entity {
 /// Ids count from 1 in the order of placing.
 inline constexpr Table<Entity> entities{"motion.entities"};
 
-/// Where the players' feet are, in voxels, oldest entity first. Take it once a tick, not once for each onlooker.
-inline std::vector<Vec3> player_positions(const View& view) {
-    std::vector<Vec3> positions;
-    view.read(entities).for_each([&](RowId /*id*/, const Entity& entity) {
-        if (entity.player != 0) positions.push_back(entity.position);
-    });
-    return positions;
-}
-
 }  // namespace retick::motion

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "sim/space/occupants.hpp"
 #include "sim/systems/motion/crowd.hpp"
 #include "sim/testing/sandbox.hpp"
 
@@ -315,9 +316,16 @@ TEST(Motion, IsLiftedOutOfNewTerrainAndFallsWhenItIsDugAway) {
 TEST(Motion, TellsOthersWhereThePlayersAre) {
     Sandbox box = yard();
     box.build({entity("crate", {50, 50, 0}), player});
-    EXPECT_THAT(player_positions(box.view()), testing::ElementsAre(Vec3{Fixed::ratio(41, 2), Fixed::ratio(41, 2), {}}));
+    const auto players = [&] {
+        std::vector<Vec3> positions;
+        for (const space::Occupant* thing : space::Occupants(box.view()).all()) {
+            if (thing->is_player) positions.push_back(thing->pose.origin);
+        }
+        return positions;
+    };
+    EXPECT_THAT(players(), testing::ElementsAre(Vec3{Fixed::ratio(41, 2), Fixed::ratio(41, 2), {}}));
     box.input({"{do = 'remove_entity', player = 1}"});
-    EXPECT_THAT(player_positions(box.view()), IsEmpty());
+    EXPECT_THAT(players(), IsEmpty());
     EXPECT_EQ(box.measure("{of = 'ledger.error'}"), 0);
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "sim/space/media.hpp"
 #include "sim/systems/plants/stand.hpp"
 #include "sim/systems/terrain/terrain.hpp"
-#include "sim/systems/water/fields.hpp"
 
 namespace retick::plants {
 namespace {
@@ -16,11 +16,6 @@ constexpr int attempts_per_tree = 40;
 /// How many trees are grown side by side before they are planted, which bounds the memory for figures.
 constexpr std::size_t batch_trees = 16;
 constexpr const char* no_room = "there is no room above the ground there";
-
-/// How many more trees the world can hold.
-int vacancies(const View& view) {
-    return tree_id_max - static_cast<int>(std::min<RowId>(view.read(trees).last_id(), tree_id_max));
-}
 
 Random random_of(const View& view, const Value& arguments, Int3 place) {
     const Random random = terrain::seeded(view, arguments, "plants.shape");
@@ -49,8 +44,8 @@ template <class FigureAt>
 void plant_at_column(Tick& tick, const Value& arguments, const FigureAt& figure_at) {
     const Int3 at = arguments["at"].point();
     const std::optional<Int3> foot = ground_at(tick, at.x, at.y);
-    if (vacancies(tick) == 0) {
-        tick.decline(fmt::format("a world holds at most {} trees", tree_id_max));
+    if (!has_vacancy(tick)) {
+        tick.decline(fmt::format("at most {} trees can stand at once", trees_max));
     } else if (!foot || !plant(tick, figure_at(*foot))) {
         tick.decline(no_room);
     }
@@ -64,8 +59,8 @@ void plant_one(Tick& tick, const Value& arguments) {
     });
 }
 
-bool is_fertile(const View& view, Int3 foot) {
-    return is_porous(view, foot - Int3{0, 0, 1}) && water::Pools(view).depth_in(foot) < water::voxel_units / 2;
+bool is_fertile(const View& view, const space::Media& media, Int3 foot) {
+    return is_porous(view, foot - Int3{0, 0, 1}) && media.water().share_of(foot) < Fixed::ratio(1, 2);
 }
 
 std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments, int wanted) {
@@ -76,12 +71,14 @@ std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments,
     view.read(trees).for_each([&](RowId /*id*/, const Tree& tree) {
         if (tree.is_standing()) taken.push_back(tree.foot);
     });
+    wanted = std::min(wanted, trees_max - static_cast<int>(taken.size()));
+    const space::Media media(view);
     std::vector<Seedling> seedlings;
     for (int attempt = 0; attempt < wanted * attempts_per_tree && std::ssize(seedlings) < wanted; ++attempt) {
         const Random random = random_of(view, arguments, box.low).with(attempt);
         const std::optional<Int3> foot = ground_at(view, random.with(-3).between(box.low.x, box.high.x),
                                                    random.with(-4).between(box.low.y, box.high.y));
-        if (!foot || !box.contains(*foot) || !is_fertile(view, *foot)) continue;
+        if (!foot || !box.contains(*foot) || !is_fertile(view, media, *foot)) continue;
         const auto is_near = [&](Int3 other) { return level_distance_squared(other, *foot) < spacing * spacing; };
         if (std::ranges::any_of(taken, is_near)) continue;
         const Species& species = arguments.has("species")
@@ -95,7 +92,7 @@ std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments,
 
 void sow(Tick& tick, const Value& arguments) {
     const int count = arguments["count"].int32();
-    const std::vector<Seedling> seedlings = choose_seedlings(tick, arguments, std::min(count, vacancies(tick)));
+    const std::vector<Seedling> seedlings = choose_seedlings(tick, arguments, count);
     int planted = 0;
     for (std::size_t first = 0; first < seedlings.size(); first += batch_trees) {
         std::vector<Figure> figures(std::min(batch_trees, seedlings.size() - first));

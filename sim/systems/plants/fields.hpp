@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/engine/schedule/view.hpp"
 
@@ -48,20 +49,32 @@ struct Tree {
         add("full_leaves", &Tree::full_leaves);
     }
 };
-/// A tree keeps its row when it is felled, because undo may bring it back.
+/// A felled tree keeps its row, because undo may bring it back, until a new tree needs its slot.
 inline constexpr Table<Tree> trees{"plants.trees"};
 
-/// Which tree a voxel belongs to: its row's id in the low bits, with `leaf_bit` for foliage, and `lost_bit` while the
+/// Which tree a voxel belongs to: its row's slot in the low bits, with `leaf_bit` for foliage, and `lost_bit` while the
 /// terrain holds something else there.
 inline constexpr Grid3<std::uint16_t> member{"plants.member"};
+/// See `member`.
 inline constexpr std::uint16_t lost_bit = 1 << 15;
+/// See `member`.
 inline constexpr std::uint16_t leaf_bit = 1 << 14;
-inline constexpr std::uint16_t tree_id_max = leaf_bit - 1;
+/// The most trees that can stand at once, which is also the last slot.
+inline constexpr std::uint16_t trees_max = leaf_bit - 1;
 
-/// The tree that a value of `member` is part of now; 0 if none.
-constexpr RowId tree_of(std::uint16_t mark) {
-    return (mark & lost_bit) != 0 ? 0 : mark & tree_id_max;
+/// The slot of the tree that a value of `member` is part of now; 0 if none.
+constexpr std::uint32_t slot_in(std::uint16_t mark) {
+    return (mark & lost_bit) != 0 ? 0 : mark & trees_max;
 }
+
+/// The id of the tree that a voxel is part of; 0 if none.
+inline RowId tree_at(const View& view, Int3 voxel) {
+    return view.read(trees).id_at(slot_in(view.read(member).at(voxel)));
+}
+
+/// Every voxel that a tree has now, foliage included, in order of x, y and z. To fell it, send them in a
+/// `terrain::Loosen`.
+std::vector<Int3> voxels_of(const View& view, const Tree& tree);
 
 /// The water in the soil under each square of `soil_cell` columns a side, in `water::voxel_units`.
 inline constexpr Grid2<std::int64_t> soil_water{"plants.soil_water"};

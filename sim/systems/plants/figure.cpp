@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sim/engine/math/one.hpp"
+#include "sim/space/flood_fill.hpp"
 #include "sim/systems/plants/skeleton.hpp"
 
 namespace retick::plants {
@@ -42,20 +43,18 @@ private:
         return (static_cast<std::size_t>(within.x) * size_.y + within.y) * size_.z + within.z;
     }
     std::vector<bool> flood() const {
-        constexpr std::array<Int3, 6> faces{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}};
         std::vector<bool> joined(parts_.size());
-        std::vector<Int3> open{{}};
+        std::vector<Int3> reached{{}};
         joined[index({})] = true;
-        while (!open.empty()) {
-            const Int3 from = open.back();
-            open.pop_back();
-            for (const Int3 face : faces) {
+        space::flood_fill(reached, [&](Int3 from) {
+            for (const Int3 face : space::face_steps) {
                 const Int3 at = from + face;
                 if (!box_.contains(at) || parts_[index(at)] == Part::none || joined[index(at)]) continue;
                 joined[index(at)] = true;
-                open.push_back(at);
+                reached.push_back(at);
             }
-        }
+            return true;
+        });
         return joined;
     }
 

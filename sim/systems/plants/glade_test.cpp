@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/systems/plants/fields.hpp"
-#include "sim/systems/sky/fields.hpp"
+#include "sim/systems/sky/sky.hpp"
 #include "sim/testing/sandbox.hpp"
 
 namespace retick::plants {

@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "sim/engine/schedule/settings.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/plants/commands.hpp"
 #include "sim/systems/plants/stand.hpp"
-#include "sim/systems/sky/fields.hpp"
-#include "sim/systems/water/fields.hpp"
+#include "sim/systems/plants/system.hpp"
+#include "sim/systems/water/water.hpp"
 
-namespace retick {
+namespace retick::plants {
 namespace {
-
-using plants::Tree;
 
 /// Multiplies one side at a time, because cubing a small voxel first would round it away.
 Decimal in_litres(Decimal voxels, const World& world) {
@@ -30,7 +29,7 @@ Fixed share_per_step(Setup& setup, const char* name, Decimal fallback, const cha
 }
 
 Decimal energy_of(const Tree& tree) {
-    return Decimal::ratio(tree.energy, plants::energy_units);
+    return Decimal::ratio(tree.energy, energy_units);
 }
 
 enum class Over : std::uint8_t { sum, mean };
@@ -42,13 +41,12 @@ Probe tree_probe(const char* name, const char* about, Over over, std::function<D
             .parameters = {Parameter::column("at", "measure only the tree nearest to this column").optional()},
             .measure = [over, of = std::move(of)](const View& view, const Value& arguments) {
                 if (arguments.has("at")) {
-                    const Tree* tree =
-                        plants::nearest_tree(view, arguments["at"].point(), [](const Tree&) { return true; });
+                    const Tree* tree = nearest_tree(view, arguments["at"].point(), [](const Tree&) { return true; });
                     return tree != nullptr ? of(view, *tree) : Decimal();
                 }
                 Decimal sum;
                 std::int64_t count = 0;
-                view.read(plants::trees).for_each([&](RowId /*id*/, const Tree& tree) {
+                view.read(trees).for_each([&](RowId /*id*/, const Tree& tree) {
                     sum = sum + of(view, tree);
                     ++count;
                 });
@@ -56,14 +54,14 @@ Probe tree_probe(const char* name, const char* about, Over over, std::function<D
             }};
 }
 
-const Tree* tree_at(const View& view, Int3 voxel) {
-    const Tree* tree = view.read(plants::trees).find(plants::tree_of(view.read(plants::member).at(voxel)));
+const Tree* standing_at(const View& view, Int3 voxel) {
+    const Tree* tree = view.read(trees).find(tree_at(view, voxel));
     return tree != nullptr && tree->is_standing() ? tree : nullptr;
 }
 
 }  // namespace
 
-Plants::Plants(Setup& setup)
+PlantsSystem::PlantsSystem(Setup& setup)
     : soil_(setup),
       water_per_step_(in_water_units(
           number_setting(setup, "water_per_step", "0.1", 0, 10, "litres", "what a step of photosynthesis uses"),
@@ -74,14 +72,15 @@ Plants::Plants(Setup& setup)
           number_setting(setup, "energy_per_litre", 6, "0.001", 1'000'000, "", "what a litre of biomass takes")),
       wilting_(share_per_step(setup, "wilt_time", 256, "how long sun without water takes all health")),
       healing_(share_per_step(setup, "heal_time", 512, "how long sun with water gives it all back")) {
-    setup.owns(plants::trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536");
-    setup.owns(plants::member, "The id of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
-    setup.on<terrain::Edited>(plants::follow);
-    plants::declare_commands(setup);
+    setup.owns(trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536",
+               {.slots = trees_max + 1});
+    setup.owns(member, "The slot of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
+    setup.on<terrain::Edited>(follow);
+    declare_commands(setup);
     declare_probes(setup);
 }
 
-void Plants::declare_probes(Setup& setup) const {
+void PlantsSystem::declare_probes(Setup& setup) const {
     setup.probe(tree_probe("plants.trees", "The trees of which anything stands", Over::sum,
                            [](const View&, const Tree& tree) { return Decimal(tree.is_standing() ? 1 : 0); }));
     setup.probe(tree_probe("plants.leaves", "The voxels of foliage on trees", Over::sum,
@@ -95,7 +94,7 @@ void Plants::declare_probes(Setup& setup) const {
     setup.probe({.name = "plants.soil_water",
                  .about = "The water in all soil, in litres",
                  .measure = [](const View& view, const Value& /*arguments*/) {
-                     return in_litres(Decimal::ratio(plants::Soil::total(view), water::voxel_units), view.world());
+                     return in_litres(Decimal::ratio(Soil::total(view), water::voxel_units), view.world());
                  }});
     setup.probe({.name = "plants.moisture",
                  .about = "How full of water the soil under a column is, from 0 to 1",
@@ -105,35 +104,35 @@ void Plants::declare_probes(Setup& setup) const {
                      return soil_.moisture(view, at.x, at.y);
                  }});
     setup.reading("biomass", [this](const View& view, Int3 voxel) {
-        const Tree* tree = tree_at(view, voxel);
+        const Tree* tree = standing_at(view, voxel);
         return tree != nullptr ? Value(biomass(view.world(), *tree) / (tree->wood + tree->leaves)) : Value();
     });
     setup.reading("soil_moisture", [this](const View& view, Int3 voxel) {
-        return plants::is_porous(view, voxel) ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
+        return is_porous(view, voxel) ? Value(soil_.moisture(view, voxel.x, voxel.y)) : Value();
     });
 }
 
-Decimal Plants::biomass(const World& world, const Tree& tree) const {
+Decimal PlantsSystem::biomass(const World& world, const Tree& tree) const {
     if (!tree.is_standing()) return {};
     return in_litres(tree.wood + tree.leaves, world) + energy_of(tree) / energy_per_litre_;
 }
 
-void Plants::start(Tick& tick) const {
+void PlantsSystem::start(Tick& tick) const {
     soil_.moisten(tick);
 }
 
-void Plants::step(Tick& tick) const {
+void PlantsSystem::step(Tick& tick) const {
     soil_.soak_rain(tick);
-    plants::Soil::soak_pools(tick);
-    const Fixed sun = sky::sunlight(tick);
+    Soil::soak_pools(tick);
+    const Fixed sun = space::Media(tick).air().sunlight();
     if (sun.raw <= 0) return;
-    const auto rows = tick.write(plants::trees);
+    const auto rows = tick.write(trees);
     for (const RowId id : rows.ids()) {
         if (rows.find(id)->leaves > 0) photosynthesise(tick, rows.edit(id), sun);
     }
 }
 
-void Plants::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
+void PlantsSystem::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
     // The running total is what is rounded, so the mean is right even where a step's water is a fraction of a unit.
     const auto used_after = [&](std::int64_t steps) {
         return divide_rounded<Int128>(water_per_step_.billionths() * steps, Decimal::unit);
@@ -145,7 +144,11 @@ void Plants::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
     }
     ++tree.steps;
     tree.energy += (energy_per_step_ * sun * tree.health).raw;
-    tree.health = std::min(tree.health + healing_, plants::leaf_share(tree));
+    tree.health = std::min(tree.health + healing_, leaf_share(tree));
 }
 
-}  // namespace retick
+SystemType system() {
+    return system_type<PlantsSystem>();
+}
+
+}  // namespace retick::plants

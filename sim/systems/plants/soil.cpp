@@ -4,10 +4,9 @@
 #include <numeric>
 
 #include "sim/engine/schedule/settings.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/plants/stand.hpp"
-#include "sim/systems/sky/fields.hpp"
-#include "sim/systems/sky/ponds.hpp"
-#include "sim/systems/water/fields.hpp"
+#include "sim/systems/water/water.hpp"
 
 namespace retick::plants {
 namespace {
@@ -57,7 +56,7 @@ std::int64_t Soil::capacity(const World& world, Int3 cell) const {
 
 void Soil::moisten(Tick& tick) const {
     const auto held = tick.write(soil_water);
-    const water::Pools pools(tick);
+    const space::Media media(tick);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
         const Box columns = columns_of(tick.world(), cell);
@@ -65,7 +64,7 @@ void Soil::moisten(Tick& tick) const {
         if (!above || !is_porous(tick, *above - Int3{0, 0, 1})) return;
         // The bed and the banks of a pond are full already, so that still water stays still.
         bool is_flooded = false;
-        columns.for_each([&](Int3 at) { is_flooded |= pools.top(at.x, at.y).depth() > 0; });
+        columns.for_each([&](Int3 at) { is_flooded |= media.water().top_pool(at.x, at.y).depth() > 0; });
         const std::int64_t full = capacity(tick.world(), cell);
         const std::int64_t amount = is_flooded ? full : multiply_shift(full, first_moisture_.raw, Fixed::fraction_bits);
         held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
@@ -75,7 +74,7 @@ void Soil::moisten(Tick& tick) const {
 }
 
 void Soil::soak_pools(Tick& tick) {
-    sky::send_when_sounded(tick, TimeToSoak{});
+    water::send_when_surveyed(tick, TimeToSoak{});
 }
 
 void Soil::take_from_pools(Tick& tick) const {
@@ -83,7 +82,7 @@ void Soil::take_from_pools(Tick& tick) const {
     const auto volumes = tick.read(water::volume);
     const auto floors = tick.read(water::floor);
     const auto voxels = tick.read(terrain::material);
-    std::vector<sky::Draw> draws;
+    std::vector<water::Draw> draws;
     const auto soak = [&](Int3 cell, int layer) {
         const std::int64_t full = capacity(tick.world(), cell);
         std::int64_t room = full - held.at(cell.x, cell.y);
@@ -105,22 +104,22 @@ void Soil::take_from_pools(Tick& tick) const {
         const Box spans = volumes.layout().cells(tile);
         Box{cell_of(spans.low), cell_of(spans.high)}.for_each([&](Int3 cell) { soak(cell, spans.low.z); });
     }
-    sky::take_from_ponds(tick, draws);
+    water::take_from_ponds(tick, draws);
 }
 
 void Soil::soak_rain(Tick& tick) const {
-    const sky::Weather weather = tick.read(sky::weather);
-    if (!weather.is_raining()) return;
+    const space::Media media(tick);
+    const Fixed rain = media.air().rain();
+    if (rain.raw <= 0) return;
     constexpr int centimetre_minutes_per_metre_second = 100 * 60;
-    const std::int64_t fall = std::min(
-        column_rate_, depth_in_units(tick.world(), Decimal::of(weather.rain) / centimetre_minutes_per_metre_second));
+    const std::int64_t fall =
+        std::min(column_rate_, depth_in_units(tick.world(), Decimal::of(rain) / centimetre_minutes_per_metre_second));
     const auto held = tick.write(soil_water);
-    const sky::Cover cover(tick);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
         const Box columns = columns_of(tick.world(), cell);
         const Int3 middle = middle_of(columns);
-        if (!is_porous(tick, {middle.x, middle.y, cover.height(middle.x, middle.y) - 1})) return;
+        if (!is_porous(tick, {middle.x, middle.y, media.air().shelter_height(middle.x, middle.y) - 1})) return;
         const std::int64_t room = std::max<std::int64_t>(0, capacity(tick.world(), cell) - held.at(cell.x, cell.y));
         const std::int64_t amount = std::min(room, fall * columns.volume());
         held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "sim/engine/data/likeness.hpp"
 
 namespace retick::plants {
 namespace {
@@ -14,6 +15,7 @@ Parameter share(const char* name, Decimal min, Decimal max, const char* fallback
 std::vector<Parameter> species_parameters(const Materials& materials) {
     return {
         Parameter::integer("id", 1, 255, "", "the permanent id; 128 and up are free for your own"),
+        likeness::parameter("species"),
         Parameter::choice("habit", {"colonising", "tiered"}, "the rule that it branches by").otherwise("colonising"),
         Parameter::number("height", "0.01", 200, "m", "the height of an average tree"),
         share("trunk_radius", 0, "0.1", "0.03", "the trunk's radius over the height"),
@@ -52,10 +54,11 @@ std::vector<Palette> read_palettes(Setup& setup, const Value& lists, const std::
     return palettes;
 }
 
-Species read_species(Setup& setup, const std::string& name, const Value& table) {
+Species read_species(Setup& setup, const std::string& name, const Value& all) {
     const auto& materials = setup.shared<Materials>();
     const std::string what = fmt::format("[plants.species.{}]", name);
-    const Value entry = setup.check(table, species_parameters(materials), what);
+    const Value entry =
+        setup.check(likeness::inherited(all, name, "species", what), species_parameters(materials), what);
     const auto material = [&](const char* key) {
         const MaterialId id = materials.named(entry[key]).id;
         if (id == air) entry[key].refuse(fmt::format("{}: {}: a tree cannot be made of air", what, key));
@@ -92,7 +95,7 @@ Flora::Flora(Setup& setup) {
                                     Parameter::any("porosity", "how fast water soaks in, by material")},
                                    "[plants]");
     for (const std::string& name : data["species"].keys()) {
-        Species read = read_species(setup, name, data["species"][name]);
+        Species read = read_species(setup, name, data["species"]);
         if (const Species* other = find(read.id)) {
             data["species"][name]["id"].refuse(
                 fmt::format("the species {} and {} both have id {}; give one an unused id from 128 up", other->name,
@@ -105,7 +108,7 @@ Flora::Flora(Setup& setup) {
     std::vector<Parameter> rates;
     for (const std::string& name : materials.names())
         rates.push_back(Parameter::number(name, 0, 100, "", "how fast water soaks in, beside soil").otherwise(0));
-    const Value porosities = setup.check(data["porosity"], rates, "[plants.porosity]");
+    const Value porosities = setup.check(materials.with_likenesses(data["porosity"]), rates, "[plants.porosity]");
     for (const std::string& name : materials.names()) porosity_[materials.named(name).id] = porosities[name].fixed();
 }
 

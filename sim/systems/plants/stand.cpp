@@ -26,13 +26,13 @@ void gain(Tree& tree, Int3 at, bool is_leaf) {
 }
 
 /// Finds the top again, at or below the last one, if that has gone.
-void lower_top(const Grid3<std::uint16_t>::Reader& members, RowId id, Tree& tree) {
-    if (tree_of(members.at(tree.top)) == id) return;
+void lower_top(const Grid3<std::uint16_t>::Reader& members, std::uint32_t slot, Tree& tree) {
+    if (slot_in(members.at(tree.top)) == slot) return;
     const Box around = Box{tree.foot, tree.foot}.grown(tree.spread);
     std::optional<Int3> found;
     for (int z = tree.top.z; z >= 0 && tree.is_standing() && !found; --z) {
         Box{{around.low.x, around.low.y, z}, {around.high.x, around.high.y, z}}.for_each([&](Int3 at) {
-            if (!found && tree_of(members.at(at)) == id) found = at;
+            if (!found && slot_in(members.at(at)) == slot) found = at;
         });
     }
     tree.top = found.value_or(tree.foot);
@@ -44,7 +44,8 @@ public:
     explicit Changes(Tick& tick) : rows_(tick.write(trees)), members_(tick.write(member)) {}
 
     /// Null when there is no such tree.
-    Tree* edit(RowId id) {
+    Tree* edit(std::uint32_t slot) {
+        const RowId id = rows_.id_at(slot);
         if (rows_.find(id) == nullptr) return nullptr;
         if (std::ranges::find(changed_, id) == changed_.end()) changed_.push_back(id);
         return &rows_.edit(id);
@@ -52,7 +53,7 @@ public:
     void finish() const {
         for (const RowId id : changed_) {
             Tree& tree = rows_.edit(id);
-            lower_top(members_, id, tree);
+            lower_top(members_, rows_.slot_of(id), tree);
             tree.health = std::min(tree.health, leaf_share(tree));
         }
     }
@@ -67,7 +68,29 @@ bool is_made_of(const Species& species, bool is_leaf, MaterialId id) {
     return is_leaf ? id == species.foliage : id == species.wood || id == species.twig;
 }
 
+/// Frees the slots of the older half of the felled trees. Undo can still bring back their voxels, as plain terrain.
+void forget_felled(Tick& tick) {
+    const auto rows = tick.write(trees);
+    const auto members = tick.write(member);
+    std::vector<RowId> felled = rows.ids();
+    std::erase_if(felled, [&](RowId id) { return rows.find(id)->is_standing(); });
+    felled.resize(divide_up<std::size_t>(felled.size(), 2));
+    for (const RowId id : felled) rows.erase(id);
+    const auto is_orphan = [&](std::uint16_t mark) { return mark != 0 && rows.id_at(mark & trees_max) == 0; };
+    for (const ChunkId leaf : members.field().stored_chunks()) {
+        if (std::ranges::none_of(members.leaf(leaf), is_orphan)) continue;
+        std::ranges::replace_if(members.edit(leaf), is_orphan, 0);
+        members.compact(leaf);
+    }
+}
+
 }  // namespace
+
+bool has_vacancy(const View& view) {
+    const auto rows = view.read(trees);
+    return rows.next_id() != 0 ||
+           std::ranges::any_of(rows.ids(), [&](RowId id) { return !rows.find(id)->is_standing(); });
+}
 
 Fixed leaf_share(const Tree& tree) {
     if (tree.full_leaves <= 0) return {};
@@ -79,7 +102,7 @@ std::optional<Int3> ground_at(const View& view, int x, int y) {
     const auto voxels = view.read(terrain::material);
     const auto members = view.read(member);
     Int3 at{x, y, view.world().size.z - 1};
-    while (at.z >= 0 && (!materials.is_solid(voxels.at(at)) || tree_of(members.at(at)) != 0)) --at.z;
+    while (at.z >= 0 && (!materials.is_solid(voxels.at(at)) || slot_in(members.at(at)) != 0)) --at.z;
     ++at.z;
     return view.world().bounds().contains(at) ? std::optional(at) : std::nullopt;
 }
@@ -89,29 +112,31 @@ bool plant(Tick& tick, const Figure& figure) {
     const auto voxels = tick.read(terrain::material);
     const auto members = tick.write(member);
     const auto rows = tick.write(trees);
-    const RowId id = rows.last_id() + 1;
     const Box bounds = tick.world().bounds();
+
+    const auto has_place = [&](const TreeVoxel& part) {
+        if (!bounds.contains(part.at)) return false;
+        const std::uint16_t mark = members.at(part.at);
+        return slot_in(mark) == 0 ? !materials.is_solid(voxels.at(part.at)) : !part.is_leaf && (mark & leaf_bit) != 0;
+    };
+    if (std::ranges::none_of(figure.voxels, has_place)) return false;
+    if (rows.next_id() == 0) forget_felled(tick);
+    const std::uint32_t slot = rows.slot_of(rows.next_id());
 
     Tree tree{.foot = figure.foot, .species = figure.species->id};
     terrain::Edit edit{.cause = terrain::Cause::growth};
     Changes others(tick);
     for (const TreeVoxel& part : figure.voxels) {
-        if (!bounds.contains(part.at)) continue;
-        const std::uint16_t mark = members.at(part.at);
-        if (tree_of(mark) == 0) {
-            if (materials.is_solid(voxels.at(part.at))) continue;
-        } else if (part.is_leaf || (mark & leaf_bit) == 0) {
-            continue;
-        } else if (Tree* other = others.edit(tree_of(mark))) {
+        if (!has_place(part)) continue;
+        if (Tree* other = others.edit(slot_in(members.at(part.at)))) {
             --other->leaves;
             --other->full_leaves;
         }
-        members.set(part.at, static_cast<std::uint16_t>(id | (part.is_leaf ? leaf_bit : 0)));
+        members.set(part.at, static_cast<std::uint16_t>(slot | (part.is_leaf ? leaf_bit : 0)));
         gain(tree, part.at, part.is_leaf);
         tree.spread = std::max({tree.spread, std::abs(part.at.x - tree.foot.x), std::abs(part.at.y - tree.foot.y)});
         append(edit.patches, part);
     }
-    if (!tree.is_standing()) return false;
     others.finish();
     tree.full_leaves = tree.leaves;
     tree.health = leaf_share(tree);
@@ -130,14 +155,14 @@ void follow(Tick& tick, const terrain::Edited& edited) {
     Changes changes(tick);
     const auto look_at = [&](Int3 at) {
         const std::uint16_t mark = members.at(at);
-        const Tree* owner = rows.find(mark & tree_id_max);
+        const Tree* owner = rows.find(rows.id_at(mark & trees_max));
         const Species* species = owner != nullptr ? flora.find(owner->species) : nullptr;
         if (species == nullptr) return;
         const bool is_leaf = (mark & leaf_bit) != 0;
         const bool is_there = is_made_of(*species, is_leaf, voxels.at(at));
         if (is_there == ((mark & lost_bit) == 0)) return;
         members.set(at, mark ^ lost_bit);
-        Tree& tree = *changes.edit(mark & tree_id_max);
+        Tree& tree = *changes.edit(mark & trees_max);
         if (is_there) {
             gain(tree, at, is_leaf);
         } else {
@@ -150,6 +175,18 @@ void follow(Tick& tick, const terrain::Edited& edited) {
         });
     }
     changes.finish();
+}
+
+std::vector<Int3> voxels_of(const View& view, const Tree& tree) {
+    std::vector<Int3> voxels;
+    if (!tree.is_standing()) return voxels;
+    const auto members = view.read(member);
+    const std::uint32_t slot = slot_in(members.at(tree.top));
+    const Box around = Box{tree.foot, tree.foot}.grown(tree.spread);
+    Box{{around.low.x, around.low.y, 0}, {around.high.x, around.high.y, tree.top.z}}.for_each([&](Int3 at) {
+        if (slot_in(members.at(at)) == slot) voxels.push_back(at);
+    });
+    return voxels;
 }
 
 }  // namespace retick::plants

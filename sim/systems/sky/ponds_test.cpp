@@ -1,4 +1,4 @@
-#include "sim/systems/sky/ponds.hpp"
+#include "sim/systems/water/water.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

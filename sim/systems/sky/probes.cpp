@@ -3,8 +3,9 @@
 #include <functional>
 
 #include "sim/space/materials.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/sky/stores.hpp"
-#include "sim/systems/water/fields.hpp"
+#include "sim/systems/water/water.hpp"
 
 namespace retick::sky {
 namespace {
@@ -82,7 +83,7 @@ void declare_volume_probes(Setup& setup) {
 
 Value read_state(const View& view, Int3 voxel) {
     const MaterialId id = view.read(terrain::material).at(voxel);
-    const bool is_under_water = 2 * water::Pools(view).depth_in(voxel) >= water::voxel_units;
+    const bool is_under_water = space::Media(view).water().share_of(voxel) >= Fixed::ratio(1, 2);
     if (is_under_water && !view.shared<Materials>().is_solid(id)) return "liquid";
     return id == air ? "gas" : "solid";
 }

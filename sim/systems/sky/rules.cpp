@@ -6,7 +6,7 @@
 #include "sim/space/material_table.hpp"
 #include "sim/systems/sky/fields.hpp"
 #include "sim/systems/sky/stores.hpp"
-#include "sim/systems/water/fields.hpp"
+#include "sim/systems/water/water.hpp"
 
 namespace retick::sky {
 namespace {

@@ -1,9 +1,9 @@
 #include "sim/systems/sky/showers.hpp"
 
 #include "sim/engine/state/draft.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/sky/atmosphere.hpp"
 #include "sim/systems/sky/stores.hpp"
-#include "sim/systems/water/fields.hpp"
 
 namespace retick::sky {
 namespace {
@@ -15,7 +15,7 @@ public:
         : tick_(&tick),
           rules_(&rules),
           cover_(tick),
-          pools_(tick),
+          media_(tick),
           air_(tick, rules),
           film_(tick.write(film)),
           random_(tick.random("sky.shower")) {}
@@ -25,8 +25,8 @@ public:
         if (shower.falling <= 0) return shower;
         shower.speed = std::min(shower.speed + rules_->gravity, rules_->terminal_speed);
         shower.height -= shower.speed * rules_->stride;
-        const Fixed surface =
-            std::max(Fixed::whole(cover_.height(shower.x, shower.y)), Fixed{pools_.top(shower.x, shower.y).surface});
+        const Fixed surface = std::max(Fixed::whole(cover_.height(shower.x, shower.y)),
+                                       Fixed{media_.water().top_pool(shower.x, shower.y).surface});
         if (shower.height > surface) return shower;
         land(shower, cell);
         return {.gathered = shower.gathered, .gathered_height = shower.gathered_height};
@@ -66,7 +66,7 @@ private:
     Tick* tick_;
     const Rules* rules_;
     Cover cover_;
-    water::Pools pools_;
+    space::Media media_;
     AirWriter air_;
     Grid2<std::int32_t>::Writer film_;
     Random random_;

@@ -1,17 +1,19 @@
 #include "sim/systems/sky/sky.hpp"
 
+#include "sim/systems/sky/medium.hpp"
 #include "sim/systems/sky/probes.hpp"
+#include "sim/systems/sky/system.hpp"
 
-namespace retick {
+namespace retick::sky {
 namespace {
 
 /// The shelter map follows the terrain within this many ticks, so that steady digging does not survey on every one.
 constexpr int survey_ticks = 10;
-static_assert(sky::round_ticks % survey_ticks == 0, "rain must land on a fresh map");
+static_assert(round_ticks % survey_ticks == 0, "rain must land on a fresh map");
 
 }  // namespace
 
-Sky::Sky(Setup& setup)
+SkySystem::SkySystem(Setup& setup)
     : rules_(setup),
       calendar_(setup, rules_.minute),
       moods_(setup),
@@ -19,31 +21,36 @@ Sky::Sky(Setup& setup)
       wetting_(setup, rules_),
       atmosphere_(setup, rules_),
       showers_(setup, rules_) {
-    setup.owns(sky::heavens, "The time of day, the day, and the direction and light of the sun and the moon");
-    sky::declare_probes(setup, moods_);
+    setup.owns(heavens, "The time of day, the day, and the direction and light of the sun and the moon");
+    declare_probes(setup, moods_);
+    provide_medium(setup);
 }
 
-void Sky::start(Tick& tick) const {
-    tick.write(sky::heavens).set(calendar_.at(0));
+void SkySystem::start(Tick& tick) const {
+    tick.write(heavens).set(calendar_.at(0));
     moods_.start(tick);
     survey_.update_tops(tick);
     survey_.update_hollows(tick);
     atmosphere_.start(tick);
 }
 
-void Sky::step(Tick& tick) const {
+void SkySystem::step(Tick& tick) const {
     const std::int64_t now = tick.number();
-    tick.write(sky::heavens).set(calendar_.at(now));
+    tick.write(heavens).set(calendar_.at(now));
     moods_.step(tick);
     if (now % survey_ticks == 0) survey_.update_tops(tick);
     // Never on the tick of a round, which is the dearest.
-    if (now % sky::air_ticks == sky::air_ticks / 2) atmosphere_.step(tick);
+    if (now % air_ticks == air_ticks / 2) atmosphere_.step(tick);
     showers_.step(tick);
     wetting_.gather_rain(tick);
-    if (now % sky::round_ticks == 0) {
+    if (now % round_ticks == 0) {
         survey_.update_hollows(tick);
-        sky::Wetting::call_round(tick);
+        Wetting::call_round(tick);
     }
 }
 
-}  // namespace retick
+SystemType system() {
+    return system_type<SkySystem>();
+}
+
+}  // namespace retick::sky

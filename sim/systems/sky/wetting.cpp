@@ -4,11 +4,10 @@
 #include <vector>
 
 #include "sim/engine/state/draft.hpp"
+#include "sim/space/requests.hpp"
 #include "sim/systems/sky/atmosphere.hpp"
-#include "sim/systems/sky/ponds.hpp"
 #include "sim/systems/sky/stores.hpp"
-#include "sim/systems/water/events.hpp"
-#include "sim/systems/water/presence.hpp"
+#include "sim/systems/water/water.hpp"
 
 namespace retick::sky {
 namespace {
@@ -32,6 +31,11 @@ struct Amounts {
     std::int32_t evaporation = 0;
 };
 
+std::uint8_t wetness_under(std::int32_t held, const Rules& rules) {
+    if (held <= 0 || held >= rules.film_held) return held <= 0 ? 0 : soaked;
+    return static_cast<std::uint8_t>(std::int64_t{held} * soaked / rules.film_held);
+}
+
 /// What a round does to one tile.
 struct Outcome {
     TileDraft<std::int32_t> film;
@@ -40,7 +44,7 @@ struct Outcome {
     std::array<std::array<std::int32_t, air_cells_across_max>, air_cells_across_max> dried;
     std::int64_t soaked_away = 0;
     std::vector<water::Parcel> runoff;
-    std::vector<Draw> draws;
+    std::vector<water::Draw> draws;
 };
 
 struct Outcomes {
@@ -74,8 +78,7 @@ public:
           hollow_(view.read(hollow)),
           heat_(view.read(heat)),
           ceiling_(view.read(water::ceiling)),
-          pools_(view),
-          presence_(view) {}
+          pools_(view) {}
 
     void run(ChunkId tile, Outcome& outcome) const {
         outcome.film = {};
@@ -85,7 +88,7 @@ public:
         outcome.runoff.clear();
         outcome.draws.clear();
         const Box cells = film_.layout().cells(tile);
-        const bool is_flooded = presence_.is_in_tile_of(cells.low.x, cells.low.y);
+        const bool is_flooded = pools_.is_in_tile_of(cells.low.x, cells.low.y);
         const auto films = film_.tile(tile);
         const auto shelters = shelter_.tile(tile);
         const auto grounds = ground_.tile(tile);
@@ -113,7 +116,7 @@ public:
                     dry(site, outcome);
                 }
                 outcome.film[cell] = site.film + leaving;
-                outcome.wetness[cell] = wetness_of(site.film);
+                outcome.wetness[cell] = wetness_under(site.film, *rules_);
             }
         }
     }
@@ -130,11 +133,6 @@ private:
                 layers[cell] = ceilings[cell] != 0 ? static_cast<std::uint8_t>(layer) : layers[cell];
         }
         return layers;
-    }
-
-    std::uint8_t wetness_of(std::int32_t held) const {
-        if (held <= 0 || held >= rules_->film_held) return held <= 0 ? 0 : soaked;
-        return static_cast<std::uint8_t>(std::int64_t{held} * soaked / rules_->film_held);
     }
 
     /// Takes off the film what the surface cannot hold. Returns the part that is offered to the water system, which
@@ -184,7 +182,6 @@ private:
     Grid2<std::int64_t>::Reader heat_;
     Grid2<std::int16_t>::Reader ceiling_;
     water::Pools pools_;
-    water::Presence presence_;
 };
 
 /// Takes the whole units out of `rainfall`, and works out what the sun draws up.
@@ -217,6 +214,27 @@ void apply(Tick& tick, const Rules& rules, ChunkId tile, const Outcome& outcome)
     tick.book(soaked_away, -outcome.soaked_away);
 }
 
+/// Lays a film on the surfaces in a place, as rain would have, and books it as rain.
+void sprinkle(Tick& tick, const Rules& rules, const space::Wet& request) {
+    const Box place = request.place.clipped(tick.world().bounds());
+    if (request.target != space::OccupantId{} || place.empty()) return;
+    const Cover cover(tick);
+    const auto films = tick.write(film);
+    const auto wet = tick.write(wetness);
+    const auto wanted = static_cast<std::int32_t>(multiply_shift(
+        rules.film_held, std::clamp(request.amount, Fixed{}, Fixed::whole(1)).raw, Fixed::fraction_bits));
+    std::int64_t added = 0;
+    Box{place.low, {place.high.x, place.high.y, place.low.z}}.for_each([&](Int3 at) {
+        const int surface_height = cover.height(at.x, at.y);
+        const std::int32_t held = films.at(at.x, at.y);
+        if (surface_height < place.low.z || surface_height > place.high.z + 1 || held >= wanted) return;
+        added += wanted - held;
+        films.set(at.x, at.y, wanted);
+        wet.set(at.x, at.y, wetness_under(wanted, rules));
+    });
+    tick.book(from_sky, added);
+}
+
 void accept(Tick& tick, const water::Receipt& receipt) {
     if (receipt.sender != runoff_sender) return;
     const auto films = tick.write(film);
@@ -233,6 +251,7 @@ Wetting::Wetting(Setup& setup, const Rules& rules)
     setup.books(from_sky, "water", "Rain, less the vapour that left for the sky, in 1/65536 voxel");
     setup.books(soaked_away, "water", "Water that ground and trees soaked up, in 1/65536 voxel; never positive");
     setup.on<water::Receipt>(accept);
+    setup.on<space::Wet>([&rules](Tick& tick, const space::Wet& request) { sprinkle(tick, rules, request); });
     setup.on<TimeForRound>([this](Tick& tick, TimeForRound /*event*/) { run_round(tick); });
 }
 
@@ -242,18 +261,17 @@ void Wetting::gather_rain(Tick& tick) const {
 }
 
 void Wetting::call_round(Tick& tick) {
-    send_when_sounded(tick, TimeForRound{});
+    water::send_when_surveyed(tick, TimeForRound{});
 }
 
 void Wetting::run_round(Tick& tick) const {
     const auto films = tick.read(film);
     const auto wet = tick.read(wetness);
-    const water::Presence presence(tick);
+    const water::Pools pools(tick);
     const bool has_rained = tick.read(rainfall) >= Fixed::unit;
     const std::span<const ChunkId> tiles = tick.awake(damp_, [&](ChunkId tile) {
         const Int3 origin = films.layout().origin(tile);
-        return has_rained || holds_any(films, tile) || holds_any(wet, tile) ||
-               presence.is_in_tile_of(origin.x, origin.y);
+        return has_rained || holds_any(films, tile) || holds_any(wet, tile) || pools.is_in_tile_of(origin.x, origin.y);
     });
     tick.count("tiles_awake", std::ssize(tiles));
 
@@ -261,7 +279,7 @@ void Wetting::run_round(Tick& tick) const {
     tick.book(from_sky, amounts.rain * Box::of_size(films.layout().extent()).volume());
     const Round round(tick, *rules_, amounts);
     std::vector<Outcome>& outcomes = tick.cache<Outcomes>().of_batch;
-    std::vector<Draw> draws;
+    std::vector<water::Draw> draws;
     std::vector<water::Parcel> runoff;
     for (std::size_t first = 0; first < tiles.size(); first += tiles_per_batch) {
         const std::span<const ChunkId> batch = tiles.subspan(first, std::min(tiles_per_batch, tiles.size() - first));
@@ -275,7 +293,7 @@ void Wetting::run_round(Tick& tick) const {
             runoff.insert(runoff.end(), outcome.runoff.begin(), outcome.runoff.end());
         }
     }
-    take_from_ponds(tick, draws);
+    water::take_from_ponds(tick, draws);
     if (!runoff.empty()) tick.send(water::Transfer{runoff_sender, std::move(runoff)});
 }
 

@@ -1,5 +1,7 @@
 #include "sim/systems/water/fields.hpp"
 
+#include "sim/engine/state/draft.hpp"
+
 namespace retick::water {
 
 int Pools::layer_of(Int3 voxel) const {
@@ -18,6 +20,13 @@ Pool Pools::top(int x, int y) const {
         if (const Pool pool = at(x, y, layer); pool.depth() > 0) return pool;
     }
     return {};
+}
+
+bool Pools::is_in_tile_of(int x, int y) const {
+    for (int layer = 0; volume_.layout().contains({x, y, layer}); ++layer) {
+        if (holds_any(volume_, volume_.layout().tile_of(x, y, layer))) return true;
+    }
+    return false;
 }
 
 Vec3 Currents::velocity(Int3 voxel) const {

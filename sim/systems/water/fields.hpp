@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sim/engine/schedule/view.hpp"
+#include "sim/space/media.hpp"
 
 namespace retick::water {
 
@@ -31,18 +32,9 @@ constexpr int face_layers(int span_layers) {
     return 2 * span_layers - 1;
 }
 
-/// The water that stands in one span, as heights above z = 0 in `voxel_units`. They are equal where it is dry.
-/// Either may lie above the top of the world.
-struct Pool {
-    std::int32_t bottom = 0;
-    std::int32_t surface = 0;
-
-    std::int32_t depth() const { return surface - bottom; }
-    /// How much of it lies between two heights.
-    std::int32_t between(std::int32_t low, std::int32_t high) const {
-        return std::max(0, std::min(surface, high) - std::max(bottom, low));
-    }
-};
+/// The water that stands in one span.
+using Pool = space::Pool;
+static_assert(voxel_units == Fixed::unit, "a Pool counts as a Fixed does");
 
 /// Where the water is, for other systems and for presenters. It changes only with `volume`, `floor` and `ceiling`.
 class Pools {
@@ -64,6 +56,9 @@ public:
     std::int32_t depth_in(Int3 voxel) const;
     /// The highest pool of a column that is not dry; zeros if there is none.
     Pool top(int x, int y) const;
+    /// Whether there is water, at any height, in the tile of 32 by 32 columns that holds one. It lets a pass skip a
+    /// tile.
+    bool is_in_tile_of(int x, int y) const;
 
 private:
     Grid2<std::int32_t>::Reader volume_;

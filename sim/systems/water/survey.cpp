@@ -8,7 +8,7 @@
 
 #include "sim/space/materials.hpp"
 #include "sim/systems/water/column.hpp"
-#include "sim/systems/water/doubts.hpp"
+#include "sim/systems/water/dirty_stacks.hpp"
 
 namespace retick::water {
 namespace {
@@ -64,16 +64,16 @@ public:
           floor_(view.read(floor)),
           ceiling_(view.read(ceiling)) {}
 
-    /// Looks at the stacks in doubt, and takes those that are as stored out of doubt. With `first_only` it stops at the
+    /// Looks at the dirty stacks, and cleans those that are as stored. With `first_only` it stops at the
     /// first that is not.
-    std::vector<Reshaped> changes_in(ChunkId tile, Doubts::Stacks& doubted, bool first_only) const {
+    std::vector<Reshaped> changes_in(ChunkId tile, DirtyStacks::Stacks& dirty, bool first_only) const {
         std::vector<Reshaped> changes;
         const Int3 corner = floor_.layout().origin(tile);
-        for (unsigned left = doubted; left != 0 && (changes.empty() || !first_only); left &= left - 1) {
+        for (unsigned left = dirty; left != 0 && (changes.empty() || !first_only); left &= left - 1) {
             const int stack = std::countr_zero(left);
             const Int3 at = corner + Int3{stack % tile_stacks, stack / tile_stacks, 0} * leaf_side;
             if (floor_.layout().contains(at)) compare_stack(at, changes);
-            if (changes.empty()) doubted &= static_cast<Doubts::Stacks>(~(1U << stack));
+            if (changes.empty()) dirty &= static_cast<DirtyStacks::Stacks>(~(1U << stack));
         }
         return changes;
     }
@@ -225,22 +225,22 @@ Survey::Survey(Setup& setup)
 }
 
 void Survey::update(Tick& tick) const {
-    auto& doubts = tick.cache<Doubts>();
-    doubts.follow(tick);
+    auto& dirty = tick.cache<DirtyStacks>();
+    dirty.follow(tick);
     const Surveyor surveyor(tick);
     std::span<const ChunkId> tiles =
-        tick.awake(sleep_, [&](ChunkId tile) { return !surveyor.changes_in(tile, doubts.of(tile), true).empty(); });
+        tick.awake(sleep_, [&](ChunkId tile) { return !surveyor.changes_in(tile, dirty.of(tile), true).empty(); });
     std::int64_t lost = 0;
     while (!tiles.empty()) {
         std::vector<std::vector<Reshaped>> changes(std::min(tiles.size(), tiles_per_batch));
         tick.parallel_for(changes.size(), [&](std::size_t index) {
-            changes[index] = surveyor.changes_in(tiles[index], doubts.of(tiles[index]), false);
+            changes[index] = surveyor.changes_in(tiles[index], dirty.of(tiles[index]), false);
         });
         const Reshaper reshaper(tick);
         for (const std::vector<Reshaped>& columns : changes) lost += reshaper.apply(columns);
         tiles = tiles.subspan(changes.size());
     }
-    doubts.follow_spans(tick, 0);
+    dirty.follow_spans(tick, 0);
     if (lost == 0) return;
     tick.book(spilled, -lost);
     tick.warn(fmt::format("{} voxels of water were spilled: solids pressed more than {} into one span",

@@ -1,27 +1,15 @@
 #pragma once
 
+// All that other systems and presenters may use of `water`.
+
 #include "sim/engine/schedule/system.hpp"
-#include "sim/systems/water/flow.hpp"
-#include "sim/systems/water/survey.hpp"
+#include "sim/systems/water/events.hpp"
+#include "sim/systems/water/fields.hpp"
+#include "sim/systems/water/ponds.hpp"
 
-namespace retick {
+namespace retick::water {
 
-/// Water that flows through virtual pipes between the free spans of neighbouring columns: see docs/water.md.
-class Water final : public System {
-public:
-    static constexpr SystemInfo info{.name = "water",
-                                     .about = "Water that flows, fills caves, levels out and comes to rest",
-                                     .phase = Phase::fluids};
+/// Water that flows, fills caves and comes to rest: see docs/water.md.
+SystemType system();
 
-    explicit Water(Setup& setup);
-
-    void start(Tick& tick) const override;
-    void step(Tick& tick) const override;
-
-private:
-    water::Rules rules_;
-    water::Survey survey_;
-    water::Flow flow_;
-};
-
-}  // namespace retick
+}  // namespace retick::water

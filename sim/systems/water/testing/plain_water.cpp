@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/space/materials.hpp"
-#include "sim/systems/water/water.hpp"
+#include "sim/systems/water/system.hpp"
 #include "sim/testing/sandbox.hpp"
 
 namespace retick::water {
@@ -13,7 +13,7 @@ constexpr std::array axes{Int3{1, 0, 0}, Int3{0, 1, 0}};
 
 /// Stands in for water, to read its settings.
 struct RulesReader final : System {
-    static constexpr SystemInfo info = Water::info;
+    static constexpr SystemInfo info = WaterSystem::info;
     explicit RulesReader(Setup& setup) { setup.shared<Rules>(); }
 };
 

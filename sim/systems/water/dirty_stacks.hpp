@@ -13,8 +13,9 @@ namespace retick::water {
 /// How many stacks lie along a side of a tile.
 inline constexpr int tile_stacks = tile_side / leaf_side;
 
-/// Where the spans may be out of date. A stack is the leaves over 8×8 columns. It is a cache, and a new one doubts all.
-class Doubts {
+/// Where the spans may be out of date. A stack is the leaves over 8×8 columns. It is a cache, and in a new one all are
+/// dirty.
+class DirtyStacks {
 public:
     /// A bit for each stack of a tile, by rows.
     using Stacks = std::uint16_t;
@@ -33,11 +34,11 @@ public:
         follow_spans(view, whole_tile);
     }
 
-    /// Sets the doubt about each tile whose spans were written.
-    void follow_spans(const View& view, Stacks doubt) {
+    /// Sets the dirty stacks of each tile whose spans were written.
+    void follow_spans(const View& view, Stacks dirty) {
         for (auto& [grid, cursor] : span_cursors_) {
             view.read(grid).field().collect_changes(cursor, changed_);
-            for (const ChunkId chunk : changed_) stacks_[chunk % stacks_.size()] = doubt;
+            for (const ChunkId chunk : changed_) stacks_[chunk % stacks_.size()] = dirty;
         }
     }
 

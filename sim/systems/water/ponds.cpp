@@ -1,11 +1,12 @@
-#include "sim/systems/sky/ponds.hpp"
+#include "sim/systems/water/ponds.hpp"
 
 #include <algorithm>
 #include <memory>
 
+#include "sim/space/flood_fill.hpp"
 #include "sim/systems/water/column.hpp"
 
-namespace retick::sky {
+namespace retick::water {
 namespace {
 
 /// Water that crosses a column in fewer ticks than this is a stream, whose losses are its own.
@@ -15,7 +16,7 @@ constexpr std::int64_t creeping_ticks = 16;
 struct Member {
     /// Its column and layer.
     Int3 place;
-    water::Span span;
+    Span span;
     std::int32_t held = 0;
     std::int32_t drawn = 0;
 
@@ -29,11 +30,10 @@ struct Member {
 /// The spans that hold water, from which ponds are taken one by one.
 class Waters {
 public:
-    explicit Waters(const View& view)
-        : flows_{view.read(water::flow_x), view.read(water::flow_y)}, layout_(flows_[0].layout()) {
-        const auto volumes = view.read(water::volume);
-        const auto floors = view.read(water::floor);
-        const auto ceilings = view.read(water::ceiling);
+    explicit Waters(const View& view) : flows_{view.read(flow_x), view.read(flow_y)}, layout_(flows_[0].layout()) {
+        const auto volumes = view.read(volume);
+        const auto floors = view.read(floor);
+        const auto ceilings = view.read(ceiling);
         const std::vector<ChunkId> chunks = volumes.field().stored_chunks();
         sheets_.resize(chunks.empty() ? 0 : chunks.back() + 1);
         for (const ChunkId chunk : chunks) {
@@ -56,14 +56,14 @@ public:
         Sheet& sheet = sheet_of(place);
         if (std::exchange(sheet.is_taken[Layout::index_in_tile(place.x, place.y)], true)) return;
         pond.push_back(sheet.member_at(place));
-        for (std::size_t next = 0; next < pond.size(); ++next) {
-            const Member from = pond[next];
+        space::flood_fill(pond, [&](const Member& from) {
             const Sheet& home = sheet_of(from.place);
             take_neighbours<1, 0>(from, home, pond);
             take_neighbours<-1, 0>(from, home, pond);
             take_neighbours<0, 1>(from, home, pond);
             take_neighbours<0, -1>(from, home, pond);
-        }
+            return true;
+        });
     }
 
 private:
@@ -90,7 +90,7 @@ private:
         // Mostly the next column is in the same tile, has one span, and that is taken.
         const bool is_home =
             from.place.z == 0 && ((place.x ^ from.place.x) | (place.y ^ from.place.y)) / tile_side == 0;
-        if (!layout_.contains(place) || (is_home && home.is_taken[cell] && home.ceilings[cell] == water::sky)) return;
+        if (!layout_.contains(place) || (is_home && home.is_taken[cell] && home.ceilings[cell] == sky)) return;
         const ChunkId layer_tiles = layout_.tile_of(0, 0, 1);
         for (ChunkId chunk = layout_.tile_of(place.x, place.y); chunk < sheets_.size();
              chunk += layer_tiles, ++place.z) {
@@ -131,11 +131,11 @@ std::int64_t ease_caves(std::vector<Member>& pond, std::int64_t owed) {
     }
     if (open_count == std::ssize(pond)) return 0;
     const std::int64_t level = (surfaces - owed) / open_count;
-    const std::int64_t most = (owed / open_count >> water::pressure_bits) + 1;
+    const std::int64_t most = (owed / open_count >> pressure_bits) + 1;
     std::int64_t given = 0;
     for (Member& member : pond) {
         if (member.overfill() <= 0) continue;
-        const std::int64_t needed = std::max<std::int64_t>(0, level - member.span.top()) >> water::pressure_bits;
+        const std::int64_t needed = std::max<std::int64_t>(0, level - member.span.top()) >> pressure_bits;
         member.drawn = static_cast<std::int32_t>(
             std::clamp<std::int64_t>(member.overfill() - needed, 0, std::min(most, owed - given)));
         given += member.drawn;
@@ -191,10 +191,10 @@ void spread(std::vector<Member>& pond) {
 
 }  // namespace
 
-std::vector<water::Parcel> spread_over_ponds(const View& view, std::span<const Draw> draws) {
+std::vector<Parcel> spread_over_ponds(const View& view, std::span<const Draw> draws) {
     Waters waters(view);
     for (const Draw& draw : draws) waters.note(draw);
-    std::vector<water::Parcel> parcels;
+    std::vector<Parcel> parcels;
     std::vector<Member> pond;
     parcels.reserve(waters.span_limit());
     pond.reserve(waters.span_limit());
@@ -209,4 +209,4 @@ std::vector<water::Parcel> spread_over_ponds(const View& view, std::span<const D
     return parcels;
 }
 
-}  // namespace retick::sky
+}  // namespace retick::water

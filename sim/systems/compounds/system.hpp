@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/engine/schedule/system.hpp"
+#include "sim/systems/compounds/clouds.hpp"
+
+namespace retick::compounds {
+
+/// A closed pond of compounds, and the microbes that live on them.
+class CompoundsSystem final : public System {
+public:
+    static constexpr SystemInfo info{
+        .name = "compounds",
+        .about = "Clouds of compounds, and microbes that live, hunt, divide and die in them",
+        .phase = Phase::life};
+
+    explicit CompoundsSystem(Setup& setup);
+
+    void step(Tick& tick) const override;
+
+private:
+    const Rules& rules_;
+    Current current_;
+};
+
+}  // namespace retick::compounds

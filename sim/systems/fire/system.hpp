@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sim/engine/schedule/system.hpp"
+#include "sim/systems/fire/burning.hpp"
+#include "sim/systems/fire/smoke.hpp"
+
+namespace retick::fire {
+
+/// Fire that spreads from voxel to voxel, and its smoke: see docs/fire.md.
+class FireSystem final : public System {
+public:
+    static constexpr SystemInfo info{.name = "fire",
+                                     .about = "Fire that climbs, runs with the wind, chars, smokes and is put out",
+                                     .rules_version = 2,
+                                     .phase = Phase::reactions,
+                                     .period = period};
+
+    explicit FireSystem(Setup& setup);
+
+    void step(Tick& tick) const override;
+
+private:
+    Rules rules_;
+    Burning burning_;
+    Smoke smoke_;
+};
+
+}  // namespace retick::fire

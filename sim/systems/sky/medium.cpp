@@ -1,0 +1,43 @@
+#include "sim/systems/sky/medium.hpp"
+
+#include "sim/space/media.hpp"
+#include "sim/systems/sky/fields.hpp"
+
+namespace retick::sky {
+namespace {
+
+class MediumReader final : public space::AirMedium {
+public:
+    explicit MediumReader(const View& view) : view_(view), cover_(view), air_(view), wetness_(view.read(wetness)) {}
+
+    bool is_simulated() const override { return true; }
+    Vec3 wind() const override { return view_.read(weather).wind; }
+    Fixed rain() const override { return view_.read(weather).rain; }
+    Fixed sunlight() const override { return sky::sunlight(view_); }
+    bool is_night() const override { return view_.read(heavens).is_night(); }
+    int shelter_height(int x, int y) const override { return cover_.height(x, y); }
+    Fixed wetness_of(Int3 voxel) const override { return cover_.wetness_of(voxel); }
+    bool may_be_wet(const Box& voxels) const override {
+        bool found = false;
+        wetness_.layout().for_each_chunk({{voxels.low.x, voxels.low.y, 0}, {voxels.high.x, voxels.high.y, 0}},
+                                         [&](ChunkId tile) { found = found || wetness_.field().is_stored(tile); });
+        return found;
+    }
+    Fixed vapour_at(Int3 voxel) const override {
+        return view_.world().bounds().contains(voxel) ? air_.vapour_at(voxel) : Fixed{};
+    }
+
+private:
+    View view_;
+    Cover cover_;
+    Air air_;
+    Grid2<std::uint8_t>::Reader wetness_;
+};
+
+}  // namespace
+
+void provide_medium(Setup& setup) {
+    space::provide<space::AirMedium, MediumReader>(setup, {heavens, weather, shelter, wetness, vapour});
+}
+
+}  // namespace retick::sky
