@@ -19,6 +19,10 @@ Fixed cos(Fixed turns);
 
 /// The angle of (x, y), from -1/2 to 1/2; 0 for the origin. Both have the same scale, which does not matter.
 Fixed atan2(std::int64_t y, std::int64_t x);
+/// The same for parts in 16.16, such as those of a Vec3.
+inline Fixed atan2(Fixed y, Fixed x) {
+    return atan2(std::int64_t{y.raw}, std::int64_t{x.raw});
+}
 
 /// e to the power of `value`. It stops growing at the largest Fixed, near 10.397.
 Fixed exp(Fixed value);
