@@ -36,7 +36,7 @@ Json write_grids(const Path& path, Playback& playback, const State& state, std::
 Json write_documents(const Path& path, Playback& playback) {
     if (playback.simulation() == nullptr)
         throw InputError("today's systems cannot read this state, so it has no documents; `retick rebase` it first");
-    const Json documents = Documents::of(playback.simulation()->view());
+    const Json documents = ExportDocuments::of(playback.simulation()->view());
     if (documents.keys().empty())
         throw InputError("none of this run's systems has a document to write as JSON; end --out in .vdb for its grids");
     write_file(path, documents.to_string() + "\n");

@@ -26,7 +26,7 @@ struct Pixel {
 };
 
 /// A place or a direction in the world, in voxels.
-using Point = Vector3<double>;
+using Point = BasicVec3<double>;
 
 inline double length(Point point) {
     return std::hypot(point.x, point.y, point.z);

@@ -130,7 +130,7 @@ void draw_materials(Viewer& viewer) {
     ImGui::TextUnformatted(viewer.settings.material.c_str());
     int count = 0;
     for (const std::string& name : materials.names()) {
-        const Material& material = materials.named(name);
+        const MaterialInfo& material = materials.named(name);
         if (material.id == air) continue;
         if (count++ % columns != 0) ImGui::SameLine();
         const ImVec4 colour = ImGui::ColorConvertU32ToFloat4(packed(material.colour));

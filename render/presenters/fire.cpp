@@ -79,7 +79,7 @@ public:
 
     void add_flame(Int3 voxel, int flame, FlameCells& cells) const {
         const Vec3 place = Vec3::centre_of(voxel) / 4;
-        const Fixed swell = noise(random_, Vec3{place.x, place.y, place.z / 2 - rise_}) * Fixed::ratio(3, 2);
+        const Fixed swell = gradient_noise(random_, Vec3{place.x, place.y, place.z / 2 - rise_}) * Fixed::ratio(3, 2);
         const Fixed own = random_.at(voxel).with(tick_ / 4).share();
         const Fixed vigour = std::clamp(Fixed::ratio(22, 100) + swell + own / 4, Fixed{}, one);
         const int height = (vigour * Fixed::ratio(flame * tallest_, fire::full_flame)).round();
@@ -121,7 +121,7 @@ struct Blaze {
 
 Lamp lamp_of(const Blaze& blaze, Random random, const Scene& scene) {
     constexpr Rgb firelight = Rgb::thousandths(1000, 360, 80);
-    const Fixed flicker = one + noise(random, Fixed::ratio(scene.tick % (1 << 16), 7), Fixed::ratio(1, 2)) / 3;
+    const Fixed flicker = one + gradient_noise(random, Fixed::ratio(scene.tick % (1 << 16), 7), Fixed::ratio(1, 2)) / 3;
     // The eye adapts to fire as well, so only a part of the exposure lifts it.
     const Fixed power = std::min(blaze.width() / 12, Fixed::ratio(3, 2)) * sqrt(scene.sky.exposure) * flicker;
     return {blaze.centre() + Vec3{.z = Fixed::whole(5)}, Fixed::whole(6) + std::min(blaze.width() / 3, Fixed::whole(8)),

@@ -18,7 +18,7 @@ static_assert(static_cast<int>(MaterialLook::Pattern::stripes) == Finish::patter
 /// Air needs no finish, so its place serves paints that name none.
 void set_finishes(const Materials& materials, Scene& scene) {
     for (std::size_t id = 0; id < Materials::id_count; ++id) {
-        const Material& material = materials[static_cast<MaterialId>(id)];
+        const MaterialInfo& material = materials[static_cast<MaterialId>(id)];
         scene.finishes[id] = {.grain = material.grain * Fixed::ratio(5, 4),
                               .mottle = material.grain,
                               .glow = material.look.glow,

@@ -28,7 +28,7 @@ struct FlightPlan {
 /// nothing. `strike(axis, step, obstacle)` runs once the thing is up against it: it changes the velocity as it likes,
 /// and returns true to end the flight.
 template <class Scalar, class ObstacleAt, class Strike>
-bool fly(Vector3<Scalar>& position, const Vector3<Scalar>& velocity, const FlightPlan<Scalar>& plan,
+bool fly(BasicVec3<Scalar>& position, const BasicVec3<Scalar>& velocity, const FlightPlan<Scalar>& plan,
          ObstacleAt&& obstacle_at, Strike&& strike) {
     for (int stride = 0; stride < plan.strides; ++stride) {
         for (int axis = 0; axis < 3; ++axis) {

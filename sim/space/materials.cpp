@@ -51,13 +51,13 @@ Materials::Materials(Setup& setup) {
         solid_[id] = by_id_[id].solid;
     }
     if (by_id_[air].name != "air" || solid_[air]) table["air"].refuse("air must keep id 0 and cannot be solid");
-    for (const Material& material : by_id_) {
+    for (const MaterialInfo& material : by_id_) {
         if (!material.name.empty()) names_.push_back(material.name);
     }
 }
 
-const Material& Materials::named(const Value& name) const {
-    return *std::ranges::find(by_id_, choose(name, names_, "material"), &Material::name);
+const MaterialInfo& Materials::named(const Value& name) const {
+    return *std::ranges::find(by_id_, choose(name, names_, "material"), &MaterialInfo::name);
 }
 
 Value Materials::with_likenesses(const Value& table) const {

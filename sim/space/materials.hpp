@@ -23,7 +23,7 @@ struct MaterialLook {
     Fixed glow;
 };
 
-struct Material {
+struct MaterialInfo {
     /// Empty for an id that no data defines.
     std::string name;
     MaterialId id = 0;
@@ -44,10 +44,10 @@ public:
 
     explicit Materials(Setup& setup);
 
-    const Material& operator[](MaterialId id) const { return by_id_[id]; }
+    const MaterialInfo& operator[](MaterialId id) const { return by_id_[id]; }
     bool is_solid(MaterialId id) const { return solid_[id]; }
     /// The material that a value names, in any letter case. Throws InputError.
-    const Material& named(const Value& name) const;
+    const MaterialInfo& named(const Value& name) const;
     /// In order of id.
     const std::vector<std::string>& names() const { return names_; }
     /// A parameter whose value names a material.
@@ -58,7 +58,7 @@ public:
     Value with_likenesses(const Value& table) const;
 
 private:
-    std::array<Material, id_count> by_id_;
+    std::array<MaterialInfo, id_count> by_id_;
     std::array<bool, id_count> solid_{};
     std::vector<std::string> names_;
     /// Of each material that is like another: its name, then that one's, and so on.

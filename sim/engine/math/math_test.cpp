@@ -159,9 +159,9 @@ TEST(Noise, IsSmoothBalancedAndZeroOnTheLattice) {
         const Fixed x = trial % 2 == 0 ? within(30'000, trial) : Fixed::whole(trial - trials / 2);
         const Vec3 at{x, within(30'000, trial, 1), within(30'000, trial, 2)};
         const Vec3 near = at - Vec3{nudge, nudge, nudge};
-        ASSERT_NEAR(real(noise(pattern, at)), real(noise(pattern, near)), 0.02);
-        ASSERT_NEAR(real(noise(pattern, at.x, at.y)), real(noise(pattern, near.x, near.y)), 0.02);
-        ASSERT_EQ(noise(pattern, Vec3::corner_of(at.cell())), Fixed{});
+        ASSERT_NEAR(real(gradient_noise(pattern, at)), real(gradient_noise(pattern, near)), 0.02);
+        ASSERT_NEAR(real(gradient_noise(pattern, at.x, at.y)), real(gradient_noise(pattern, near.x, near.y)), 0.02);
+        ASSERT_EQ(gradient_noise(pattern, Vec3::corner_of(at.cell())), Fixed{});
         ASSERT_LE(abs(fractal_noise(pattern, at.x, at.y, {.count = 12})), Fixed::whole(1));
         const double value = real(fractal_noise(pattern, at, {}));
         sum += value;
@@ -169,7 +169,7 @@ TEST(Noise, IsSmoothBalancedAndZeroOnTheLattice) {
     }
     EXPECT_NEAR(sum / trials, 0, 0.01);
     EXPECT_GT(std::sqrt(squares / trials), 0.08);
-    EXPECT_NE(noise(pattern, nudge * 99, nudge), noise(pattern.with(1), nudge * 99, nudge));
+    EXPECT_NE(gradient_noise(pattern, nudge * 99, nudge), gradient_noise(pattern.with(1), nudge * 99, nudge));
 }
 
 }  // namespace

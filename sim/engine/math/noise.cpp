@@ -70,7 +70,7 @@ Fixed lattice_noise(Random random, const Point<Axes>& point) {
 }
 
 template <std::size_t Axes>
-Fixed layered_noise(Random random, Point<Axes> point, Octaves octaves) {
+Fixed layered_noise(Random random, Point<Axes> point, NoiseOctaves octaves) {
     std::int64_t sum = 0;
     std::int64_t weights = 0;
     Fixed weight = one;
@@ -91,19 +91,19 @@ Fixed layered_noise(Random random, Point<Axes> point, Octaves octaves) {
 
 }  // namespace
 
-Fixed noise(Random random, Fixed x, Fixed y) {
+Fixed gradient_noise(Random random, Fixed x, Fixed y) {
     return lattice_noise<2>(random, {x.raw, y.raw});
 }
 
-Fixed noise(Random random, Vec3 at) {
+Fixed gradient_noise(Random random, Vec3 at) {
     return lattice_noise<3>(random, {at.x.raw, at.y.raw, at.z.raw});
 }
 
-Fixed fractal_noise(Random random, Fixed x, Fixed y, Octaves octaves) {
+Fixed fractal_noise(Random random, Fixed x, Fixed y, NoiseOctaves octaves) {
     return layered_noise<2>(random, {x.raw, y.raw}, octaves);
 }
 
-Fixed fractal_noise(Random random, Vec3 at, Octaves octaves) {
+Fixed fractal_noise(Random random, Vec3 at, NoiseOctaves octaves) {
     return layered_noise<3>(random, {at.x.raw, at.y.raw, at.z.raw}, octaves);
 }
 

@@ -6,7 +6,7 @@
 namespace retick::precise {
 
 /// A position or direction in 32.32. A sum of products is rounded once, at its end.
-using Vector = Vector3<Real>;
+using Vector = BasicVec3<Real>;
 
 constexpr Int128 wide_dot(const Vector& a, const Vector& b) {
     return wide_product(a.x, b.x) + wide_product(a.y, b.y) + wide_product(a.z, b.z);

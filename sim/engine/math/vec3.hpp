@@ -10,7 +10,7 @@
 namespace retick {
 
 /// A position or direction in 16.16: x east, y north, z up.
-using Vec3 = Vector3<Fixed>;
+using Vec3 = BasicVec3<Fixed>;
 
 /// The exact dot product, with 32 fraction bits. Both vectors are shorter than 32768.
 constexpr std::int64_t wide_dot(Vec3 a, Vec3 b) {

@@ -11,29 +11,29 @@
 namespace retick {
 
 /// Something of the state that is of use outside a run. `export --out F.json` writes each under its name.
-struct Document {
+struct ExportDocument {
     std::string name;
     std::function<Value(const View&)> write;
 };
 
-/// A system adds to these from its constructor: `setup.shared<Documents>().add(...)`.
-class Documents {
+/// A system adds to these from its constructor: `setup.shared<ExportDocuments>().add(...)`.
+class ExportDocuments {
 public:
-    explicit Documents(Setup& /*setup*/) {}
+    explicit ExportDocuments(Setup& /*setup*/) {}
 
-    void add(Document document) const { all_->push_back(std::move(document)); }
+    void add(ExportDocument document) const { all_->push_back(std::move(document)); }
 
     /// A table with the present content of each.
     static Value of(const View& view) {
         Value table = Value::table();
-        if (const auto* documents = view.find_shared<Documents>()) {
-            for (const Document& document : *documents->all_) table.set(document.name, document.write(view));
+        if (const auto* documents = view.find_shared<ExportDocuments>()) {
+            for (const ExportDocument& document : *documents->all_) table.set(document.name, document.write(view));
         }
         return table;
     }
 
 private:
-    std::unique_ptr<std::vector<Document>> all_ = std::make_unique<std::vector<Document>>();
+    std::unique_ptr<std::vector<ExportDocument>> all_ = std::make_unique<std::vector<ExportDocument>>();
 };
 
 }  // namespace retick

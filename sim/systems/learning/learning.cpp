@@ -108,7 +108,7 @@ Learning::Learning(Setup& setup)
                    .parameters = {mode_parameter().optional(), train_parameter().optional()},
                    .apply = change_course});
     learning::declare_probes(setup);
-    setup.shared<Documents>().add({learning::document_name, learning::write_weights});
+    setup.shared<ExportDocuments>().add({learning::document_name, learning::write_weights});
     setup.shared<bodies::PredictorSocket>().plug(*this);
     listen<bodies::StressSamples>(setup, Question::stress);
     listen<bodies::FractureSamples>(setup, Question::fracture);

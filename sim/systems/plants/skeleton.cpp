@@ -45,7 +45,8 @@ Skeleton grow_trunk(const Species& species, Fixed height, Random random) {
     for (int node = 1; Fixed::whole(node * segment_length) <= height; ++node) {
         const Fixed z = Fixed::whole(node * segment_length);
         const auto wander = [&](int axis) {
-            return noise(random.with(axis), z / (skeleton_height / 2), Fixed{}) * species.crookedness * skeleton_height;
+            return gradient_noise(random.with(axis), z / (skeleton_height / 2), Fixed{}) * species.crookedness *
+                   skeleton_height;
         };
         add_node(skeleton, node - 1, {wander(0), wander(1), z});
     }
@@ -70,7 +71,7 @@ public:
         for (int attempt = 0; ball == Vec3{} || length(ball) > one; ++attempt)
             ball = within_cube(random_.with(index).with(attempt), one);
         const Vec3 way = normalised(ball);
-        const Fixed lobe = noise(random_, way * percent(170) + Vec3::centre_of({}));
+        const Fixed lobe = gradient_noise(random_, way * percent(170) + Vec3::centre_of({}));
         const Vec3 at = way * (sqrt(length(ball)) * std::min(percent(92) + lobe * percent(45), percent(108)));
         return {at.x * radius_, at.y * radius_, std::min(top_, waist_ + at.z * half_height(at.z.raw > 0))};
     }

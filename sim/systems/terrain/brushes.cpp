@@ -114,7 +114,7 @@ void shape_ramps(Tick& tick, const Value& arguments, const Materials& materials)
         arguments.has("box") ? arguments["box"].box() : Box{arguments["at"].point(), arguments["at"].point()};
     const auto shape =
         static_cast<Ramp>(std::ranges::find(ramp_names(), arguments["uphill"].text()) - ramp_names().begin());
-    const Material* wanted = arguments.has("material") ? &materials.named(arguments["material"]) : nullptr;
+    const MaterialInfo* wanted = arguments.has("material") ? &materials.named(arguments["material"]) : nullptr;
     const bool changed = Editor(tick, Cause::tool).paint(box, [&](Canvas& canvas) {
         box.clipped(canvas.cells()).for_each([&](Int3 cell) {
             const Voxel voxel = wanted != nullptr ? Voxel{wanted->id} : canvas.at(cell);
@@ -132,7 +132,7 @@ Command fill_command(const Materials& materials) {
         .about = "Fills a box with a material",
         .parameters = {Parameter::box("box", "what to fill"), materials.parameter("material", "what to fill it with")},
         .apply = [&materials](Tick& tick, const Value& arguments) {
-            const Material& wanted = materials.named(arguments["material"]);
+            const MaterialInfo& wanted = materials.named(arguments["material"]);
             if (!fill_box(tick, arguments["box"].box(), wanted.id)) {
                 tick.decline(fmt::format("the box is already all {}", wanted.name));
             }

@@ -126,7 +126,7 @@ private:
         const Fixed east = Fixed::ratio(2 * x - outline_.low.x - outline_.high.x, outline_.size().x);
         const Fixed north = Fixed::ratio(2 * y - outline_.low.y - outline_.high.y, outline_.size().y);
         const auto noise_of = [&](int key, Fixed width) {
-            return noise(plan_->random.with(key), Fixed::whole(x) / width, Fixed::whole(y) / width);
+            return gradient_noise(plan_->random.with(key), Fixed::whole(x) / width, Fixed::whole(y) / width);
         };
         // Between an ellipse and the box, with buttresses and gullies.
         const Fixed radius =

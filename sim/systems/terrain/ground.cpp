@@ -31,8 +31,8 @@ Fixed hill_height(const Plan& plan, int x, int y) {
     const Fixed east = Fixed::ratio(x, plan.wavelength);
     const Fixed north = Fixed::ratio(y, plan.wavelength);
     // Bending the plane hides the lattice of the noise, and makes the valleys wind.
-    const Fixed bent_east = east + noise(plan.random.with(1), east, north) / 4;
-    const Fixed bent_north = north + noise(plan.random.with(2), east, north) / 4;
+    const Fixed bent_east = east + gradient_noise(plan.random.with(1), east, north) / 4;
+    const Fixed bent_north = north + gradient_noise(plan.random.with(2), east, north) / 4;
     const Fixed hills = fractal_noise(plan.random.with(0), bent_east, bent_north, {hill_octaves, hill_persistence});
     // 3t/2 - t³/2 rounds off the tops and the hollows, where a clamp alone would leave an edge.
     const Fixed share = std::clamp(hills * hill_contrast, -one, one);
@@ -42,7 +42,7 @@ Fixed hill_height(const Plan& plan, int x, int y) {
 /// Like `ellipse_radius`, with bays and headlands that stay within the ellipse.
 Fixed pond_radius(const Plan& plan, int x, int y) {
     const Int3 size = plan.pond->size();
-    const Fixed bays = noise(plan.random.with(4), Fixed::ratio(x, size.x) * 3, Fixed::ratio(y, size.y) * 3);
+    const Fixed bays = gradient_noise(plan.random.with(4), Fixed::ratio(x, size.x) * 3, Fixed::ratio(y, size.y) * 3);
     const Fixed stretch = std::max(Fixed::ratio(23, 20) + bays * 2 / 5, one);
     return std::min(ellipse_radius(*plan.pond, x, y), hills_radius) * stretch;
 }
@@ -68,7 +68,7 @@ Fixed ground_height(const Plan& plan, int x, int y) {
 
 Ground::Column make_column(const Plan& plan, int x, int y, Fixed height, Fixed slope) {
     const Fixed ragged =
-        noise(plan.random.with(3), Fixed::ratio(x, ragged_wavelength), Fixed::ratio(y, ragged_wavelength));
+        gradient_noise(plan.random.with(3), Fixed::ratio(x, ragged_wavelength), Fixed::ratio(y, ragged_wavelength));
     const Fixed steepness = std::clamp(slope + ragged / 4, thinning_slope, bare_slope);
     const Fixed cover = (bare_slope - steepness) / (bare_slope - thinning_slope) * plan.soil;
     const int top = std::clamp(height.round(), plan.box.low.z + 1, plan.box.high.z + 1);

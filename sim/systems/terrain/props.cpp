@@ -81,7 +81,7 @@ bool PropCopy::contains(const PropPart& part, Vec3 place) const {
 Voxel PropCopy::voxel_at(Vec3 place) const {
     for (const PropPart& part : std::views::reverse(parts_)) {
         if (!contains(part, place)) continue;
-        const Fixed patchiness = noise(random_.with(3), place / patch_width);
+        const Fixed patchiness = gradient_noise(random_.with(3), place / patch_width);
         const Fixed height_share = (place.z - part.centre.z) / part.half_size.z;
         const bool is_overgrown = part.top != air && height_share + patchiness * 2 > Fixed::ratio(4, 5) &&
                                   !contains(part, place + Vec3{{}, {}, one});

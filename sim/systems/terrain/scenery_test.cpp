@@ -188,7 +188,7 @@ TEST(Landscape, PlantsStandOnTurfAndSteepFacesAreBare) {
     const auto& materials = box.view().shared<Materials>();
     int rooted = 0;
     box.view().world().bounds().for_each([&](Int3 at) {
-        const Material& here = materials[voxels.materials.at(at)];
+        const MaterialInfo& here = materials[voxels.materials.at(at)];
         if (here.id == air || here.solid || materials[voxels.materials.at(at - up)].name == "grass") return;
         ++rooted;
         EXPECT_EQ(material_at(box, at - up), "turf");

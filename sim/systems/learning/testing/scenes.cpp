@@ -79,7 +79,7 @@ std::string saved_json(const Sandbox& box) {
     // The document is only tables, lists and numbers, whose TOML differs from JSON in its keys alone.
     std::string json;
     std::string key;
-    for (const char letter : Documents::of(box.view()).to_string()) {
+    for (const char letter : ExportDocuments::of(box.view()).to_string()) {
         if (letter >= 'a' && letter <= 'z') {
             key += letter;
         } else if (letter == '=') {
