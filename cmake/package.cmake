@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # The public headers are those that <retick.hpp> includes, however indirectly. Users may depend on them for ever.
-set(public_headers "")
+# Beside them goes one.hpp, whose one name is too common to give to every program.
+set(public_headers sim/engine/math/one.hpp)
 set(unread api/retick.hpp)
 while(unread)
   list(POP_FRONT unread header)
@@ -29,6 +30,9 @@ endif()
 add_library(moss_example OBJECT EXCLUDE_FROM_ALL examples/moss/moss.cpp)
 target_link_libraries(moss_example PRIVATE retick::retick)
 add_dependencies(retick_extras moss_example)
+add_library(common_names OBJECT EXCLUDE_FROM_ALL api/common_names.cpp)
+target_link_libraries(common_names PRIVATE retick::retick)
+add_dependencies(retick_extras common_names)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
 install(TARGETS retick)

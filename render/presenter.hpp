@@ -15,13 +15,22 @@ namespace retick {
 /// left it.
 class Presenter {
 public:
+    /// Within a presenter, a scene and what goes into it need no `render::`.
+    using Scene = render::Scene;
+    using Volume = render::Volume;      ///< A voxel model.
+    using Paint = render::Paint;        ///< The look of a voxel.
+    using Instance = render::Instance;  ///< A model in its place.
+    using Mist = render::Mist;          ///< A coloured volume.
+    using Lamp = render::Lamp;          ///< A light.
+    using Spray = render::Spray;        ///< Particles.
+
     Presenter() = default;
     Presenter(const Presenter&) = delete;
     Presenter& operator=(const Presenter&) = delete;
     virtual ~Presenter() = default;
 
     /// Runs once for each frame, if its system is on. Frames may skip ticks, and may go back in time.
-    virtual void present(const View& view, render::Scene& scene) = 0;
+    virtual void present(const View& view, Scene& scene) = 0;
 };
 
 namespace render {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "harness/io/files.hpp"
+#include "sim/engine/data/assets.hpp"
 #include "sim/engine/data/value.hpp"
 
 namespace retick {

@@ -10,7 +10,9 @@
 
 namespace retick::render {
 
+/// In cells.
 inline constexpr int brick_side = 8;
+/// In one brick.
 inline constexpr int brick_cells = brick_side * brick_side * brick_side;
 
 /// Where a cell is in its brick's arrays: z runs fastest, as in a chunk of the state.
@@ -24,6 +26,7 @@ constexpr Int3 brick_holding(Int3 cell) {
     return {cell.x / brick_side, cell.y / brick_side, cell.z / brick_side};
 }
 
+/// What a ray finds in a cell.
 enum class CellKind : std::uint8_t {
     empty,
     filled,
@@ -69,11 +72,13 @@ struct Paint {
 /// 8x8x8 cells on their way into a Volume. Each cell that is not empty has a record: a paint, or a patch of water.
 class Brick {
 public:
+    /// By `place_in_brick`.
     using Kinds = std::array<CellKind, brick_cells>;
 
     /// The index of `record` among the brick's records, which all have one length. An equal one is shared.
     int add_record(std::span<const std::uint32_t> record);
 
+    /// Fills the cell at a `place_in_brick`, with a record from `add_record` or with a paint.
     void set(int place, CellKind kind, int record) {
         kinds_[place] = kind;
         forms_[place] = 0;
@@ -84,7 +89,9 @@ public:
         forms_[place] = paint.form;
     }
 
+    /// Of all cells.
     const Kinds& kinds() const { return kinds_; }
+    /// Of the cell at a `place_in_brick`: see `render::form`.
     int form(int place) const { return forms_[place]; }
 
     /// The width of an index is 2^code / 2 bits: just enough for the number of records.

@@ -12,6 +12,7 @@ namespace retick::render {
 /// For each column of the world, the height at which rain lands and how wet it is there. It starts at zero.
 class CoverMap {
 public:
+    /// `store` is the scene's, and the size is in voxels.
     CoverMap(std::shared_ptr<BrickStore> store, Int3 world_size)
         : store_(std::move(store)),
           width_(world_size.x),
@@ -32,6 +33,7 @@ public:
     void set_row(int x, int y, std::span<const std::uint32_t> columns) {
         store_->contents.write(static_cast<Heap::Address>(address_ + y * width_ + x), columns);
     }
+    /// Of its first column, in the store's `contents`.
     Heap::Address address() const { return address_; }
 
 private:

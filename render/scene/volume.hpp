@@ -16,9 +16,12 @@ namespace retick::render {
 /// The memory of all of a scene's volumes. It is two heaps, because traversal reads only the first, and because
 /// devices limit the size of one buffer.
 struct BrickStore {
+    /// Each heap may grow to so many words of 32 bits.
     explicit BrickStore(std::size_t most_words) : shapes(most_words), contents(most_words) {}
 
+    /// Directories and labels, which rays traverse.
     Heap shapes;
+    /// Records, which shading reads.
     Heap contents;
     std::int64_t changed_bricks = 0;  ///< Since the last upload.
     std::uint64_t forms = 0;          ///< A bit for each form that a voxel has ever had.
@@ -34,15 +37,21 @@ public:
     /// Any ray crosses a volume of this side within the range of the tracer's clock.
     static constexpr int longest_side = 8192;
 
+    /// See `Scene::make_volume`. Each side is from 1 to `longest_side` voxels.
     Volume(std::shared_ptr<BrickStore> store, Int3 size);
     Volume(const Volume&) = delete;
     Volume& operator=(const Volume&) = delete;
     ~Volume();
 
+    /// In voxels.
     Int3 size() const { return size_; }
+    /// All of its bricks.
     Box bricks() const { return Box::of_size(bricks_); }
+    /// Whether one of `bricks` holds nothing.
     bool is_empty(Int3 brick) const { return slots_[index_of(brick)].kind == CellKind::empty; }
+    /// Where its directory begins, in the store's `shapes`.
     Heap::Address directory() const { return directory_; }
+    /// The memory that it lies in.
     const BrickStore& store() const { return *store_; }
 
     /// Replaces the brick whose low corner is 8 * `at`. Cells beyond the volume's size are dropped.
@@ -51,6 +60,7 @@ public:
     /// Replaces every voxel by what `paint_at` gives for it; nothing is empty space. It suits models.
     void paint(const std::function<std::optional<Paint>(Int3)>& paint_at);
 
+    /// Empties every voxel.
     void clear();
 
     /// Brings the labels of whole bricks up to date. The tracer calls it before each upload.

@@ -9,21 +9,29 @@ namespace retick::render {
 
 /// The water's surface over one column. Corners come in the order (0, 0), (1, 0), (0, 1), (1, 1).
 struct WaterPatch {
+    /// The surface at one corner of the column. Heights are in voxels, and slopes are rise over run.
     struct Corner {
         Fixed height;   ///< Above z = 0.
         Fixed slope_x;  ///< Only shading uses the slopes. Neighbours that share them look smooth.
+        /// Northwards, as `slope_x` is eastwards.
         Fixed slope_y;
     };
 
-    static WaterPatch level(Fixed height) { return {{{{height}, {height}, {height}, {height}}}}; }
+    /// A flat surface at a height in voxels.
+    static WaterPatch level(Fixed height) {
+        const Corner flat{height, {}, {}};
+        return {{flat, flat, flat, flat}};
+    }
 
     /// The lowest and highest cell that the surface passes through or touches.
     int lowest_cell() const;
+    /// See `lowest_cell`.
     int highest_cell() const;
 
     /// The patch as the record of a cell in the brick whose floor is at `brick_floor`.
     std::array<std::uint32_t, 6> record(int brick_floor) const;
 
+    /// South-west, south-east, north-west and north-east.
     std::array<Corner, 4> corners;
 };
 

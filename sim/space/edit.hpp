@@ -9,6 +9,7 @@ namespace retick::terrain {
 
 /// What a voxel holds.
 struct Voxel {
+    /// See Materials.
     MaterialId material = air;
     /// As in the field `terrain.colour`. Air never keeps one.
     std::uint32_t colour = 0;
@@ -20,7 +21,9 @@ struct Voxel {
 
 /// A box of equal voxels. One voxel is `{{at, at}, voxel}`.
 struct Patch {
+    /// In voxels.
     Box box;
+    /// What each of them holds.
     Voxel voxel;
 
     friend bool operator==(const Patch&, const Patch&) = default;
@@ -49,6 +52,7 @@ using StrokeId = std::uint32_t;
 /// Send this to change terrain. It is applied as soon as the sender's command or step ends, and terrain books the
 /// voxels that it gains or loses: a system that carries them on books its own side.
 struct Edit {
+    /// It is passed on in Edited.
     Cause cause = Cause::tool;
     /// Later patches cover earlier ones. What lies outside the world is left out.
     std::vector<Patch> patches;
@@ -60,6 +64,7 @@ struct Edit {
 /// that were already waiting are applied before it arrives. All of it follows from the values before and after, so
 /// it may be stored in a field.
 struct Edited {
+    /// As in the Edit. It is `tool` for a command.
     Cause cause = Cause::tool;
     /// The smallest box around the voxels that changed.
     Box bounds;

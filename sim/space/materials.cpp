@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/likeness.hpp"
+#include "sim/engine/data/parameter.hpp"
 
 namespace retick {
 namespace {

@@ -14,18 +14,26 @@ namespace retick {
 struct MaterialLook {
     /// The last three are smaller than their voxel, and sway in it.
     enum class Form : std::uint8_t { cube, glass, blade, leaf, twig };
+    /// What the sandbox style can draw on a face.
     enum class Pattern : std::uint8_t { none, lines, crosshatch, dots, stripes };
 
+    /// The shape that its voxels are drawn with.
     Form form = Form::cube;
+    /// In the sandbox style.
     Pattern pattern = Pattern::none;
+    /// The share of the sky that it mirrors when dry.
     Fixed sheen;
+    /// The share of the sun behind it that shows through.
     Fixed translucency;
+    /// The light of its own colour that it gives off, from 0 to 4.
     Fixed glow;
 };
 
+/// One entry of `[materials]`.
 struct MaterialInfo {
     /// Empty for an id that no data defines.
     std::string name;
+    /// What `terrain.material` stores for it.
     MaterialId id = 0;
     /// 0xRRGGBB, in sRGB.
     std::uint32_t colour = 0;
@@ -33,6 +41,7 @@ struct MaterialInfo {
     Fixed grain;
     /// Whether it stops water and things that move. Air and grass do not.
     bool solid = false;
+    /// For frames.
     MaterialLook look;
 };
 
@@ -40,11 +49,15 @@ struct MaterialInfo {
 /// know about a material is in that system's own data, under the material's name.
 class Materials {
 public:
+    /// Every id is below this.
     static constexpr std::size_t id_count = 256;
 
+    /// For `Setup::shared`. Throws InputError for a wrong entry.
     explicit Materials(Setup& setup);
 
+    /// The material of any id.
     const MaterialInfo& operator[](MaterialId id) const { return by_id_[id]; }
+    /// Its `solid`, from a table that is small enough for hot loops.
     bool is_solid(MaterialId id) const { return solid_[id]; }
     /// The material that a value names, in any letter case. Throws InputError.
     const MaterialInfo& named(const Value& name) const;

@@ -7,6 +7,7 @@
 #include <map>
 #include <string_view>
 
+#include "sim/engine/data/assets.hpp"
 #include "sim/space/terrain_fields.hpp"
 
 namespace retick::terrain {

@@ -12,11 +12,15 @@ namespace retick::terrain {
 /// corner, 1 the south-east, 2 the north-west and 3 the north-east, so the bit of a corner is `east + 2 * north`.
 using Ramp = std::uint8_t;
 
+/// No corner is lowered.
 inline constexpr Ramp cube = 0;
 /// A ramp is named for its uphill side.
 inline constexpr Ramp ramp_east = 0b0101;
+/// It rises to the west.
 inline constexpr Ramp ramp_west = 0b1010;
+/// It rises to the north.
 inline constexpr Ramp ramp_north = 0b0011;
+/// It rises to the south.
 inline constexpr Ramp ramp_south = 0b1100;
 /// With all four corners lowered nothing would be left, so shapes are below this.
 inline constexpr Ramp ramp_count = 15;

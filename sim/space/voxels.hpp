@@ -6,13 +6,18 @@ namespace retick::terrain {
 
 /// Reads all the fields of a voxel at once. Outside the world is air.
 struct Voxels {
+    /// It sees later edits too.
     explicit Voxels(const View& view)
         : materials(view.read(material)), colours(view.read(colour)), ramps(view.read(ramp)) {}
 
+    /// What any voxel holds.
     Voxel at(Int3 cell) const { return {materials.at(cell), colours.at(cell), ramps.at(cell)}; }
 
+    /// Of `terrain::material`.
     Grid3<MaterialId>::Reader materials;
+    /// Of `terrain::colour`.
     Grid3<std::uint32_t>::Reader colours;
+    /// Of `terrain::ramp`.
     Grid3<Ramp>::Reader ramps;
 };
 

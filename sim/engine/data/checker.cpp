@@ -138,13 +138,8 @@ Value Checker::check(const Value& table, std::span<const Parameter> parameters, 
     return checked;
 }
 
-const std::string& choose(const Value& name, std::span<const std::string> known, std::string_view what) {
-    const std::string lowered = lower_case(name.text());
-    const auto found = std::ranges::find(known, lowered, lower_case);
-    if (found == known.end()) {
-        name.refuse(fmt::format("unknown {} {}; {}", what, excerpt(name.to_string()), suggestion(name.text(), known)));
-    }
-    return *found;
+Value check_table(const Value& table, std::span<const Parameter> parameters, std::string_view what) {
+    return Checker().check(table, parameters, what);
 }
 
 }  // namespace retick

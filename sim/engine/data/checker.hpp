@@ -22,7 +22,4 @@ struct Checker {
     Value check(const Value& table, std::span<const Parameter> parameters, std::string_view what) const;
 };
 
-/// The entry of `known` that `name` spells in any letter case. `what` names the kind of thing for the error.
-const std::string& choose(const Value& name, std::span<const std::string> known, std::string_view what);
-
 }  // namespace retick

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -117,6 +118,15 @@ std::uint32_t colour_of(const Value& value) {
         value.refuse(fmt::format("expected a colour such as \"#8d8b86\", found {}", excerpt(value.to_string())));
     }
     return colour;
+}
+
+const std::string& choose(const Value& name, std::span<const std::string> known, std::string_view what) {
+    const std::string lowered = lower_case(name.text());
+    const auto found = std::ranges::find(known, lowered, lower_case);
+    if (found == known.end()) {
+        name.refuse(fmt::format("unknown {} {}; {}", what, excerpt(name.to_string()), suggestion(name.text(), known)));
+    }
+    return *found;
 }
 
 }  // namespace retick

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/engine/data/value.hpp"
@@ -11,6 +13,7 @@ namespace retick {
 /// One key of a command, a probe, a system's settings or a data entry. Checking, error messages, `describe` and
 /// random commands are all derived from it. A parameter is required unless it is made `optional` or has a default.
 struct Parameter {
+    /// The shape of its value. Each has the function of its name below.
     enum class Kind : std::uint8_t {
         flag,
         integer,
@@ -26,24 +29,40 @@ struct Parameter {
         any
     };
 
+    /// The key, in lower case.
     std::string name;
+    /// The shape of its value.
     Kind kind = Kind::any;
+    /// One line, for `describe` and for errors.
     std::string about;
+    /// Of a number, such as "m/s"; empty for a count or a share.
     std::string unit;
+    /// The least that a number may be, in `unit`.
     Decimal min;
+    /// The most that a number may be, in `unit`.
     Decimal max;
-    /// The part of the range that random commands draw from.
+    /// With `usual_max`, the part of the range that random commands draw from.
     Decimal usual_min;
+    /// See `usual_min`.
     Decimal usual_max;
+    /// The length of a list of `numbers`.
     int count = 0;
+    /// The names of a `choice`.
     std::vector<std::string> choices;
+    /// What a `file` is read as, such as "voxels".
     std::string format;
+    /// The default, or `none`.
     Value fallback;
+    /// Whether leaving it out is an error.
     bool required = true;
+    /// Its alternative, from 1; 0 if it belongs to all.
     int form = 0;
 
+    /// True or false.
     static Parameter flag(std::string name, std::string about);
+    /// A whole number from `min` to `max`, both included.
     static Parameter integer(std::string name, std::int64_t min, std::int64_t max, std::string unit, std::string about);
+    /// A number from `min` to `max`, both included.
     static Parameter number(std::string name, Decimal min, Decimal max, std::string unit, std::string about);
     /// A list of `count` numbers, each within the range.
     static Parameter numbers(std::string name, int count, Decimal min, Decimal max, std::string unit,
@@ -56,6 +75,7 @@ struct Parameter {
     static Parameter box(std::string name, std::string about);
     /// One of some names, in any letter case. The checked value is spelt as it is here.
     static Parameter choice(std::string name, std::vector<std::string> choices, std::string about);
+    /// Any text.
     static Parameter text(std::string name, std::string about);
     /// `"#rrggbb"`. Read it with `colour_of`.
     static Parameter colour(std::string name, std::string about);
@@ -64,9 +84,11 @@ struct Parameter {
     /// A list or table that its reader checks.
     static Parameter any(std::string name, std::string about);
 
+    /// Lets it be left out. Its checked value is then `none`.
     Parameter optional() const;
     /// Gives it a default. For a number that may be text: `otherwise("0.2")`.
     Parameter otherwise(Value value) const;
+    /// Narrows the range from which random commands draw.
     Parameter usually(Decimal low, Decimal high) const;
     /// Puts it in one of several alternatives, numbered from 1. Exactly one alternative must be given.
     Parameter in_form(int number) const;
@@ -74,5 +96,12 @@ struct Parameter {
 
 /// A checked colour as 0xRRGGBB.
 std::uint32_t colour_of(const Value& value);
+
+/// The entry of `known` that `name` spells in any letter case. `what` names the kind of thing for the error.
+const std::string& choose(const Value& name, std::span<const std::string> known, std::string_view what);
+
+/// As `Setup::check`, but at any time, such as for the value of a `Parameter::any`. None of the parameters is a point,
+/// a column, a box or a file.
+Value check_table(const Value& table, std::span<const Parameter> parameters, std::string_view what);
 
 }  // namespace retick

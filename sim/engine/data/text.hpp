@@ -9,6 +9,7 @@ namespace retick {
 /// Lowers the ASCII letters, in any locale.
 std::string lower_case(std::string_view text);
 
+/// The parts, with the separator between each two.
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
 
 /// The text, cut short enough to quote in a message.

@@ -14,7 +14,9 @@ Fixed sqrt(Fixed value);
 
 // Angles are in turns (1 is a full circle), so that wrapping is exact. Results are within one step of 16.16.
 
+/// From -1 to 1, of any angle in turns.
 Fixed sin(Fixed turns);
+/// From -1 to 1, of any angle in turns.
 Fixed cos(Fixed turns);
 
 /// The angle of (x, y), from -1/2 to 1/2; 0 for the origin. Both have the same scale, which does not matter.

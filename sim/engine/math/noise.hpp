@@ -10,6 +10,7 @@ namespace retick {
 Fixed gradient_noise(Random random, Fixed x, Fixed y);
 Fixed gradient_noise(Random random, Vec3 at);
 
+/// The layers of `fractal_noise`.
 struct NoiseOctaves {
     /// From 1 to 12. Each is twice as fine as the last.
     int count = 4;

@@ -26,17 +26,20 @@ constexpr std::uint64_t name_key(std::string_view name) {
 /// order in which threads ask cannot matter. Asking twice gives the same number: derive another with `with`.
 class Random {
 public:
+    /// The start of a chain of keys. A system gets one from `View::random`.
     constexpr Random(std::uint64_t seed, std::string_view purpose) : bits_(mix(mix(seed) + name_key(purpose))) {}
 
     /// The number for a tick, a row id, an attempt or any other key.
     constexpr Random with(std::int64_t key) const {
         return Random(mix(bits_ + mix(static_cast<std::uint64_t>(key) + 0x9e3779b97f4a7c15)));
     }
+    /// The number for a column, or for a cell.
     constexpr Random at(std::int32_t x, std::int32_t y) const {
         return with(std::int64_t{y} * (std::int64_t{1} << 32) + static_cast<std::uint32_t>(x));
     }
     constexpr Random at(Int3 cell) const { return at(cell.x, cell.y).with(cell.z); }
 
+    /// The number itself: any 64 bits, all equally likely.
     constexpr std::uint64_t bits() const { return bits_; }
 
     /// From 0 to count - 1. `count` is positive.
@@ -51,6 +54,7 @@ public:
     constexpr Fixed between(Fixed low, Fixed high) const { return {between(low.raw, high.raw)}; }
     /// From 0 to just under 1.
     constexpr Fixed share() const { return {below(Fixed::unit)}; }
+    /// True with a probability from 0 to 1.
     constexpr bool chance(Fixed probability) const { return share() < probability; }
 
 private:

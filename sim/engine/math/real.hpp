@@ -12,15 +12,21 @@ namespace retick::precise {
 /// A 32.32 fixed-point number, within ±2^31. Rotations, inertia and the impulses of a stack at rest all need more than
 /// 16.16.
 struct Real {
+    /// Of `raw`.
     static constexpr int fraction_bits = 32;
+    /// The raw value of 1.
     static constexpr std::int64_t unit = std::int64_t{1} << fraction_bits;
 
+    /// The number, in steps of 2^-32.
     std::int64_t raw = 0;
 
+    /// Within ±2^31.
     static constexpr Real whole(std::int64_t number) { return {number * unit}; }
+    /// The quotient, rounded to nearest. `below` is not zero.
     static constexpr Real ratio(std::int64_t above, std::int64_t below) {
         return {multiply_divide(above, unit, below)};
     }
+    /// From a decimal, rounded to nearest, or from 16.16, exactly.
     static constexpr Real of(Decimal number) { return {number.scaled(unit)}; }
     static constexpr Real of(Fixed number) { return {std::int64_t{number.raw} * Fixed::unit}; }
     /// From a product or a sum of products, rounded down.
@@ -32,11 +38,13 @@ struct Real {
     /// It rounds to nearest; only an exact tie, of 2^-33, is not symmetric.
     static constexpr Real narrow(Int128 wide) { return narrow_down(wide + unit / 2); }
 
+    /// The largest whole number that is not above it.
     constexpr std::int32_t floor() const { return static_cast<std::int32_t>(raw >> fraction_bits); }
     /// It stops at the ends of the range.
     constexpr Fixed fixed() const {
         return Fixed::from_raw(std::clamp<std::int64_t>(shift_rounded(raw, 16), -INT32_MAX, INT32_MAX));
     }
+    /// Rounded to nine places.
     constexpr Decimal decimal() const { return Decimal::ratio(raw, unit); }
 
     // Written out, because GCC 12 turns the comparisons that it derives from <=> into branches.
@@ -55,14 +63,18 @@ struct Real {
     constexpr Real& operator-=(Real other) { return *this = *this - other; }
 };
 
+/// 0.
 inline constexpr Real zero{};
+/// 1.
 inline constexpr Real one = Real::whole(1);
 /// Where quotients and capped products stop. Eight of them can still be added.
 inline constexpr Real huge = Real::whole(1 << 27);
 
+/// The exact product, with 64 fraction bits.
 constexpr Int128 wide_product(Real a, Real b) {
     return Int128{a.raw} * b.raw;
 }
+/// From a raw value, which stops at ±huge.
 constexpr Real capped(Int128 raw) {
     return {static_cast<std::int64_t>(std::clamp<Int128>(raw, -huge.raw, huge.raw))};
 }
@@ -74,6 +86,7 @@ constexpr Real capped_product(Real a, Real b) {
 constexpr Real operator/(Real a, Real b) {
     return b == zero ? zero : capped(Int128{a.raw} * Real::unit / b.raw);
 }
+/// Without its sign.
 constexpr Real abs(Real a) {
     return {a.raw < 0 ? -a.raw : a.raw};
 }
@@ -81,9 +94,11 @@ constexpr Real abs(Real a) {
 constexpr Real smaller(Real a, Real b) {
     return {a.raw < b.raw ? a.raw : b.raw};
 }
+/// The greater of two, without a branch.
 constexpr Real larger(Real a, Real b) {
     return {a.raw > b.raw ? a.raw : b.raw};
 }
+/// Held between -limit and limit, which is not negative.
 constexpr Real within(Real a, Real limit) {
     return smaller(larger(a, -limit), limit);
 }
@@ -94,6 +109,7 @@ constexpr Real signed_as(Real size, Real sign) {
 }
 /// The root of a product or a sum of products, to 31 significant bits; 0 for a negative one.
 Real wide_sqrt(Int128 wide);
+/// To 31 significant bits; 0 for a negative number.
 inline Real sqrt(Real a) {
     return wide_sqrt(wide_product(a, one));
 }

@@ -6,12 +6,15 @@ namespace retick::precise {
 
 /// A unit quaternion.
 struct Rotation {
+    /// The direction of the axis, times the sine of half the angle.
     Vector axis;
+    /// The cosine of half the angle.
     Real scalar = one;
 
     /// About x, then y, then z, in degrees.
     static Rotation of_degrees(Decimal x, Decimal y, Decimal z);
 
+    /// The rotation that undoes it.
     constexpr Rotation inverse() const { return {-axis, scalar}; }
     /// It takes a body's directions to the world's.
     Matrix matrix() const;

@@ -4,7 +4,9 @@
 
 namespace retick {
 
+/// For products of two 64-bit numbers.
 __extension__ using Int128 = __int128;
+/// The same without a sign.
 __extension__ using UInt128 = unsigned __int128;
 
 // Everything here rounds to nearest with halves away from zero, so that f(-x) == -f(x) and a mirrored world stays

@@ -17,14 +17,17 @@ constexpr std::int64_t wide_dot(Vec3 a, Vec3 b) {
     return std::int64_t{a.x.raw} * b.x.raw + std::int64_t{a.y.raw} * b.y.raw + std::int64_t{a.z.raw} * b.z.raw;
 }
 
+/// The dot product, which is within ±32,768.
 constexpr Fixed dot(Vec3 a, Vec3 b) {
     return Fixed::from_raw(shift_rounded(wide_dot(a, b), Fixed::fraction_bits));
 }
 
+/// The cross product, by the right hand. Each product of two parts is within ±32,768.
 constexpr Vec3 cross(Vec3 a, Vec3 b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/// Rounded down. It is below 32,768.
 inline Fixed length(Vec3 a) {
     return Fixed::from_raw(integer_sqrt(wide_dot(a, a)));
 }
@@ -39,6 +42,7 @@ inline Vec3 with_length(Vec3 a, Fixed wanted) {
     return {scaled(a.x), scaled(a.y), scaled(a.z)};
 }
 
+/// The same direction at length 1; zero stays zero.
 inline Vec3 normalised(Vec3 a) {
     return with_length(a, Fixed::whole(1));
 }

@@ -16,8 +16,11 @@ struct BasicVec3 {
     /// The integers by which it can be multiplied exactly.
     using Whole = std::conditional_t<std::is_class_v<Scalar> && sizeof(Scalar) == 8, std::int64_t, std::int32_t>;
 
+    /// East.
     Scalar x{};
+    /// North.
     Scalar y{};
+    /// Up.
     Scalar z{};
 
     /// The parts by axis, from 0 to 2.
@@ -39,7 +42,9 @@ struct BasicVec3 {
     }
     /// The low corner of a cell.
     static constexpr BasicVec3 corner_of(Int3 cell) { return {whole(cell.x), whole(cell.y), whole(cell.z)}; }
+    /// The middle of a cell.
     static constexpr BasicVec3 centre_of(Int3 cell) { return corner_of(cell) + all(whole(1) / 2); }
+    /// The middle of the space that a box of cells fills.
     static constexpr BasicVec3 middle_of(const Box& box) { return corner_of(box.low) + corner_of(box.size()) / 2; }
     /// A size or an offset in cells.
     static constexpr BasicVec3 of(Int3 cells) { return corner_of(cells); }
@@ -49,7 +54,9 @@ struct BasicVec3 {
         return {Scalar::of(a.x), Scalar::of(a.y), Scalar::of(a.z)};
     }
 
+    /// The part on an axis, from 0 to 2.
     constexpr Scalar operator[](int axis) const { return this->*parts[axis]; }
+    /// The same, for writing.
     constexpr Scalar& operator[](int axis) { return this->*parts[axis]; }
     /// The cell that holds this position. It is for fixed-point scalars.
     constexpr Int3 cell() const { return {x.floor(), y.floor(), z.floor()}; }
@@ -87,6 +94,7 @@ constexpr Scalar dot(const BasicVec3<Scalar>& a, const BasicVec3<Scalar>& b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+/// The cross product, by the right hand.
 template <class Scalar>
 requires std::is_arithmetic_v<Scalar>
 constexpr BasicVec3<Scalar> cross(const BasicVec3<Scalar>& a, const BasicVec3<Scalar>& b) {

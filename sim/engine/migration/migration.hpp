@@ -36,6 +36,7 @@ public:
     /// A field as it is at this point, for a formula to read.
     OldField field(std::string_view name) const;
 
+    /// Gives a field another name, and keeps its values.
     void rename_field(std::string_view from, const std::string& to);
     /// Adds a field with the records of another, as a start for deriving it.
     void copy_field(std::string_view from, const std::string& to);
@@ -83,21 +84,33 @@ public:
     /// Gives a key's new value for its old one.
     using Convert = std::function<Value(const Value&)>;
 
+    /// What `state` declares.
     struct Step {
+        /// The rules version that it starts from.
         int from_version = 0;
+        /// Takes a state to the version after.
         std::function<void(Migration&)> apply;
     };
+    /// What `reference` declares.
     struct Reference {
+        /// Today's name of the field that holds the ids.
         std::string field;
+        /// Its column of ids.
         std::string column;
+        /// Today's name of the table whose rows they name.
         std::string table;
     };
+    /// A setting, or a key of the data, that is renamed or retired.
     struct Key {
+        /// False for a setting.
         bool is_data = false;
+        /// The old name of a setting, or the path of a key.
         std::string path;
         /// Empty for a key that is retired.
         std::string new_name;
+        /// Optional: gives the new value.
         Convert convert;
+        /// Why a retired key has gone, for the warning.
         std::string reason;
     };
 
@@ -114,10 +127,12 @@ public:
     /// `path` leads to a table or key of the data, and `*` in it stands for every entry: "species.*.speed". `to` takes
     /// the place of its last part.
     void rename_data(std::string path, std::string to, Convert convert = {});
+    /// As `retire_setting`, for a path into the data.
     void retire_data(std::string path, std::string reason);
 
     /// In order of version.
     const std::vector<Step>& steps() const { return steps_; }
+    /// In the order declared.
     const std::vector<Reference>& references() const { return references_; }
     /// In the order declared, which is the order in which they apply.
     const std::vector<Key>& keys() const { return keys_; }

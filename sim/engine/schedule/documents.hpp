@@ -12,15 +12,19 @@ namespace retick {
 
 /// Something of the state that is of use outside a run. `export --out F.json` writes each under its name.
 struct ExportDocument {
+    /// Its key in the file.
     std::string name;
+    /// Gives its content.
     std::function<Value(const View&)> write;
 };
 
 /// A system adds to these from its constructor: `setup.shared<ExportDocuments>().add(...)`.
 class ExportDocuments {
 public:
+    /// For `Setup::shared`.
     explicit ExportDocuments(Setup& /*setup*/) {}
 
+    /// Declares one.
     void add(ExportDocument document) const { all_->push_back(std::move(document)); }
 
     /// A table with the present content of each.

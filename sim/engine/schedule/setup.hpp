@@ -17,10 +17,11 @@
 
 namespace retick {
 
+/// How a field is laid out, where the defaults do not serve.
 struct FieldOptions {
-    /// Of a grid, in voxels.
+    /// Of a grid: the side of a cell, from 1 to 64 voxels.
     int cell_size = 1;
-    /// Of a 2D grid.
+    /// Of a 2D grid: 1 or more.
     int layers = 1;
     /// Of a grid, in cells, when it does not simply cover the world. A 2D grid ignores z.
     Int3 extent;
@@ -35,9 +36,13 @@ struct FieldOptions {
 
 /// Something that a scenario, a player or a peer can ask for. `arguments` have been checked against the parameters.
 struct Command {
+    /// Lower case, and unlike that of any other command. Begin it with the system's, as in `moss.sow`.
     std::string name;
+    /// One line, for `describe`.
     std::string about;
+    /// The keys of its arguments.
     std::vector<Parameter> parameters;
+    /// Does it, in a turn of its system at the start of a tick.
     std::function<void(Tick&, const Value& arguments)> apply;
     /// Optional. Runs at load, and refuses (`Value::refuse`) what the parameters alone cannot. It reads no field.
     std::function<void(const View&, const Value& arguments)> check;
@@ -45,9 +50,13 @@ struct Command {
 
 /// A named measurement of the state.
 struct Probe {
+    /// Lower case, and unlike that of any other probe.
     std::string name;
+    /// One line, which gives the unit of its reading.
     std::string about;
+    /// The keys of its arguments.
     std::vector<Parameter> parameters;
+    /// Gives the reading. It changes nothing.
     std::function<Decimal(const View&, const Value& arguments)> measure;
     /// For a probe of something that its arguments name: false while there is no such thing. A run in which there
     /// never is one ends in an error, so that a misspelt name cannot pass for a reading of 0.
@@ -61,12 +70,15 @@ struct ExportVolume {
     /// Gives all the voxels of a box one value.
     using Paint = std::function<void(const Box&, Fixed value)>;
 
+    /// Of the grid in the exported file.
     std::string name;
+    /// One line, which gives the unit of its values.
     std::string about;
     /// Paints each voxel whose value is not zero, once.
     std::function<void(const View&, const Paint&)> sample;
 };
 
+/// Which chunks a system steps, and what can wake them: see `Setup::sleeps`.
 struct SleepRule {
     /// The grid whose chunks sleep. A tile stands for all its layers.
     FieldName chunks_of;
@@ -91,9 +103,12 @@ struct Taker {
 /// What a system declares in its constructor. The harness derives all that it does from these declarations.
 class Setup {
 public:
+    /// The engine makes one for each system.
     Setup(Engine& engine, std::size_t system) : engine_(&engine), system_(system) {}
 
+    /// Its size and scale.
     const World& world() const;
+    /// Whether the scenario runs a system.
     bool is_on(std::string_view system) const;
 
     /// Declares a field that this system alone writes. `about` says what it holds, and in what unit.
@@ -137,6 +152,7 @@ public:
     void probe(Probe probe);
     /// Adds a line to what `inspect --at` says of a voxel. `none` leaves it out.
     void reading(std::string name, std::function<Value(const View&, Int3 voxel)> read);
+    /// Declares a volume for `export`.
     void volume(ExportVolume volume);
 
     /// Listens for events of a type: `handle(Tick&, const Event&)` runs in a turn of this system.

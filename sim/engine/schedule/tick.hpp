@@ -20,12 +20,14 @@ using Account = Global<std::int64_t>;
 
 /// Names a rule that `Setup::sleeps` declared.
 struct Sleep {
+    /// Among the rules that were declared, from 0.
     std::size_t index = 0;
 };
 
 /// What a system may do in its turn. Only the functions of View may be called inside a parallel pass.
 class Tick : public View {
 public:
+    /// The engine makes one for each turn.
     Tick(Engine& engine, std::size_t system) : View(engine), engine_(&engine), system_(system) {}
 
     /// A writer for one of this system's own fields.

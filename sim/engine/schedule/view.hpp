@@ -22,12 +22,16 @@ struct Engine;
 /// A simulation as probes, presenters and parallel passes see it: all of it can be read, from any thread.
 class View {
 public:
+    /// The engine makes these.
     explicit View(const Engine& engine) : engine_(&engine) {}
 
     /// The tick that is running, or that ran last. The world is built in tick 0.
     std::int64_t number() const;
+    /// Its size and scale.
     const World& world() const;
+    /// Whether the scenario runs a system.
     bool is_on(std::string_view system) const;
+    /// Every field, without its type. It is for the harness.
     const State& state() const;
 
     /// A reader for any system's field, or the value of a global. The fields of a system that is off read as zeros.
@@ -52,6 +56,7 @@ public:
     const T* find_shared() const {
         return static_cast<const T*>(shared_object(typeid(T)));
     }
+    /// The same, where it must have been made.
     template <class T>
     const T& shared() const {
         const T* found = find_shared<T>();

@@ -18,31 +18,25 @@ static_assert(std::endian::native == std::endian::little, "chunks are hashed and
 
 /// One integer of a field's record.
 struct Column {
+    /// Such as `position.x`.
     std::string name;
+    /// 1, 2, 4 or 8.
     std::uint8_t bytes = 4;
+    /// Whether it is in two's complement.
     bool is_signed = true;
     /// For showing the value to people; 16 for a Fixed.
     std::uint8_t fraction_bits = 0;
+    /// In bytes, from the start of the record.
     std::uint32_t offset = 0;
 
     /// Unsigned 64-bit values keep their bits.
     std::int64_t load(const std::byte* record) const;
+    /// Writes as many of the value's low bytes as the column has.
     void store(std::byte* record, std::int64_t value) const;
 
     friend bool operator==(const Column&, const Column&) = default;
 };
 
-/// Names the members of a struct that is used as a record. The struct says, once and in the order of its members:
-///
-///     static void columns(Columns<Bird>& add) {
-///         add("position", &Bird::position);
-///         add("mood", &Bird::mood);
-///     }
-///
-/// A member is an integer, an enum, a Fixed, a Vec3, an Int3, a std::array of those, or another such struct.
-/// The columns of a member that has parts are `name.part`, or just `part` when its name is empty. There is no padding,
-/// and all zeros is the default. A member that is left out, or a name that is used twice, is caught when the field is
-/// declared.
 template <class Record>
 class Columns;
 
@@ -101,12 +95,25 @@ std::vector<Column> columns_of() {
 
 }  // namespace detail
 
+/// Names the members of a struct that is used as a record. The struct says, once and in the order of its members:
+///
+///     static void columns(Columns<Bird>& add) {
+///         add("position", &Bird::position);
+///         add("mood", &Bird::mood);
+///     }
+///
+/// A member is an integer, an enum, a Fixed, a Vec3, an Int3, a std::array of those, or another such struct.
+/// The columns of a member that has parts are `name.part`, or just `part` when its name is empty. There is no padding,
+/// and all zeros is the default. A member that is left out, or a name that is used twice, is caught when the field is
+/// declared.
 template <class Record>
 class Columns {
 public:
+    /// The engine makes one when a field is declared.
     Columns(std::vector<Column>& columns, std::string prefix, std::size_t offset)
         : columns_(columns), prefix_(std::move(prefix)), offset_(offset) {}
 
+    /// Names the next member.
     template <class Member>
     void operator()(const std::string& name, Member Record::*member) {
         const Record sample{};

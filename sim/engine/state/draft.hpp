@@ -9,8 +9,10 @@ namespace retick {
 
 // A draft is a chunk as it is to become. A parallel pass fills drafts while it reads the old values of any chunk.
 
+/// A tile of a 2D grid, by `Layout::index_in_tile`.
 template <class Cell>
 using TileDraft = std::array<Cell, tile_cells>;
+/// A leaf of a 3D grid, by `Layout::index_in_leaf`.
 template <class Cell>
 using LeafDraft = std::array<Cell, leaf_cells>;
 
@@ -20,6 +22,7 @@ void load_draft(const Reader& grid, ChunkId chunk, std::array<Cell, Size>& draft
     std::memcpy(draft.data(), grid.field().data(chunk), sizeof(draft));
 }
 
+/// Whether a draft holds other values than its chunk.
 template <class Reader, class Cell, std::size_t Size>
 bool differs(const Reader& grid, ChunkId chunk, const std::array<Cell, Size>& draft) {
     return std::memcmp(draft.data(), grid.field().data(chunk), sizeof(draft)) != 0;

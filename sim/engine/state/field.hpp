@@ -20,23 +20,31 @@ namespace retick {
 /// The name of a field, and the key by which it is found. The typed declarations (Grid3, Grid2, Table, Global and
 /// Blob) derive from it.
 struct FieldName {
+    /// The text must outlive it, as a literal does.
     constexpr explicit FieldName(std::string_view text) : name(text), key(name_key(text)) {}
 
+    /// Its owner's name, a dot, and a name of its own.
     std::string_view name;
+    /// The `name_key` of the name.
     std::uint64_t key;
 };
 
 /// All that is needed to store, hash and show a field without the system that declared it.
 struct FieldInfo {
+    /// Its owner's name, a dot, and a name of its own.
     std::string name;
+    /// The system that writes it.
     std::string owner;
+    /// What it holds, and in what unit.
     std::string about;
+    /// Its kind and size.
     Layout layout;
     /// They tile the record, in order. A table's first column is the row's id.
     std::vector<Column> columns;
     /// Of blobs that go with the rows of a table: its name. They have its slots.
     std::string rows_of;
 
+    /// The size of one record.
     std::size_t record_bytes() const { return columns.empty() ? 0 : columns.back().offset + columns.back().bytes; }
     /// 0 for blobs, which vary.
     std::size_t chunk_bytes() const { return record_bytes() * layout.chunk_records(); }
@@ -48,6 +56,7 @@ struct FieldInfo {
 
 /// How far a reader has followed one field's changes. A new cursor is at the very beginning.
 struct Cursor {
+    /// That of the last change that it has seen.
     std::uint64_t stamp = 0;
 };
 
@@ -59,7 +68,9 @@ class ChunkMemory;
 /// Any number of threads may read. Everything else happens on one thread, between parallel passes.
 class Field {
 public:
+    /// The most that a chunk may take, unless it is a blob: 256 KiB.
     static constexpr std::size_t chunk_bytes_max = std::size_t{256} << 10;
+    /// The most that one blob may take: 256 MiB.
     static constexpr std::size_t blob_bytes_max = std::size_t{256} << 20;
 
     /// Throws InputError when the description is not one of a field.
@@ -71,12 +82,16 @@ public:
     /// What a system that is off holds: no cells, no rows, zeros.
     static const Field& absent();
 
+    /// Its name, layout and columns.
     const FieldInfo& info() const { return info_; }
+    /// Its kind and size.
     const Layout& layout() const { return info_.layout; }
+    /// The size of one record.
     std::size_t record_bytes() const { return record_bytes_; }
 
     /// The records of a chunk, aligned for their type; zeros for one that was never written, or does not exist.
     const std::byte* data(ChunkId chunk) const { return slot(chunk).data; }
+    /// The same with their length, which for a blob that is not there is 0.
     std::span<const std::byte> bytes(ChunkId chunk) const {
         const Slot& found = slot(chunk);
         return {found.data, chunk_bytes_ != 0 ? chunk_bytes_ : found.blob_bytes};
@@ -86,6 +101,7 @@ public:
     RowId id_at(std::uint32_t slot) const;
     /// As those of Layout, but a row and its blobs are named by id, and an id that no row has is nowhere.
     Place place_of(RecordAddress address) const;
+    /// The inverse of `place_of`.
     std::optional<RecordAddress> locate(const Place& place) const;
     /// Of blobs that go with the rows of a table: that table. Otherwise null.
     const Field* table() const { return table_; }
@@ -165,11 +181,13 @@ private:
 /// Marks this thread as being inside a parallel pass, where only chunks handed out beforehand may be written.
 class ParallelPass {
 public:
+    /// The mark lasts as long as this object.
     ParallelPass();
     ParallelPass(const ParallelPass&) = delete;
     ParallelPass& operator=(const ParallelPass&) = delete;
     ~ParallelPass();
 
+    /// Whether this thread is inside one.
     static bool active();
 };
 

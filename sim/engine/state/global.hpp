@@ -11,14 +11,20 @@ namespace retick {
 /// One integer or struct (see Columns). Reading it gives the value itself.
 template <class T>
 struct Global : FieldName {
+    /// Declare one from its name: `constexpr Global<std::int64_t> sown{"moss.sown"}`.
     using FieldName::FieldName;
+    /// What it holds.
     using Record = T;
+    /// For `Setup::owns` and `View::read`.
     static constexpr FieldKind kind = FieldKind::global;
 
+    /// What `Tick::write` gives.
     class Writer {
     public:
+        /// See `Tick::write`.
         explicit Writer(Field& field) : field_(&field) {}
 
+        /// Its present value.
         T get() const { return *reinterpret_cast<const T*>(field_->data(0)); }
         /// Stamps the field only if the value differs.
         void set(const T& value) const {
@@ -37,14 +43,20 @@ struct Global : FieldName {
 /// it lies in the row's slot, and erasing the row erases it.
 template <class Item>
 struct Blob : FieldName {
+    /// Declare one from its name: `constexpr Blob<Int3> paths{"ants.paths"}`.
     using FieldName::FieldName;
+    /// One item of an array.
     using Record = Item;
+    /// For `Setup::owns` and `View::read`.
     static constexpr FieldKind kind = FieldKind::blob;
 
+    /// What `View::read` gives.
     class Reader {
     public:
+        /// See `View::read`.
         explicit Reader(const Field& field) : field_(&field) {}
 
+        /// Its storage, without the type.
         const Field& field() const { return *field_; }
 
         /// Empty when there is none. It holds until that id is next `set`.
@@ -68,16 +80,20 @@ struct Blob : FieldName {
         const Field* field_;
     };
 
+    /// What `Tick::write` gives.
     class Writer : public Reader {
     public:
+        /// See `Tick::write`.
         explicit Writer(Field& field) : Reader(field), field_(&field) {}
 
+        /// Replaces an array, with at most `Field::blob_bytes_max`. No items erase it.
         void set(std::uint32_t id, std::span<const Item> items) const {
             const ChunkId chunk = this->chunk_of(id);
             if (chunk == Reader::no_chunk && items.empty()) return;
             RETICK_ASSERT(chunk != Reader::no_chunk, field_->info().name + " has no row " + std::to_string(id));
             field_->store(chunk, std::as_bytes(items));
         }
+        /// Removes an array, if there is one.
         void erase(std::uint32_t id) const { set(id, {}); }
         /// Stamps an array and returns it for writing.
         std::span<Item> edit(std::uint32_t id) const {

@@ -11,18 +11,26 @@ namespace retick {
 /// A sparse 3D grid of 1-, 2- or 4-byte cells, in leaves of 8³. Cells outside it read as zero.
 template <class Cell>
 struct Grid3 : FieldName {
+    /// Declare one from its name: `constexpr Grid3<std::uint8_t> rot{"moss.rot"}`.
     using FieldName::FieldName;
+    /// One cell.
     using Record = Cell;
+    /// For `Setup::owns` and `View::read`.
     static constexpr FieldKind kind = FieldKind::grid3;
     static_assert(sizeof(Cell) == 1 || sizeof(Cell) == 2 || sizeof(Cell) == 4);
 
+    /// What `View::read` gives.
     class Reader {
     public:
+        /// See `View::read`.
         explicit Reader(const Field& field) : field_(&field) {}
 
+        /// Its storage, without the type.
         const Field& field() const { return *field_; }
+        /// Its extent, and how its cells are numbered into leaves.
         const Layout& layout() const { return field_->layout(); }
 
+        /// The value of any cell.
         Cell at(Int3 cell) const {
             return layout().contains(cell) ? leaf(layout().leaf_of(cell))[Layout::index_in_leaf(cell)] : Cell{};
         }
@@ -43,10 +51,13 @@ struct Grid3 : FieldName {
         const Field* field_;
     };
 
+    /// What `Tick::write` gives.
     class Writer : public Reader {
     public:
+        /// The cells of a leaf, by `Layout::index_in_leaf`.
         using Chunk = std::span<Cell, leaf_cells>;
 
+        /// See `Tick::write`.
         explicit Writer(Field& field) : Reader(field), field_(&field) {}
 
         /// Stamps a leaf and returns it for writing. Its cells beyond the grid's extent must stay zero.
@@ -80,17 +91,25 @@ struct Grid3 : FieldName {
 /// A sparse 2D grid in tiles of 32², with one or more layers. Cells outside it read as zero.
 template <class Cell>
 struct Grid2 : FieldName {
+    /// Declare one from its name: `constexpr Grid2<Fixed> cover{"moss.cover"}`.
     using FieldName::FieldName;
+    /// One cell.
     using Record = Cell;
+    /// For `Setup::owns` and `View::read`.
     static constexpr FieldKind kind = FieldKind::grid2;
 
+    /// What `View::read` gives.
     class Reader {
     public:
+        /// See `View::read`.
         explicit Reader(const Field& field) : field_(&field) {}
 
+        /// Its storage, without the type.
         const Field& field() const { return *field_; }
+        /// Its extent, and how its cells are numbered into tiles.
         const Layout& layout() const { return field_->layout(); }
 
+        /// The value of any cell. Layers count from 0.
         const Cell& at(int x, int y, int layer = 0) const { return tile_at(x, y, layer)[Layout::index_in_tile(x, y)]; }
         /// Index it with Layout::index_in_tile. It is aligned to 64 bytes.
         std::span<const Cell, tile_cells> tile(ChunkId chunk) const {
@@ -105,10 +124,13 @@ struct Grid2 : FieldName {
         const Field* field_;
     };
 
+    /// What `Tick::write` gives.
     class Writer : public Reader {
     public:
+        /// The cells of a tile, by `Layout::index_in_tile`.
         using Chunk = std::span<Cell, tile_cells>;
 
+        /// See `Tick::write`.
         explicit Writer(Field& field) : Reader(field), field_(&field) {}
 
         /// Stamps a tile and returns it for writing. Its cells beyond the grid's extent must stay zero.

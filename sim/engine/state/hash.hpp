@@ -8,15 +8,13 @@
 #include <span>
 #include <vector>
 
+#include "sim/engine/state/digest.hpp"
 #include "sim/engine/state/state.hpp"
 
 namespace retick {
 
 /// Raised whenever equal states would get other hashes.
 inline constexpr int hash_version = 1;
-
-/// XXH3, 64 bits, by the fastest instructions that the processor has.
-std::uint64_t digest_bytes(std::span<const std::byte> bytes);
 
 /// The two sums of a whole state.
 struct StateSums {

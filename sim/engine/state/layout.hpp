@@ -9,20 +9,29 @@
 
 namespace retick {
 
+/// The shapes that a field can have.
 enum class FieldKind : std::uint8_t { grid3, grid2, table, global, blob };
 
+/// A kind as `describe` spells it.
 std::string_view name_of(FieldKind kind);
 
 /// A chunk is the unit of storage, hashing and change: a leaf of 8³ cells, a tile of 32², a block of 64 rows, a global
 /// or a blob. Sixty-four consecutive ids make a box, which in a 3D grid is a cube of 32³ cells.
 using ChunkId = std::uint32_t;
 
+/// Of a chunk of a 3D grid, in cells.
 inline constexpr int leaf_side = 8;
+/// In a chunk of a 3D grid.
 inline constexpr int leaf_cells = leaf_side * leaf_side * leaf_side;
+/// Of a chunk of a 2D grid, in cells.
 inline constexpr int tile_side = 32;
+/// In a chunk of a 2D grid.
 inline constexpr int tile_cells = tile_side * tile_side;
+/// The slots in a chunk of a table.
 inline constexpr int block_rows = 64;
+/// Of a box of a 3D grid, in cells.
 inline constexpr int box_side = 32;
+/// The chunks in a box.
 inline constexpr int box_chunks = 64;
 
 /// One record as users name it: [x, y, z] in a 3D grid, [x, y] or [x, y, layer] in a 2D grid, [id] in a table,
@@ -34,8 +43,11 @@ using Place = std::vector<std::int64_t>;
 /// After `Layout::id_limit - 1` the count wraps round.
 using RowId = std::uint32_t;
 
+/// Where a record is stored.
 struct RecordAddress {
+    /// The chunk that holds it.
     ChunkId chunk = 0;
+    /// Its index there, from 0.
     std::uint32_t record = 0;
 };
 
@@ -50,20 +62,26 @@ public:
     /// `slots`, of a table or of the blobs of its rows, is a power of two from 64 to `id_limit`.
     explicit Layout(FieldKind kind, Int3 extent = {}, int cell_size = 1, std::uint32_t slots = id_limit);
 
+    /// The shape of the field.
     FieldKind kind() const { return kind_; }
+    /// Whether it is a grid, in 2D or 3D.
     bool is_grid() const { return kind_ == FieldKind::grid3 || kind_ == FieldKind::grid2; }
+    /// Of a grid, in cells: at most 16,384 on a side. In a 2D grid, z counts the layers.
     Int3 extent() const { return extent_; }
+    /// The side of a grid's cell, from 1 to 64 voxels.
     int cell_size() const { return cell_size_; }
     /// Tiles and layers of a 2D grid, or boxes of a 3D grid, along each axis.
     Int3 tiles() const { return tiles_; }
     /// Of a table or blobs. Slot 0 of a table holds no row.
     std::uint32_t slots() const { return slots_; }
+    /// The slot in which the row of an id lies.
     std::uint32_t slot_of(RowId id) const { return id & (slots_ - 1); }
     /// Every chunk id is below this.
     ChunkId chunk_limit() const;
     /// Records in each chunk; 0 for blobs, which vary.
     std::uint32_t chunk_records() const;
 
+    /// Whether a cell lies within a grid's extent.
     bool contains(Int3 cell) const {
         return static_cast<std::uint32_t>(cell.x) < static_cast<std::uint32_t>(extent_.x) &&
                static_cast<std::uint32_t>(cell.y) < static_cast<std::uint32_t>(extent_.y) &&
@@ -76,6 +94,7 @@ public:
     }
     /// Within a leaf z runs fastest, then y, then x.
     static constexpr int index_in_leaf(Int3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | (cell.z & 7); }
+    /// The inverse of `index_in_leaf`: from 0 to 7 on each axis.
     static constexpr Int3 offset_in_leaf(int index) { return {index >> 6, index >> 3 & 7, index & 7}; }
     /// The tile of a 2D grid that holds a cell.
     ChunkId tile_of(int x, int y, int layer = 0) const { return (layer * tiles_.y + (y >> 5)) * tiles_.x + (x >> 5); }

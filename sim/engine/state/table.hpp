@@ -15,12 +15,16 @@ namespace retick {
 /// there can be at once, and with that the memory of a table whose rows come and go for ever.
 template <class Row>
 struct Table : FieldName {
+    /// Declare one from its name: `constexpr Table<Bird> birds{"flock.birds"}`.
     using FieldName::FieldName;
+    /// For `Setup::owns` and `View::read`.
     static constexpr FieldKind kind = FieldKind::table;
 
     /// A row lies in the slot of its id, and `id` is 0 where there is none. Slot 0 holds the last id given out.
     struct Record {
+        /// A RowId, widened so that there is no padding.
         std::conditional_t<alignof(Row) == 8, std::uint64_t, std::uint32_t> id;
+        /// All zeros in a free slot.
         Row row;
 
         static void columns(Columns<Record>& add) {
@@ -30,10 +34,13 @@ struct Table : FieldName {
     };
     static_assert(sizeof(Row) % 4 == 0, "a row's size must be a multiple of four bytes");
 
+    /// What `View::read` gives.
     class Reader {
     public:
+        /// See `View::read`.
         explicit Reader(const Field& field) : field_(&field), slot_mask_(field.layout().slots() - 1) {}
 
+        /// Its storage, without the type.
         const Field& field() const { return *field_; }
 
         /// Null when there is no such row. The address holds until that row is erased.
@@ -54,6 +61,7 @@ struct Table : FieldName {
                 }
             }
         }
+        /// Of all rows, in order. It is a copy, so rows may be added and erased while it is walked.
         std::vector<RowId> ids() const { return detail::row_ids(*field_); }
         /// The id that was given out last, or 0 if there has never been a row.
         RowId last_id() const { return static_cast<RowId>(record(0).id); }
@@ -77,8 +85,10 @@ struct Table : FieldName {
         std::uint32_t slot_mask_;
     };
 
+    /// What `Tick::write` gives.
     class Writer : public Reader {
     public:
+        /// See `Tick::write`.
         explicit Writer(Field& field) : Reader(field), field_(&field) {}
 
         /// There must be room: see `room` and `try_insert`.

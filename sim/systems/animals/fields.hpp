@@ -26,9 +26,11 @@ enum class Activity : std::int32_t {
 /// What rain or night makes an animal want. The numbers are stored, so they are permanent.
 enum class Urge : std::int32_t { ignore = 0, rest = 1, shelter = 2, prowl = 3, roost = 4, leave = 5, rise = 6 };
 
+/// A row of `creatures`. Lengths are in voxels, times in ticks and angles in turns.
 struct Animal {
     /// Of a walker, the floor under its middle; of a flier, its feet; of a swimmer, its middle.
     Vec3 position;
+    /// In voxels a tick.
     Vec3 velocity;
     /// Where it is going or, while it flees, what from.
     Vec3 goal;
@@ -46,11 +48,14 @@ struct Animal {
     Fixed repose;
     /// The permanent id from its data.
     std::int32_t species = 0;
+    /// What it is doing.
     Activity activity = Activity::roaming;
+    /// What the weather or the hour makes it want.
     Urge urge = Urge::ignore;
     /// The ticks until it thinks again.
     std::int32_t patience = 0;
 
+    /// Takes up an activity, and thinks again after so many ticks.
     void begin(Activity next, std::int32_t ticks) {
         activity = next;
         patience = ticks;
@@ -72,13 +77,18 @@ struct Animal {
         add("patience", &Animal::patience);
     }
 };
+/// Each that is not away is an occupant of the kind "animal".
 inline constexpr Table<Animal> creatures{"animals.creatures"};
 
+/// One of a walker's feet.
 struct Foot {
+    /// In voxels.
     Vec3 position;
     /// Where, and at what phase of its own stride, it last left the ground.
     Vec3 lifted_from;
+    /// From 0 to 1.
     Fixed lifted_at;
+    /// 1 while it stands on the ground, and 0 while it swings.
     std::int32_t is_planted = 0;
 
     static void columns(Columns<Foot>& add) {
@@ -89,8 +99,11 @@ struct Foot {
     }
 };
 
+/// A joint that swings back to where it is wanted.
 struct Spring {
+    /// In turns.
     Fixed angle;
+    /// In turns a tick.
     Fixed rate;
 
     static void columns(Columns<Spring>& add) {
@@ -104,13 +117,19 @@ inline constexpr int leg_count = 4;
 
 /// What only a walker has.
 struct Gait {
+    /// In the order that `leg_count` gives.
     std::array<Foot, leg_count> feet;
     /// The heights of the front and the hind hips, and what the bob adds to both.
     std::array<Fixed, 2> hips;
+    /// In voxels.
     Fixed bob;
+    /// The head's turn to the side.
     Spring head_yaw;
+    /// The head's nod.
     Spring head_pitch;
+    /// The tail's wag.
     Spring tail_yaw;
+    /// The tail's lift.
     Spring tail_pitch;
 
     static void columns(Columns<Gait>& add) {
@@ -128,7 +147,9 @@ inline constexpr Blob<Gait> gaits{"animals.gaits"};
 
 /// Digging that the animals have yet to notice.
 struct Noise {
+    /// The first voxel of the box that was dug.
     Int3 low;
+    /// Its last voxel.
     Int3 high;
 
     static void columns(Columns<Noise>& add) {
@@ -136,6 +157,7 @@ struct Noise {
         add("high", &Noise::high);
     }
 };
+/// They are erased once they have been noticed.
 inline constexpr Table<Noise> noises{"animals.noises"};
 
 }  // namespace retick::animals

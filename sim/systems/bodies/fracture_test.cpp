@@ -254,6 +254,7 @@ TEST(BodiesCommands, BadInputIsRefusedOrDeclined) {
     EXPECT_THAT(declined("{do = 'structure', template = 'wall', box = [[30, 0, 0], [50, 1, 5]], material = 'wood'}"),
                 HasSubstr("bodies_max"));
     EXPECT_THAT(declined("{do = 'delete', body = 'nobody'}"), HasSubstr("no body is named"));
+    EXPECT_THAT(declined("{do = 'delete', id = 77}"), HasSubstr("no body has the id 77"));
     EXPECT_EQ(of_all(box, "matter"), 64);
 }
 

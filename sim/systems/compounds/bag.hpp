@@ -8,9 +8,11 @@ namespace retick::compounds {
 
 /// The compounds that something has in storage, and its market's memory of them.
 struct Bag {
+    /// In units of each compound.
     Amounts amounts{};
     /// Before inflation.
     Amounts prices{};
+    /// What its processes have lately asked for of each compound.
     Amounts demands{};
 
     /// An empty one, with the initial prices and demands.
@@ -26,6 +28,7 @@ struct Bag {
 /// The rules of one kind of bag: what fits in it, which of its processes run, and what it throws out.
 class Economy {
 public:
+    /// Both must outlive it.
     Economy(std::span<const Compound> compounds, const Storage& storage) : compounds_(compounds), storage_(&storage) {}
 
     /// The general room that is left. It is negative in a bag that is overfull.
@@ -42,9 +45,12 @@ public:
 
     /// A price, and how much it falls for each unit more of supply.
     struct Quote {
+        /// At the present supply.
         Fine price = 0;
+        /// For each unit.
         Fine slope = 0;
     };
+    /// By compound.
     using Quotes = std::array<Quote, compounds_max>;
 
 private:

@@ -9,7 +9,9 @@ namespace retick::compounds {
 
 /// A place or a velocity on the pond, in cells.
 struct Spot {
+    /// East.
     Fixed x;
+    /// North.
     Fixed y;
 
     static void columns(Columns<Spot>& add) {
@@ -18,23 +20,29 @@ struct Spot {
     }
 };
 
+/// A row of `microbes`.
 struct Microbe {
+    /// What it has in storage.
     Bag bag;
     /// How many times its species' body its organelles hold: 1 at birth, and 2 when it is ready to divide.
     Fine bodies = 0;
     /// From 1, and it dies at 0.
     Fine health = 0;
+    /// In cells.
     Spot at;
     /// For each tick until the next step.
     Spot velocity;
     /// In turns, anticlockwise from east.
     Fixed heading;
+    /// An index into `Rules::species`.
     std::uint32_t species = 0;
     /// Divisions since its ancestor was seeded.
     std::int32_t generation = 0;
     /// Until it dies of age, and until it can eat again.
     std::int32_t steps_left = 0;
+    /// See `steps_left`.
     std::int32_t resting_steps = 0;
+    /// How many it has eaten.
     std::int32_t meals = 0;
 
     static void columns(Columns<Microbe>& add) {
@@ -54,7 +62,9 @@ struct Microbe {
 
 /// What is left of a dead microbe.
 struct Remains {
+    /// In units of each compound.
     Amounts amounts{};
+    /// In cells.
     Spot at;
 
     static void columns(Columns<Remains>& add) {
@@ -65,15 +75,19 @@ struct Remains {
 
 /// A layer for each compound.
 inline constexpr Grid2<Fine> clouds{"compounds.clouds"};
+/// The living, at most `microbes_max`.
 inline constexpr Table<Microbe> microbes{"compounds.microbes"};
+/// The dead, until they dissolve or are eaten.
 inline constexpr Table<Remains> remains{"compounds.remains"};
 
+/// The most that live at once.
 inline constexpr int microbes_max = 100'000;
 
 /// A fault may have put the index out of range.
 inline int species_index(const Microbe& microbe, const Rules& rules) {
     return static_cast<int>(std::min<std::size_t>(microbe.species, rules.species.size() - 1));
 }
+/// Its entry in the rules.
 inline const Species& species_of(const Microbe& microbe, const Rules& rules) {
     return rules.species[species_index(microbe, rules)];
 }
@@ -83,6 +97,7 @@ inline Spot within_banks(Spot spot, const Rules& rules) {
     return {{std::clamp(spot.x.raw, 0, rules.width * Fixed::unit - 1)},
             {std::clamp(spot.y.raw, 0, rules.height * Fixed::unit - 1)}};
 }
+/// The index of the cell nearest to a spot, with x running fastest.
 inline int cell_of(Spot spot, const Rules& rules) {
     const Spot inside = within_banks(spot, rules);
     return inside.y.floor() * rules.width + inside.x.floor();

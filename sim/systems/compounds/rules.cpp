@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/parameter.hpp"
 #include "sim/systems/compounds/reading.hpp"
 
 namespace retick::compounds {

@@ -11,23 +11,29 @@ namespace retick::fire {
 
 /// How hard a voxel of terrain burns: 0 if it does not, then from 1 (embers) to `full_flame`.
 inline constexpr Grid3<std::uint8_t> flame{"fire.flame"};
+/// The most that `flame` holds.
 inline constexpr int full_flame = 255;
 
 /// The heat in a voxel that can burn, which catches at `ignition_heat`. It fades once the flames have gone.
 inline constexpr Grid3<std::uint16_t> heat{"fire.heat"};
+/// In the unit of `heat`.
 inline constexpr int ignition_heat = 16384;
 
 /// A coarse grid, whose cells are `smoke_cell` voxels wide. At `thick_smoke` a cell hides about half of what is
 /// behind it.
 inline constexpr Grid3<std::uint16_t> smoke{"fire.smoke"};
+/// The side of a cell of `smoke`, in voxels.
 inline constexpr int smoke_cell = 8;
+/// In the unit of `smoke`.
 inline constexpr int thick_smoke = 16384;
 
 /// What is burning.
 class Flames {
 public:
+    /// While `fire` is off, nothing burns.
     explicit Flames(const View& view) : flame_(view.read(flame)), smoke_(view.read(smoke)) {}
 
+    /// Whether a voxel of terrain has any flame.
     bool is_burning(Int3 voxel) const { return flame_.at(voxel) != 0; }
     /// From 0 to 1.
     Fixed strength(Int3 voxel) const { return Fixed::from_raw(flame_.at(voxel) * Fixed::unit / full_flame); }

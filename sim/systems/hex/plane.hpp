@@ -9,11 +9,15 @@
 
 namespace retick::hex {
 
+/// A cell, a size or a vector on the plane. Lengths count 65,536 to the distance between a cell's opposite corners.
 struct Int2 {
     constexpr Int2() = default;
+    /// From x and y.
     constexpr Int2(std::int32_t first, std::int32_t second) : x(first), y(second) {}
 
+    /// East; of a cell, its axial q.
     std::int32_t x = 0;
+    /// North; of a cell, its axial r.
     std::int32_t y = 0;
 
     friend constexpr auto operator<=>(const Int2&, const Int2&) = default;
@@ -34,6 +38,7 @@ constexpr Int2 scaled(Int2 vector, std::int32_t numerator, std::int32_t denomina
     return {scaled(vector.x, numerator, denominator), scaled(vector.y, numerator, denominator)};
 }
 
+/// Exact.
 constexpr std::int64_t squared_length(Int2 vector) {
     return std::int64_t{vector.x} * vector.x + std::int64_t{vector.y} * vector.y;
 }

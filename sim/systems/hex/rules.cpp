@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/parameter.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick::hex {

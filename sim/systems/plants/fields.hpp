@@ -12,6 +12,7 @@ namespace retick::plants {
 /// Energy and biomass count 65,536 to a unit.
 inline constexpr std::int64_t energy_units = 1 << 16;
 
+/// A row of `trees`.
 struct Tree {
     /// All that photosynthesis has made, in `energy_units`.
     std::int64_t energy = 0;
@@ -29,9 +30,12 @@ struct Tree {
     Fixed health;
     /// The voxels that it has now, and the leaves that it was planted with.
     std::int32_t wood = 0;
+    /// In voxels.
     std::int32_t leaves = 0;
+    /// In voxels.
     std::int32_t full_leaves = 0;
 
+    /// Whether any of its voxels is left.
     bool is_standing() const { return wood + leaves > 0; }
     /// Whether enough of the crown is left to keep off the rain.
     bool gives_cover() const { return leaves > full_leaves / 2; }
@@ -78,6 +82,7 @@ std::vector<Int3> voxels_of(const View& view, const Tree& tree);
 
 /// The water in the soil under each square of `soil_cell` columns a side, in `water::voxel_units`.
 inline constexpr Grid2<std::int64_t> soil_water{"plants.soil_water"};
+/// The side of a cell of `soil_water`, in voxels.
 inline constexpr int soil_cell = 8;
 
 /// The square of the distance between two columns.

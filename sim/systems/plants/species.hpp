@@ -17,34 +17,55 @@ enum class Habit : std::uint8_t { colonising, tiered };
 
 /// An entry of `[plants.species]`, whose keys docs/plants.md explains. Lengths are shares of the tree's height.
 struct Species {
+    /// Its key in the data.
     std::string name;
+    /// Permanent, from 1 to 255.
     int id = 0;
+    /// The rule that it branches by.
     Habit habit = Habit::colonising;
+    /// Of an average tree, from 0.01 to 200.
     Decimal height_m;
 
+    /// From 0 to 0.1.
     Fixed trunk_radius;
+    /// How far up the trunk runs unbroken, from 0 to 1.
     Fixed leader;
+    /// How far the trunk wanders, from 0 to 0.2.
     Fixed crookedness;
+    /// How far up the crown begins, from 0 to 0.9.
     Fixed crown_base;
+    /// From 0.05 to 0.6.
     Fixed crown_radius;
+    /// How much branches hang, from -1 to 1. Below 0 they reach up.
     Fixed droop;
+    /// The points that branches grow towards, from 1 to 4,000.
     int attractors = 0;
+    /// The rings of branches of a tiered tree, from 1 to 40.
     int tiers = 0;
 
+    /// Of a cluster of leaves, from 0 to 0.08.
     Fixed cluster_radius;
+    /// A cluster's height over its width, from 0.2 to 2.
     Fixed cluster_height;
+    /// The share of a cluster's heart that is leaves, from 0 to 1.
     Fixed leaf_density;
+    /// Each tree takes one.
     std::vector<Palette> palettes;
 
+    /// Of its trunk and thick branches.
     MaterialId wood = air;
+    /// Of its thin branches.
     MaterialId twig = air;
+    /// Of its leaves.
     MaterialId foliage = air;
+    /// The share of the bark that has dark marks, from 0 to 1.
     Fixed bark_marks;
 };
 
 /// The `[plants]` of the data files. Get it from `Setup::shared` or `View::shared`.
 class Flora {
 public:
+    /// For `Setup::shared`. Throws InputError for a wrong entry.
     explicit Flora(Setup& setup);
 
     /// In order of id. There is at least one.
@@ -53,6 +74,7 @@ public:
     const Species* find(int id) const;
     /// The species that a checked `parameter` names.
     const Species& named(const Value& name) const;
+    /// A parameter whose value names a species.
     Parameter parameter(std::string about) const;
     /// How fast water soaks into a material, beside soil. Trees are sown only where it is above 0.
     Fixed porosity(MaterialId id) const { return porosity_[id]; }
@@ -62,6 +84,7 @@ private:
     std::array<Fixed, Materials::id_count> porosity_{};
 };
 
+/// Whether water soaks into a voxel's material. `plants` must be on.
 inline bool is_porous(const View& view, Int3 voxel) {
     return view.shared<Flora>().porosity(view.read(terrain::material).at(voxel)).raw > 0;
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/parameter.hpp"
 #include "sim/engine/schedule/settings.hpp"
 
 namespace retick::sky {

@@ -10,6 +10,7 @@
 
 namespace retick::sky {
 
+/// Each is one month.
 enum class Season : std::uint8_t { spring, summer, autumn, winter };
 
 /// The calendar and the two lights. It changes on every tick.
@@ -27,10 +28,14 @@ struct Heavens {
     /// On the scale of `sun`, so 0.004 at most by default.
     Fixed moon;
 
+    /// In the calendar of `day`.
     static constexpr int days_per_month = 28;
+    /// One for each season.
     static constexpr int months_per_year = 4;
 
+    /// That of `day`.
     Season season() const { return static_cast<Season>(std::max(day, 0) / days_per_month % months_per_year); }
+    /// Whether the sun is below the horizon.
     bool is_night() const { return sun_direction.z.raw < 0; }
 
     static void columns(Columns<Heavens>& add) {
@@ -42,6 +47,7 @@ struct Heavens {
         add("moon", &Heavens::moon);
     }
 };
+/// Of this tick.
 inline constexpr Global<Heavens> heavens{"sky.heavens"};
 
 /// The weather of this tick, which is the same all over the world.
@@ -55,10 +61,12 @@ struct Weather {
     /// In centimetres a minute: 5 in a storm.
     Fixed rain;
 
+    /// Whether any rain falls.
     bool is_raining() const { return rain.raw > 0; }
     /// From 0 to 1, which a storm reaches.
     Fixed rain_share() const { return std::clamp(rain / storm_rain, Fixed{}, Fixed::whole(1)); }
 
+    /// In centimetres a minute.
     static constexpr int storm_rain = 5;
 
     static void columns(Columns<Weather>& add) {
@@ -68,10 +76,12 @@ struct Weather {
         add("rain", &Weather::rain);
     }
 };
+/// Of this tick.
 inline constexpr Global<Weather> weather{"sky.weather"};
 
 /// How far the wind has carried the clouds east and north, in metres. Both wrap from `drift_period` to 0.
 inline constexpr Global<Vec3> drift{"sky.drift"};
+/// In metres.
 inline constexpr int drift_period = 16384;
 
 /// The sun's light on open ground, under the cloud, from 0 to 1. A world without a sky stands in full sun.
@@ -84,11 +94,13 @@ inline Fixed sunlight(const View& view) {
 inline constexpr Grid2<std::int16_t> shelter{"sky.shelter"};
 /// How wet that voxel is, with all that stands on it: from 0 to `soaked`.
 inline constexpr Grid2<std::uint8_t> wetness{"sky.wetness"};
+/// The most that `wetness` holds.
 inline constexpr int soaked = 255;
 
 /// Where rain and sun reach.
 class Cover {
 public:
+    /// While `sky` is off, all is open and dry.
     explicit Cover(const View& view) : shelter_(view.read(shelter)), wetness_(view.read(wetness)) {}
 
     /// The height at which rain lands.
@@ -112,19 +124,24 @@ inline constexpr Grid3<std::int32_t> vapour{"sky.vapour"};
 /// The heat of the surface under each column of cells, with `heat_bits` fraction bits. It is 0 after a long night
 /// and about 240 in full sun, and water evaporates from 120.
 inline constexpr Grid2<std::int64_t> heat{"sky.heat"};
+/// The fraction bits of `heat`.
 inline constexpr int heat_bits = 40;
 
 /// Water that has condensed in one column of cells. Amounts are in `water::voxel_units`, and heights in voxels.
 struct Shower {
     /// What is on its way down, over the column of voxels (`x`, `y`); 0 when nothing is.
     std::int32_t falling = 0;
+    /// East, in voxels.
     std::int32_t x = 0;
+    /// North, in voxels.
     std::int32_t y = 0;
+    /// Of what is falling.
     Fixed height;
     /// Downwards, in m/s.
     Fixed speed;
     /// What waits to fall next, and from where.
     std::int32_t gathered = 0;
+    /// In voxels.
     Fixed gathered_height;
 
     static void columns(Columns<Shower>& add) {
@@ -137,11 +154,13 @@ struct Shower {
         add("gathered_height", &Shower::gathered_height);
     }
 };
+/// One for each column of the air's cells.
 inline constexpr Grid2<Shower> showers{"sky.showers"};
 
 /// The coarse grids, read at a voxel of the world.
 class Air {
 public:
+    /// While `sky` is off, it reads zeros.
     explicit Air(const View& view) : vapour_(view.read(vapour)), heat_(view.read(heat)) {}
 
     /// The share of a voxel that its vapour would fill as a liquid. Air is saturated from about 0.021.
@@ -149,6 +168,7 @@ public:
         const int side = vapour_.layout().cell_size();
         return Fixed::from_raw(vapour_.at({voxel.x / side, voxel.y / side, voxel.z / side}) / (side * side * side));
     }
+    /// Under a column of voxels, on the scale of `heat` without its fraction bits: about 240 in full sun.
     Fixed heat_at(int x, int y) const {
         const int side = heat_.layout().cell_size();
         return Fixed::from_raw(heat_.at(x / side, y / side) >> (heat_bits - Fixed::fraction_bits));

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/parameter.hpp"
 
 namespace retick::sky {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/engine/data/checker.hpp"
+#include "sim/engine/data/parameter.hpp"
 #include "sim/systems/terrain/props.hpp"
 
 namespace retick::terrain {
@@ -85,7 +85,7 @@ void check_prop_counts(const Value& counts, const Scenery& scenery) {
     for (const std::string& name : scenery.props.names) {
         parameters.push_back(Parameter::integer(name, 0, count_max, "", "how many to strew").optional());
     }
-    Checker().check(by_prop(counts, scenery), parameters, "terrain: props");
+    check_table(by_prop(counts, scenery), parameters, "terrain: props");
 }
 
 std::vector<Patch> scatter_props(Tick& tick, const Value& counts, const Scenery& scenery, const Plan& plan,

@@ -22,13 +22,16 @@ struct Parcel {
 struct Transfer {
     /// The sender's `info.name`, or another constant by which it knows its receipts.
     std::string_view sender;
+    /// They are moved in order.
     std::vector<Parcel> parcels;
 };
 
 /// The answer to a Transfer, in the same turn: the same parcels, each with the amount that did move. A span gives no
 /// more than it holds and takes no more than fills it, and nothing moves outside the world's sides.
 struct Receipt {
+    /// As in the Transfer.
     std::string_view sender;
+    /// Each with the amount that moved.
     std::vector<Parcel> parcels;
 };
 

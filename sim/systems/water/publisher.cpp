@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "sim/engine/state/hash.hpp"
+#include "sim/engine/state/digest.hpp"
 
 namespace retick::water {
 
