@@ -5,15 +5,12 @@
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
-namespace {
 
 RulesVersions versions_of(const Replay& replay) {
     RulesVersions versions;
     for (const RulesVersion& rules : replay.header().rules) versions.emplace(rules.system, rules.version);
     return versions;
 }
-
-}  // namespace
 
 bool loads_as_stored(const Replay& replay, const Simulation& simulation, const SystemList& systems) {
     return loads_as_stored(simulation, systems, replay.header().fields, versions_of(replay));

@@ -10,6 +10,9 @@
 
 namespace retick {
 
+/// Of the systems that recorded it.
+RulesVersions versions_of(const Replay& replay);
+
 /// Whether a replay's keyframes are states of this simulation as they are.
 bool loads_as_stored(const Replay& replay, const Simulation& simulation, const SystemList& systems);
 

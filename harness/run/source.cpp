@@ -7,8 +7,9 @@
 #include "harness/io/self.hpp"
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/keyframes.hpp"
+#include "harness/run/start.hpp"
 #include "sim/engine/data/text.hpp"
-#include "sim/engine/migration/keys.hpp"
+#include "sim/engine/schedule/key_migration.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
@@ -32,7 +33,7 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
     Value document = replay.header().scenario;
     const std::vector<std::string> moved = moved_rules(replay, systems);
     try {
-        KeyMigration(systems).upgrade_document(document);
+        KeyMigration(systems).upgrade_recorded(document, versions_of(replay));
         if (!moved.empty()) drop_the_unknown(document, systems);
         Scenario scenario = parse_scenario(document, "replay", system_names(systems));
         scenario.config.assets = replay.assets();
@@ -41,6 +42,8 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
         // Keyframes can be shown without the build steps, so those are checked only when they are about to run.
         std::vector<Value> build = std::exchange(scenario.build, {});
         resolve(scenario, systems);
+        // A replay spells out every default, and nobody can edit it, so its old keys are nothing to warn of.
+        scenario.warnings.clear();
         scenario.build = std::move(build);
         const bool crashed = !replay.complete() && replay.last_tick() != scenario.ticks;
         scenario.end_at(replay.last_tick() + (crashed ? 1 : 0));
@@ -126,8 +129,9 @@ Source::Source(Replay replay, const SystemList& systems)
     : scenario_(scenario_of(replay, systems)), replay_(std::move(replay)), systems_(&systems) {}
 
 Source Source::open(const Path& path, const SystemList& systems, const Overrides& overrides) {
-    Source source = is_replay(path) ? Source(Replay(path), systems)
-                                    : Source(load_scenario(path, {overrides.settings}, systems), systems);
+    Source source = is_replay(path)
+                        ? Source(Replay(path), systems)
+                        : Source(load_scenario(path, {overrides.settings}, systems, parse_started_scenario), systems);
     if (source.replay_ && !overrides.settings.empty()) {
         source = {with_settings(source.whole_scenario(), overrides.settings, systems), systems};
     }

@@ -11,9 +11,10 @@
 #include "harness/scenario/data_names.hpp"
 #include "harness/scenario/key_case.hpp"
 #include "harness/scenario/keys.hpp"
-#include "harness/scenario/start.hpp"
+#include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/data/toml.hpp"
+#include "sim/engine/schedule/key_migration.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
@@ -59,12 +60,13 @@ FileLoader importer_for(Scenario& scenario) {
 }
 
 /// `data` is a table, a file, or a list of either, each laid over those before it.
-void lay_data(Value& merged, const Value& data, const SystemList& systems) {
+void lay_data(Value& merged, const Value& data, const SystemList& systems, KeyMigration& migration) {
     if (data.type() == Value::Type::list) {
-        for (const Value& part : data.items()) lay_data(merged, part, systems);
+        for (const Value& part : data.items()) lay_data(merged, part, systems, migration);
         return;
     }
     Value table = data.type() == Value::Type::text ? read_toml(path_from(data)) : data;
+    migration.upgrade_data(table);
     merged.merge(spelt_to_lay_over(merged, std::move(table), systems));
 }
 
@@ -101,13 +103,27 @@ void refuse_stray_data(const Value& document, const SystemList& systems) {
     }
 }
 
-void apply_settings(Value& document, std::span<const std::string> settings, const SystemList& systems) {
+void apply_settings(Value& document, std::span<const std::string> settings, const SystemList& systems,
+                    KeyMigration& migration) {
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
         lower_keys(change);
+        migration.upgrade_document(change);
         change.set("data", spelt_to_lay_over(document["data"], change["data"], systems));
         document.merge(change.from(document.origin()));
     }
+}
+
+Value check_start(const Value& start) {
+    const std::vector<Parameter> parameters{
+        Parameter::text("replay", "the path of a replay"),
+        Parameter::integer("tick", 0, ticks_max, "", "the tick whose state the scenario begins with"),
+    };
+    return Checker().check(start, parameters, "start");
+}
+
+void add_warnings(Scenario& scenario, const std::vector<Notice>& warnings) {
+    for (const Notice& warning : warnings) scenario.warnings.push_back(located(warning.message, warning.origin));
 }
 
 }  // namespace
@@ -118,19 +134,25 @@ std::vector<std::string> system_names(const SystemList& systems) {
     return names;
 }
 
-Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems) {
-    const std::vector<std::string> names = system_names(systems);
+Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems,
+                       const StartParser& parse_started) {
     Value document = read_toml(path);
     lower_keys(document);
+    KeyMigration migration(systems);
+    migration.upgrade_settings(document);
     Value data;
-    lay_data(data, document["data"], systems);
+    lay_data(data, document["data"], systems, migration);
     document.set("data", std::move(data));
-    apply_settings(document, overrides.settings, systems);
+    apply_settings(document, overrides.settings, systems, migration);
     refuse_stray_data(document, systems);
-    Scenario scenario = document.has("start")
-                            ? parse_started_scenario(document, path_from(check_start(document["start"])["replay"]),
-                                                     path.stem().string(), systems)
-                            : parse_scenario(document, path.stem().string(), names);
+    Scenario scenario;
+    if (document.has("start")) {
+        const Value start = check_start(document.take("start"));
+        scenario = parse_started(document, path_from(start["replay"]), start["tick"], path.stem().string(), systems);
+    } else {
+        scenario = parse_scenario(document, path.stem().string(), system_names(systems));
+    }
+    add_warnings(scenario, migration.warnings());
     resolve(scenario, systems, importer_for(scenario));
     if (overrides.ticks) scenario.end_at(*overrides.ticks);
     return scenario;
@@ -139,10 +161,13 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
 Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems) {
     const std::vector<std::string> names = system_names(systems);
     Value document = to_document(scenario);
-    apply_settings(document.from(scenario.origin), settings, systems);
+    KeyMigration migration(systems);
+    apply_settings(document.from(scenario.origin), settings, systems, migration);
     Scenario changed = parse_scenario(document, scenario.name, names);
     changed.config.assets = scenario.config.assets;
     changed.start = scenario.start;
+    changed.warnings = scenario.warnings;
+    add_warnings(changed, migration.warnings());
     resolve(changed, systems, importer_for(changed));
     return changed;
 }
@@ -159,6 +184,7 @@ void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file
     for (Input& input : scenario.inputs) input.command = simulation.check_command(input.command);
     for (NamedProbe& probe : scenario.probes) probe.probe = simulation.check_probe(probe.probe);
     scenario.config = simulation.config();
+    add_warnings(scenario, simulation.migration_warnings());
 }
 
 }  // namespace retick

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +19,14 @@ struct Overrides {
     std::optional<std::int64_t> ticks;
 };
 
+/// Parses the rest of a document that says `start = { replay = file, tick = tick }`. That takes running the replay,
+/// which is the work of harness/run.
+using StartParser = std::function<Scenario(Value document, const Path& file, const Value& tick,
+                                           const std::string& default_name, const SystemList& systems)>;
+
 /// Reads, parses and resolves a scenario file, with its data files and imports. Throws InputError.
-Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems);
+Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems,
+                       const StartParser& parse_started);
 
 /// A resolved scenario with some keys changed, as by Overrides::settings.
 Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems);

@@ -10,13 +10,9 @@
 namespace retick {
 namespace {
 
-Migrations migrations_of(const SystemInfo& info, const SystemList& systems) {
-    Migrations migrations;
+Migrations declared_by(const SystemInfo& info, const SystemList& systems) {
     const auto type = std::ranges::find(systems, info.name, [](const SystemType& known) { return known.info.name; });
-    if (type != systems.end() && type->migrations != nullptr) type->migrations(migrations);
-    RETICK_ASSERT(migrations.steps().empty() || migrations.steps().back().from_version < info.rules_version,
-                  fmt::format("{} migrates from its own rules version; raise that", info.name));
-    return migrations;
+    return type != systems.end() ? migrations_of(*type) : Migrations();
 }
 
 int stored_version(const RulesVersions& versions, std::string_view system) {
@@ -66,7 +62,7 @@ public:
     void run_steps(const SystemList& systems) {
         for (std::size_t system = 0; system < simulation_.systems().size(); ++system) {
             const SystemInfo& info = simulation_.systems()[system].info;
-            const Migrations migrations = migrations_of(info, systems);
+            const Migrations migrations = declared_by(info, systems);
             migration_.system_ = system;
             for (const Migrations::Step& step : migrations.steps()) {
                 if (applies(step, stored_version(versions_, info.name))) blame(system, [&] { step.apply(migration_); });
@@ -178,7 +174,7 @@ private:
 bool loads_as_stored(const Simulation& simulation, const SystemList& systems, std::span<const FieldInfo> fields,
                      const RulesVersions& versions) {
     const auto has_steps = [&](const SystemEntry& entry) {
-        const Migrations migrations = migrations_of(entry.info, systems);
+        const Migrations migrations = declared_by(entry.info, systems);
         const int version = stored_version(versions, entry.info.name);
         return std::ranges::any_of(migrations.steps(), [&](const auto& step) { return applies(step, version); });
     };

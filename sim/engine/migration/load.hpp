@@ -1,18 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "sim/engine/schedule/migrations.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
-
-/// The rules version of each system that was on when a state was stored.
-using RulesVersions = std::map<std::string, int, std::less<>>;
 
 /// Stored values that today's systems neither have a place for nor migrate.
 struct Loss {

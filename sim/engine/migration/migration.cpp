@@ -98,32 +98,4 @@ RowId Migration::new_id(std::string_view table, RowId old_id) const {
     return found != ids->second.end() ? found->second : old_id;
 }
 
-void Migrations::state(int from_version, std::function<void(Migration&)> apply) {
-    const auto after = std::ranges::upper_bound(steps_, from_version, {}, &Step::from_version);
-    steps_.insert(after, {from_version, std::move(apply)});
-}
-
-void Migrations::reference(const FieldName& field, std::string column, const FieldName& table) {
-    references_.push_back({std::string(field.name), std::move(column), std::string(table.name)});
-}
-
-void Migrations::rename_setting(std::string from, std::string to, Convert convert) {
-    RETICK_ASSERT(from != to, "the setting " + from + " needs a new name");
-    keys_.push_back({.path = std::move(from), .new_name = std::move(to), .convert = std::move(convert)});
-}
-
-void Migrations::retire_setting(std::string name, std::string reason) {
-    keys_.push_back({.path = std::move(name), .reason = std::move(reason)});
-}
-
-void Migrations::rename_data(std::string path, std::string to, Convert convert) {
-    RETICK_ASSERT(!("." + path).ends_with("." + to), "the data key " + path + " needs a new name");
-    keys_.push_back(
-        {.is_data = true, .path = std::move(path), .new_name = std::move(to), .convert = std::move(convert)});
-}
-
-void Migrations::retire_data(std::string path, std::string reason) {
-    keys_.push_back({.is_data = true, .path = std::move(path), .reason = std::move(reason)});
-}
-
 }  // namespace retick

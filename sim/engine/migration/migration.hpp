@@ -10,6 +10,7 @@
 
 #include "sim/engine/data/value.hpp"
 #include "sim/engine/migration/old_field.hpp"
+#include "sim/engine/schedule/migrations.hpp"
 #include "sim/engine/schedule/tick.hpp"
 
 // How what was stored under a system's old rules opens under today's: see docs/migration.md.
@@ -75,72 +76,6 @@ private:
     std::vector<std::pair<std::size_t, std::function<void(Tick&)>>> writes_;
     /// For each table, the rows that had to take another id.
     std::map<std::string, std::map<RowId, RowId>, std::less<>> new_ids_;
-};
-
-/// All that a system has changed since its first release. It declares them in `static void migrations(Migrations&
-/// add)`.
-class Migrations {
-public:
-    /// Gives a key's new value for its old one.
-    using Convert = std::function<Value(const Value&)>;
-
-    /// What `state` declares.
-    struct Step {
-        /// The rules version that it starts from.
-        int from_version = 0;
-        /// Takes a state to the version after.
-        std::function<void(Migration&)> apply;
-    };
-    /// What `reference` declares.
-    struct Reference {
-        /// Today's name of the field that holds the ids.
-        std::string field;
-        /// Its column of ids.
-        std::string column;
-        /// Today's name of the table whose rows they name.
-        std::string table;
-    };
-    /// A setting, or a key of the data, that is renamed or retired.
-    struct Key {
-        /// False for a setting.
-        bool is_data = false;
-        /// The old name of a setting, or the path of a key.
-        std::string path;
-        /// Empty for a key that is retired.
-        std::string new_name;
-        /// Optional: gives the new value.
-        Convert convert;
-        /// Why a retired key has gone, for the warning.
-        std::string reason;
-    };
-
-    /// Takes a state from one rules version to the next. A state that is several versions old goes through each step in
-    /// turn. The step from 0 is run alone, for a state that was stored before this system existed.
-    void state(int from_version, std::function<void(Migration&)> apply);
-    /// Says that a column of today's holds ids of a table's rows, so that it follows a row that is given another id.
-    void reference(const FieldName& field, std::string column, const FieldName& table);
-
-    /// A scenario names no rules version, so a setting whose unit or meaning changes needs a new name and a `convert`.
-    void rename_setting(std::string from, std::string to, Convert convert = {});
-    /// A scenario that gives it opens with a warning, which ends in `reason`.
-    void retire_setting(std::string name, std::string reason);
-    /// `path` leads to a table or key of the data, and `*` in it stands for every entry: "species.*.speed". `to` takes
-    /// the place of its last part.
-    void rename_data(std::string path, std::string to, Convert convert = {});
-    /// As `retire_setting`, for a path into the data.
-    void retire_data(std::string path, std::string reason);
-
-    /// In order of version.
-    const std::vector<Step>& steps() const { return steps_; }
-    /// In the order declared.
-    const std::vector<Reference>& references() const { return references_; }
-    /// In the order declared, which is the order in which they apply.
-    const std::vector<Key>& keys() const { return keys_; }
-
-private:
-    std::vector<Step> steps_;
-    std::vector<Reference> references_;
-    std::vector<Key> keys_;
 };
 
 }  // namespace retick

@@ -94,6 +94,9 @@ void configure(Engine& engine, Config config, const SystemList& known_systems) {
     engine.config.settings = Value::table();
     engine.config.world = Checker().check(config.world, world_parameters(), "[world]");
     engine.world = make_world(engine.config.world);
+    engine.key_migration = KeyMigration(known_systems);
+    engine.key_migration.upgrade_settings(config.settings);
+    engine.key_migration.upgrade_data(config.data);
     engine.given.settings = std::move(config.settings);
     engine.given.data = built_in_data(known_systems);
     engine.given.data.merge(config.data);
@@ -103,6 +106,7 @@ void configure(Engine& engine, Config config, const SystemList& known_systems) {
     for (const SystemType& type : chosen) {
         engine.systems.push_back({.info = type.info});
         engine.config.systems.append(std::string(type.info.name));
+        engine.key_migration.rewrite_data(type.info.name, engine.given.data);
     }
     engine.shared[typeid(Wakefulness)] = std::make_shared<const Wakefulness>(engine);
     engine.counters.resize(chosen.size());

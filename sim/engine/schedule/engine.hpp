@@ -11,6 +11,7 @@
 #include "sim/engine/data/checker.hpp"
 #include "sim/engine/schedule/catalogue.hpp"
 #include "sim/engine/schedule/config.hpp"
+#include "sim/engine/schedule/key_migration.hpp"
 #include "sim/engine/schedule/ledger.hpp"
 #include "sim/engine/schedule/sleep.hpp"
 #include "sim/engine/schedule/workers.hpp"
@@ -63,6 +64,7 @@ struct Engine {
     Config config;
     World world;
     SystemList known_systems;
+    KeyMigration key_migration{SystemList()};
 
     std::map<std::type_index, std::shared_ptr<const void>> shared;
     std::vector<SystemEntry> systems;

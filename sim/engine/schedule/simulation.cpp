@@ -50,8 +50,10 @@ const Declared& find_named(const Engine& engine, std::vector<Declared> SystemEnt
 template <class Declared>
 Value check_named(Engine& engine, std::vector<Declared> SystemEntry::*list, Value table, std::string_view key,
                   std::string_view what) {
-    const Value name = table.take(key);
+    Value name = table.take(key);
     if (name.is_none()) table.refuse(fmt::format("the key \"{}\" is missing; it names the {}", key, what));
+    using Of = Migrations::Key::Of;
+    engine.key_migration.upgrade_call(std::same_as<Declared, Command> ? Of::command : Of::probe, name, table);
     const Declared& declared = find_named(engine, list, name, what);
     Value checked = engine.checker().check(table, declared.parameters, declared.name);
     checked.set(key, Value(declared.name).from(name.origin()));
@@ -102,6 +104,10 @@ Value Simulation::check_command(const Value& command) {
 
 Value Simulation::check_probe(const Value& probe) {
     return check_named(*engine_, &SystemEntry::probes, probe, "of", "probe");
+}
+
+const std::vector<Notice>& Simulation::migration_warnings() const {
+    return engine_->key_migration.warnings();
 }
 
 std::vector<Notice> Simulation::build(std::span<const Value> commands, Observer* observer) {

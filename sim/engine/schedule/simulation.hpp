@@ -49,6 +49,8 @@ public:
     Value check_command(const Value& command);
     /// Likewise for a table whose `of` names a probe.
     Value check_probe(const Value& probe);
+    /// What was out of date in the config, and in the commands and probes checked so far: see Migrations.
+    const std::vector<Notice>& migration_warnings() const;
 
     /// Runs tick 0: the checked commands, then each system's `start`.
     std::vector<Notice> build(std::span<const Value> commands, Observer* observer = nullptr);

@@ -84,7 +84,7 @@ struct SystemType {
     SystemInfo info;
     /// Makes the system.
     std::unique_ptr<const System> (*create)(Setup&) = nullptr;
-    /// Declares how its stored states are brought up to date; null if it has no need.
+    /// Declares how what was stored under its old rules is brought up to date; null if it has no need.
     void (*migrations)(Migrations&) = nullptr;
     /// The data of its files, as one table; null if it has none.
     std::shared_ptr<const Value> data = nullptr;

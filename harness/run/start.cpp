@@ -1,4 +1,4 @@
-#include "harness/scenario/start.hpp"
+#include "harness/run/start.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/session.hpp"
 #include "harness/scenario/data_names.hpp"
-#include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -74,22 +73,13 @@ void refuse_what_comes_before(const Scenario& scenario, const Value& ticks) {
 
 }  // namespace
 
-Value check_start(const Value& start) {
-    const std::vector<Parameter> parameters{
-        Parameter::text("replay", "the path of a replay"),
-        Parameter::integer("tick", 0, ticks_max, "", "the tick whose state the scenario begins with"),
-    };
-    return Checker().check(start, parameters, "start");
-}
-
-Scenario parse_started_scenario(Value document, const Path& file, const std::string& default_name,
+Scenario parse_started_scenario(Value document, const Path& file, const Value& tick, const std::string& default_name,
                                 const SystemList& systems) {
-    const Value start = check_start(document.take("start"));
     const Source source(Replay(file), systems);
     inherit(document, source.scenario(), systems);
     Scenario scenario = parse_scenario(document, default_name, system_names(systems));
     scenario.config.assets = source.scenario().config.assets;
-    scenario.start = start_from(source, start["tick"], scenario.warnings);
+    scenario.start = start_from(source, tick, scenario.warnings);
     refuse_what_comes_before(scenario, document["ticks"]);
     return scenario;
 }
