@@ -1,6 +1,7 @@
 #include "sim/systems/fire/fire.hpp"
 
 #include <algorithm>
+#include "sim/space/material_table.hpp"
 #include "sim/systems/fire/ignition.hpp"
 #include "sim/systems/fire/medium.hpp"
 #include "sim/systems/fire/system.hpp"
@@ -60,6 +61,10 @@ FireSystem::FireSystem(Setup& setup) : rules_(setup), burning_(setup, rules_), s
 void FireSystem::step(Tick& tick) const {
     const std::span<const ChunkId> alight = burning_.step(tick);
     if (tick.number() % smoke_ticks == 0) smoke_.step(tick, alight);
+}
+
+void FireSystem::migrations(Migrations& add) {
+    migrate_entries_by_word(add, "fuels", 1, Value::table({{"flame", 1}, {"smoke", 1}, {"residue", "air"}}));
 }
 
 SystemType system() {

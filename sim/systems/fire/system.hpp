@@ -16,6 +16,7 @@ public:
                                      .period = period};
 
     explicit FireSystem(Setup& setup);
+    static void migrations(Migrations& add);
 
     void step(Tick& tick) const override;
 

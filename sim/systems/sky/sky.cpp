@@ -1,5 +1,6 @@
 #include "sim/systems/sky/sky.hpp"
 
+#include "sim/space/material_table.hpp"
 #include "sim/systems/sky/medium.hpp"
 #include "sim/systems/sky/probes.hpp"
 #include "sim/systems/sky/system.hpp"
@@ -47,6 +48,10 @@ void SkySystem::step(Tick& tick) const {
         survey_.update_hollows(tick);
         Wetting::call_round(tick);
     }
+}
+
+void SkySystem::migrations(Migrations& add) {
+    migrate_entries_by_word(add, "surfaces", 2, Value::table({{"shelters", false}, {"soak", 0}}));
 }
 
 SystemType system() {

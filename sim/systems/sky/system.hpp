@@ -19,6 +19,7 @@ public:
                                      .phase = Phase::weather};
 
     explicit SkySystem(Setup& setup);
+    static void migrations(Migrations& add);
 
     void start(Tick& tick) const override;
     void step(Tick& tick) const override;
