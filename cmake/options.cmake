@@ -12,7 +12,7 @@ endif()
 
 set(RETICK_TESTS ${if_installed} CACHE STRING "Build the tests: ON, OFF, or AUTO for when their packages are installed")
 set(RETICK_BENCHMARKS ${if_installed} CACHE STRING "Offer the benchmark targets: ON, OFF or AUTO")
-set(RETICK_ASSIMP AUTO CACHE STRING "Import meshes: ON, OFF, or AUTO for when Assimp is installed")
+set(RETICK_DRACO AUTO CACHE STRING "Import compressed glTF: ON, OFF, or AUTO for when Draco is installed")
 set(RETICK_ENET AUTO CACHE STRING "Live lockstep: ON, OFF, or AUTO for when ENet and libsodium are installed")
 set(RETICK_VIEWER AUTO CACHE STRING "Build the window: ON, OFF, or AUTO for when SDL2 and Dear ImGui are installed")
 option(RETICK_VULKAN "Build the renderer; without it, only hashes are checked" ON)

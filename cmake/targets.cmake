@@ -21,7 +21,6 @@ endmacro()
 
 retick_find_for(RETICK_TESTS GTest rapidcheck)
 retick_find_for(RETICK_BENCHMARKS benchmark)
-retick_find_for(RETICK_ASSIMP assimp)
 if(RETICK_TESTS)
   enable_testing()
 endif()

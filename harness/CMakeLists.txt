@@ -1,8 +1,8 @@
 # An optional library has files that use it, and one that stands in for them.
-if(RETICK_ASSIMP)
-  set(left_out "no_assimp")
+if(RETICK_DRACO)
+  set(left_out "no_draco")
 else()
-  set(left_out "assimp_mesh")
+  set(left_out "import/draco")
 endif()
 if(RETICK_ENET)
   string(APPEND left_out "|no_enet")
@@ -14,21 +14,25 @@ if(RETICK_VIEWER)
 else()
   string(APPEND left_out "|viewer/sdl_")
 endif()
-retick_library(harness EXCLUDE "${left_out}" APART "build_info|cli/parser\\.|/vdb\\.|viewer/(sdl_|module_test)")
-if(RETICK_ASSIMP)
-  target_link_libraries(retick_harness PRIVATE assimp::assimp PkgConfig::stb)
+retick_library(harness EXCLUDE "${left_out}" APART "build_info|cli/parser\\.|/vdb\\.|import/(draco|texture)\\.|viewer/(sdl_|module_test)")
+if(RETICK_DRACO)
+  target_link_libraries(retick_harness PRIVATE PkgConfig::draco)
 endif()
 if(RETICK_ENET)
   target_link_libraries(retick_harness PRIVATE PkgConfig::lockstep)
 endif()
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                                                 PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb
-                                                                retick::utf8proc)
+                                                                retick::utf8proc PkgConfig::stb)
 set_source_files_properties(
   run/build_info.cpp PROPERTIES COMPILE_DEFINITIONS
   "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# A mesh must give the same voxels on every machine, so no multiplication is fused with an addition.
+set_source_files_properties(${CMAKE_BINARY_DIR}/retick_units/harness_import_sources.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# So must a damaged image, for which stb_image reads a palette that it never filled.
+set_source_files_properties(import/texture.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
 # OpenVDB's headers would otherwise need Imath's library, for half floats that we never write.
 set_source_files_properties(export/vdb.cpp import/vdb.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 

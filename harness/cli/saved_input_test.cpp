@@ -122,7 +122,6 @@ TEST_F(SavedInput, AMeshMayHaveAByteOrderMarkOrBeUtf16) {
     const std::string mtl = read_text("scenarios/data/boat.mtl");
     write("boat.obj", obj);
     write("boat.mtl", mtl);
-    if (shell("retick run a.toml").err.find("Assimp") != std::string::npos) GTEST_SKIP() << "built without meshes";
     const std::string clean = final_hash("a.toml");
 
     write("boat.obj", "\xef\xbb\xbf" + obj.substr(obj.find("mtllib")));

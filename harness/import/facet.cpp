@@ -3,29 +3,14 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "sim/space/terrain_fields.hpp"
-
 namespace retick::mesh {
 namespace {
 
 constexpr std::array axes{&Int3::x, &Int3::y, &Int3::z};
-constexpr int channel_max = 255;
-
-Point minus(const Point& a, const Point& b) {
-    return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
-}
-
-Point cross(const Point& a, const Point& b) {
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-std::int64_t dot(const Point& a, const Point& b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 Point centre_of(Int3 cell) {
-    constexpr std::int64_t half = Facet::steps / 2;
-    return {cell.x * Facet::steps + half, cell.y * Facet::steps + half, cell.z * Facet::steps + half};
+    constexpr std::int64_t half = steps / 2;
+    return {cell.x * steps + half, cell.y * steps + half, cell.z * steps + half};
 }
 
 std::int32_t divide_down(std::int64_t numerator, std::int64_t denominator) {
@@ -33,21 +18,10 @@ std::int32_t divide_down(std::int64_t numerator, std::int64_t denominator) {
     return static_cast<std::int32_t>(numerator / denominator - (rounds_up ? 1 : 0));
 }
 
-/// The texture repeats.
-Rgba texel_at(const Texture& texture, std::int64_t across, std::int64_t up) {
-    const auto index = [](std::int64_t share, int count) {
-        return static_cast<std::int64_t>(static_cast<std::uint32_t>(share)) * count >> fraction_bits;
-    };
-    return texture
-        .texels[(texture.height - 1 - index(up, texture.height)) * texture.width + index(across, texture.width)];
-}
-
 }  // namespace
 
-Facet::Facet(const Mesh& mesh, const Triangle& triangle) : mesh_(&mesh), triangle_(triangle) {
-    for (std::size_t corner = 0; corner < 3; ++corner)
-        corners_[corner] = mesh.vertices[triangle.vertices[corner]].position;
-    normal_ = cross(minus(corners_[1], corners_[0]), minus(corners_[2], corners_[0]));
+Facet::Facet(const Mesh& mesh, const Triangle& triangle, const std::array<Point, 3>& corners)
+    : mesh_(&mesh), triangle_(triangle), corners_(corners), normal_(normal_of(corners[0], corners[1], corners[2])) {
     main_axis_ =
         std::ranges::max_element(normal_, {}, [](std::int64_t part) { return std::abs(part); }) - normal_.begin();
 }
@@ -126,30 +100,14 @@ std::optional<Facet::Crossing> Facet::crossing(int x, int y) const {
 }
 
 std::optional<std::uint32_t> Facet::colour_at(Int3 cell) const {
-    const Surface& surface = mesh_->surfaces[triangle_.surface];
-    if (!surface.is_painted) return 0;
-    // Without its negative weights, a point beside the triangle stands for one on its edge.
-    Point shares = weights(centre_of(cell), main_axis_);
-    for (std::int64_t& share : shares) share = std::max<std::int64_t>(share, 0);
-    const auto blend = [&](auto value_of) {
-        Int128 sum = 0;
-        for (std::size_t corner = 0; corner < 3; ++corner) {
-            sum += Int128{shares[corner]} * value_of(mesh_->vertices[triangle_.vertices[corner]]);
-        }
-        return static_cast<std::int64_t>(divide_rounded<Int128>(sum, shares[0] + shares[1] + shares[2]));
-    };
-    const Rgba texel = surface.texture < 0 ? white
-                                           : texel_at(mesh_->textures[surface.texture],
-                                                      blend([](const Vertex& vertex) { return vertex.uv[0]; }),
-                                                      blend([](const Vertex& vertex) { return vertex.uv[1]; }));
-    const auto channel = [&](std::size_t index) {
-        const std::int64_t product =
-            blend([&](const Vertex& vertex) { return vertex.colour[index]; }) * texel[index] * surface.colour[index];
-        return static_cast<std::uint32_t>(
-            divide_rounded<std::int64_t>(product, std::int64_t{channel_max} * channel_max));
-    };
-    if (surface.has_holes && channel(3) <= channel_max / 2) return std::nullopt;
-    return terrain::painted | channel(0) << 16 | channel(1) << 8 | channel(2);
+    const Point shares = weights(centre_of(cell), main_axis_);
+    std::array<WeightedCorner, 3> corners;
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Vertex& vertex = mesh_->vertices[triangle_.vertices[corner]];
+        // Without its negative weights, a point beside the triangle stands for one on its edge.
+        corners[corner] = {std::max<std::int64_t>(shares[corner], 0), vertex.uv, vertex.colour};
+    }
+    return shade(mesh_->surfaces[triangle_.surface], corners);
 }
 
 }  // namespace retick::mesh

@@ -3,16 +3,14 @@
 #include <optional>
 
 #include "harness/import/mesh.hpp"
+#include "harness/import/vectors.hpp"
 
 namespace retick::mesh {
 
-/// A triangle of a mesh that has been scaled to a grid, in which coordinates are from 0 to 2^20.
+/// A triangle of a mesh that has been scaled to the grid.
 class Facet {
 public:
-    /// Of the grid's coordinates, to a voxel.
-    static constexpr std::int64_t steps = 256;
-
-    Facet(const Mesh& mesh, const Triangle& triangle);
+    Facet(const Mesh& mesh, const Triangle& triangle, const std::array<Point, 3>& corners);
 
     bool has_area() const { return normal_ != Point{}; }
     /// The voxels that it may touch.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,10 +18,24 @@ namespace retick {
 namespace {
 
 terrain::Model read_mesh_model(const Path& file, const Value& arguments, const Warn& warn) {
-    mesh::Mesh mesh = mesh::read_mesh(file, warn);
+    std::set<std::string> told;
+    const mesh::Context context{.load = [&](const Path& name) -> std::optional<Bytes> {
+                                    const Path path = find_path(file.parent_path(), name);
+                                    std::error_code absent;
+                                    if (!std::filesystem::is_regular_file(path, absent)) return std::nullopt;
+                                    return read_file(path);
+                                },
+                                .warn =
+                                    [&](const std::string& message) {
+                                        if (told.insert(message).second) warn(message);
+                                    }};
+    const Bytes bytes = read_file(file);
+    mesh::Mesh mesh = extension_of(file) == ".obj"
+                          ? mesh::read_obj(bytes, file.filename().replace_extension(".mtl"), context)
+                          : mesh::read_gltf(bytes, context);
     if (!arguments.has("height")) throw InputError("a mesh has no size in voxels of its own; give it a height");
     if (arguments["up"] != Value("z")) mesh::turn_y_up_to_z(mesh);
-    return mesh::voxelise(std::move(mesh), arguments["height"].int32(), warn);
+    return mesh::voxelise(mesh, arguments["height"].int32(), warn);
 }
 
 struct ModelReader {

@@ -2,81 +2,61 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "harness/import/import.hpp"
+#include "harness/import/surface.hpp"
 #include "sim/space/model.hpp"
 
 namespace retick::mesh {
 
-/// Coordinates in a file's own unit have this many fraction bits, and are within ±2^29 units.
-inline constexpr int fraction_bits = 32;
-using Point = std::array<std::int64_t, 3>;
-
-/// Red, green and blue in sRGB, and alpha.
-using Rgba = std::array<std::uint8_t, 4>;
-inline constexpr Rgba white{255, 255, 255, 255};
-
-struct Texture {
-    int width = 0;
-    int height = 0;
-    /// Rows from the top down.
-    std::vector<Rgba> texels;
-};
-
-/// A point's colour is the product of `colour`, the texture's and its vertices'.
-struct Surface {
-    /// If not, its voxels have their material's colour.
-    bool is_painted = false;
-    /// Whether the parts with an alpha under a half are holes.
-    bool has_holes = false;
-    Rgba colour = white;
-    /// An index into the mesh's textures, or -1.
-    int texture = -1;
-};
+/// In a file's own unit. The readers use only +, -, × and ÷, unfused, which IEEE 754 fixes to the bit on every machine.
+using Position = std::array<double, 3>;
 
 struct Vertex {
-    Point position{};
-    /// Across and up the texture, with `fraction_bits`.
-    std::array<std::int64_t, 2> uv{};
-    Rgba colour = white;
+    Position position{};
+    Uv uv{};
+    Colour colour = white;
 };
 
+/// Seen from outside, its vertices run anticlockwise.
 struct Triangle {
     std::array<std::uint32_t, 3> vertices{};
     std::uint32_t surface = 0;
 };
 
-/// All the triangles of a file, in place and in integers.
+/// All the triangles of a file, in place.
 struct Mesh {
     std::vector<Vertex> vertices;
     std::vector<Triangle> triangles;
     std::vector<Surface> surfaces;
-    std::vector<Texture> textures;
 };
 
-/// Reads glTF, GLB or OBJ. Throws InputError, also in a build without Assimp.
-Mesh read_mesh(const Path& file, const Warn& warn);
+/// What a reader needs besides a mesh's own bytes.
+struct Context {
+    /// A file by its path from the mesh's folder; nothing if there is none. Throws InputError.
+    std::function<std::optional<Bytes>(const Path&)> load;
+    Warn warn;
+    /// The most vertices, and the most triangles. A few bytes of glTF can ask for any number.
+    std::size_t elements_max = std::size_t{1} << 25;
+
+    /// Throws InputError for more than `elements_max`.
+    void require_room_for(std::size_t elements) const;
+};
+
+/// Reads the default scene of glTF 2.0, as JSON or GLB. Throws InputError.
+Mesh read_gltf(std::span<const std::byte> bytes, const Context& context);
+
+/// Reads the faces of Wavefront OBJ. `own_library` stands in for a material library that is missing. Throws InputError.
+Mesh read_obj(std::span<const std::byte> bytes, const Path& own_library, const Context& context);
 
 /// Turns a mesh whose y points up so that z does. Its front, +z, then faces south.
 void turn_y_up_to_z(Mesh& mesh);
 
-/// Which triangles enclose a space.
-struct Parts {
-    /// For each triangle, the number of the closed part that it belongs to, or `open`.
-    std::vector<std::uint32_t> of_triangle;
-    /// The edges that have a face on one side only.
-    std::size_t open_edges = 0;
-    /// Whether all faces of the closed parts agree on which side is the outside.
-    bool is_oriented = true;
-
-    static constexpr std::uint32_t open = ~std::uint32_t{0};
-};
-
-/// Vertices in the same place count as one. Triangles are of one part if vertices join them.
-Parts find_parts(const Mesh& mesh);
-
 /// The mesh at a height in voxels, with each closed part filled and each open one as a shell. Throws InputError.
-terrain::Model voxelise(Mesh mesh, int height, const Warn& warn);
+terrain::Model voxelise(const Mesh& mesh, int height, const Warn& warn);
 
 }  // namespace retick::mesh

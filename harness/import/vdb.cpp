@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
+#include <type_traits>
 
 #include "sim/engine/data/text.hpp"
 
@@ -62,13 +63,26 @@ terrain::Model model_of(const Grid& grid, const Value& arguments) {
     // One division and comparisons, all of which IEEE 754 fixes to the bit.
     const double threshold =
         has_threshold ? static_cast<double>(arguments["threshold"].number().billionths()) / Decimal::unit : 0;
+    // Beyond its narrow band a level set holds one value on each side, which says nothing of the distance.
+    const auto refuse_threshold = [&](std::string_view side, auto limit) {
+        throw InputError(fmt::format(
+            "this level set stores no level {} its background value, {}, so threshold cannot be {}; bring threshold "
+            "nearer to 0, or export a wider band",
+            side, limit, threshold));
+    };
+    using Stored = typename Grid::ValueType;
+    // In the grid's own precision, as a background of 0.3 is a little more than 0.3 as a float.
+    const double level = std::is_same_v<Stored, float> ? double{static_cast<float>(threshold)} : threshold;
+    if (is_level_set && threshold > 0 && level >= static_cast<double>(grid.background()))
+        refuse_threshold("at or above", grid.background());
     const auto voxels = grid.getConstUnsafeAccessor();
     std::vector<terrain::ModelRun> runs;
     bounds_of(grid, is_y_up).for_each([&](Int3 at) {
-        typename Grid::ValueType stored{};
+        Stored stored{};
         const bool is_active =
             voxels.probeValue(is_y_up ? openvdb::Coord(at.x, at.z, -at.y) : openvdb::Coord(at.x, at.y, at.z), stored);
         const auto value = static_cast<double>(stored);
+        if (is_level_set && !is_active && value < 0 && level < value) refuse_threshold("below", stored);
         if (is_level_set ? value <= threshold : is_active && (!has_threshold || value >= threshold)) {
             terrain::append_run(runs, {at, 1});
         }

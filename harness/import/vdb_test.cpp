@@ -40,6 +40,13 @@ TEST(VdbImport, FillsALevelSet) {
     EXPECT_NEAR(static_cast<double>(ball.voxel_count()) / (4 * std::numbers::pi * 1000 / 3), 1, 0.01);
 }
 
+TEST(VdbImport, RefusesALevelThatALevelSetDoesNotStore) {
+    const auto at = [](int level) { return Value::table({{"grid", "surface"}, {"threshold", level}}); };
+    EXPECT_NEAR(static_cast<double>(read(shapes, at(1)).voxel_count()) / (4 * std::numbers::pi * 1331 / 3), 1, 0.02);
+    EXPECT_THAT(error_in(shapes, at(5)), HasSubstr("no level at or above its background value"));
+    EXPECT_THAT(error_in(shapes, at(-5)), HasSubstr("no level below its background value"));
+}
+
 TEST(VdbImport, RefusesWhatItCannotUse) {
     EXPECT_THAT(error_in(shapes, Value::table({{"grid", "surfase"}})), HasSubstr("\"surface\""));
     EXPECT_THAT(error_in(shapes, Value::table({{"threshold", 2}})), HasSubstr("change the key threshold"));

@@ -153,8 +153,36 @@ TEST_F(MeshImport, RefusesWhatItCannotUse) {
     EXPECT_THAT(error("glTF, but not for long", 4, "a.glb"), HasSubstr("cannot be read"));
     EXPECT_THAT(error("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"), HasSubstr("flat"));
     EXPECT_THAT(error("v 0 0 0\nv 1 0 0\nv 0 1 1\nl 1 2 3\n"), HasSubstr("no faces"));
-    EXPECT_THAT(error("v 0 0 0\nv 1 0 0\nv 0 1e30 1\nf 1 2 3\n"), HasSubstr("scale it down"));
+    EXPECT_THAT(error("v 0 0 0\nv 1 0 0\nv 0 1e300 1\nf 1 2 3\n"), HasSubstr("scale it down"));
     EXPECT_THAT(error(cube, 4096), HasSubstr("lower height"));
+}
+
+TEST_F(MeshImport, NamesTheLineOfAnObjThatIsWrong) {
+    EXPECT_THAT(error("v 0 0 0\nv 1 O 0\n"), HasSubstr("in line 2, \"O\" is not a number"));
+    EXPECT_THAT(error("v 0 \\\r\n0 0\r\nv 1 0"), HasSubstr("in line 3, v has 2 of its 3 numbers"));
+    EXPECT_THAT(error("v 0 0 nan\n"), HasSubstr("\"nan\" is not a number"));
+    EXPECT_THAT(error(cube + "f 1 2 -9\n"), HasSubstr("there is no vertex -9"));
+    EXPECT_THAT(error(cube + "f 0 1 2\n"), HasSubstr("there is no vertex 0"));
+    EXPECT_THAT(error(cube + "f 1 2 99999999999\n"), HasSubstr("is not an index"));
+    write_file(folder / "a.mtl", "newmtl paint\nKd red\n");
+    EXPECT_THAT(error("mtllib a.mtl\n" + cube), HasSubstr("library a.mtl cannot be read: in line 2"));
+}
+
+TEST_F(MeshImport, NamesTheMaterialsAndLibrariesThatAreMissing) {
+    write_file(folder / "b.mtl", "newmtl paint\nKd 1 0 0\n");
+    EXPECT_EQ(colour_at(model("mtllib b.mtl\nusemtl pant\n" + cube, 2), {}), 0);
+    EXPECT_THAT(warnings, HasSubstr("the material pant"));
+    EXPECT_EQ(colour_at(model("mtllib gone away.mtl b.mtl\nusemtl paint\n" + cube, 2), {}), painted | 0xff0000);
+    EXPECT_THAT(warnings, HasSubstr("the material library gone away.mtl is missing"));
+}
+
+TEST_F(MeshImport, GivesOneResultForATextureThatIsCutOff) {
+    write_file(folder / "a.mtl", "newmtl paint\nmap_Kd a.tga\n");
+    // The header of 16 x 16 pixels, which stb_image takes for a whole image.
+    write_file(folder / "a.tga", std::string("\0\0\2\0\0\0\0\0\0\0\0\0\x10\0\x10\0\x18\0", 18));
+    const std::string wall =
+        "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nf 1/1 2/2 3/3\n";
+    for (const terrain::ModelRun& run : model(wall, 16).runs) EXPECT_EQ(run.colour & 0xffffff, 0);
 }
 
 TEST_F(MeshImport, SamplesAreACubeAndAFoxOnItsFeet) {
