@@ -5,10 +5,10 @@
 #include "harness/bench/gate.hpp"
 #include "harness/bench/trace.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/desync/channel.hpp"
 #include "harness/golden/golden.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 
 namespace retick {
 namespace {
@@ -142,7 +142,7 @@ private:
             progress.update(std::ssize(ours));
             return runs.emplace_back(run["timings"])["ticks_s"].number();
         };
-        const GateVerdict verdict = run_gate([&] { return time(own_program(), ours); },
+        const GateVerdict verdict = run_gate([&] { return time(shell_word(own_executable()), ours); },
                                              [&] { return time(*arguments_.text("--against"), theirs); }, options);
         report_timings(console_, ours, result_);
         report_verdict(verdict, summarise(theirs, &Spread::median));

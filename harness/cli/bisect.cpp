@@ -1,73 +1,144 @@
+#include "harness/desync/bisect.hpp"
+
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/desync_options.hpp"
 #include "harness/desync/peer.hpp"
 #include "harness/desync/revision.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/run/build_info.hpp"
+#include "harness/io/self.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
-HuntResult hunt_with(const std::string& command, Reference& ours, const Invocation& invocation) {
-    ProcessChannel theirs(command, seconds_of(invocation.arguments, "--timeout").value_or(default_patience_s));
-    Progress progress(invocation.console, ours.scenario().name, ours.scenario().ticks);
-    return hunt(ours, theirs, {.on_progress = [&](std::int64_t tick) { progress.update(tick); }});
+constexpr std::size_t lines_of_settings_max = 8;
+
+/// Today's scenario with the data files and models that the commit has.
+Brief brief_at(const Commit& commit, const SubjectFactory& factory, const Scenario& ours, const Path& source,
+               std::vector<std::string>& notes) {
+    const Path file = commit.within(source);
+    if (file.empty() || !std::filesystem::is_regular_file(source) || is_replay(source)) return Brief::as_written(ours);
+    const Transplant transplant(commit, file);
+    if (transplant.was_edited()) {
+        notes.push_back(fmt::format("{} differs at {}; both sides ran today's", source.string(), commit.revision()));
+    }
+    try {
+        return Brief::as_written(factory.load_as_written(transplant.path(), ours.ticks));
+    } catch (const InputError& error) {
+        notes.push_back(fmt::format("both sides ran today's data files and models, as those of {} do not load: {}",
+                                    commit.revision(), error.what()));
+        return Brief::as_written(ours);
+    }
 }
 
-void print_desync(const Invocation& invocation, const std::string& name, const HuntResult& result,
-                  const Evidence& evidence) {
-    const Desync& desync = result.desync.value();
-    Details details = details_of(desync, "here", "there");
-    details.emplace_back("here", build_description());
+Details lines_of_settings(const BisectResult& result) {
+    const auto shown = [](const Value& value) { return value.is_none() ? "none" : excerpt(value.to_string()); };
+    Details details;
+    if (result.cause) {
+        details.emplace_back("cause", fmt::format("{}: given this side's value, the other side agrees through tick {}",
+                                                  *result.cause, result.desync.value().tick));
+    }
+    std::vector<SettingDifference> settings = result.settings;
+    std::ranges::stable_partition(settings, [&](const SettingDifference& each) { return each.name() == result.cause; });
+    for (std::size_t index = 0; index < std::min(settings.size(), lines_of_settings_max); ++index) {
+        const SettingDifference& setting = settings[index];
+        details.emplace_back(index == 0 ? "setting" : "", fmt::format("{}: {} here, {} there", setting.name(),
+                                                                      shown(setting.ours), shown(setting.theirs)));
+    }
+    if (settings.size() > lines_of_settings_max) details.emplace_back("", "and more, which --json lists");
+    return details;
+}
+
+void print_desync(const Invocation& invocation, const std::string& name, const std::string& our_build,
+                  const BisectResult& result, const Evidence& evidence) {
+    const Arguments& arguments = invocation.arguments;
+    Details details = lines_of_settings(result);
+    std::ranges::move(details_of(*result.desync, {"here", "there"}), std::back_inserter(details));
+    details.emplace_back("here", our_build);
     details.emplace_back("there", result.their_build);
     evidence.add_to(details);
-    const char* other = invocation.arguments.has("--with") ? "--with" : "--with-rev";
-    details.emplace_back("repeat",
-                         fmt::format("{} bisect {} {} {}{}", program_name(),
-                                     shell_word(evidence.replay.value_or(*invocation.arguments.text("SOURCE"))), other,
-                                     shell_word(*invocation.arguments.text(other)), invocation.repeated_options));
-    print_failure(invocation.console, name, headline_of(desync), details);
+    // Not from the replay, which has lost the defaults, and all that the run kept outside its state.
+    details.emplace_back("repeat", fmt::format("{} bisect {}{}{}", program_word(), path_word(*arguments.text("SOURCE")),
+                                               words_for(arguments, {"--with", "--with-rev", "--ticks", "--timeout"}),
+                                               invocation.repeated_options));
+    print_failure(invocation.console, name, headline_of(*result.desync), details);
 }
 
-Outcome bisect(const Invocation& invocation) {
+void print_agreement(const Console& console, const std::string& name, const BisectResult& result) {
+    console.say(fmt::format("{} {}  {} agree with {}", console.painted("ok  ", Console::Colour::green), name,
+                            counted(result.ticks_compared, "tick"), result.their_build));
+    Details details = lines_of_settings(result);
+    for (const std::string& note : result.notes) details.emplace_back("note", note);
+    for (const auto& [label, text] : details) console.say(fmt::format("     {:<8}{}", label, text));
+}
+
+Json bisect_json(const BisectResult& result, const Evidence& evidence) {
+    Json json = Json::object();
+    add_desync(json, result.desync);
+    if (!result.desync) json.set("notes", result.notes);
+    Json settings = Json::list();
+    for (const SettingDifference& setting : result.settings) {
+        settings.append(Json::object({{"name", setting.name()}, {"ours", setting.ours}, {"theirs", setting.theirs}}));
+    }
+    json.set("settings", settings);
+    json.set("setting", result.cause);
+    evidence.add_to(json);
+    json.set("ticks_compared", result.ticks_compared);
+    json.set("their_build", result.their_build);
+    return json;
+}
+
+Outcome run_bisect(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
     if (arguments.has("--with") == arguments.has("--with-rev")) {
         throw InputError("bisect needs one other side; give either --with 'COMMAND' or --with-rev REV");
     }
-    Reference ours(scenario_to_compare(invocation), *invocation.systems, invocation.session);
-    const std::string command = arguments.has("--with")
-                                    ? *arguments.text("--with")
-                                    : "exec " + shell_word(build_revision(*arguments.text("--with-rev")).string());
-    HuntResult result = hunt_with(command, ours, invocation);
+    const double patience_s = seconds_of(arguments, "--timeout").value_or(default_patience_s);
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    const Path source = *arguments.text("SOURCE");
+    Reference ours(factory->open(factory->load_as_written(source, last_tick_to_compare(invocation))));
+    const Scenario& scenario = ours.scenario();
 
-    const std::string& name = ours.scenario().name;
+    std::vector<std::string> notes;
+    const std::optional<Commit> commit(arguments.text("--with-rev"));
+    const std::string command =
+        commit ? "exec " + shell_word(build_revision(*commit).string()) : *arguments.text("--with");
+    const Brief theirs = commit ? brief_at(*commit, *factory, scenario, source, notes) : Brief::as_written(scenario);
+    const Connect connect = [&](bool quiet) { return std::make_unique<ProcessChannel>(command, patience_s, quiet); };
+    BisectResult result = [&] {
+        Progress progress(invocation.console, scenario.name, scenario.ticks);
+        return bisect(ours, connect, theirs, [&](std::int64_t tick) { progress.update(tick); });
+    }();
+    std::ranges::move(notes, std::back_inserter(result.desync ? result.desync->notes : result.notes));
+
     Evidence evidence;
     if (result.desync) {
-        evidence = leave_evidence(ours, *result.desync, evidence_options(invocation));
-        print_desync(invocation, name, result, evidence);
+        evidence = leave_evidence(*factory, ours.subject(), *result.desync, evidence_options(invocation));
+        print_desync(invocation, scenario.name, factory->build(), result, evidence);
         // One that was due after the two sides parted has no bearing on the answer.
         for (const Fault& fault : invocation.session.faults) {
             if (fault.tick() > result.desync->tick) fault.mark_fired();
         }
     } else {
-        invocation.console.say(fmt::format("{} {}  {} agree with {}",
-                                           invocation.console.painted("ok  ", Console::Colour::green), name,
-                                           counted(result.ticks_compared, "tick"), result.their_build));
+        print_agreement(invocation.console, scenario.name, result);
     }
-    Json json = Json::object();
-    add_desync(json, result.desync);
-    evidence.add_to(json);
-    json.set("ticks_compared", result.ticks_compared);
-    json.set("their_build", result.their_build);
+    Json json = bisect_json(result, evidence);
     json.set("wall_s", stopwatch.seconds());
     return {json, result.desync ? ExitCode::failure : ExitCode::success};
 }
 
 Outcome be_peer(const Invocation& invocation) {
-    Peer peer(*invocation.systems, invocation.session, invocation.device);
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    Peer peer(*factory, [&] {
+        const auto unfired = std::ranges::find(invocation.session.faults, false, &Fault::fired);
+        if (unfired == invocation.session.faults.end()) return;
+        throw unfired->never_fires("the field has no record there in that tick");
+    });
     serve_standard_streams(peer);
     mark_faults_fired(invocation);  // the driver was told of any that did not
     return {Json::object()};
@@ -81,7 +152,7 @@ CliCommand bisect_command() {
         .about = "Find the tick, system, field and cell at which another retick first differs",
         .options = {source_option,
                     {"--with", "'COMMAND'", "A line of the shell that starts the other retick"},
-                    {"--with-rev", "REV", "Build the other retick from this git revision"},
+                    {"--with-rev", "REV", "Build this program as a git revision has it, to be the other"},
                     last_tick_option,
                     evidence_option,
                     no_frames_option,
@@ -90,7 +161,7 @@ CliCommand bisect_command() {
             "  retick bisect scenarios/trench.toml --with-rev HEAD~3\n"
             "  retick bisect bug.rtk --with 'ssh arm-box retick'\n"
             "  retick bisect scenarios/trench.toml --with 'retick --fault 412:water:water.volume:10,24'",
-        .run = bisect,
+        .run = run_bisect,
     };
 }
 

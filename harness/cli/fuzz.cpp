@@ -6,7 +6,9 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/desync_options.hpp"
 #include "harness/desync/fuzzer.hpp"
+#include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -18,55 +20,68 @@ constexpr double fuzz_timeout_s = 30;
 constexpr std::int64_t usual_ticks_min = 120;
 constexpr std::int64_t usual_ticks_max = 600;
 
-Source source_to_fuzz(const Invocation& invocation) {
-    const Arguments& arguments = invocation.arguments;
-    Scenario scenario = Source::open(*arguments.text("SCENARIO"), *invocation.systems).whole_scenario();
+Scenario scenario_to_fuzz(const Arguments& arguments, const SubjectFactory& factory) {
+    Scenario scenario = factory.load(*arguments.text("SCENARIO"));
     const std::int64_t first = scenario.first_tick();
     scenario.end_at(arguments.integer("--ticks", first + 1, ticks_max)
                         .value_or(std::clamp(scenario.ticks, first + usual_ticks_min, first + usual_ticks_max)));
-    return {with_invariants(std::move(scenario), *invocation.systems), *invocation.systems};
+    return with_invariants(factory, std::move(scenario));
 }
 
-FuzzOptions fuzz_options(const Invocation& invocation) {
+FuzzOptions fuzz_options(const Invocation& invocation, const SubjectFactory& factory) {
     const double timeout_s = seconds_of(invocation.arguments, "--timeout").value_or(fuzz_timeout_s);
-    FuzzOptions options{{invocation.session.run, invocation.session.faults},
-                        {invocation.repeated_options, invocation.session.faults, timeout_s / 2},
-                        timeout_s};
-    options.session.run.threads = std::max(options.session.run.threads, 1);
-    return options;
+    const auto fired_faults = [&invocation] {
+        std::vector<std::string> fired;
+        for (const Fault& fault : invocation.session.faults) {
+            if (fault.fired()) fired.push_back(fault.to_string());
+        }
+        return fired;
+    };
+    return {std::max(invocation.session.run.threads, 1), fired_faults,
+            synctest_options(invocation, factory, timeout_s / 2), timeout_s};
+}
+
+/// The options for a command that is given a failure's replay, which may end before a fault is due.
+std::string options_for_replay(const Invocation& invocation, const FuzzFailure& failure, std::int64_t last_tick) {
+    if (failure.plain_differs) return {};
+    return repeated_options_with(invocation, [&](const Fault& fault) {
+        if (failure.fired_faults) return std::ranges::count(*failure.fired_faults, fault.to_string()) > 0;
+        return fault.tick() <= failure.tick.value_or(last_tick);
+    });
+}
+
+void add_commands_for_replay(Details& details, const Path& replay, const FuzzFailure& failure,
+                             const std::string& options) {
+    const std::string word = path_word(replay.string());
+    const auto showing = [&](std::string_view file) {
+        const std::string command = failure.mode.empty() ? fmt::format("run {}", file)
+                                                         : fmt::format("synctest {} --mode {}", file, failure.mode);
+        return fmt::format("{} {}{}", program_word(), command, options);
+    };
+    details.emplace_back("replay", showing(word));
+    // Each candidate's evidence goes beside it, and is removed with it.
+    const std::string judge =
+        failure.mode.empty() ? options : " --while " + shell_word(showing(R"("$1" --no-frames --out "$1.out")"));
+    details.emplace_back("shrink", fmt::format("{} shrink {} --out {}{}", program_word(), word,
+                                               path_word(Path(replay).replace_extension(".toml").string()), judge));
 }
 
 /// Keeps the replay, prints the failure, and returns it for `--json`.
-Json report_failure(const Invocation& invocation, const Source& source, std::int64_t seed, const FuzzFailure& failure,
-                    const Path& recorded) {
+Json report_failure(const Invocation& invocation, const Scenario& scenario, std::int64_t seed,
+                    const FuzzFailure& failure, const Path& recorded) {
     const Arguments& arguments = invocation.arguments;
-    const std::string& name = source.scenario().name;
-    const Path folder = evidence_options(invocation).folder;
-    const Path replay = folder / fmt::format("{}_fuzz_{}.rtk", name, seed);
-    std::string repeat =
-        fmt::format("{} fuzz {} --seed {} --runs 1", program_name(), shell_word(*arguments.text("SCENARIO")), seed);
-    for (const char* option : {"--ticks", "--timeout"}) {
-        if (arguments.has(option)) repeat += fmt::format(" {} {}", option, shell_word(*arguments.text(option)));
-    }
-    repeat += invocation.repeated_options;
-
+    const std::string& name = scenario.name;
+    const std::string repeat =
+        fmt::format("{} fuzz {} --seed {} --runs 1{}{}", program_word(), path_word(*arguments.text("SCENARIO")), seed,
+                    words_for(arguments, {"--ticks", "--timeout"}), invocation.repeated_options);
     Details details = failure.details;
     details.emplace_back("repeat", repeat);
     const bool has_replay = std::filesystem::exists(recorded);
+    Path replay;
     if (has_replay) {
-        write_copy(replay, recorded);
-        const std::string word = shell_word(replay.string());
-        const auto showing = [&](std::string_view file) {
-            const std::string command = failure.mode.empty() ? fmt::format("run {}", file)
-                                                             : fmt::format("synctest {} --mode {}", file, failure.mode);
-            return fmt::format("{} {}{}", program_name(), command, invocation.repeated_options);
-        };
-        details.emplace_back("replay", showing(word));
-        details.emplace_back(
-            "shrink", fmt::format("{} shrink {} --out {}{}", program_name(), word,
-                                  shell_word(Path(replay).replace_extension(".toml").string()),
-                                  failure.mode.empty() ? invocation.repeated_options
-                                                       : " --while " + shell_word(showing("\"$1\" --no-frames"))));
+        replay = copy_under_free_name(evidence_options(invocation).folder / fmt::format("{}_fuzz_{}.rtk", name, seed),
+                                      recorded);
+        add_commands_for_replay(details, replay, failure, options_for_replay(invocation, failure, scenario.ticks));
     }
     print_failure(invocation.console, name, fmt::format("seed {}: {}", seed, failure.headline), details);
     const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
@@ -117,9 +132,9 @@ Outcome fuzz(const Invocation& invocation) {
     const std::int64_t first_seed =
         arguments.integer("--seed", 0, std::numeric_limits<std::int64_t>::max() - runs_in_all + 1).value_or(1);
     const Shard shard = arguments.shard();
-    const FuzzOptions options = fuzz_options(invocation);
-    const Source source = source_to_fuzz(invocation);
-    Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    const FuzzOptions options = fuzz_options(invocation, *factory);
+    const Scenario scenario = scenario_to_fuzz(arguments, *factory);
 
     const TemporaryFolder folder;
     const Path replay = folder / "run.rtk";
@@ -131,18 +146,18 @@ Outcome fuzz(const Invocation& invocation) {
         for (std::int64_t index = shard.number - 1; index < runs_in_all && failure.is_null(); index += shard.of) {
             if (runs > 0 && seconds && stopwatch.seconds() >= *seconds) break;
             std::filesystem::remove(replay);
-            const FuzzRun run = fuzz_once(source, first_seed + index, replay, options);
+            const FuzzRun run = fuzz_once(*factory, scenario, first_seed + index, replay, options);
             ++runs;
             for (const auto& [verb, tally] : run.tallies) {
                 tallies[verb].given += tally.given;
                 tallies[verb].effective += tally.effective;
             }
-            if (run.failure) failure = report_failure(invocation, source, first_seed + index, *run.failure, replay);
+            if (run.failure) failure = report_failure(invocation, scenario, first_seed + index, *run.failure, replay);
             progress.update(seconds ? static_cast<std::int64_t>(stopwatch.seconds()) : index + 1);
         }
     }
     mark_faults_fired(invocation);
-    return summary(invocation.console, source.scenario().name, runs, tallies, failure);
+    return summary(invocation.console, scenario.name, runs, tallies, failure);
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 #include "harness/desync/judges.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/scenario/save.hpp"
+#include "harness/io/self.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -26,9 +27,19 @@ std::string size_of(const Scenario& scenario) {
                        counted(scenario.ticks - scenario.first_tick(), "tick"));
 }
 
+/// A command that fails as the written file does.
+std::string command_that_fails(const Invocation& invocation, const Scenario& least, const Path& out) {
+    const std::string file = path_word(out.string());
+    if (const auto command = invocation.arguments.text("--while")) {
+        return fmt::format("sh -c {} sh {}", shell_word(*command), file);
+    }
+    return fmt::format("{} run {}{}", program_word(), file, repeated_options_with(invocation, [&](const Fault& fault) {
+                           return fault.tick() <= least.ticks;
+                       }));
+}
+
 Outcome run_shrink(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    const SystemList& systems = *invocation.systems;
     const std::optional<std::string> command = arguments.text("--while");
     if (command && !invocation.session.faults.empty()) {
         throw InputError("--fault does not reach the command of --while; write it inside that command");
@@ -36,23 +47,31 @@ Outcome run_shrink(const Invocation& invocation) {
     const Path out = *arguments.text("--out");
     if (extension_of(out) != ".toml")
         throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
-    const Source source = Source::open(*arguments.text("SOURCE"), systems);
-    Session(source, {.run = {.threads = 1}, .faults = invocation.session.faults}).require_faults_to_fit();
-    const Scenario whole = source.whole_scenario();
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    const Scenario whole = factory->load(*arguments.text("SOURCE"));
+    factory->open(whole, {.threads = 1})->require_faults_to_fit();
 
     double timeout_s = seconds_of(arguments, "--timeout").value_or(shrink_timeout_s);
     std::int64_t runs = 0;
     const auto inputs = std::ssize(whole.inputs);
     std::optional<Progress> progress(std::in_place, invocation.console, "shrink", inputs + 1);
-    const Judge judge = [&](const Scenario& candidate) {
+    std::string last_words;
+    const auto symptom_of = [&](const Scenario& candidate) {
         ++runs;
-        auto symptom = command ? symptom_of_command(candidate, systems, *command, timeout_s)
-                               : symptom_of_run(candidate, systems, invocation.session, timeout_s);
-        if (symptom) progress->update(inputs - std::ssize(candidate.inputs));
-        return symptom;
+        return command ? symptom_of_command(*factory, candidate, *command, timeout_s, last_words)
+                       : symptom_of_run(*factory, candidate, timeout_s);
+    };
+    const Judge judge = [&](const Scenario& candidate) -> std::optional<Symptom> {
+        try {
+            std::optional<Symptom> found = symptom_of(candidate);
+            if (found) progress->update(inputs - std::ssize(candidate.inputs));
+            return found;
+        } catch (const InputError&) {
+            return std::nullopt;  // such as a probe of something that only a removed input made
+        }
     };
     const Stopwatch stopwatch;
-    const std::optional<Symptom> symptom = judge(whole);
+    const std::optional<Symptom> symptom = symptom_of(whole);
     if (!symptom) {
         throw InputError(command ? "the command of --while succeeds on this source, so there is nothing to shrink; it "
                                    "must exit with a status other than 0 for as long as the failure is there"
@@ -63,16 +82,29 @@ Outcome run_shrink(const Invocation& invocation) {
     mark_faults_fired(invocation);
     timeout_s = std::min(timeout_s, time_for_a_candidate(stopwatch.seconds()));
     const Scenario least = shrink(whole, *symptom, judge);
+    const std::optional<Symptom> again = judge(least);
     progress.reset();
+    if (!again || again->description != symptom->description) {
+        invocation.console.warn("the failure comes only some of the time, so the result may pass, or could be smaller");
+    }
+    if (command && least.inputs.empty() && least.ticks == least.first_tick()) {
+        invocation.console.warn(
+            fmt::format("the command of --while fails even with no inputs and no ticks, so it may "
+                        "fail for a reason of its own; its last line was {}",
+                        toml_string(last_words)));
+    }
 
-    save_scenario(least, systems, out, fmt::format("It fails with {}.", symptom->description));
+    factory->save(least, out, fmt::format("It fails with {}.", symptom->description));
+    const std::string repeat = command_that_fails(invocation, least, out);
     invocation.console.say(
         fmt::format("{}  {}, from {}, in {}", out.string(), size_of(least), size_of(whole), counted(runs, "run")));
     invocation.console.say(fmt::format("     fails with {}", symptom->description));
+    invocation.console.say(fmt::format("     repeat  {}", repeat));
     return {Json::object({{"inputs", least.inputs.size()},
                           {"ticks", least.ticks},
                           {"failure", symptom->description},
                           {"path", out.string()},
+                          {"repeat", repeat},
                           {"runs", runs}})};
 }
 
@@ -85,7 +117,7 @@ CliCommand shrink_command() {
         .options = {source_option,
                     {"--out", "FILE.toml", "The scenario to write", CliOption::Count::required},
                     {"--while", "'COMMAND'", "What must go on failing, with each candidate as $1 (default: run)"},
-                    {"--timeout", "S", "A run that takes longer has hung (default: 60)"}},
+                    {"--timeout", "S", "A tick, or a --while, that takes longer has hung (default: 60)"}},
         .examples =
             "  retick shrink crash.rtk --out crash.toml\n"
             "  retick shrink bug.rtk --out bug.toml --while 'retick synctest \"$1\" --mode rollback --no-frames'",

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "harness/desync/protocol.hpp"
+#include "harness/io/child.hpp"
 
 namespace retick {
 
@@ -38,6 +39,9 @@ public:
     virtual Bytes receive(double work_s) = 0;
 };
 
+/// Starts a fresh peer. One that is `quiet` repeats what an earlier one ran, so what it prints is dropped.
+using Connect = std::function<std::unique_ptr<Channel>(bool quiet)>;
+
 /// The name of the command that makes a retick the peer.
 inline constexpr std::string_view peer_command_name = "bisect-peer";
 inline constexpr double default_patience_s = 20;
@@ -46,7 +50,7 @@ inline constexpr double default_patience_s = 20;
 class ProcessChannel final : public Channel {
 public:
     /// `command` is a line of the shell that starts a retick; the peer's command name is added to it.
-    ProcessChannel(const std::string& command, double patience_s);
+    ProcessChannel(const std::string& command, double patience_s, bool quiet = false);
     ~ProcessChannel() override;
 
     void send(ByteSpan request) override;
@@ -63,12 +67,8 @@ private:
 
     double patience_s_;
     Inbox inbox_{Role::peer};
-    int socket_ = -1;
-    pid_t process_ = -1;
-    bool has_own_group_ = false;
+    /// Until it has been reaped.
+    std::optional<Child> process_;
 };
-
-/// The running program, as a word of the shell.
-std::string own_program();
 
 }  // namespace retick

@@ -91,6 +91,72 @@ TEST_F(Bisect, LeavesAShortReplayThatRepeatsTheFault) {
     EXPECT_EQ(verdict["ticks_compared"].integer(), 2);
 }
 
+TEST_F(Bisect, ShowsOnlyValuesThatTheTwoRunsHad) {
+    write("count.toml", yard("'counting'"));
+    const std::string line = "retick_buggy bisect count.toml --no-frames --with 'RETICK_MARK=5 retick_buggy'";
+    const Json json = expect_exit(1, line);
+    EXPECT_EQ(json["cells"].to_string(),
+              R"([{"field":"counting.mark","at":[3,2],"column":"value","ours":1,"theirs":5}])");
+    EXPECT_EQ(json["notes"].to_string(), "[]");
+    // The replay holds the first run too.
+    EXPECT_THAT(expect_exit(0, "retick_buggy inspect " + json["replay"].text() + " --tick 7 --at 0,0,0").to_string(),
+                HasSubstr(R"({"field":"counting.calls","at":[0,0],"value":7})"));
+    EXPECT_EQ(shell(line_of(shell(line), "repeat") + " --no-frames --json").json()["cells"].to_string(),
+              json["cells"].to_string());
+}
+
+TEST_F(Bisect, NamesTheDefaultThatDiffers) {
+    write("tuned.toml", yard("'tunable'") + "[[input]]\ntick = 12\ndo = 'top_up'\n");
+    const auto against = [&](int code, const std::string& variables, const std::string& source = "tuned.toml") {
+        return expect_exit(
+            code, fmt::format("retick_buggy bisect {} --no-frames --with '{} retick_buggy'", source, variables));
+    };
+    const Json rate = against(1, "RETICK_IDLE=2 RETICK_RATE=3 RETICK_AMOUNT=4");
+    EXPECT_EQ(rate["tick"].integer(), 7);
+    EXPECT_EQ(rate["setting"].text(), "tunable.rate");
+    EXPECT_THAT(rate["settings"].to_string(), HasSubstr(R"({"name":"tunable.rate","ours":1,"theirs":3})"));
+    EXPECT_EQ(against(1, "RETICK_IDLE=2 RETICK_AMOUNT=4")["setting"].text(), "top_up.amount");
+    EXPECT_EQ(against(0, "RETICK_IDLE=2")["settings"].items().size(), 1);
+
+    // What the scenario or a replay spells out is the same for both.
+    write("spelt.toml", yard("'tunable'") + "[tunable]\nrate = 1\n");
+    against(0, "RETICK_RATE=3", "spelt.toml");
+    expect_exit(0, "retick_buggy run tuned.toml --record tuned.rtk");
+    against(0, "RETICK_RATE=3", "tuned.rtk");
+}
+
+TEST_F(Bisect, DoesNotBlameADefaultForAChangeOfCode) {
+    write("both.toml", yard("'tunable', 'counting'"));
+    const Json json =
+        expect_exit(1, "retick_buggy bisect both.toml --no-frames --with 'RETICK_IDLE=2 RETICK_MARK=5 retick_buggy'");
+    EXPECT_TRUE(json["setting"].is_null());
+    EXPECT_THAT(json["notes"].to_string(), HasSubstr("differs even when"));
+}
+
+TEST_F(Bisect, NeverReplacesItsSourceOrAFileOfTheUser) {
+    const std::string options = " --no-frames --with retick --fault 30:water:water.volume:3,4";
+    const std::string first = expect_exit(1, "retick bisect flood.toml" + options)["replay"].text();
+    const std::string content = read(first);
+    EXPECT_NE(expect_exit(1, "retick bisect " + first + options)["replay"].text(), first);
+    EXPECT_EQ(read(first), content);
+    write(first, "mine");
+    expect_exit(1, "retick bisect flood.toml" + options);
+    EXPECT_EQ(read(first), "mine");
+}
+
+TEST_F(Desyncs, PrintCommandsThatWorkUnderAnyNameAndPath) {
+    write("-a b's.toml", "name = 'odd'\n" + yard("'lax', 'drowsy'"));
+    ASSERT_EQ(shell("mkdir 'my bin' && ln -s \"$(command -v retick_buggy)\" 'my bin/game'").exit_code, 0);
+    const std::string source = " \"./-a b's.toml\" --out 'my out'";
+    for (const std::string& command :
+         {"bisect" + source + R"( --no-frames --with "'my bin/game' --fault 3:lax:lax.balance:row=0")",
+          "synctest" + source + " --no-frames --mode no-sleep", "fuzz" + source}) {
+        const std::string repeat = line_of(shell("'my bin/game' " + command), "repeat");
+        EXPECT_THAT(repeat, testing::StartsWith("'my bin/game' "));
+        EXPECT_EQ(shell(repeat + (command.starts_with("fuzz") ? "" : " --no-frames")).exit_code, 1) << repeat;
+    }
+}
+
 TEST_F(Bisect, SendsImportsAndFindsADifferenceInTheBuild) {
     const std::string scenario = std::filesystem::absolute("scenarios/lighthouse.toml").string();
     const Json json = expect_exit(1, fmt::format("retick bisect {} --ticks 1 --no-frames --with 'cd / && retick "
@@ -133,9 +199,11 @@ TEST_F(Bisect, SaysHowThePeerWasLost) {
     EXPECT_THAT(error_of(2, "retick bisect flood.toml"), HasSubstr("either --with"));
 }
 
+constexpr std::string_view git_identity =
+    "export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.org; ";
+
 /// A repository whose `retick` is a script around the real one: sound, then unbuildable, then twice with a fault.
-constexpr std::string_view stand_in_history = R"(
-export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.org
+const std::string stand_in_history = std::string(git_identity) + R"(
 git init -q repo && cd repo &&
 printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(stand_in NONE)' \
   'add_custom_target(retick cp ${CMAKE_SOURCE_DIR}/program retick)' >CMakeLists.txt &&
@@ -152,6 +220,27 @@ TEST_F(Bisect, BuildsARevisionOnceAndLeavesTheCheckoutAlone) {
     EXPECT_THAT(error_of(3, line + "unbuildable"), HasSubstr("does not build"));
     EXPECT_THAT(error_of(2, line + "'no such; thing'"), HasSubstr("git knows no commit"));
     EXPECT_EQ(shell("git -C repo status --porcelain").out, "");
+}
+
+TEST_F(Bisect, GivesARevisionItsOwnDataFiles) {
+    ASSERT_EQ(shell(stand_in_history).exit_code, 0);
+    const auto rock = [](int id) { return fmt::format("[materials.rock]\nid = {}\ncolour = '#808080'\n", id); };
+    write("repo/scenarios/data/rock.toml", rock(100));
+    ASSERT_EQ(shell(std::string(git_identity) + "cd repo && git checkout -q sound && git add -A && git commit -qm rock")
+                  .exit_code,
+              0);
+    // The scenario and one of its files are new.
+    write("repo/scenarios/data/new.toml", "[materials.rock]\ngrain = 0.5\n");
+    write("repo/scenarios/cliff.toml",
+          "ticks = 2\nsystems = []\ndata = ['data/rock.toml', 'data/new.toml']\nworld.size = [8, 8, 8]\n"
+          "[[build]]\ndo = 'fill'\nbox = [[0, 0, 0], [1, 1, 1]]\nmaterial = 'rock'\n");
+    const std::string line = "cd repo && retick bisect scenarios/cliff.toml --no-frames --with-rev HEAD";
+    EXPECT_EQ(expect_exit(0, line)["notes"].to_string(), "[]");
+    write("repo/scenarios/data/rock.toml", rock(101));
+    const Json json = expect_exit(1, line);
+    EXPECT_EQ(json["setting"].text(), "data.materials.rock.id");
+    EXPECT_EQ(std::pair(json["ours"].integer(), json["theirs"].integer()), std::pair(101L, 100L));
+    EXPECT_EQ(read("repo/scenarios/data/rock.toml"), rock(101));
 }
 
 TEST_F(Bisect, TheToolForGitFindsTheCommitAndSkipsOneThatDoesNotBuild) {
@@ -216,6 +305,38 @@ TEST_F(Synctest, NamesTheSystemOfEachKindOfBug) {
     }
 }
 
+TEST_F(Synctest, SaysOnceAndFirstThatThePlainRunDoesNotRepeat) {
+    write("bug.toml", yard("'fickle'"));
+    for (const std::string options : {"", "--mode rollback --mode caches", "--mode late-join --mode repeat",
+                                      "--fault 9:terrain:terrain.material:1,1,1"}) {
+        const ProgramRun run = shell("retick_buggy synctest bug.toml --no-frames " + options);
+        EXPECT_EQ(run.exit_code, 1);
+        EXPECT_THAT(run.out, testing::StartsWith("FAIL repeat     the plain run does not repeat: a second one differs "
+                                                 "from tick 7 (0.12 s), after the turn of fickle"));
+        EXPECT_EQ(run.out.rfind("FAIL"), 0) << run.out;
+        const Json json = expect_exit(1, line_of(run, "repeat") + " --no-frames");
+        EXPECT_EQ(json["modes"].items().size(), 1);
+        EXPECT_EQ(json["field"].text(), "fickle.process");
+    }
+}
+
+TEST_F(Synctest, ShowsThePlainRunsOwnValuesOfAStatic) {
+    write("bug.toml", yard("'counting'"));
+    std::string failures;
+    for (const Json& mode : expect_exit(1, "retick_buggy synctest bug.toml --no-frames")["modes"].items()) {
+        if (mode["passed"].flag()) continue;
+        failures += fmt::format("{} at {}: {} against {}; ", mode["name"].text(), mode["tick"].integer(),
+                                mode["ours"].integer(), mode["theirs"].integer());
+    }
+    EXPECT_EQ(failures, "rollback at 1: 1 against 2; late-join at 6: 6 against 1; ");
+}
+
+TEST_F(Synctest, SuspectsTheFaultThatItWasGiven) {
+    const ProgramRun run =
+        shell("retick synctest flood.toml --no-frames --mode scalar --fault 12:water:water.volume:3,4");
+    EXPECT_THAT(line_of(run, "suspect"), testing::StartsWith("--fault 12:water:water.volume:3,4, which the plain run"));
+}
+
 TEST_F(Synctest, FailsOnlyTheModeThatFitsTheBugAndSaysHowToRepeatIt) {
     write("bug.toml", yard("'drowsy'"));
     const ProgramRun run = shell("retick_buggy synctest bug.toml --no-frames --quiet --mode caches --mode no-sleep");
@@ -261,6 +382,23 @@ TEST_F(Fuzz, FindsEachPlantedBugAndLeavesWhatRepeatsIt) {
         EXPECT_EQ(shell(line_of(run, "replay") + frames).exit_code, bug.exit_of_replay);
         EXPECT_LE(expect_exit(0, line_of(run, "shrink"))["inputs"].integer(), 3);
     }
+}
+
+TEST_F(Fuzz, PrintsNoFaultThatItsReplayNeverReaches) {
+    write("bug.toml", yard("'lax'"));
+    const ProgramRun run = shell("retick_buggy fuzz bug.toml --fault 119:terrain:terrain.material:1,1,1");
+    ASSERT_THAT(run.out, HasSubstr("lax.violations is 1"));
+    EXPECT_EQ(shell(line_of(run, "replay")).exit_code, 1);
+    const ProgramRun shrunk = shell(line_of(run, "shrink"));
+    EXPECT_EQ(shrunk.exit_code, 0) << shrunk.all();
+    EXPECT_EQ(shell(line_of(shrunk, "repeat")).exit_code, 1);
+}
+
+TEST_F(Fuzz, BlamesNoModeForAStaticThatItsOwnFirstRunMoved) {
+    write("bug.toml", yard("'counting'"));
+    expect_exit(0, "retick_buggy fuzz bug.toml --runs 1 --seed 0 --ticks 20");
+    write("bug.toml", yard("'fickle'"));
+    EXPECT_EQ(expect_exit(1, "retick_buggy fuzz bug.toml --runs 1 --ticks 20")["failure"]["mode"].text(), "repeat");
 }
 
 TEST_F(Fuzz, FindsAHang) {
@@ -315,6 +453,12 @@ TEST_F(Shrink, FollowsTheExitStatusOfACommand) {
     EXPECT_EQ(json["failure"].text(), "exit status 3");
     EXPECT_EQ(json["inputs"].integer(), 2);
     EXPECT_EQ(json["ticks"].integer(), 1);
+}
+
+TEST_F(Shrink, WarnsOfACommandThatFailsOnAnything) {
+    const ProgramRun run = shell(R"(retick shrink flood.toml --out least.toml --while 'retick run "$1" --tiks 3')");
+    EXPECT_THAT(run.err, HasSubstr("may fail for a reason of its own"));
+    EXPECT_THAT(run.err, HasSubstr("--tiks"));
 }
 
 TEST_F(Shrink, RefusesWhatDoesNotFail) {

@@ -6,6 +6,7 @@
 
 #include "harness/io/child.hpp"
 #include "harness/run/expectations.hpp"
+#include "harness/run/timings.hpp"
 
 namespace retick {
 namespace {
@@ -19,7 +20,7 @@ struct Stage {
     static constexpr int kinds = 3;
 
     Kind kind = Kind::tick;
-    /// Of the tick or the rehearsal.
+    /// Of the tick, the rehearsal, or the mode among all modes.
     std::int64_t number = 0;
 
     std::int64_t packed() const { return number * kinds + static_cast<int>(kind); }
@@ -27,40 +28,26 @@ struct Stage {
 };
 
 /// Rendering needs a device, and every other mode includes what `repeat` does.
-const Mode& mode_for(std::uint64_t seed) {
+const Mode& mode_for(std::uint64_t seed, const Subject& subject) {
     std::vector<const Mode*> modes;
     for (const Mode& mode : all_modes()) {
-        if (mode.kind != Mode::Kind::render && mode.kind != Mode::Kind::repeat) modes.push_back(&mode);
+        if (mode.variation == Variation::render || &mode == &repeat_mode() || mode.obstacle_in(subject)) continue;
+        modes.push_back(&mode);
     }
-    return *modes[seed % modes.size()];
+    return modes.empty() ? repeat_mode() : *modes[seed % modes.size()];
 }
 
-FuzzFailure broken_invariant(Session& session, const Expectations::Failure& failure) {
-    const std::string& probe = session.source().scenario().probes[failure.expectation->probe].name;
+FuzzFailure broken_invariant(const Subject& subject, const Expectations::Failure& failure) {
+    const std::string& probe = subject.scenario().probes[failure.expectation->probe].name;
     FuzzFailure broken{probe == ledger_probe ? "ledger" : "invariant", failure.tick,
                        fmt::format("{} is {} at {}", probe, failure.value.to_string(), tick_and_time(failure.tick))};
-    for (const Ledger::Balance& balance : session.simulation().balances()) {
-        if (balance.counted == balance.booked) continue;
-        broken.details.emplace_back(
-            "ledger", fmt::format("{}: {} counted, {} booked", balance.substance, balance.counted, balance.booked));
-    }
+    for (const std::string& line : subject.imbalances()) broken.details.emplace_back("ledger", line);
     return broken;
 }
 
-std::optional<FuzzFailure> failure_in_mode(const Source& recorded, const Mode& mode, const FuzzOptions& options) {
-    Reference plain(recorded.whole_scenario(), recorded.systems(), {.run = {.threads = 1}});
-    const ModeResult result = test_mode(plain, mode, options.synctest);
-    if (result.passed()) return std::nullopt;
-    return FuzzFailure{result.cause(),
-                       result.desync ? std::optional(result.desync->tick) : std::nullopt,
-                       fmt::format("{}: {}", mode.name, result.headline()),
-                       result.details(),
-                       std::string(mode.name),
-                       result.desync ? result.desync->system : ""};
-}
-
 struct Plan {
-    const Source& source;
+    const SubjectFactory& factory;
+    const Scenario& scenario;
     std::uint64_t seed = 0;
     const Path& replay;
     const FuzzOptions& options;
@@ -68,27 +55,43 @@ struct Plan {
 };
 
 FuzzRun play(const Plan& plan, std::atomic<std::int64_t>& progress) {
-    Session session(plan.source, plan.options.session);
-    session.record(plan.replay, {.keyframe_ticks = 0});
-    Player player(session, plan.seed, [&](std::int64_t rehearsal) {
+    progress = Stage{Stage::Kind::tick, plan.scenario.first_tick()}.packed();
+    const std::unique_ptr<Subject> subject = plan.factory.open(plan.scenario, {.threads = plan.options.threads});
+    subject->record(plan.replay, 0);
+    Player player(*subject, plan.seed, [&](std::int64_t rehearsal) {
         progress = Stage{Stage::Kind::rehearsal, rehearsal}.packed();
         return rehearsal != plan.fatal_rehearsal;
     });
-    Expectations invariants(plan.source.scenario());
-    while (!session.finished() && invariants.failures().empty()) {
-        const Stage tick{Stage::Kind::tick, session.next_tick()};
-        const bool is_first = session.next_tick() == plan.source.first_tick();
+    Expectations invariants(plan.scenario);
+    while (!subject->finished() && invariants.failures().empty()) {
+        const Stage tick{Stage::Kind::tick, subject->next_tick()};
+        const bool is_first = subject->next_tick() == subject->first_tick();
         const std::vector<Input> inputs = is_first ? std::vector<Input>() : player.next_inputs();
         progress = tick.packed();
-        is_first ? session.advance() : session.advance_with(inputs);
-        invariants.check(session.simulation());
+        is_first ? subject->advance() : subject->advance_with(inputs);
+        invariants.check(*subject);
     }
-    session.finish_recording();
-    if (!invariants.failures().empty()) return {player.tallies(), broken_invariant(session, invariants.failures()[0])};
+    subject->finish_recording();
+    if (invariants.failures().empty()) return {player.tallies()};
+    FuzzFailure failure = broken_invariant(*subject, invariants.failures()[0]);
+    if (plan.options.fired_faults) failure.fired_faults = plan.options.fired_faults();
+    return {player.tallies(), std::move(failure)};
+}
 
+FuzzRun play_again_in_a_mode(const Plan& plan, std::atomic<std::int64_t>& progress) {
     progress = Stage{Stage::Kind::mode}.packed();
-    const Source recorded(Replay(plan.replay), plan.source.systems());
-    return {player.tallies(), failure_in_mode(recorded, mode_for(plan.seed), plan.options)};
+    ModeTester tester(plan.factory, plan.factory.load(plan.replay), plan.options.synctest);
+    const Mode& mode = mode_for(plan.seed, tester.plain());
+    progress = Stage{Stage::Kind::mode, &mode - all_modes().data()}.packed();
+    const ModeResult result = tester.test(mode);
+    if (result.passed()) return {};
+    return {.failure = FuzzFailure{.cause = result.cause(),
+                                   .tick = result.desync ? std::optional(result.desync->tick) : std::nullopt,
+                                   .headline = fmt::format("{}: {}", result.mode->name, result.headline()),
+                                   .details = result.details(),
+                                   .mode = std::string(result.mode->name),
+                                   .system = result.desync ? result.desync->system : "",
+                                   .plain_differs = result.plain_differs}};
 }
 
 Json to_json(const FuzzRun& run) {
@@ -104,7 +107,9 @@ Json to_json(const FuzzRun& run) {
                          {"headline", failure.headline},
                          {"details", details},
                          {"mode", failure.mode},
-                         {"system", failure.system}});
+                         {"system", failure.system},
+                         {"fired_faults", failure.fired_faults},
+                         {"plain_differs", failure.plain_differs}});
 }
 
 FuzzRun run_from(const Json& json) {
@@ -122,14 +127,15 @@ FuzzRun run_from(const Json& json) {
         json["cause"].text(),    json["tick"].is_null() ? std::nullopt : std::optional(json["tick"].integer()),
         json["headline"].text(), details,
         json["mode"].text(),     json["system"].text()};
+    if (!json["fired_faults"].is_null()) run.failure->fired_faults = json["fired_faults"].texts();
+    run.failure->plain_differs = json["plain_differs"].flag();
     return run;
 }
 
-ChildResult play_in_child(const Plan& plan) {
+ChildResult play_in_child(const Plan& plan, FuzzRun (*part)(const Plan&, std::atomic<std::int64_t>&)) {
     const auto work = [&](std::atomic<std::int64_t>& progress) {
-        progress = Stage{Stage::Kind::tick, plan.source.first_tick()}.packed();
         try {
-            return to_json(play(plan, progress)).to_string();
+            return to_json(part(plan, progress)).to_string();
         } catch (...) {
             const Problem problem = current_problem();
             const bool is_bad_input = problem.exit_code == ExitCode::bad_input;
@@ -150,7 +156,7 @@ FuzzFailure loss_of(const ChildResult& child, const Plan& plan) {
         failure.tick = stage.number;
         where = "in " + tick_and_time(stage.number);
     } else if (stage.kind == Stage::Kind::mode) {
-        failure.mode = mode_for(plan.seed).name;
+        failure.mode = all_modes()[stage.number].name;
         where = "while it ran again for " + failure.mode;
     }
     failure.headline = crashed ? fmt::format("crashed {}: {}", where, child.cause)
@@ -160,33 +166,39 @@ FuzzFailure loss_of(const ChildResult& child, const Plan& plan) {
 
 }  // namespace
 
-Scenario with_invariants(Scenario scenario, const SystemList& systems) {
+Scenario with_invariants(const SubjectFactory& factory, Scenario scenario) {
     scenario.probes.clear();
     scenario.expectations.clear();
     scenario.frames.clear();
-    const Simulation simulation(scenario.config, {.threads = 1}, systems);
-    for (const SystemEntry& entry : simulation.systems()) {
-        for (const Probe& probe : entry.probes) {
-            if (probe.name != ledger_probe && !probe.name.ends_with(invariant_suffix)) continue;
-            scenario.expectations.push_back({scenario.probes.size(), {scenario.first_tick(), scenario.ticks}, 0, 0});
-            scenario.probes.push_back({probe.name, Value::table({{"of", probe.name}})});
-        }
+    const std::unique_ptr<Subject> subject = factory.open(scenario, {.threads = 1});
+    subject->require_faults_to_fit();
+    for (const Signature& probe : subject->vocabulary().probes) {
+        if (probe.name != ledger_probe && !probe.name.ends_with(invariant_suffix)) continue;
+        scenario.expectations.push_back({scenario.probes.size(), {scenario.first_tick(), scenario.ticks}, 0, 0});
+        scenario.probes.push_back({probe.name, Value::table({{"of", probe.name}})});
     }
-    resolve(scenario, systems);
+    factory.resolve(scenario);
     return scenario;
 }
 
-FuzzRun fuzz_once(const Source& source, std::uint64_t seed, const Path& replay, const FuzzOptions& options) {
-    Plan plan{source, seed, replay, options};
-    ChildResult child = play_in_child(plan);
+FuzzRun fuzz_once(const SubjectFactory& factory, const Scenario& scenario, std::uint64_t seed, const Path& replay,
+                  const FuzzOptions& options) {
+    Plan plan{factory, scenario, seed, replay, options};
+    const auto result_of = [&](const ChildResult& child) {
+        return child.end == ChildResult::End::finished ? run_from(Json::parse(child.output))
+                                                       : FuzzRun{.failure = loss_of(child, plan)};
+    };
+    ChildResult child = play_in_child(plan, play);
     if (const Stage stage = Stage::of(child.progress); stage.kind == Stage::Kind::rehearsal) {
         // No replay holds a rehearsal, so the command that ended it is now given for real.
         plan.fatal_rehearsal = stage.number;
-        const ChildResult again = play_in_child(plan);
+        const ChildResult again = play_in_child(plan, play);
         if (again.end != ChildResult::End::finished) child = again;
     }
-    if (child.end == ChildResult::End::finished) return run_from(Json::parse(child.output));
-    return {.failure = loss_of(child, plan)};
+    FuzzRun run = result_of(child);
+    // In a process of its own, where the first run has left no trace in a static.
+    if (!run.failure) run.failure = result_of(play_in_child(plan, play_again_in_a_mode)).failure;
+    return run;
 }
 
 }  // namespace retick

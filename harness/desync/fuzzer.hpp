@@ -10,8 +10,9 @@
 namespace retick {
 
 struct FuzzOptions {
-    /// Its faults are planted in every run.
-    SessionOptions session;
+    int threads = 1;
+    /// Is asked at the end of a run which of the factory's faults have fired in it.
+    std::function<std::vector<std::string>()> fired_faults;
     SynctestOptions synctest;
     double timeout_s = 0;
 };
@@ -26,6 +27,10 @@ struct FuzzFailure {
     std::string mode;
     /// The system after whose turn a desync began.
     std::string system;
+    /// See FuzzOptions::fired_faults. Nothing when the run did not live to tell.
+    std::optional<std::vector<std::string>> fired_faults;
+    /// Whether two plain runs differ, whatever the faults and the backend.
+    bool plain_differs = false;
 };
 
 struct FuzzRun {
@@ -35,10 +40,12 @@ struct FuzzRun {
 
 /// The scenario with its own expectations, which random commands would break, replaced by the invariants of its
 /// systems: the ledger's error, and each probe whose name ends in `.violations`, must be 0 on every tick.
-Scenario with_invariants(Scenario scenario, const SystemList& systems);
+Scenario with_invariants(const SubjectFactory& factory, Scenario scenario);
 
 /// Plays a scenario with random commands among its own, then plays the same again in a synctest mode. The seed alone
-/// decides the commands and the mode. It runs in a forked process, and records to `replay`, even when it crashes.
-FuzzRun fuzz_once(const Source& source, std::uint64_t seed, const Path& replay, const FuzzOptions& options);
+/// decides the commands and the mode. Each part runs in a forked process, and the first records to `replay`, even when
+/// it crashes.
+FuzzRun fuzz_once(const SubjectFactory& factory, const Scenario& scenario, std::uint64_t seed, const Path& replay,
+                  const FuzzOptions& options);
 
 }  // namespace retick

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,25 +22,53 @@ struct Desync {
     std::vector<FieldDifference> fields;
     /// What else bears on it, such as a rules version that differs.
     std::vector<std::string> notes;
+    /// Ours. All are null where they are not known.
+    TickStates states;
 };
 
-struct HuntOptions {
-    /// The name of the peer's Mode, or empty.
-    std::string mode;
-    /// The peer begins with this state of ours, in place of the scenario's first.
-    std::optional<Start> join;
-    /// Is told of the last tick that agrees so far.
-    std::function<void(std::int64_t tick)> on_progress;
-};
+/// One peer, which runs beside the reference. Every call throws PeerLost, and what the peer refuses with.
+class Hunt {
+public:
+    /// `mode` is the name of the peer's Mode, or empty.
+    Hunt(Reference& ours, std::unique_ptr<Channel> theirs, const Brief& brief, std::string_view mode = {});
 
-struct HuntResult {
-    std::string their_build;
-    std::int64_t ticks_compared = 0;
-    std::optional<Desync> desync;
-};
+    const Introduction& peer() const { return introduction_; }
+    std::int64_t ticks_compared() const { return next_tick_ - first_tick_ + (parting_ ? 1 : 0); }
+    /// How the two builds differ in their systems.
+    std::vector<std::string> notes() const;
+    /// The scenario as the peer runs it, if it can tell.
+    std::optional<Value> their_document();
 
-/// Runs the reference's scenario on the peer until a tick differs, then descends the two hash trees to the values.
-/// Throws PeerLost, and what the peer refuses with.
-HuntResult hunt(Reference& ours, Channel& theirs, const HuntOptions& options = {});
+    /// Compares the ticks up to `last_tick`, and returns the moment from which the first one differs. `on_progress` is
+    /// told of the last tick that agrees so far.
+    std::optional<Moment> run_until(std::int64_t last_tick, const std::function<void(std::int64_t)>& on_progress = {});
+    /// Once they have parted, descends the two hash trees to the values. `ours` are the reference's states then.
+    Desync explain(TickStates ours);
+    /// Has the peer run its next tick, unchecked, and send the states.
+    TickStates fetch_states(std::optional<std::size_t> turn);
+
+private:
+    /// One field as the two sides have it. Either may lack it.
+    struct FieldPair {
+        std::optional<std::size_t> ours;
+        std::optional<std::size_t> theirs;
+    };
+
+    template <class Decode>
+    auto receive(Decode decode);
+    template <class Decode>
+    auto ask(const Request& request, Decode decode);
+    RunReply receive_run(std::int64_t last_tick);
+    FieldDifference descend(const StateHash& hash, const FieldPair& pair, std::vector<std::string>& notes);
+    std::vector<ChunkId> differing_chunks(const StateHash& hash, const FieldPair& pair);
+
+    Reference& ours_;
+    std::unique_ptr<Channel> theirs_;
+    std::int64_t first_tick_;
+    /// The first that the peer has not agreed with.
+    std::int64_t next_tick_;
+    Introduction introduction_;
+    std::optional<RunReply> parting_;
+};
 
 }  // namespace retick

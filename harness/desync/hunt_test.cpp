@@ -5,11 +5,11 @@
 
 #include <set>
 
-#include "harness/desync/peer.hpp"
-#include "harness/desync/report.hpp"
+#include "harness/desync/testing/loopback.hpp"
 #include "harness/desync/testing/menagerie.hpp"
 #include "harness/run/marked_frame.hpp"
 #include "harness/run/random_commands.hpp"
+#include "harness/run/world_subject.hpp"
 #include "sim/engine/data/toml.hpp"
 
 namespace retick {
@@ -21,24 +21,13 @@ SessionOptions plainly(std::vector<Fault> faults = {}) {
     return {.run = {.threads = 1}, .faults = std::move(faults)};
 }
 
-/// A peer in this process.
-class Loopback final : public Channel {
-public:
-    explicit Loopback(const SystemList& systems, std::vector<Fault> faults = {})
-        : peer_(systems, plainly(std::move(faults))) {}
-
-    void send(ByteSpan request) override { reply_ = peer_.answer(request); }
-    Bytes receive(double /*work_s*/) override {
-        bytes_received += reply_.size();
-        return reply_;
-    }
-
-    std::size_t bytes_received = 0;
-
-private:
-    Peer peer_;
-    Bytes reply_;
-};
+std::optional<Desync> hunt_between(const WorldFactory& ours, const WorldFactory& theirs, const Scenario& scenario,
+                                   std::size_t* bytes_received = nullptr) {
+    Reference reference(ours.open(scenario));
+    Hunt hunt(reference, std::make_unique<Loopback>(theirs, bytes_received), Brief::resolved(scenario));
+    const std::optional<Moment> moment = hunt.run_until(scenario.ticks);
+    return moment ? std::optional(hunt.explain(reference.states_at(*moment))) : std::nullopt;
+}
 
 Scenario scenario_of(const std::string& text, const SystemList& systems) {
     Scenario scenario = parse_scenario(parse_toml(text, {}), "test", system_names(systems));
@@ -155,9 +144,10 @@ void expect_to_find(const Stirred& world, const Planted& planted, bool on_our_si
     SCOPED_TRACE(fault.to_string());
     Scenario scenario = world.scenario;
     scenario.end_at(std::min<std::int64_t>(planted.tick + 1, Stirred::last_tick));
-    Reference ours(scenario, world.systems, on_our_side ? plainly({fault}) : plainly());
-    Loopback theirs(world.systems, on_our_side ? std::vector<Fault>() : std::vector{fault});
-    const std::optional<Desync> desync = hunt(ours, theirs).desync;
+    const WorldFactory faulty(world.systems, plainly({fault}));
+    const WorldFactory sound(world.systems, plainly());
+    const std::optional<Desync> desync =
+        on_our_side ? hunt_between(faulty, sound, scenario) : hunt_between(sound, faulty, scenario);
     ASSERT_TRUE(desync);
     EXPECT_EQ(desync->tick, planted.tick);
     EXPECT_EQ(desync->system, planted.system());
@@ -217,10 +207,8 @@ std::optional<Desync> hunt_clock(const std::vector<std::string>& faults, const S
     const SystemList their_systems = with(system_type<Clock<1>>());
     std::vector<Fault> parsed;
     for (const std::string& fault : faults) parsed.push_back(Fault::parse(fault));
-    Reference ours(scenario_of("ticks = 10000\nsystems = ['clock']\nworld.size = [8, 8, 8]", our_systems), our_systems,
-                   plainly());
-    Loopback theirs(their_systems, parsed);
-    return hunt(ours, theirs).desync;
+    return hunt_between(WorldFactory(our_systems, plainly()), WorldFactory(their_systems, plainly(parsed)),
+                        scenario_of("ticks = 10000\nsystems = ['clock']\nworld.size = [8, 8, 8]", our_systems));
 }
 
 TEST(Hunt, FindsADifferenceThatHealsInTheNextTick) {
@@ -252,12 +240,13 @@ TEST(Hunt, ComparesWithABuildThatLacksAFieldAndASetting) {
 
 TEST(Hunt, DescendsAndShipsNoState) {
     const SystemList& systems = built_in_systems();
-    Reference ours(
-        scenario_of("ticks = 3\nsystems = []\nworld.size = [256, 256, 64]\nbuild = [{do = 'terrain'}]", systems),
-        systems, plainly());
-    Loopback theirs(systems, {Fault::parse("2:terrain:terrain.material:200,100,9")});
-    EXPECT_EQ(hunt(ours, theirs).desync.value().fields.at(0).cells.at(0).at, (Place{200, 100, 9}));
-    EXPECT_LT(theirs.bytes_received, 5000) << "of a world of four million voxels";
+    const Scenario scenario =
+        scenario_of("ticks = 3\nsystems = []\nworld.size = [256, 256, 64]\nbuild = [{do = 'terrain'}]", systems);
+    const WorldFactory theirs(systems, plainly({Fault::parse("2:terrain:terrain.material:200,100,9")}));
+    std::size_t bytes_received = 0;
+    const auto desync = hunt_between(WorldFactory(systems, plainly()), theirs, scenario, &bytes_received);
+    EXPECT_EQ(desync.value().fields.at(0).cells.at(0).at, (Place{200, 100, 9}));
+    EXPECT_LT(bytes_received, 5000) << "of a world of four million voxels";
 }
 
 TEST(Hunt, MarksTheVoxelsOfACellAColumnOrARow) {
@@ -298,8 +287,10 @@ TEST(Protocol, KeepsItsDocumentedBytes) {
 }
 
 TEST(Protocol, APeerRefusesRequestsOutOfTurn) {
-    Peer peer(built_in_systems(), {});
-    for (const Request& request : {Request(RunRequest{{1}}), Request(BoxesRequest{}), Request(ValuesRequest{})}) {
+    const WorldFactory factory(built_in_systems());
+    Peer peer(factory);
+    for (const Request& request : {Request(RunRequest{{1}}), Request(BoxesRequest{}), Request(ValuesRequest{}),
+                                   Request(DocumentRequest{}), Request(StatesRequest{})}) {
         const Bytes reply = peer.answer(encode_request(request));
         Decoder in(reply);
         EXPECT_EQ(decode_refusal(in).value().exit_code, ExitCode::bad_input);

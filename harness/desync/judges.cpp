@@ -1,15 +1,14 @@
 #include "harness/desync/judges.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
+#include <sys/time.h>
 
+#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 
 #include "harness/io/child.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/expectations.hpp"
-#include "harness/scenario/save.hpp"
 
 namespace retick {
 namespace {
@@ -17,25 +16,44 @@ namespace {
 constexpr std::string_view passed = "passed";
 constexpr std::string_view hang = "a hang";
 
-// The statuses of timeout(1) and of the shell.
-constexpr int exit_timed_out = 124;
-constexpr int exit_cannot_run = 126;
-constexpr int exit_signalled = 128;
+/// Begins the message of an InputError, on its way from the child.
+constexpr std::string_view refused = "refused: ";
 
-std::string first_failed_expectation(const Source& source, const SessionOptions& options,
+/// How a shell ends when it finds the command and cannot run it.
+constexpr int exit_cannot_run = 126;
+
+/// SIGALRM ends the process after so long, unless this is called again.
+void set_alarm(double seconds) {
+    constexpr std::int64_t micro = 1'000'000;
+    const auto total = static_cast<std::int64_t>(seconds * micro);
+    const itimerval timer{.it_value = {total / micro, total % micro}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+std::string first_failed_expectation(const SubjectFactory& factory, const Scenario& scenario, double timeout_s,
                                      std::atomic<std::int64_t>& tick) {
-    Session session(source, options);
-    Expectations expectations(source.scenario());
-    while (!session.finished() && expectations.failures().empty()) {
-        tick = session.next_tick();
-        session.advance();
-        expectations.check(session.simulation());
+    std::signal(SIGALRM, SIG_DFL);
+    set_alarm(timeout_s);
+    const std::unique_ptr<Subject> subject = factory.open(scenario);
+    Expectations expectations(subject->scenario());
+    while (!subject->finished() && expectations.failures().empty()) {
+        tick = subject->next_tick();
+        set_alarm(timeout_s);
+        subject->advance();
+        try {
+            expectations.check(*subject);
+        } catch (const InputError& error) {
+            return std::string(refused) + error.what();
+        }
     }
     if (expectations.failures().empty()) return std::string(passed);
     const Expectations::Failure& failure = expectations.failures().front();
     const Expectation& expected = *failure.expectation;
+    const NamedProbe& probe = scenario.probes[expected.probe];
+    // Or taking out the input that makes a thing would pass for the same failure.
+    if (const auto kind = subject->missing(probe.probe)) return fmt::format("{} of no {}", probe.name, *kind);
     const bool is_low = expected.min > failure.value;
-    return fmt::format("{} {} {}", source.scenario().probes[expected.probe].name, is_low ? "below" : "above",
+    return fmt::format("{} {} {}", probe.name, is_low ? "below" : "above",
                        (is_low ? expected.min : expected.max).value().to_string());
 }
 
@@ -52,47 +70,41 @@ std::string place_of_assertion(const Path& errors) {
 
 }  // namespace
 
-std::optional<Symptom> symptom_of_run(const Scenario& scenario, const SystemList& systems, SessionOptions options,
-                                      double timeout_s) {
-    options.on_notice = {};
+std::optional<Symptom> symptom_of_run(const SubjectFactory& factory, const Scenario& scenario, double timeout_s) {
     const TemporaryFolder folder;
     const Path errors = folder / "errors";
     write_file(errors, "");
     const auto work = [&](std::atomic<std::int64_t>& tick) {
         if (std::freopen(errors.c_str(), "a", stderr) != nullptr) std::setvbuf(stderr, nullptr, _IONBF, 0);
-        return first_failed_expectation(Source(scenario, systems), options, tick);
+        return first_failed_expectation(factory, scenario, timeout_s, tick);
     };
-    const ChildResult child = run_in_child(work, timeout_s);
+    const ChildResult child = run_in_child(work, 0);
     const std::int64_t tick = std::max(child.progress, scenario.first_tick());
-    switch (child.end) {
-        case ChildResult::End::timed_out: return Symptom{std::string(hang), tick};
-        case ChildResult::End::crashed:
-            return Symptom{fmt::format("a crash with {}{}", child.cause, place_of_assertion(errors)), tick};
-        case ChildResult::End::finished: break;
+    if (child.signal == SIGALRM) return Symptom{std::string(hang), tick};
+    if (child.end != ChildResult::End::finished) {
+        return Symptom{fmt::format("a crash with {}{}", child.cause, place_of_assertion(errors)), tick};
     }
+    if (child.output.starts_with(refused)) throw InputError(child.output.substr(refused.size()), scenario.origin);
     return child.output == passed ? std::nullopt : std::optional(Symptom{child.output, tick});
 }
 
-std::optional<Symptom> symptom_of_command(const Scenario& scenario, const SystemList& systems,
-                                          const std::string& command, double timeout_s) {
+std::optional<Symptom> symptom_of_command(const SubjectFactory& factory, const Scenario& scenario,
+                                          const std::string& command, double timeout_s, std::string& last_words) {
     const TemporaryFolder folder;
     const Path file = folder / (scenario.name + ".toml");
-    save_scenario(scenario, systems, file);
-    const std::string line = fmt::format("exec >/dev/null 2>&1 </dev/null; timeout -k 1 {:.3f} sh -c {} sh {}",
-                                         timeout_s, shell_word(command), shell_word(file.string()));
-    // In a child, because std::system would make this process deaf to Ctrl-C.
-    const auto work = [&](std::atomic<std::int64_t>& exit_status) {
-        const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): the user's own command
-        exit_status = WIFSIGNALED(status) ? exit_signalled + WTERMSIG(status) : WEXITSTATUS(status);
-        return std::string("ended");
-    };
-    const std::int64_t status = run_in_child(work, 0).progress;
+    factory.save(scenario, file);
+    Launch launch = Launch::shell("exec 2>&1\n" + command, {file.string()});
+    launch.timeout_s = timeout_s;
+    const ChildResult child = run_child(launch);
+    last_words = child.output.substr(0, child.output.find_last_not_of('\n') + 1);
+    last_words.erase(0, last_words.rfind('\n') + 1);
+    if (child.end == ChildResult::End::timed_out) return Symptom{std::string(hang)};
+    const int status = child.shell_status();
     if (status == exit_cannot_run || status == exit_not_found) {
         throw InputError(
             fmt::format("--while: the shell cannot start {}; check the program's path", shell_word(command)));
     }
-    if (status == 0) return std::nullopt;
-    return Symptom{status == exit_timed_out ? std::string(hang) : fmt::format("exit status {}", status)};
+    return status == 0 ? std::nullopt : std::optional(Symptom{fmt::format("exit status {}", status)});
 }
 
 }  // namespace retick

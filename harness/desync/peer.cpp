@@ -8,59 +8,20 @@
 #include <cerrno>
 
 #include "harness/io/console.hpp"
-#include "harness/run/build_info.hpp"
 
 namespace retick {
 namespace {
 
 /// However many ticks it was sent, it reports after this long.
 constexpr double silence_max_s = 0.25;
+/// Odd, so that each depth comes both with its inputs and without.
+constexpr std::int64_t rollback_ticks_max = 7;
 
 void tell_driver(int descriptor, ByteSpan bytes) {
     if (!write_all(descriptor, bytes)) throw EnvironmentError("the driver is gone");
 }
 
-void drop_unknown_keys(Value& command, const Simulation& simulation) {
-    for (const SystemEntry& entry : simulation.systems()) {
-        const auto verb = std::ranges::find(entry.commands, command["do"].text(), &Command::name);
-        if (verb == entry.commands.end()) continue;
-        Value kept = Value::table({{"do", verb->name}});
-        for (const Parameter& parameter : verb->parameters) kept.set(parameter.name, command[parameter.name]);
-        command = kept;
-    }
-}
-
-Scenario parsed(const OpenRequest& request, const SystemList& systems) {
-    Scenario scenario = parse_scenario(request.document, "bisect", system_names(systems));
-    scenario.config.assets = request.assets;
-    scenario.start = request.start;
-    return scenario;
-}
-
-/// A newer driver spells out defaults that this build has never heard of. The hashes will show whether they matter.
-Scenario scenario_of(OpenRequest& request, const SystemList& systems) {
-    try {
-        Scenario scenario = parsed(request, systems);
-        resolve(scenario, systems);
-        return scenario;
-    } catch (const InputError& error) {
-        drop_the_unknown(request.document, systems);
-        Scenario scenario = parsed(request, systems);
-        const Simulation simulation(scenario.config, {.threads = 1}, systems);
-        for (Value& step : scenario.build) drop_unknown_keys(step, simulation);
-        for (Input& input : scenario.inputs) drop_unknown_keys(input.command, simulation);
-        resolve(scenario, systems);
-        Console().warn(std::string("the other side leaves out what it does not know, such as: ") + error.what());
-        return scenario;
-    }
-}
-
 }  // namespace
-
-Peer::Peer(const SystemList& systems, SessionOptions options, std::string device)
-    : systems_(&systems), options_(std::move(options)), device_(std::move(device)) {
-    options_.on_notice = {};  // the driver's own run would say the same
-}
 
 Bytes Peer::answer(ByteSpan request) {
     try {
@@ -72,74 +33,100 @@ Bytes Peer::answer(ByteSpan request) {
 }
 
 Bytes Peer::serve(OpenRequest request) {
-    if (session_) throw InputError("a scenario is already open");
-    const ModeRun& variation =
-        variation_.emplace(request.mode.empty() ? nullptr : &mode_named(request.mode), device_);
-    Scenario scenario = scenario_of(request, *systems_);
-    options_.run = variation.varied(options_.run);
-    session_ = std::make_unique<Session>(source_.emplace(std::move(scenario), *systems_), options_);
-    session_->require_faults_to_fit();
-
-    const Simulation& simulation = session_->simulation();
-    Introduction introduction{.build = build_description(), .fields = simulation.state().infos()};
-    for (const SystemEntry& entry : simulation.systems()) {
-        introduction.rules.push_back({std::string(entry.info.name), entry.info.rules_version});
+    if (subject_) throw InputError("a scenario is already open");
+    SubjectOptions options;
+    if (!request.mode.empty()) {
+        mode_ = &mode_named(request.mode);
+        options = {.threads = 1, .variation = mode_->variation};
     }
+    Brief& brief = request.brief;
+    subject_ = factory_->open(factory_->parse(std::move(brief.document), brief.assets, brief.start), options);
+    subject_->require_faults_to_fit();
+
+    const std::span<const RulesVersion> turns = subject_->turns();
     driver_turns_ = request.systems.size();
-    common_turns_ = std::ranges::mismatch(request.systems, introduction.rules, {}, {}, &RulesVersion::system).in1 -
-                    request.systems.begin();
-    return encode_reply(introduction);
+    common_turns_ =
+        std::ranges::mismatch(request.systems, turns, {}, {}, &RulesVersion::system).in1 - request.systems.begin();
+    return encode_reply(Introduction{.build = factory_->build(),
+                                     .rules = {turns.begin(), turns.end()},
+                                     .fields = {subject_->fields().begin(), subject_->fields().end()},
+                                     .requests = "DS"});
+}
+
+void Peer::require_a_next_tick() const {
+    if (!subject_ || parted_ || subject_->finished()) throw InputError("there is no next tick to run");
 }
 
 Bytes Peer::serve(const RunRequest& request) {
-    if (driver_turns_ == 0 || parted_ || request.hashes.size() % driver_turns_ != 0) {
+    require_a_next_tick();
+    if (driver_turns_ == 0 || request.hashes.size() % driver_turns_ != 0) {
         throw InputError("these hashes are not those of the next ticks");
     }
     RunReply reply;
     const Stopwatch stopwatch;
-    for (std::span rest(request.hashes); !rest.empty() && !session_->finished(); rest = rest.subspan(driver_turns_)) {
-        reply.parted = !run_tick(rest.first(driver_turns_));
-        if (reply.parted) break;
-        ++reply.agreed;
-        if (stopwatch.seconds() > silence_max_s) break;
+    for (std::span rest(request.hashes); !rest.empty() && !subject_->finished(); rest = rest.subspan(driver_turns_)) {
+        check_tick(rest.first(driver_turns_), reply);
+        if (reply.parted || stopwatch.seconds() > silence_max_s) break;
     }
-    if (reply.parted) {
-        Simulation& simulation = session_->simulation();
-        const FrozenState& frozen =
-            parted_.emplace(simulation.state().infos(), differs_since_ ? differing_ : simulation.snapshot());
-        reply.turn = differs_since_;
-        for (std::size_t field = 0; field < frozen.state().size(); ++field) {
-            reply.field_sums.push_back(frozen.hash().field_sum(field));
-        }
-    } else if (session_->finished()) {
-        const auto unfired = std::ranges::find(options_.faults, false, &Fault::fired);
-        if (unfired != options_.faults.end()) throw unfired->never_fires("the field has no record there in that tick");
-    }
+    if (!reply.parted && subject_->finished() && on_agreement_) on_agreement_();
     return encode_reply(reply);
 }
 
-bool Peer::run_tick(std::span<const std::uint64_t> expected) {
-    expected_ = expected;
-    differs_since_.reset();
-    if (session_->next_tick() > session_->source().first_tick()) variation_.value().before_tick(*session_);
-    return session_->advance(this).sums().hash == expected.back();
-}
-
-void Peer::before_turn(std::size_t /*system*/) {
-    variation_.value().before_turn();
+void Peer::prepare_tick() {
+    if (mode_ == nullptr || mode_->kind != Mode::Kind::rollback) return;
+    if (subject_->next_tick() == subject_->first_tick() || subject_->next_tick() < next_rollback_) return;
+    const std::shared_ptr<const SavedState> present = subject_->save();
+    // Like a game that predicts its peers, it sometimes runs ahead without the inputs that are due.
+    const bool mispredicts = rollbacks_ % 2 == 1;
+    next_rollback_ = subject_->next_tick() + rollbacks_++ % rollback_ticks_max + 1;
+    while (subject_->next_tick() < next_rollback_ && !subject_->finished()) {
+        mispredicts ? subject_->advance_with({}) : subject_->advance();
+    }
+    subject_->restore(*present);
 }
 
 // What heals within its tick is no desync: two builds may well share out the same work differently among systems.
-void Peer::after_turn(std::size_t system) {
-    Simulation& simulation = session_->simulation();
-    variation_.value().after_turn(simulation);
-    if (system >= common_turns_) return;
-    if (simulation.hash().sums().hash == expected_[system]) {
-        differs_since_.reset();
-    } else if (!differs_since_) {
-        differs_since_ = system;
-        differing_ = simulation.snapshot();
+void Peer::check_tick(std::span<const std::uint64_t> expected, RunReply& reply) {
+    prepare_tick();
+    std::optional<std::size_t> differs_since;
+    std::shared_ptr<const SavedState> differing;
+    subject_->advance([&](std::size_t turn) {
+        if (turn >= common_turns_) return;
+        if (subject_->hash() == expected[turn]) {
+            differs_since.reset();
+        } else if (!differs_since) {
+            differs_since = turn;
+            differing = subject_->save();
+        }
+    });
+    if (subject_->hash() == expected.back()) {
+        ++reply.agreed;
+        return;
     }
+    parted_ = (differs_since ? differing : subject_->save())->read();
+    reply.parted = true;
+    reply.turn = differs_since;
+    for (std::size_t field = 0; field < parted_->state().size(); ++field) {
+        reply.field_sums.push_back(parted_->hash().field_sum(field));
+    }
+}
+
+Bytes Peer::serve(const DocumentRequest& /*request*/) const {
+    if (!subject_) throw InputError("no scenario is open");
+    return encode_reply(Brief::resolved(subject_->scenario()).document);
+}
+
+Bytes Peer::serve(const StatesRequest& request) {
+    require_a_next_tick();
+    prepare_tick();
+    TickStates states;
+    if (subject_->next_tick() > subject_->first_tick()) states.before = subject_->save()->read();
+    subject_->advance([&](std::size_t turn) {
+        if (turn == request.turn) states.during = subject_->save()->read();
+    });
+    states.after = subject_->save()->read();
+    if (!states.during) states.during = states.after;
+    return encode_reply(states);
 }
 
 const FrozenState& Peer::parted_state(std::size_t field) const {

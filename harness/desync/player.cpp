@@ -10,13 +10,6 @@ constexpr int tries_for_each_verb = 6;
 /// One command in this many is wild, and is given whatever it does.
 constexpr int commands_for_each_wild = 10;
 
-/// Thrown to leave a tick once its commands have been applied.
-struct CommandsApplied : std::exception {};
-
-class StopAfterCommands final : public Observer {
-    void after_turn(std::size_t /*system*/) override { throw CommandsApplied(); }
-};
-
 std::vector<Value> commands_of(const Scenario& scenario) {
     std::vector<Value> commands = scenario.build;
     for (const Input& input : scenario.inputs) commands.push_back(input.command);
@@ -25,10 +18,9 @@ std::vector<Value> commands_of(const Scenario& scenario) {
 
 }  // namespace
 
-Player::Player(Session& session, std::uint64_t seed, MayRehearse may_rehearse)
-    : session_(&session),
-      stage_(session.source().scenario().config, {.threads = 1}, session.source().systems()),
-      dice_(session.simulation(), commands_of(session.source().scenario())),
+Player::Player(Subject& subject, std::uint64_t seed, MayRehearse may_rehearse)
+    : subject_(&subject),
+      dice_(subject.vocabulary(), commands_of(subject.scenario())),
       random_(seed, "fuzz"),
       may_rehearse_(std::move(may_rehearse)) {
     // Some bugs show only when a verb is rare or is given again and again, so each run has its own favourites.
@@ -40,10 +32,10 @@ Player::Player(Session& session, std::uint64_t seed, MayRehearse may_rehearse)
 }
 
 std::vector<Input> Player::next_inputs() {
-    const std::int64_t tick = session_->next_tick();
+    const std::int64_t tick = subject_->next_tick();
     const Random random = random_.with(tick);
     std::vector<Value> commands;
-    for (const Input& input : session_->source().inputs_at(tick)) commands.push_back(input.command);
+    for (const Input& input : subject_->scenario().inputs_at(tick)) commands.push_back(input.command);
     // Most ticks have none, so that what a command starts has time to unfold.
     constexpr std::array<int, 16> counts{1, 1, 3};
     for (int left = deck_.empty() ? 0 : counts.at(random.below(counts.size())); left > 0; --left) {
@@ -58,7 +50,8 @@ std::vector<Input> Player::next_inputs() {
 
 void Player::add_command(std::vector<Value>& commands, Random random) {
     if (!may_rehearse_(rehearsals_++)) return;
-    const std::uint64_t without = rehearse(commands);
+    const bool is_blind = subject_->cannot(Ability::rehearse).has_value();
+    const std::uint64_t without = is_blind ? 0 : subject_->rehearse(commands);
     const bool is_wild = random.below(commands_for_each_wild) == 0;
     for (int attempt = 0; attempt < verbs_to_try * tries_for_each_verb; ++attempt) {
         const Signature& verb = *deck_[random.with(-1 - attempt / tries_for_each_verb).below(deck_.size())];
@@ -66,24 +59,15 @@ void Player::add_command(std::vector<Value>& commands, Random random) {
                                                   is_wild ? RandomCommands::Reach::wild : RandomCommands::Reach::usual);
         if (!command) continue;
         commands.push_back(std::move(*command));
-        const bool is_effective = !may_rehearse_(rehearsals_++) || rehearse(commands) != without;
-        if (is_effective || is_wild) {
+        const bool is_effective =
+            !is_blind && (!may_rehearse_(rehearsals_++) || subject_->rehearse(commands) != without);
+        if (is_effective || is_wild || is_blind) {
             ++tallies_[verb.name].given;
             tallies_[verb.name].effective += is_effective ? 1 : 0;
             return;
         }
         commands.pop_back();
     }
-}
-
-std::uint64_t Player::rehearse(std::span<const Value> commands) {
-    stage_.restore(session_->simulation().snapshot());
-    StopAfterCommands stop;
-    try {
-        stage_.step(commands, &stop);
-    } catch (const CommandsApplied&) {  // NOLINT(bugprone-empty-catch): it is how every rehearsal ends
-    }
-    return stage_.hash().sums().hash;
 }
 
 }  // namespace retick

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/run/random_commands.hpp"
-#include "harness/run/session.hpp"
+#include "harness/subject/subject.hpp"
 
 namespace retick {
 
@@ -18,28 +18,25 @@ struct Tally {
 };
 using Tallies = std::map<std::string, Tally>;
 
-/// Chooses the inputs of a fuzz run. It rehearses random commands on a copy of the world and mostly gives those that
-/// change it, so its aim is good for any system without its knowing any.
+/// Chooses the inputs of a fuzz run. It rehearses random commands if the subject can, and mostly gives those that
+/// change the state, so its aim is good for any system without its knowing any.
 class Player {
 public:
     /// Is asked before each rehearsal, by its number. False gives that command unrehearsed.
     using MayRehearse = std::function<bool(std::int64_t number)>;
 
-    /// The session outlives this.
-    Player(Session& session, std::uint64_t seed, MayRehearse may_rehearse);
+    /// The subject outlives this.
+    Player(Subject& subject, std::uint64_t seed, MayRehearse may_rehearse);
 
-    /// For the session's next tick: the source's own, and then any random ones.
+    /// For the subject's next tick: the scenario's own, and then any random ones.
     std::vector<Input> next_inputs();
     /// Of the random ones, for every verb.
     const Tallies& tallies() const { return tallies_; }
 
 private:
     void add_command(std::vector<Value>& commands, Random random);
-    /// The hash just after these commands, were they the next tick's.
-    std::uint64_t rehearse(std::span<const Value> commands);
 
-    Session* session_;
-    Simulation stage_;
+    Subject* subject_;
     RandomCommands dice_;
     Random random_;
     MayRehearse may_rehearse_;

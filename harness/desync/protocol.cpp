@@ -17,7 +17,15 @@ constexpr std::size_t frame_header_bytes = marker.size() + sizeof(std::uint32_t)
 constexpr std::size_t greeting_bytes_max = 64;
 constexpr std::uint64_t index_max = std::numeric_limits<std::int32_t>::max();
 
-enum class MessageKind : std::uint8_t { open = 'O', run = 'R', boxes = 'B', chunks = 'C', values = 'V' };
+enum class MessageKind : std::uint8_t {
+    open = 'O',
+    run = 'R',
+    boxes = 'B',
+    chunks = 'C',
+    values = 'V',
+    document = 'D',
+    states = 'S',
+};
 
 std::string_view name_of(Role role) {
     return role == Role::driver ? "retick-bisect-driver " : "retick-bisect-peer ";
@@ -68,16 +76,25 @@ std::uint32_t decode_index(Decoder& in) {
     return static_cast<std::uint32_t>(in.varint(index_max));
 }
 
+void encode_turn(Encoder& out, std::optional<std::size_t> turn) {
+    out.varint(turn ? *turn + 1 : 0);
+}
+
+std::optional<std::size_t> decode_turn(Decoder& in) {
+    const std::size_t turns = decode_index(in);
+    return turns != 0 ? std::optional(turns - 1) : std::nullopt;
+}
+
 Bytes encode(const OpenRequest& request) {
     Encoder out = begin(MessageKind::open);
-    out.value(request.document);
-    out.varint(request.assets.size());
-    for (const auto& [name, content] : request.assets) out.sized(*content);
+    out.value(request.brief.document);
+    out.varint(request.brief.assets.size());
+    for (const auto& [name, content] : request.brief.assets) out.sized(*content);
     out.varint(request.systems.size());
     for (const std::string& system : request.systems) out.text(system);
     out.text(request.mode);
-    out.varint(request.start ? request.start->tick + 1 : 0);
-    if (request.start) out.sized(encode_state(*request.start->state));
+    out.varint(request.brief.start ? request.brief.start->tick + 1 : 0);
+    if (request.brief.start) out.sized(encode_state(*request.brief.start->state));
     return out.take();
 }
 
@@ -108,16 +125,26 @@ Bytes encode(const ValuesRequest& request) {
     return out.take();
 }
 
+Bytes encode(const DocumentRequest& /*request*/) {
+    return begin(MessageKind::document).take();
+}
+
+Bytes encode(const StatesRequest& request) {
+    Encoder out = begin(MessageKind::states);
+    encode_turn(out, request.turn);
+    return out.take();
+}
+
 OpenRequest decode_open(Decoder& in, Allowance allowance) {
-    OpenRequest request{.document = in.value()};
+    OpenRequest request{.brief = {.document = in.value()}};
     for (Bytes& content : decode_list(in, [&] { return decode_values(in); })) {
         const std::string name = asset_name(content);
-        request.assets.emplace(name, std::make_shared<const Bytes>(std::move(content)));
+        request.brief.assets.emplace(name, std::make_shared<const Bytes>(std::move(content)));
     }
     request.systems = decode_list(in, [&] { return in.text(); });
     request.mode = in.text();
     if (const auto after_start = static_cast<std::int64_t>(in.varint(ticks_max + 1)); after_start != 0) {
-        request.start = {after_start - 1, std::make_shared<const State>(decode_state(in.sized(), allowance))};
+        request.brief.start = {after_start - 1, std::make_shared<const State>(decode_state(in.sized(), allowance))};
     }
     return request;
 }
@@ -180,8 +207,14 @@ Request decode_request(ByteSpan message, Allowance allowance) {
         case MessageKind::chunks:
             return ChunksRequest{decode_index(in), decode_list(in, [&] { return decode_index(in); })};
         case MessageKind::values: return ValuesRequest{decode_index(in), decode_index(in)};
+        case MessageKind::document: return DocumentRequest();
+        case MessageKind::states: return StatesRequest{decode_turn(in)};
     }
     throw InputError("this build does not know that request");
+}
+
+bool Introduction::answers(const Request& request) const {
+    return requests.find(static_cast<char>(encode_request(request).front())) != std::string::npos;
 }
 
 Bytes encode_reply(const Introduction& introduction) {
@@ -194,6 +227,7 @@ Bytes encode_reply(const Introduction& introduction) {
         out.varint(rules.version);
     }
     out.value(fields_as_value(introduction.fields));
+    out.text(introduction.requests);
     return out.take();
 }
 
@@ -201,7 +235,7 @@ Bytes encode_reply(const RunReply& reply) {
     Encoder out = begin_reply();
     out.varint(reply.agreed);
     out.varint(reply.parted ? 1 : 0);
-    out.varint(reply.turn ? *reply.turn + 1 : 0);
+    encode_turn(out, reply.turn);
     encode_hashes(out, reply.field_sums);
     return out.take();
 }
@@ -219,6 +253,20 @@ Bytes encode_reply(const Nodes& nodes) {
 Bytes encode_reply(ByteSpan values) {
     Encoder out = begin_reply();
     out.sized(values);
+    return out.take();
+}
+
+Bytes encode_reply(const Value& document) {
+    Encoder out = begin_reply();
+    out.value(document);
+    return out.take();
+}
+
+Bytes encode_reply(const TickStates& states) {
+    Encoder out = begin_reply();
+    for (const auto& frozen : {states.during, states.after, states.before}) {
+        if (frozen) out.sized(encode_state(frozen->state()));
+    }
     return out.take();
 }
 
@@ -242,12 +290,12 @@ Introduction decode_introduction(Decoder& in) {
                         [&] {
                             return RulesVersion{in.text(), version()};
                         }),
-            fields_from_value(in.value())};
+            fields_from_value(in.value()), in.at_end() ? std::string() : in.text()};
 }
 
 RunReply decode_run_reply(Decoder& in) {
     RunReply reply{.agreed = decode_index(in), .parted = in.varint(1) == 1};
-    if (const std::size_t turns = decode_index(in); turns != 0) reply.turn = turns - 1;
+    reply.turn = decode_turn(in);
     reply.field_sums = decode_hashes(in);
     return reply;
 }
@@ -261,6 +309,13 @@ Nodes decode_nodes(Decoder& in) {
 Bytes decode_values(Decoder& in) {
     const ByteSpan values = in.sized();
     return {values.begin(), values.end()};
+}
+
+TickStates decode_states(Decoder& in) {
+    const auto next = [&] { return std::make_shared<const FrozenState>(decode_state(in.sized())); };
+    TickStates states{.during = next(), .after = next()};
+    if (!in.at_end()) states.before = next();
+    return states;
 }
 
 }  // namespace retick

@@ -8,9 +8,10 @@
 #include <variant>
 #include <vector>
 
+#include "harness/desync/brief.hpp"
 #include "harness/replay/records.hpp"
 #include "harness/run/exit_code.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/subject/subject.hpp"
 
 // What two reticks say to each other to find where they part. docs/bisect-protocol.md defines the bytes.
 // Whatever the bytes are, decoding returns or throws InputError.
@@ -53,9 +54,7 @@ struct Moment {
 
 /// All that the peer needs to run a scenario.
 struct OpenRequest {
-    Value document;
-    Assets assets;
-    std::optional<Start> start;
+    Brief brief;
     /// In the order in which the driver runs them.
     std::vector<std::string> systems;
     /// The name of a Mode, or empty.
@@ -80,7 +79,16 @@ struct ValuesRequest {
     ChunkId chunk = 0;
 };
 
-using Request = std::variant<OpenRequest, RunRequest, BoxesRequest, ChunksRequest, ValuesRequest>;
+/// For the scenario as the peer runs it, with its own defaults and data filled in.
+struct DocumentRequest {};
+
+/// Runs the next tick, for its TickStates.
+struct StatesRequest {
+    std::optional<std::size_t> turn;
+};
+
+using Request =
+    std::variant<OpenRequest, RunRequest, BoxesRequest, ChunksRequest, ValuesRequest, DocumentRequest, StatesRequest>;
 
 Bytes encode_request(const Request& request);
 Request decode_request(ByteSpan message, Allowance allowance = {});
@@ -91,6 +99,19 @@ struct Introduction {
     int hash_version = retick::hash_version;
     std::vector<RulesVersion> rules;
     std::vector<FieldInfo> fields;
+    /// The first byte of each optional request that it answers.
+    std::string requests;
+
+    bool answers(const Request& request) const;
+};
+
+/// The states of one tick that show a desync.
+struct TickStates {
+    /// Null for a run's first tick.
+    std::shared_ptr<const FrozenState> before;
+    /// After the turn in question.
+    std::shared_ptr<const FrozenState> during;
+    std::shared_ptr<const FrozenState> after;
 };
 
 /// Answers a RunRequest.
@@ -111,6 +132,8 @@ Bytes encode_reply(const Introduction& introduction);
 Bytes encode_reply(const RunReply& reply);
 Bytes encode_reply(const Nodes& nodes);
 Bytes encode_reply(ByteSpan values);
+Bytes encode_reply(const Value& document);
+Bytes encode_reply(const TickStates& states);
 Bytes encode_refusal(const Problem& problem);
 
 /// Reads the start of any reply: nothing when an answer follows.
@@ -119,5 +142,6 @@ Introduction decode_introduction(Decoder& in);
 RunReply decode_run_reply(Decoder& in);
 Nodes decode_nodes(Decoder& in);
 Bytes decode_values(Decoder& in);
+TickStates decode_states(Decoder& in);
 
 }  // namespace retick

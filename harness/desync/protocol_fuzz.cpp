@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "harness/desync/hunt.hpp"
+#include "harness/run/world_subject.hpp"
 #include "sim/engine/data/toml.hpp"
 
 namespace retick {
@@ -44,10 +45,11 @@ void read_as_peer(ByteSpan stream) {
 
 void read_as_driver(ByteSpan stream) {
     static const Scenario scenario = small_scenario();
-    Reference ours(scenario, built_in_systems(), {.run = {.threads = 1}});
+    static const WorldFactory factory(built_in_systems());
+    Reference ours(factory.open(scenario, {.threads = 1}));
     while (!ours.finished()) ours.extend();  // or the clock would decide what is asked
-    Recital theirs(stream);
-    hunt(ours, theirs);
+    Hunt hunt(ours, std::make_unique<Recital>(stream), Brief::resolved(scenario));
+    if (const std::optional<Moment> moment = hunt.run_until(scenario.ticks)) hunt.explain(ours.states_at(*moment));
 }
 
 }  // namespace

@@ -1,59 +1,62 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "harness/desync/protocol.hpp"
-#include "harness/run/session.hpp"
-#include "harness/subject/frozen_state.hpp"
+#include "harness/subject/subject.hpp"
 
 namespace retick {
 
-/// Our side of a hunt: a run that keeps its hash after every turn, and can go back to any of them.
+/// Our side of a hunt: one run, which keeps its hash after every turn, and its state after each turn that no peer has
+/// yet agreed with. It never runs a tick twice, since a static or a clock would give a second run other values.
 class Reference {
 public:
-    /// `scenario` is resolved. Throws InputError for a fault that could never fire.
-    Reference(Scenario scenario, const SystemList& systems, SessionOptions options);
+    /// The subject has not begun. Throws InputError for a fault that could never fire.
+    explicit Reference(std::unique_ptr<Subject> subject);
 
-    const Scenario& scenario() const { return source_.scenario(); }
-    /// At the end of the tick that was last run or revisited.
-    Simulation& simulation() { return session_->simulation(); }
-    std::size_t turns() const { return session_->simulation().systems().size(); }
+    const Subject& subject() const { return *subject_; }
+    const Scenario& scenario() const { return subject_->scenario(); }
+    std::size_t turns() const { return subject_->turns().size(); }
 
     /// The last tick whose hashes it has.
-    std::int64_t known_until() const {
-        return source_.first_tick() + std::ssize(hashes_) / static_cast<std::int64_t>(turns()) - 1;
-    }
-    bool finished() const { return known_until() == source_.last_tick(); }
+    std::int64_t known_until() const { return subject_->tick(); }
+    bool finished() const { return subject_->finished(); }
     /// Runs one more stretch of ticks, which takes a fraction of a second.
     void extend();
     /// Those of each turn of these ticks.
     std::span<const std::uint64_t> hashes(std::int64_t first, std::int64_t last) const;
     double slowest_tick_s() const { return slowest_tick_s_; }
 
-    /// The state at a known moment. After this, or `record`, it cannot be extended.
-    std::shared_ptr<const FrozenState> revisit(const Moment& moment);
-    /// False when a second run has failed to give the hash of the first.
-    bool repeats_itself() const { return repeats_itself_; }
-    /// Writes a replay of one known tick, from the state before it.
-    void record(std::int64_t tick, const Path& path);
+    /// Lets go of the states up to the end of this tick.
+    void release_until(std::int64_t tick);
+    bool has_states_of(std::int64_t tick) const { return tick >= first_kept_ && tick <= known_until(); }
+    TickStates states_at(const Moment& moment) const;
+
+    /// Asks, before a tick has been run, that its last state be kept for good.
+    void pin(std::int64_t tick) { pinned_[tick]; }
+    /// Runs on to a pinned tick if it must.
+    Start pinned_state(std::int64_t tick);
 
 private:
-    void rewind_to_before(std::int64_t tick);
-    void restart();
+    using Saved = std::shared_ptr<const SavedState>;
 
-    Source source_;
-    SessionOptions options_;
-    std::unique_ptr<Session> session_;
+    void run_tick();
+
+    std::unique_ptr<Subject> subject_;
     std::vector<std::uint64_t> hashes_;
-    /// By the tick that comes next.
-    std::map<std::int64_t, Snapshot> checkpoints_;
+    /// One for each turn, from the first of `first_kept_`.
+    std::deque<Saved> kept_;
+    std::int64_t first_kept_;
+    Saved before_kept_;
+    std::map<std::int64_t, Saved> pinned_;
     double stretch_s_ = 0.005;
     double slowest_tick_s_ = 0;
-    bool repeats_itself_ = true;
 };
 
 }  // namespace retick

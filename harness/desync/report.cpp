@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 
-#include "harness/io/quoting.hpp"
 #include "harness/run/differences.hpp"
-#include "harness/run/marked_frame.hpp"
+#include "harness/run/timings.hpp"
 
 namespace retick {
 namespace {
@@ -27,9 +24,9 @@ std::string headline_of(const Desync& desync) {
                        desync.system.empty() ? "" : ", after the turn of " + desync.system);
 }
 
-Details details_of(const Desync& desync, std::string_view our_name, std::string_view their_name) {
+Details details_of(const Desync& desync, const SideNames& sides) {
     Details details;
-    const std::vector<std::string> lines = describe_cells(desync.fields, our_name, their_name);
+    const std::vector<std::string> lines = describe_cells(desync.fields, sides.ours, sides.theirs);
     for (const std::string& line : std::span(lines).first(std::min(lines.size(), lines_of_cells_max))) {
         details.emplace_back(details.empty() ? "cells" : "", line);
     }
@@ -52,43 +49,6 @@ void add_desync(Json& object, const std::optional<Desync>& desync) {
     object.set("fields", desync ? Json(fields) : Json());
     object.set("cells", desync ? cells : Json());
     object.set("notes", found.notes);
-}
-
-void Evidence::add_to(Details& details) const {
-    if (frame) details.emplace_back("frame", *frame);
-    if (replay) details.emplace_back("replay", *replay);
-}
-
-void Evidence::add_to(Json& object) const {
-    object.set("frame", frame);
-    object.set("replay", replay);
-}
-
-Evidence leave_evidence(Reference& ours, Desync& desync, const EvidenceOptions& options) {
-    const auto attempt = [&](std::string_view what, std::string_view extension, const auto& write) {
-        const Path path =
-            options.folder / fmt::format("{}_desync_{:06}.{}", ours.scenario().name, desync.tick, extension);
-        try {
-            make_folder(options.folder);
-            write(path);
-            return std::optional(path.string());
-        } catch (const EnvironmentError& error) {
-            desync.notes.push_back(fmt::format("the {} was skipped: {}", what, error.what()));
-            return std::optional<std::string>();
-        }
-    };
-    Evidence evidence{attempt("replay", "rtk", [&](const Path& path) { ours.record(desync.tick, path); })};
-    if (options.frame && evidence.replay) {
-        evidence.frame = attempt("frame", "png", [&](const Path& path) {
-            Renderer renderer(options.device);
-            write_file(path, encode_png(marked_frame(renderer, ours.simulation(), desync.fields)));
-        });
-    }
-    return evidence;
-}
-
-std::string program_name() {
-    return shell_word(program_invocation_short_name);
 }
 
 }  // namespace retick

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "harness/io/files.hpp"
+#include "harness/desync/checkout.hpp"
 
 namespace retick {
 
-/// Builds the retick of a revision of the git repository around the current folder, unless it was built before, and
-/// returns the program's path. The checkout is left as it is. Throws InputError or EnvironmentError.
-Path build_revision(const std::string& revision);
+/// Builds the running program as a commit has it, unless that was done before, and returns the path of the result.
+/// A user's program is configured as the CMake build folder that it lies in was. Throws EnvironmentError.
+Path build_revision(const Commit& commit);
 
 }  // namespace retick

@@ -129,9 +129,9 @@ Source::Source(Replay replay, const SystemList& systems)
     : scenario_(scenario_of(replay, systems)), replay_(std::move(replay)), systems_(&systems) {}
 
 Source Source::open(const Path& path, const SystemList& systems, const Overrides& overrides) {
-    Source source = is_replay(path)
-                        ? Source(Replay(path), systems)
-                        : Source(load_scenario(path, {overrides.settings}, systems, parse_started_scenario), systems);
+    const Overrides but_ticks{.settings = overrides.settings, .keep_written = overrides.keep_written};
+    Source source = is_replay(path) ? Source(Replay(path), systems)
+                                    : Source(load_scenario(path, but_ticks, systems, parse_started_scenario), systems);
     if (source.replay_ && !overrides.settings.empty()) {
         source = {with_settings(source.whole_scenario(), overrides.settings, systems), systems};
     }

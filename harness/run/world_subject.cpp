@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <exception>
-#include <filesystem>
 
 #include <fmt/core.h>
 
 #include "harness/io/console.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/marked_frame.hpp"
 #include "harness/run/random_commands.hpp"
@@ -203,6 +203,18 @@ void drop_unknown_keys(Value& command, const Simulation& simulation) {
     }
 }
 
+/// A replay's data, less what this build's own has added to what was recorded.
+Value without_additions(Value data, const Value& recorded, const Value& built_in) {
+    const auto is_table = [](const Value& value) { return value.type() == Value::Type::table; };
+    if (!is_table(data) || !is_table(recorded) || !is_table(built_in)) return data;
+    for (const std::string& key : built_in.keys()) {
+        Value entry = data.take(key);
+        if (!recorded.has(key) && entry == built_in[key]) continue;
+        data.set(key, without_additions(std::move(entry), recorded[key], built_in[key]));
+    }
+    return data;
+}
+
 }  // namespace
 
 WorldFactory::WorldFactory(const SystemList& systems, SessionOptions options, std::string device)
@@ -210,6 +222,17 @@ WorldFactory::WorldFactory(const SystemList& systems, SessionOptions options, st
 
 Scenario WorldFactory::load(const Path& path, std::optional<std::int64_t> ticks) const {
     return Source::open(path, *systems_, {.ticks = ticks}).whole_scenario();
+}
+
+Scenario WorldFactory::load_as_written(const Path& path, std::optional<std::int64_t> ticks) const {
+    const Source source = Source::open(path, *systems_, {.ticks = ticks, .keep_written = true});
+    Scenario scenario = source.whole_scenario();
+    if (source.replay() == nullptr) return scenario;
+    Scenario written = scenario;
+    written.config.data = without_additions(scenario.config.data, source.replay()->header().scenario["data"],
+                                            simulation_of_everything(*systems_).config().data);
+    scenario.written = std::make_shared<const Scenario>(std::move(written));
+    return scenario;
 }
 
 // A newer build's replay spells out defaults that this one has never heard of. The hashes show whether they matter.
@@ -270,7 +293,7 @@ std::string WorldFactory::build() const {
 }
 
 std::string WorldFactory::peer_command() const {
-    return shell_word(std::filesystem::read_symlink("/proc/self/exe").string());
+    return shell_word(own_executable());
 }
 
 }  // namespace retick

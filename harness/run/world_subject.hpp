@@ -15,6 +15,7 @@ public:
     explicit WorldFactory(const SystemList& systems, SessionOptions options = {}, std::string device = {});
 
     Scenario load(const Path& path, std::optional<std::int64_t> ticks = std::nullopt) const override;
+    Scenario load_as_written(const Path& path, std::optional<std::int64_t> ticks) const override;
     Scenario parse(Value document, const Assets& assets, const std::optional<Start>& start) const override;
     void resolve(Scenario& scenario) const override;
     void save(const Scenario& scenario, const Path& path, std::string_view comment = {}) const override;

@@ -153,6 +153,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
         scenario = parse_scenario(document, path.stem().string(), system_names(systems));
     }
     add_warnings(scenario, migration.warnings());
+    if (overrides.keep_written) scenario.written = std::make_shared<const Scenario>(scenario);
     resolve(scenario, systems, importer_for(scenario));
     if (overrides.ticks) scenario.end_at(*overrides.ticks);
     return scenario;

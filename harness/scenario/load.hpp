@@ -17,6 +17,8 @@ struct Overrides {
     std::vector<std::string> settings;
     /// See Scenario::end_at.
     std::optional<std::int64_t> ticks;
+    /// See Scenario::written.
+    bool keep_written = false;
 };
 
 /// Parses the rest of a document that says `start = { replay = file, tick = tick }`. That takes running the replay,

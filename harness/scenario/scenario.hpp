@@ -52,6 +52,8 @@ struct Scenario {
     /// The last tick.
     std::int64_t ticks = 0;
     Config config;
+    /// As it was before defaults and built-in data were filled in. Null unless that was asked for.
+    std::shared_ptr<const Scenario> written;
     std::vector<Value> build;
     /// In place of the build steps.
     std::optional<Start> start;

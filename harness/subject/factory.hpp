@@ -33,6 +33,10 @@ public:
     /// A scenario file, or all of a replay, as a resolved scenario that needs no file. An incomplete replay ends with
     /// the tick that it never finished. `ticks` ends it at another tick.
     virtual Scenario load(const Path& path, std::optional<std::int64_t> ticks = std::nullopt) const = 0;
+    /// The same, with Scenario::written if another build could fill in other values.
+    virtual Scenario load_as_written(const Path& path, std::optional<std::int64_t> ticks) const {
+        return load(path, ticks);
+    }
     /// The resolved scenario of a document, which may have come from another build.
     virtual Scenario parse(Value document, const Assets& assets, const std::optional<Start>& start) const = 0;
     /// Checks a scenario that has been changed, and fills in its defaults.

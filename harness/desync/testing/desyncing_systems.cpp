@@ -1,6 +1,9 @@
 #include "harness/desync/testing/desyncing_systems.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <cstdlib>
 #include <memory>
 #include <sstream>
 
@@ -139,12 +142,74 @@ public:
     }
 };
 
+/// The number in an environment variable, with which one program stands in for two builds.
+std::int64_t number_from(const char* variable, std::int64_t otherwise) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? Decimal::parse(text).value().scaled(1) : otherwise;
+}
+
+class Counting final : public System {
+public:
+    static constexpr SystemInfo info{.name = "counting", .about = "Counts in a static"};
+    static constexpr Grid2<std::int32_t> calls{"counting.calls"};
+    static constexpr Grid2<std::int32_t> mark{"counting.mark"};
+
+    explicit Counting(Setup& setup) {
+        setup.owns(calls, "The steps of this process");
+        setup.owns(mark, "RETICK_MARK, from the onset");
+    }
+    void step(Tick& tick) const override {
+        static std::int32_t steps = 0;
+        tick.write(calls).set(0, 0, ++steps);
+        if (tick.number() == onset)
+            tick.write(mark).set(3, 2, static_cast<std::int32_t>(number_from("RETICK_MARK", 1)));
+    }
+};
+
+class Fickle final : public System {
+public:
+    static constexpr SystemInfo info{.name = "fickle", .about = "Keeps the id of its process"};
+    static constexpr Global<std::int64_t> process{"fickle.process"};
+
+    explicit Fickle(Setup& setup) { setup.owns(process, "From the onset"); }
+    void step(Tick& tick) const override {
+        if (tick.number() == onset) tick.write(process).set(getpid());
+    }
+};
+
+class Tunable final : public System {
+public:
+    static constexpr SystemInfo info{.name = "tunable", .about = "Has defaults that the environment gives"};
+    static constexpr Global<std::int64_t> total{"tunable.total"};
+
+    explicit Tunable(Setup& setup) {
+        const auto tuned = [](const char* name, const char* variable) {
+            return Parameter::integer(name, 0, 99, "", "a number").otherwise(number_from(variable, 1));
+        };
+        setup.setting(tuned("idle", "RETICK_IDLE"));
+        rate_ = setup.setting(tuned("rate", "RETICK_RATE")).integer();
+        setup.owns(total, "Grows by the rate from the onset");
+        setup.command({.name = "top_up",
+                       .about = "Adds to the total",
+                       .parameters = {tuned("amount", "RETICK_AMOUNT")},
+                       .apply = [](Tick& tick, const Value& arguments) {
+                           tick.write(total).set(tick.read(total) + arguments["amount"].integer());
+                       }});
+    }
+    void step(Tick& tick) const override {
+        if (tick.number() >= onset) tick.write(total).set(tick.read(total) + rate_);
+    }
+
+private:
+    std::int64_t rate_ = 0;
+};
+
 }  // namespace
 
 SystemList desyncing_systems() {
-    return {system_type<Forgetful>(), system_type<Hasty>(),    system_type<Sneaky>(),
-            system_type<Stale>(),     system_type<Careless>(), system_type<Drowsy>(),
-            system_type<Lopsided>(),  system_type<Nosy>(),     system_type<Parochial>()};
+    return {system_type<Forgetful>(), system_type<Hasty>(),    system_type<Sneaky>(),   system_type<Stale>(),
+            system_type<Careless>(),  system_type<Drowsy>(),   system_type<Lopsided>(), system_type<Nosy>(),
+            system_type<Parochial>(), system_type<Counting>(), system_type<Fickle>(),   system_type<Tunable>()};
 }
 
 }  // namespace retick
