@@ -8,6 +8,7 @@ find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(zstd REQUIRED QUIET IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(icu REQUIRED QUIET IMPORTED_TARGET GLOBAL icu-uc icu-i18n)
 pkg_check_modules(stb REQUIRED QUIET IMPORTED_TARGET GLOBAL stb)
 
 # OpenVDB's own find module wants all of Boost and Imath, of which we use nothing.
@@ -15,13 +16,6 @@ if(NOT TARGET retick::openvdb)
   find_library(RETICK_OPENVDB openvdb REQUIRED)
   add_library(retick::openvdb UNKNOWN IMPORTED GLOBAL)
   set_target_properties(retick::openvdb PROPERTIES IMPORTED_LOCATION ${RETICK_OPENVDB})
-endif()
-
-# The pkg-config file of utf8proc has the flags for building that library, not for using it.
-if(NOT TARGET retick::utf8proc)
-  find_library(RETICK_UTF8PROC utf8proc REQUIRED)
-  add_library(retick::utf8proc UNKNOWN IMPORTED GLOBAL)
-  set_target_properties(retick::utf8proc PROPERTIES IMPORTED_LOCATION ${RETICK_UTF8PROC})
 endif()
 
 # ENet and libsodium have no CMake packages, so retick_find_for cannot look for them.

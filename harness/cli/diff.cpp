@@ -130,6 +130,10 @@ Outcome run_diff(const Invocation& invocation) {
     if (const auto tick = first_difference(a, b, ticks, invocation.console)) {
         return report_difference(invocation, a, b, *tick, common.last);
     }
+    for (Side* side : {&a, &b}) {
+        const Replay* replay = side->playback().replay();
+        if (replay != nullptr && !arguments.has("--tick")) replay->require_sound_end();
+    }
     invocation.console.say(fmt::format("no difference in ticks {} to {}", ticks.first, ticks.last));
     if (!arguments.has("--tick") && a.playback().last_tick() != b.playback().last_tick()) {
         invocation.console.warn(

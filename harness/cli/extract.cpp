@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/scenario/save.hpp"
+#include "harness/run/save.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -11,28 +11,35 @@ Outcome extract(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     refuse_faults(invocation, "extract simulates nothing");
     const Path out = output_path(arguments, ".toml", "REPLAY");
-    const Source source(Replay(*arguments.text("REPLAY")), *invocation.systems);
+    const Source source(Replay(*arguments.text("REPLAY")).sound_part(), *invocation.systems);
     const Replay& replay = *source.replay();
     const Origin& origin = source.scenario().origin;
 
     std::string comment = fmt::format("Extracted from a replay of {}.", toml_string(source.scenario().name));
-    for (const Note& note : replay.survey().notes)
+    if (!replay.complete()) comment += fmt::format("\nWarning: {}.", incomplete_notice(replay));
+    for (const Note& note : replay.readable_notes())
         comment += fmt::format("\nTick {}: {}", note.tick, toml_string(note.text));
     const Scenario scenario = source.whole_scenario();
     std::vector<std::string> files;
     for (const Path& file : save_scenario(scenario, source.systems(), out, comment)) {
         invocation.console.say(files.emplace_back(file.string()));
     }
-    if (source.last_tick() > replay.last_tick()) {
-        invocation.console.warn(incomplete_notice(replay) + "; the scenario ends with the tick that never finished",
+    for (const std::string& warning : scenario.warnings) invocation.console.warn(warning, origin);
+    if (!replay.complete()) {
+        const bool has_crash = source.last_tick() > replay.last_tick();
+        invocation.console.warn(fmt::format("{}; the scenario ends with {}", incomplete_notice(replay),
+                                            has_crash ? "the tick that never finished" : "that tick"),
                                 origin);
     }
     if (const auto moved = moved_rules(replay, source.systems()); !moved.empty()) {
         invocation.console.warn(
             fmt::format("the rules have moved ({}), so the scenario may give other hashes", join(moved)), origin);
     }
-    return {Json::object(
-        {{"path", out.string()}, {"files", files}, {"ticks", scenario.ticks}, {"inputs", scenario.inputs.size()}})};
+    return {Json::object({{"path", out.string()},
+                          {"files", files},
+                          {"ticks", scenario.ticks},
+                          {"inputs", scenario.inputs.size()},
+                          {"complete", replay.complete()}})};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/inspection.hpp"
+#include "harness/run/missing_thing.hpp"
 #include "harness/run/playback.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -109,7 +110,9 @@ void show_measurements(const Console& console, Session& session, Json& json) {
     Json probes = Json::object();
     for (const NamedProbe& probe : session.source().scenario().probes) {
         const Decimal value = session.simulation().measure(probe.probe);
-        console.say(fmt::format("  probe {} = {}", probe.name, value.to_string()));
+        const std::optional<std::string> kind = missing_thing(session.simulation(), probe.probe);
+        console.say(fmt::format("  probe {} = {}{}", probe.name, value.to_string(),
+                                kind ? fmt::format(", as there is no such {} at this tick", *kind) : ""));
         probes.set(probe.name, value);
     }
     json.set("ledger", ledger);

@@ -6,12 +6,6 @@
 namespace retick {
 namespace {
 
-void require_utf8(std::string_view text) {
-    for (; !text.empty(); text.remove_prefix(utf8_sequence_length(text))) {
-        if (utf8_sequence_length(text) == 0) throw InputError("the note is not UTF-8; set the terminal to that");
-    }
-}
-
 Outcome note(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Replay replay(*arguments.text("REPLAY"));
@@ -19,7 +13,7 @@ Outcome note(const Invocation& invocation) {
         arguments.integer("--tick", 0, ticks_max).value_or(std::max(replay.first_tick(), replay.last_tick())),
         *arguments.text("TEXT"), arguments.text("--author").value_or("")};
     if (added.text.empty()) throw InputError("the note is empty; give its text after the replay's name");
-    require_utf8(added.text + ' ' + added.author);
+    if (!is_utf8(added.text + ' ' + added.author)) throw InputError("the note is not UTF-8; set the terminal to that");
     replay.add_note(added);
     invocation.console.say(fmt::format("{}  has a new note at {}", replay.path().string(), tick_and_time(added.tick)));
     return {Json::object({{"path", replay.path().string()}, {"tick", added.tick}})};

@@ -10,7 +10,7 @@ Outcome run_rebase(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     refuse_faults(invocation, "rebase would make the fault the truth");
     const Path out = output_path(arguments, ".rtk", "REPLAY");
-    const Source source(Replay(*arguments.text("REPLAY")), *invocation.systems);
+    const Source source(Replay(*arguments.text("REPLAY")).sound_part(), *invocation.systems);
     const Replay& replay = *source.replay();
     if (!replay.complete()) invocation.console.warn(incomplete_notice(replay), source.scenario().origin);
     Session session(source, invocation.session);
@@ -20,6 +20,7 @@ Outcome run_rebase(const Invocation& invocation) {
                                        changed ? "hashes change from " + tick_and_time(*changed) : "no hash changes"));
     return {Json::object({{"path", out.string()},
                           {"ticks", replay.last_tick()},
+                          {"complete", replay.complete()},
                           {"first_changed_tick", changed},
                           {"moved_rules", moved_rules(replay, source.systems())}})};
 }

@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "harness/run/session.hpp"
-#include "harness/testing/workspace.hpp"
+#include "harness/testing/command_test.hpp"
 
 namespace retick {
 namespace {
@@ -17,7 +17,7 @@ using testing::HasSubstr;
 /// Far from the water, so that it stays one cell.
 constexpr std::string_view lone_fault = "commands:terrain.material:70,5,12";
 
-class Replays : public testing::Test, protected Workspace {
+class Replays : public CommandTest {
 protected:
     Replays() {
         write("flood.toml", small_flood() + "[[build]]\ndo = 'import'\nfile = 'model.vox'\nat = [30, 5, 0]\n" +
@@ -25,14 +25,6 @@ protected:
         write_file(path("model.vox"), read_file("harness/import/vox_corpus/scene.vox"));
         succeed("retick run flood.toml --record a.rtk --keyframes 10 --hashes straight");
     }
-
-    ProgramRun expect_exit(int code, const std::string& line) const {
-        ProgramRun run = shell(line);
-        EXPECT_EQ(run.exit_code, code) << line << "\n" << run.all();
-        return run;
-    }
-    ProgramRun succeed(const std::string& line) const { return expect_exit(0, line); }
-    Json json_of(const std::string& line, int code = 0) const { return expect_exit(code, line + " --json").json(); }
 
     /// The lines of the straight run's hashes from one tick to another.
     std::string straight(int first, int last) const {

@@ -7,6 +7,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/expectations.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -51,7 +52,18 @@ Overrides overrides_of(const Arguments& arguments) {
     return overrides;
 }
 
-Outcome report(const Console& console, Session& session, const Expectations& expectations, double wall_s) {
+/// Says that a replay's run has left its recording, and returns the exit code for that.
+ExitCode report_departure(const Console& console, const Source& source, std::int64_t tick) {
+    const std::vector<std::string> moved = moved_rules(*source.replay(), source.systems());
+    console.fail(fmt::format("{} tick {} differs from the recording{}; `{} verify {}` says how",
+                             console.painted("FAIL", Console::Colour::red), tick,
+                             moved.empty() ? "" : fmt::format(", under other rules ({})", join(moved)), program_word(),
+                             path_word(source.replay()->path().string())));
+    return moved.empty() ? ExitCode::failure : ExitCode::other_rules;
+}
+
+Outcome report(const Console& console, Session& session, const Expectations& expectations,
+               std::optional<std::int64_t> first_bad_tick, double wall_s) {
     Simulation& simulation = session.simulation();
     const Scenario& scenario = session.source().scenario();
     const std::string hash = hex(simulation.hash().sums().hash);
@@ -70,17 +82,27 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
             fmt::format("{} {}", console.painted("FAIL", Console::Colour::red), expectations.describe(failure)));
     }
 
-    const bool passed = expectations.failures().empty();
+    for (const std::string& line : expectations.unmet_names()) console.warn(line, scenario.origin);
+    if (expectations.skipped() > 0) {
+        console.warn(
+            fmt::format("skipped {} outside the ticks that ran", counted(expectations.skipped(), "expectation")),
+            scenario.origin);
+    }
+
+    ExitCode exit_code = expectations.failures().empty() ? ExitCode::success : ExitCode::failure;
+    if (first_bad_tick) exit_code = worst(exit_code, report_departure(console, session.source(), *first_bad_tick));
     return {Json::object({{"name", scenario.name},
-                          {"passed", passed},
+                          {"passed", exit_code == ExitCode::success},
                           {"ticks", simulation.tick()},
                           {"final_hash", hash},
                           {"threads", simulation.threads()},
                           {"probes", probes},
                           {"failed_expectations", expectations.failures_json()},
+                          {"skipped_expectations", expectations.skipped()},
+                          {"first_bad_tick", first_bad_tick},
                           {"counters", simulation.counters()},
                           {"timings", timings}}),
-            passed ? ExitCode::success : ExitCode::failure};
+            exit_code};
 }
 
 /// Skips ahead through a replay's keyframes: as `--from` says, or else up to `--break` if no earlier tick is wanted.
@@ -128,7 +150,8 @@ Outcome run_source(const Invocation& invocation) {
     const Origin& origin = source.scenario().origin;
     const auto break_tick = arguments.integer("--break", source.first_tick(), source.last_tick());
     if (source.replay() != nullptr && !source.replay()->complete()) {
-        console.warn(incomplete_notice(*source.replay()), origin);
+        if (source.last_tick() >= source.replay()->last_tick()) source.replay()->require_sound_end();
+        if (!source.replay()->has_damaged_end()) console.warn(incomplete_notice(*source.replay()), origin);
     }
     Session session(source, invocation.session);
     session.require_faults_to_fit();
@@ -137,16 +160,17 @@ Outcome run_source(const Invocation& invocation) {
     skip_ahead(session, arguments, break_tick);
     Recorder* const recorder = start_recording(session, arguments);
 
-    bool departed = false;
+    std::optional<std::int64_t> first_bad_tick;
     const auto observe = [&] {
         Simulation& simulation = session.simulation();
         traces.add(simulation, simulation.hash().sums().hash);
-        expectations.check(simulation);
-        if (departed || session.matches_recording()) return;
-        departed = true;
-        console.warn(fmt::format("tick {} differs from the recording; `{} verify {}` says how", simulation.tick(),
-                                 program_word(), path_word(origin.file())),
-                     origin);
+        if (!first_bad_tick && !session.matches_recording()) first_bad_tick = simulation.tick();
+        try {
+            expectations.check(simulation);
+        } catch (const InputError&) {
+            if (recorder != nullptr) recorder->discard();
+            throw;
+        }
     };
     if (session.next_tick() > source.first_tick()) observe();
     for (Progress progress(console, source.scenario().name, source.last_tick()); !session.finished();) {
@@ -158,7 +182,7 @@ Outcome run_source(const Invocation& invocation) {
     require_faults_to_have_fired(invocation, recorder);
     traces.commit();
     session.finish_recording();
-    return report(console, session, expectations, stopwatch.seconds());
+    return report(console, session, expectations, first_bad_tick, stopwatch.seconds());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "harness/testing/workspace.hpp"
+#include "harness/testing/command_test.hpp"
 #include "render/image.hpp"
 
 // Files as other systems, editors and tools leave them.
@@ -14,20 +14,8 @@ using testing::HasSubstr;
 constexpr std::string_view cafe_composed = "caf\u00e9";
 constexpr std::string_view cafe_decomposed = "cafe\u0301";
 
-class SavedInput : public testing::Test, public Workspace {
+class SavedInput : public CommandTest {
 protected:
-    SavedInput() { write("flood.toml", small_flood()); }
-
-    ProgramRun succeed(const std::string& line) const {
-        const ProgramRun run = shell(line);
-        EXPECT_EQ(run.exit_code, 0) << line << "\n" << run.all();
-        return run;
-    }
-
-    std::string final_hash(const std::string& arguments) const {
-        return succeed("retick --json run " + arguments).json()["final_hash"].text();
-    }
-
     void write_marble_scenario(const std::string& data_file) const {
         write("marble.toml", "data = ['" + data_file + "']\n" + small_flood() +
                                  "[[build]]\ndo = 'fill'\nbox = [[50, 0, 0], [51, 1, 1]]\nmaterial = 'marble'\n");
@@ -114,6 +102,29 @@ TEST_F(SavedInput, TwoEntriesOfDataThatDifferOnlyInCaseAreRefused) {
     const ProgramRun run = shell("retick run marble.toml");
     EXPECT_EQ(run.exit_code, 2);
     EXPECT_THAT(run.err, HasSubstr("own.toml:4: Marble and marble are the same name"));
+}
+
+TEST_F(SavedInput, TextMayBeUtf8OrUtf16WithOrWithoutAMarkAndWithAnyLineEnds) {
+    const std::string name = "caf\u00e9 \u6c34 \U0001f30a";
+    for (const std::string start :
+         {"", "\n", "# \u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\u6c34\n"}) {
+        write("plain.toml", start + "name = '" + name + "'\nticks = 0\nsystems = []\nworld.size = [8, 8, 8]\n");
+        const ProgramRun run = succeed(R"(for code in UTF-8 UTF-16LE UTF-16BE; do for mark in '' '\357\273\277'; do
+            for ends in cat 'sed s/$/\r/' 'tr \n \r'; do
+                { printf "$mark"; $ends <plain.toml; } | iconv -f UTF-8 -t $code >a.toml
+                retick run a.toml | head -1 | cut -d, -f1
+            done; done; done | uniq -c)");
+        EXPECT_THAT(run.out, testing::EndsWith(" 18 " + name + "  tick 0\n")) << run.all();
+    }
+}
+
+TEST_F(SavedInput, OtherEncodingsAreRefusedWithTheLine) {
+    write("latin.toml", small_flood() + "# caf\xe9\n");
+    EXPECT_THAT(expect_exit(2, "retick run latin.toml").err, HasSubstr("latin.toml:24: this is not UTF-8 text"));
+    succeed("iconv -t UTF-16 flood.toml | head -c -1 >cut.toml");
+    EXPECT_THAT(expect_exit(2, "retick run cut.toml").err, HasSubstr("this is not UTF-16"));
+    succeed("retick run flood.toml --record a.rtk");
+    EXPECT_THAT(expect_exit(2, "retick note a.rtk 'caf\xe9'").err, HasSubstr("not UTF-8"));
 }
 
 TEST_F(SavedInput, AMeshMayHaveAByteOrderMarkOrBeUtf16) {

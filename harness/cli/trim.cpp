@@ -6,6 +6,16 @@
 namespace retick {
 namespace {
 
+/// Damage at the very start does not stop a range that begins at a later keyframe.
+std::optional<std::string> flaw_of(const Replay& replay) {
+    try {
+        const Replay sound = replay.sound_part();
+        return sound.complete() ? std::nullopt : std::optional(incomplete_notice(sound));
+    } catch (const InputError&) {
+        return "this replay is damaged in its first tick";
+    }
+}
+
 Outcome run_trim(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     refuse_faults(invocation, "trim copies hashes as they are");
@@ -13,10 +23,13 @@ Outcome run_trim(const Invocation& invocation) {
     if (ticks.step != 1) throw InputError("a replay has every tick of its range; give --ticks FROM:TO without a step");
     const Path out = output_path(arguments, ".rtk", "REPLAY");
     const Replay replay(*arguments.text("REPLAY"));
+    const std::optional<std::string> flaw = flaw_of(replay);
     Playback playback(replay.path(), *invocation.systems, {.run = invocation.session.run});
     trim(playback, ticks, out, invocation.console);
+    if (flaw) invocation.console.warn(*flaw, Origin(replay.path().string()));
     invocation.console.say(fmt::format("{}  ticks {} to {}", out.string(), ticks.first, ticks.last));
-    return {Json::object({{"path", out.string()}, {"first_tick", ticks.first}, {"ticks", ticks.last}})};
+    return {Json::object(
+        {{"path", out.string()}, {"first_tick", ticks.first}, {"ticks", ticks.last}, {"complete", !flaw}})};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 #include "harness/report/summary.hpp"
 #include "harness/run/differences.hpp"
 #include "sim/engine/data/text.hpp"
@@ -26,9 +27,10 @@ void print_verdict(const Invocation& invocation, const Replay& replay, const Ver
         return;
     }
     auto lines = verdict.details();
-    lines.emplace_back("repeat", fmt::format("retick verify {}{}", shell_word(path), invocation.repeated_options));
+    lines.emplace_back("repeat",
+                       fmt::format("{} verify {}{}", program_word(), path_word(path), invocation.repeated_options));
     if (!verdict.moved_rules.empty()) {
-        lines.emplace_back("accept", fmt::format("retick rebase {} --out NEW.rtk", shell_word(path)));
+        lines.emplace_back("accept", fmt::format("{} rebase {} --out NEW.rtk", program_word(), path_word(path)));
     }
     console.fail(fmt::format("{} {}  {}{}", console.painted("FAIL", Console::Colour::red), path, verdict.headline(),
                              detail_lines(lines)));

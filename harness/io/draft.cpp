@@ -82,6 +82,7 @@ bool succeeds_within(double limit_s, Attempt attempt) {
 }  // namespace
 
 Draft::Draft(Path path, Link link, double patience_s) : path_(std::move(path)) {
+    if (link == Link::as_named) link = is_spelt_as_output(path_) ? Link::follow : Link::replace;
     if (const std::optional<int> number = link == Link::follow ? descriptor_named_by(path_) : std::nullopt) {
         // Opening it anew would give it a second position, and each writer would overwrite the other.
         is_device_ = true;

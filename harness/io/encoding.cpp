@@ -1,74 +1,91 @@
 #include "harness/io/encoding.hpp"
 
-#include <iconv.h>
+#include <fmt/core.h>
+#include <unicode/normalizer2.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <bit>
+
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
-/// Without a byte-order mark, UTF-16 shows by the zero beside its first ASCII letter.
-const char* utf16_encoding(std::string_view text) {
-    if (text.size() < 2) return nullptr;
-    if (text.starts_with("\xff\xfe") || (text[0] != 0 && text[1] == 0)) return "UTF-16LE";
-    if (text.starts_with("\xfe\xff") || (text[0] == 0 && text[1] != 0)) return "UTF-16BE";
-    return nullptr;
+void require_icu(UErrorCode status) {
+    if (U_FAILURE(status) != 0) throw EnvironmentError(fmt::format("ICU failed: {}", u_errorName(status)));
 }
 
-std::string from_utf16(std::string text, const char* encoding, const Origin& origin) {
-    std::string converted(text.size() * 2, '\0');
-    char* input = text.data();
-    char* output = converted.data();
-    std::size_t input_left = text.size();
-    std::size_t output_left = converted.size();
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (std::bit_cast<std::intptr_t>(converter) == -1)
-        throw InputError("this file is UTF-16; save it as UTF-8", origin);
-    iconv(converter, &input, &input_left, &output, &output_left);
-    iconv_close(converter);
-    if (input_left != 0) throw InputError("this file looks like UTF-16 but is broken; save it as UTF-8", origin);
-    converted.resize(converted.size() - output_left);
-    return converted;
+/// The encoding of Unicode that ICU finds likeliest. Its guesses at code pages are passed over, as a wrong one would
+/// change names in silence.
+std::string encoding_of(std::string_view text) {
+    constexpr std::size_t sample_bytes = 256;
+    /// What ICU gives to UTF-16 for any bytes at all, out of 100.
+    constexpr int no_evidence = 10;
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+    ucsdet_setText(detector.getAlias(), text.data(), static_cast<int>(std::min(text.size(), sample_bytes)), &status);
+    int count = 0;
+    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    for (const UCharsetMatch* match : std::span(matches, count)) {
+        std::string name = ucsdet_getName(match, &status);
+        if (name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) > no_evidence) return name;
+    }
+    return "UTF-8";
+}
+
+std::string with_plain_line_ends(std::string text) {
+    std::size_t kept = std::min(text.find('\r'), text.size());
+    for (std::size_t at = kept; at < text.size(); ++at) {
+        if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
+    }
+    text.resize(kept);
+    return text;
 }
 
 }  // namespace
 
-std::size_t utf8_sequence_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) return 1;
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length < 2 || length > 4 || text.size() < length) return 0;
-    char32_t code = lead & (0x7f >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if ((byte & 0xc0) != 0x80) return 0;
-        code = code << 6 | (byte & 0x3f);
+std::string decode_text(std::span<const std::byte> bytes, const Origin& origin) {
+    if (bytes.empty()) return {};
+    const std::string_view stored(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    const std::string encoding = encoding_of(stored);
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
+    const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+    ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    require_icu(status);
+
+    // Two bytes of UTF-16 may become three.
+    std::string text(stored.size() + (encoding == "UTF-8" ? 0 : stored.size() / 2), '\0');
+    const char* read = stored.data();
+    char* written = text.data();
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &written, text.data() + text.size(), &read,
+                   stored.data() + stored.size(), nullptr, nullptr, nullptr, nullptr, 1, 1, &status);
+    if (U_FAILURE(status) != 0) {
+        throw InputError(fmt::format("this is not {} text; save the file as UTF-8", encoding),
+                         origin.at_line(static_cast<int>(std::count(stored.data(), read, '\n')) + 1));
     }
-    const char32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-    const bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+    text.resize(written - text.data());
+    if (constexpr std::string_view mark = "\ufeff"; text.starts_with(mark)) text.erase(0, mark.size());
+    return with_plain_line_ends(std::move(text));
 }
 
-std::string decode_text(std::span<const std::byte> bytes, const Origin& origin) {
-    std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    std::string converted;
-    if (const char* encoding = utf16_encoding(rest)) rest = converted = from_utf16(std::string(rest), encoding, origin);
-    if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
+std::string repaired_utf8(std::string_view text) {
+    std::string repaired;
+    icu::UnicodeString::fromUTF8(text).toUTF8String(repaired);
+    return repaired;
+}
 
-    std::string text;
-    text.reserve(rest.size());
-    const auto needs_a_look = [](unsigned char byte) { return byte == '\r' || byte >= 0x80; };
-    while (!rest.empty()) {
-        const std::size_t plain = std::ranges::find_if(rest, needs_a_look) - rest.begin();
-        const std::size_t length = plain > 0 ? plain : utf8_sequence_length(rest);
-        if (length == 0) {
-            throw InputError("this is not UTF-8 text; save the file as UTF-8",
-                             origin.at_line(static_cast<int>(std::ranges::count(text, '\n')) + 1));
-        }
-        if (!rest.starts_with("\r\n")) text += rest[0] == '\r' ? "\n" : rest.substr(0, length);
-        rest.remove_prefix(length);
-    }
-    return text;
+std::string folded(std::string_view name) {
+    // A file's name need not be UTF-8, and two such must not fold alike.
+    if (!is_utf8(name)) return lower_case(name);
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::Normalizer2* decomposer = icu::Normalizer2::getNFDInstance(status);
+    require_icu(status);
+    std::string letters;
+    decomposer->normalize(icu::UnicodeString::fromUTF8(name).foldCase(), status).toUTF8String(letters);
+    return letters;
 }
 
 }  // namespace retick

@@ -7,13 +7,23 @@
 
 #include "sim/engine/error.hpp"
 
+// All that Retick knows of Unicode, which it leaves to ICU.
+
 namespace retick {
 
-/// The bytes of a text file as UTF-8 with "\n" line ends and no byte-order mark. Throws InputError for text that is
-/// neither UTF-8 nor UTF-16.
+/// The bytes of a text file as UTF-8 with "\n" line ends and no byte-order mark. Throws InputError for text that is in
+/// no encoding of Unicode.
 std::string decode_text(std::span<const std::byte> bytes, const Origin& origin);
 
-/// The length of the UTF-8 sequence that `text` begins with, or 0 if it begins with none.
-std::size_t utf8_sequence_length(std::string_view text);
+/// The text, with the replacement character for whatever in it is not UTF-8.
+std::string repaired_utf8(std::string_view text);
+
+inline bool is_utf8(std::string_view text) {
+    return repaired_utf8(text) == text;
+}
+
+/// One spelling for all that differ only in letter case, or in whether an accent is a letter of its own (as on macOS).
+/// It is the same in every locale.
+std::string folded(std::string_view name);
 
 }  // namespace retick

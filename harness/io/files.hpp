@@ -33,6 +33,8 @@ void make_folder(const Path& folder);
 
 /// What a write does with a symbolic link at its path.
 enum class Link : std::uint8_t {
+    /// `follow` for a path that the command line names as an output, and `replace` for any other.
+    as_named,
     /// Writes the file that it leads to. For a path that the user named, which may also be a device.
     follow,
     /// Replaces it, and leaves its target alone. For a path that Retick chose.
@@ -48,7 +50,7 @@ class Draft;
 /// a path that must not be written, and EnvironmentError.
 class AtomicFile {
 public:
-    explicit AtomicFile(Path path, Link link = Link::follow);
+    explicit AtomicFile(Path path, Link link = Link::as_named);
     AtomicFile(const AtomicFile&) = delete;
     AtomicFile& operator=(const AtomicFile&) = delete;
     ~AtomicFile();
@@ -66,10 +68,10 @@ private:
     Bytes buffer_;
 };
 
-void write_file(const Path& path, std::span<const std::byte> bytes, Link link = Link::follow);
-void write_file(const Path& path, std::string_view text, Link link = Link::follow);
+void write_file(const Path& path, std::span<const std::byte> bytes, Link link = Link::as_named);
+void write_file(const Path& path, std::string_view text, Link link = Link::as_named);
 /// As `write_file`, for a file of any size.
-void write_copy(const Path& path, const Path& original, Link link = Link::follow);
+void write_copy(const Path& path, const Path& original, Link link = Link::as_named);
 
 /// A new folder in the system's temporary one, removed with all that it holds. If this process dies first, the next
 /// one that makes such a folder removes it.

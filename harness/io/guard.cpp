@@ -53,6 +53,7 @@ struct Record {
 } record;
 
 thread_local int sources_depth = 0;
+thread_local std::vector<Path> sources_read;
 
 /// Nothing for what no write can destroy: a missing file, a folder, a terminal or /dev/null.
 std::optional<FileId> id_of(const Path& path, int flags = 0) {
@@ -139,15 +140,27 @@ bool is_declared_output(const Path& path) {
     return !record.outputs.empty() && std::ranges::count(record.outputs, place_of(path), &DeclaredOutput::place) > 0;
 }
 
-ReadingSources::ReadingSources() {
+bool is_spelt_as_output(const Path& path) {
+    const std::scoped_lock lock(record.mutex);
+    return std::ranges::any_of(record.outputs, [&](const DeclaredOutput& output) {
+        return output.given.lexically_normal() == path.lexically_normal();
+    });
+}
+
+ReadingSources::ReadingSources() : first_(sources_read.size()) {
     ++sources_depth;
 }
 
 ReadingSources::~ReadingSources() {
-    --sources_depth;
+    if (--sources_depth == 0) sources_read.clear();
+}
+
+std::vector<Path> ReadingSources::files() const {
+    return {sources_read.begin() + static_cast<std::ptrdiff_t>(first_), sources_read.end()};
 }
 
 void guard_read(const Path& path) {
+    if (sources_depth > 0) sources_read.push_back(path);
     const std::scoped_lock lock(record.mutex);
     const std::optional<FileId> file = record.on ? id_of(path) : std::nullopt;
     if (!file || use_of(*file) == Use::released) return;

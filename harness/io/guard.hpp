@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 // The one place that keeps outputs off inputs. The functions that read and write files report here, so a command has
 // nothing to do. Files are known by device and inode, whatever the spelling of their paths. There are two rules:
@@ -20,7 +22,10 @@ void start_guard();
 
 /// `option`, such as `--record`, names this file or folder.
 void declare_output(std::string_view option, const std::filesystem::path& path);
+/// Whether a write to the path would land on one of those.
 bool is_declared_output(const std::filesystem::path& path);
+/// Whether it is the very path that was given, and not just a link to it.
+bool is_spelt_as_output(const std::filesystem::path& path);
 
 /// While one lives, all that its thread reads is a source.
 class ReadingSources {
@@ -29,6 +34,12 @@ public:
     ReadingSources(const ReadingSources&) = delete;
     ReadingSources& operator=(const ReadingSources&) = delete;
     ~ReadingSources();
+
+    /// What has been read since it was made.
+    std::vector<std::filesystem::path> files() const;
+
+private:
+    std::size_t first_;
 };
 
 /// The file is about to be read.

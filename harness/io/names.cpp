@@ -1,11 +1,8 @@
 #include "harness/io/names.hpp"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
 #include "harness/io/guard.hpp"
@@ -37,16 +34,6 @@ bool is_descriptor(const Path& path) {
 }
 
 }  // namespace
-
-std::string folded(std::string_view name) {
-    utf8proc_uint8_t* letters = nullptr;
-    const utf8proc_ssize_t size =
-        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &letters,
-                     static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
-    const std::unique_ptr<void, void (*)(void*)> owner(letters, std::free);
-    // A file's name need not be UTF-8.
-    return size < 0 ? lower_case(name) : std::string(reinterpret_cast<const char*>(letters), size);
-}
 
 std::optional<std::size_t> index_of_name(std::span<const std::string> names, std::string_view name) {
     if (const auto exact = std::ranges::find(names, name); exact != names.end()) return exact - names.begin();

@@ -5,13 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "harness/io/encoding.hpp"
 #include "harness/io/files.hpp"
 
 namespace retick {
-
-/// One spelling for all that differ only in letter case, or in whether an accent is a letter of its own (as on macOS).
-/// It is the same in every locale.
-std::string folded(std::string_view name);
 
 /// Where `name` is among `names`: as it is spelt, or else the only one that folds alike.
 std::optional<std::size_t> index_of_name(std::span<const std::string> names, std::string_view name);

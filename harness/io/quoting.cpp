@@ -31,18 +31,16 @@ std::string path_word(std::string_view path) {
 
 std::string xml_text(std::string_view text) {
     std::string escaped;
-    while (!text.empty()) {
-        const std::size_t length = utf8_sequence_length(text);
-        const std::string_view letter = text.substr(0, std::max<std::size_t>(length, 1));
-        const bool control = static_cast<unsigned char>(letter[0]) < ' ' && letter != "\n" && letter != "\t";
-        if (length == 0 || control || letter == "\uffff" || letter == "\ufffe") {
+    for (const char letter : repaired_utf8(text)) {
+        if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t') {
             escaped += "\ufffd";
-        } else if (letter.find_first_of("<>&\"'") == 0) {
-            escaped += fmt::format("&#{};", static_cast<int>(letter[0]));
+        } else if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
+            escaped += fmt::format("&#{};", static_cast<int>(letter));
         } else {
             escaped += letter;
         }
-        text.remove_prefix(letter.size());
+        if (escaped.ends_with("\uffff") || escaped.ends_with("\ufffe"))
+            escaped.replace(escaped.size() - 3, 3, "\ufffd");
     }
     return escaped;
 }

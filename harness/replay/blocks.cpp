@@ -23,7 +23,6 @@ constexpr std::string_view signpost_start = "S\x10KEYFRAME";
 constexpr std::uint8_t compressed_bit = 0x80;
 constexpr std::uint64_t checksum_bytes = 4;
 constexpr std::uint64_t head_bytes_max = 6;
-constexpr std::uint64_t end_block_bytes = 2 + checksum_bytes;
 constexpr std::uint64_t window_bytes = 16 << 10;
 /// Below this a zstd frame's own header eats the gain.
 constexpr std::size_t compressed_bytes_min = 64;
@@ -35,6 +34,41 @@ std::uint32_t checksum(ByteSpan bytes, std::uint64_t offset) {
 
 std::string_view as_text(ByteSpan bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+struct BlockHead {
+    std::uint64_t head_bytes = 0;
+    std::uint64_t content_bytes = 0;
+
+    std::uint64_t block_bytes() const { return head_bytes + content_bytes + checksum_bytes; }
+};
+
+/// Nothing unless the kind and all of the size are there.
+std::optional<BlockHead> head_in(ByteSpan bytes) {
+    if (bytes.empty()) return std::nullopt;
+    const auto last =
+        std::find_if(bytes.begin() + 1, bytes.end(), [](std::byte byte) { return byte < std::byte{0x80}; });
+    if (last == bytes.end()) return std::nullopt;
+    return BlockHead{static_cast<std::uint64_t>(last + 1 - bytes.begin()), Decoder(bytes.subspan(1)).varint()};
+}
+
+/// Whether a recorder could have begun a block with this byte and, if it got so far, this size.
+bool is_written_so(std::uint8_t code, const std::optional<BlockHead>& head) {
+    const auto has_size = [&](std::uint64_t size) { return !head || head->content_bytes == size; };
+    const bool is_plain = (code & compressed_bit) == 0;
+    switch (static_cast<BlockKind>(code & ~compressed_bit)) {
+        case BlockKind::end: return is_plain && has_size(0);
+        case BlockKind::signpost: return is_plain && has_size(signpost_start[1]);
+        case BlockKind::tick: return is_plain;
+        case BlockKind::asset:
+        case BlockKind::inputs:
+        case BlockKind::pack:
+        case BlockKind::mask:
+        case BlockKind::keyframe:
+        case BlockKind::note:
+        case BlockKind::camera: return true;
+        default: return false;
+    }
 }
 
 }  // namespace
@@ -138,23 +172,17 @@ ByteSpan BlockReader::bytes_at(std::uint64_t offset, std::uint64_t size) {
 }
 
 std::optional<Block> BlockReader::read(std::uint64_t offset) {
-    const ByteSpan head = bytes_at(offset, head_bytes_max);
-    if (head.empty()) return std::nullopt;
-    const auto last = std::find_if(head.begin() + 1, head.end(), [](std::byte byte) { return byte < std::byte{0x80}; });
-    if (last == head.end()) return std::nullopt;
-    const std::size_t head_bytes = last + 1 - head.begin();
-    const auto kind = static_cast<std::uint8_t>(head[0]);
-    const std::uint64_t size = Decoder(head.subspan(1)).varint();
-    const std::uint64_t end = offset + head_bytes + size + checksum_bytes;
-    if (end > file_bytes_) return std::nullopt;
+    const std::optional<BlockHead> head = head_in(bytes_at(offset, head_bytes_max));
+    if (!head || offset + head->block_bytes() > file_bytes_) return std::nullopt;
 
-    const ByteSpan whole = bytes_at(offset, end - offset);
+    const ByteSpan whole = bytes_at(offset, head->block_bytes());
     if (Decoder(whole.last(checksum_bytes)).fixed<std::uint32_t>() !=
-        checksum(whole.first(head_bytes + size), offset)) {
+        checksum(whole.first(whole.size() - checksum_bytes), offset)) {
         return std::nullopt;
     }
-    return Block{static_cast<BlockKind>(kind & ~compressed_bit), (kind & compressed_bit) != 0, offset, end,
-                 whole.subspan(head_bytes, size)};
+    const auto kind = static_cast<std::uint8_t>(whole[0]);
+    return Block{static_cast<BlockKind>(kind & ~compressed_bit), (kind & compressed_bit) != 0, offset,
+                 offset + whole.size(), whole.subspan(head->head_bytes, head->content_bytes)};
 }
 
 std::optional<std::uint64_t> BlockReader::last_signposted_keyframe() {
@@ -174,9 +202,34 @@ std::optional<std::uint64_t> BlockReader::last_signposted_keyframe() {
     return std::nullopt;
 }
 
-bool BlockReader::has_end_block() {
-    const std::optional<Block> block = read(file_bytes_ - end_block_bytes);
-    return block && block->kind == BlockKind::end;
+bool BlockReader::ends_within_block(std::uint64_t offset) {
+    const ByteSpan start = bytes_at(offset, head_bytes_max);
+    if (start.empty()) return true;
+    const std::optional<BlockHead> head = head_in(start);
+    if (!is_written_so(static_cast<std::uint8_t>(start[0]), head)) return false;
+    if (!head) return start.size() < head_bytes_max;
+
+    const std::uint64_t left = file_bytes_ - offset;
+    const std::uint64_t summed = head->block_bytes() - checksum_bytes;
+    if (left >= head->block_bytes()) return false;
+    // A damaged size can reach past the end of the file, over blocks that are sound.
+    if (left <= summed) return !has_small_block_after(offset);
+    const ByteSpan there = bytes_at(offset, left);
+    Encoder sum;
+    sum.fixed(checksum(there.first(summed), offset));
+    return as_text(sum.bytes()).starts_with(as_text(there.subspan(summed)));
+}
+
+/// Ticks, signposts and the end are all small, and summing only such blocks keeps the search linear.
+bool BlockReader::has_small_block_after(std::uint64_t offset) {
+    constexpr std::uint64_t small_bytes = 1024;
+    while (++offset < file_bytes_) {
+        const ByteSpan start = bytes_at(offset, head_bytes_max);
+        const std::optional<BlockHead> head = head_in(start);
+        if (!head || head->content_bytes > small_bytes) continue;
+        if (is_written_so(static_cast<std::uint8_t>(start[0]), head) && read(offset)) return true;
+    }
+    return false;
 }
 
 }  // namespace retick

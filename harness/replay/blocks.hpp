@@ -74,11 +74,12 @@ public:
     ByteSpan bytes_at(std::uint64_t offset, std::uint64_t size);
     /// The offset of the keyframe that the last sound signpost names.
     std::optional<std::uint64_t> last_signposted_keyframe();
-    /// Whether the last bytes of the file are an end block.
-    bool has_end_block();
+    /// Whether all from this offset on could be the start of one block, as a writer that was stopped leaves it.
+    bool ends_within_block(std::uint64_t offset);
 
 private:
     void check_preamble();
+    bool has_small_block_after(std::uint64_t offset);
 
     Origin origin_;
     std::shared_ptr<std::FILE> file_;

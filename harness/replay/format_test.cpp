@@ -188,6 +188,48 @@ TEST_F(Format, AChangeOfAnyByteLeavesAPrefixOrAnError) {
     }
 }
 
+TEST_F(Format, EveryCutIsUnfinishedAndNoOtherEndIs) {
+    record_scribbles(path);
+    const Bytes whole = read_file(path);
+    const std::size_t first = Replay(path).keyframe_for(0).offset;
+    const auto survey_of = [&](ByteSpan bytes) {
+        put(bytes);
+        return refusal([&] { Replay(path).survey(); });
+    };
+    for (std::size_t at = first; at < whole.size() && !HasFailure(); ++at) {
+        SCOPED_TRACE(at);
+        EXPECT_EQ(survey_of(std::span(whole).first(at)), "no error");
+        for (const std::byte filler : {std::byte{0}, std::byte{0xff}}) {
+            Bytes filled = whole;
+            std::fill(filled.begin() + static_cast<std::ptrdiff_t>(at), filled.end(), filler);
+            // A size that now reaches past the end, with nothing sound behind it, is just what a cut leaves.
+            const bool could_be_a_size = filler != std::byte{0} && whole.size() - at < 6;
+            if (filled != whole && !could_be_a_size) EXPECT_THAT(survey_of(filled), HasSubstr("damaged"));
+        }
+        Bytes flipped = whole;
+        flipped[at] ^= std::byte{0x80};
+        EXPECT_THAT(survey_of(flipped), HasSubstr("damaged"));
+    }
+}
+
+TEST_F(Format, TheSoundPartEndsAtTheFirstDamageWhereverThatIs) {
+    const std::vector<RecordedTick> truth = record_scribbles(path);
+    Bytes bytes = read_file(path);
+    std::int64_t most = 0;
+    for (std::size_t at = Replay(path).keyframe_for(8).offset; at < bytes.size() && !HasFailure(); at += 3) {
+        SCOPED_TRACE(at);
+        bytes[at] ^= std::byte{4};
+        put(bytes);
+        bytes[at] ^= std::byte{4};
+        const Replay sound = Replay(path).sound_part();
+        const std::vector<RecordedTick> read = read_everything(sound);
+        EXPECT_TRUE(sound.is_salvaged() && !sound.complete());
+        EXPECT_TRUE(read.size() <= truth.size() && std::equal(read.begin(), read.end(), truth.begin()));
+        EXPECT_GE(sound.last_tick(), std::exchange(most, sound.last_tick()));
+    }
+    EXPECT_EQ(most, 20);
+}
+
 TEST_F(Format, WhatLiesBeforeOrAfterDamageCanBeRead) {
     const std::vector<RecordedTick> truth = record_scribbles(path, {.ticks = 60});
     Bytes bytes = read_file(path);

@@ -16,7 +16,7 @@ namespace retick {
 class Recorder {
 public:
     Recorder(const Path& path, ReplayHeader header, const Assets& assets, Publish publish = Publish::early,
-             Link link = Link::follow);
+             Link link = Link::as_named);
 
     /// Stores the files that are new, for an input that will name one.
     void add_assets(const Assets& assets);

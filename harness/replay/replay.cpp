@@ -26,8 +26,10 @@ struct Replay::Opened {
     /// Where the blocks stop making sense, or where the end block begins.
     std::uint64_t end = 0;
     bool complete = false;
-    /// Whether the file was finished, and yet its blocks do not lead to its end.
+    /// Whether what lies at `end` is neither the end of the file nor a block that was cut short.
     bool damaged = false;
+    /// Whether the file is taken to stop at `end`, where its first damage is.
+    bool salvaged = false;
 
     [[noreturn]] void refuse(std::uint64_t offset, std::string_view cause, std::int64_t sound_until = -1) const {
         const std::string mend =
@@ -60,6 +62,15 @@ struct Replay::Opened {
 
     Keyframe keyframe_in(const Block& block) const {
         return decode(block, [&](Decoder& in) { return decode_keyframe(in, header.fields.size(), block.offset); });
+    }
+
+    /// All the notes that are kept share one allowance.
+    Note note_in(const Block& block, Allowance& shared) const {
+        return decode(block, [&](Decoder& in) {
+            Note note = decode_note(in);
+            shared.spend(note.text.size() + note.author.size());
+            return note;
+        });
     }
 
     /// Halves its way back from the last keyframe. Returns the last one at or before the tick; `after` gets the next.
@@ -101,14 +112,65 @@ Replay::Replay(const Path& path, Allowance allowance) {
         if (block->kind == BlockKind::asset) opened->assets.push_back(block->offset);
     }
     if (opened->assets.size() < opened->header.assets) refuse_start("imported files");
-    opened->end = block ? block->offset : tail.offset_;
     opened->complete = block && block->end == reader.file_bytes();
-    opened->damaged = !block && reader.has_end_block();
-    if (block && !opened->complete) opened->refuse(block->end, "it lies after the end of the replay");
+    opened->end = opened->complete ? block->offset : tail.offset_;
+    opened->damaged = !opened->complete && (block || !reader.ends_within_block(opened->end));
     opened->last_keyframe = std::move(tail.keyframe_);
     opened->last_tick = tail->tick;
     opened->unfinished_inputs = std::move(tail.next_inputs_);
     if (opened->complete && !has_ticks()) opened->refuse(opened->end, "it ends a replay that has no tick");
+}
+
+Replay Replay::sound_part() const {
+    const auto part = std::make_shared<Opened>(*opened_);
+    part->assets.clear();
+    TickReader reader(opened_);
+    try {
+        while (const std::optional<Block> block = reader.advance_checked()) {
+            if (block->kind == BlockKind::asset) part->assets.push_back(block->offset);
+            if (block->kind == BlockKind::inputs) continue;
+            part->end = block->end;
+            part->last_tick = reader->tick;
+        }
+        return *this;
+    } catch (const InputError&) {
+        if (!reader.keyframe_) throw;
+    }
+    part->last_keyframe = std::move(reader.keyframe_);
+    part->unfinished_inputs.clear();
+    part->complete = part->damaged = false;
+    part->salvaged = true;
+    Replay sound = *this;
+    sound.opened_ = part;
+    return sound;
+}
+
+bool Replay::is_salvaged() const {
+    return opened_->salvaged;
+}
+
+bool Replay::has_damaged_end() const {
+    return opened_->damaged;
+}
+
+void Replay::require_sound_end() const {
+    if (opened_->damaged) survey();
+}
+
+std::vector<Note> Replay::readable_notes() const {
+    std::vector<Note> notes;
+    BlockReader reader = opened_->blocks;
+    Allowance allowance = opened_->allowance;
+    // After damage, the one place where a block is known to begin is the last keyframe.
+    const std::uint64_t resume = reader.last_signposted_keyframe().value_or(0);
+    for (std::uint64_t offset = opened_->header_end;;) {
+        const std::optional<Block> block = reader.read(offset);
+        if (!block && offset >= resume) break;
+        offset = block ? block->end : resume;
+        if (block && block->kind == BlockKind::note) notes.push_back(opened_->note_in(*block, allowance));
+    }
+    std::ranges::stable_sort(notes, {}, &Note::tick);
+    return notes;
 }
 
 const Path& Replay::path() const {
@@ -247,12 +309,7 @@ Survey Replay::survey(const std::function<void(const Input&)>& on_input) const {
             case BlockKind::pack:
             case BlockKind::mask:
             case BlockKind::signpost: survey.keyframe_bytes += bytes; break;
-            case BlockKind::note:
-                opened_->decode(*block, [&](Decoder& in) {
-                    const Note& note = survey.notes.emplace_back(decode_note(in));
-                    allowance.spend(note.text.size() + note.author.size());
-                });
-                break;
+            case BlockKind::note: survey.notes.push_back(opened_->note_in(*block, allowance)); break;
             default: break;
         }
     }
@@ -262,7 +319,7 @@ Survey Replay::survey(const std::function<void(const Input&)>& on_input) const {
 
 void Replay::add_note(const Note& note) const {
     release_from_guard(path());
-    AtomicFile file(path());
+    AtomicFile file(path(), Link::follow);
     // Other notes may have come since this object was made, but no more can while the draft is open.
     const Replay current(path(), opened_->allowance);
     release_from_guard(path());
@@ -284,6 +341,8 @@ void Replay::add_note(const Note& note) const {
 }
 
 std::string incomplete_notice(const Replay& replay) {
+    if (replay.is_salvaged() || replay.has_damaged_end())
+        return fmt::format("this replay is damaged after tick {}", replay.last_tick());
     if (!replay.has_ticks()) return "this replay is incomplete: it stops before its first tick is whole";
     return fmt::format("this replay is incomplete: it was cut short after tick {}", replay.last_tick());
 }
@@ -323,6 +382,8 @@ std::optional<Block> TickReader::advance_checked() {
     }
     const std::optional<Block> block = advance();
     if (!block) opened_->refuse(offset_, "its checksum is wrong", current_.tick);
+    if (block->kind == BlockKind::end)
+        opened_->refuse(block->end, "it lies after the end of the replay", current_.tick);
     return block;
 }
 

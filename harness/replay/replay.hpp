@@ -40,12 +40,22 @@ class TickReader;
 /// An open replay. Opening reads the header and what follows the last keyframe; all else is read when it is asked for.
 /// It needs none of the systems that recorded it. Copies are cheap, and any number of threads may use one.
 ///
-/// A file that stops early is an incomplete replay of its whole ticks. Damage is an InputError, thrown by whichever
-/// call comes upon it.
+/// A true prefix of a replay is an incomplete replay of its whole ticks. Anything else is damage: an InputError, thrown
+/// by whichever call comes upon it.
 class Replay {
 public:
     /// `allowance` bounds the memory of each thing that is read.
     explicit Replay(const Path& path, Allowance allowance = {});
+
+    /// Reads all of the file. Returns what precedes its first damage, as an incomplete replay; or itself, if there is
+    /// none. Throws InputError when not one tick can be saved.
+    Replay sound_part() const;
+    /// Whether it is such a part.
+    bool is_salvaged() const;
+    /// Whether its ticks stop at damage. Damage before its last keyframe shows only when that is read.
+    bool has_damaged_end() const;
+    /// Throws InputError if they do.
+    void require_sound_end() const;
 
     const Path& path() const;
     const ReplayHeader& header() const;
@@ -75,6 +85,8 @@ public:
     TickReader read_from(std::int64_t tick) const;
     /// Reads all of the file, and so finds any damage.
     Survey survey(const std::function<void(const Input&)>& on_input = {}) const;
+    /// In order of tick. Damage hides only those between it and the last keyframe.
+    std::vector<Note> readable_notes() const;
     /// Replaces the file with one that also has this note. This object goes on showing the old one.
     void add_note(const Note& note) const;
 
@@ -85,7 +97,7 @@ private:
     std::shared_ptr<const Opened> opened_;
 };
 
-/// Tells a user that a replay is incomplete, and where it stops.
+/// Tells a user that a replay is incomplete or damaged, and where it stops.
 std::string incomplete_notice(const Replay& replay);
 
 /// Goes through a replay's ticks in order, in constant memory.

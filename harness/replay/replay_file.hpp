@@ -22,7 +22,7 @@ enum class Publish : std::uint8_t {
 class ReplayFile {
 public:
     /// Throws InputError while another run writes to the path.
-    explicit ReplayFile(Path path, Link link = Link::follow);
+    explicit ReplayFile(Path path, Link link = Link::as_named);
     ReplayFile(const ReplayFile&) = delete;
     ReplayFile& operator=(const ReplayFile&) = delete;
     ~ReplayFile();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/io/self.hpp"
+#include "harness/replay/named_assets.hpp"
 #include "harness/replay/state_codec.hpp"
 
 namespace retick {
@@ -18,22 +20,17 @@ void load_first_state(Playback& playback, std::int64_t tick, State& state, State
     if (hash.update() == replay.read_from(tick)->digest.sums) return;
     throw InputError(
         keyframe.tick == tick
-            ? "this replay's hashes are of another version; make a new one with `retick rebase`, and trim that"
+            ? fmt::format("this replay's hashes are of another version; make a new one with `{} rebase`, and trim that",
+                          program_word())
             : fmt::format("this build does not arrive at the recorded state of tick {}; begin at the "
                           "keyframe before it, tick {}",
                           tick, keyframe.tick),
         Origin(replay.path().string()));
 }
 
-/// Trimming is also how the sound part of a damaged replay is saved, so damage elsewhere must not stop it.
-std::vector<Note> notes_within(const Replay& replay, TickRange ticks, const Console& console) {
-    try {
-        std::vector<Note> notes = replay.survey().notes;
-        std::erase_if(notes, [&](const Note& note) { return !ticks.contains(note.tick); });
-        return notes;
-    } catch (const InputError& error) {
-        console.warn("this replay is damaged, so its notes are left out", error.origin());
-        return {};
+void copy_notes(const Replay& replay, TickRange ticks, Recorder& recorder) {
+    for (const Note& note : replay.readable_notes()) {
+        if (ticks.contains(note.tick)) recorder.note(note);
     }
 }
 
@@ -41,7 +38,7 @@ std::vector<Note> notes_within(const Replay& replay, TickRange ticks, const Cons
 
 void trim(Playback& playback, TickRange ticks, const Path& out, const Console& console) {
     const Replay& replay = *playback.replay();
-    const bool keeps_crash = !replay.complete() && ticks.last == replay.last_tick() + 1;
+    const bool keeps_crash = !replay.complete() && !replay.has_damaged_end() && ticks.last == replay.last_tick() + 1;
     const std::int64_t last = ticks.last - (keeps_crash ? 1 : 0);
     replay.require_tick(ticks.first);
     replay.require_tick(last);
@@ -52,8 +49,10 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
     ReplayHeader header = replay.header();
     header.built = header.built && ticks.first == 0;
     header.first_tick = ticks.first;
-    Recorder recorder(out, header, replay.assets(), Publish::at_end);
-    for (const Note& note : notes_within(replay, ticks, console)) recorder.note(note);
+    if (!header.built) header.scenario.take("build");
+    const Assets assets = replay.assets();
+    Recorder recorder(out, header, assets_named_by(header.scenario, assets), Publish::at_end);
+    copy_notes(replay, ticks, recorder);
     const auto copy_keyframe = [&](const Keyframe& keyframe) {
         if (keyframe.tick != recorder.tick() || keyframe.tick == ticks.first) return;
         replay.load(keyframe, state);
@@ -66,6 +65,7 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
     for (Progress progress(console, "trim", ticks.count()); reader->tick < last && reader.next();) {
         copy_keyframe(reader.last_keyframe());
         recorder.camera(reader->camera);
+        recorder.add_assets(assets_named_by(reader->inputs, assets));
         recorder.begin_tick(reader->inputs);
         recorder.copy_tick(reader->digest);
         progress.update(reader->tick - ticks.first);
@@ -76,6 +76,7 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
         console.warn(fmt::format("the keyframe of tick {} is damaged, and is left out", last), error.origin());
     }
     if (keeps_crash) {
+        recorder.add_assets(assets_named_by(replay.unfinished_inputs(), assets));
         recorder.leave_unfinished(replay.unfinished_inputs());
     } else {
         recorder.finish();
@@ -85,10 +86,9 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
 std::optional<std::int64_t> rebase(Session& session, const Path& out, RecordOptions options, const Console& console) {
     const Replay& replay = *session.source().replay();
     replay.require_tick(replay.first_tick());
-    const std::vector<Note> notes = replay.survey().notes;
     options.publish = Publish::at_end;
     Recorder& recorder = session.record(out, options);
-    for (const Note& note : notes) recorder.note(note);
+    copy_notes(replay, {replay.first_tick(), replay.last_tick() + (replay.is_salvaged() ? 0 : 1)}, recorder);
     recorder.camera(replay.read_from(replay.first_tick())->camera);
 
     std::optional<std::int64_t> first_changed;
@@ -102,6 +102,7 @@ std::optional<std::int64_t> rebase(Session& session, const Path& out, RecordOpti
     if (replay.complete()) {
         session.finish_recording();
     } else {
+        recorder.add_assets(assets_named_by(replay.unfinished_inputs(), session.simulation().config().assets));
         recorder.leave_unfinished(replay.unfinished_inputs());
     }
     return first_changed;

@@ -11,7 +11,8 @@
 namespace retick {
 
 /// Copies a range of ticks with their numbers, hashes and keyframes, so the copy differs from a simulation exactly
-/// where the original does. A range that ends in the unfinished tick of an incomplete replay keeps its crash.
+/// where the original does. Of the imported files it copies those that the range uses. A range
+/// that ends in the unfinished tick of an incomplete replay keeps its crash.
 /// Throws InputError when the first state is neither a keyframe nor what simulating gives.
 void trim(Playback& playback, TickRange ticks, const Path& out, const Console& console);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/replay/named_assets.hpp"
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/build_info.hpp"
 #include "sim/engine/data/text.hpp"
@@ -60,7 +61,7 @@ const StateHash& Session::advance(Observer* observer) {
 /// Making the first state is set-up, and is not timed.
 const StateHash& Session::begin(Observer* observer) {
     started_ = true;
-    for (const std::string& warning : source_->scenario().warnings) tell(warning);
+    tell_warnings();
     if (source_->is_built()) {
         std::vector<Value> steps = source_->scenario().build;
         if (source_->replay() != nullptr) {
@@ -91,7 +92,7 @@ const StateHash& Session::begin(Observer* observer) {
 const StateHash& Session::advance_with(std::span<const Input> inputs, Observer* observer) {
     RETICK_ASSERT(started_, "the first tick takes no inputs");
     if (recorder_ && !inputs.empty()) {
-        recorder_->add_assets(simulation_.config().assets);
+        recorder_->add_assets(assets_named_by(inputs, simulation_.config().assets));
         recorder_->begin_tick(inputs);
     }
     std::vector<Value> commands;
@@ -144,6 +145,7 @@ bool Session::matches_recording() {
 }
 
 void Session::load(const Keyframe& keyframe) {
+    tell_warnings();
     const std::vector<std::string> told = warnings_of(load_report_);
     load_report_ = load_keyframe(*source_->replay(), keyframe, simulation_, source_->systems());
     started_ = true;
@@ -182,6 +184,11 @@ void Session::report_departure() {
                      matches_recording() ? "still has the recorded hash" : "differs from the recording"));
 }
 
+void Session::tell_warnings() {
+    if (std::exchange(warnings_told_, true)) return;
+    for (const std::string& warning : source_->scenario().warnings) tell(warning);
+}
+
 void Session::tell(std::string message) const {
     if (options_.on_notice) options_.on_notice(simulation_.tick(), {std::move(message), source_->scenario().origin});
 }
@@ -202,8 +209,9 @@ Recorder& Session::record(const Path& path, const RecordOptions& options) {
     for (const SystemEntry& entry : simulation_.systems()) {
         header.rules.push_back({std::string(entry.info.name), entry.info.rules_version});
     }
-    recorder_ =
-        std::make_unique<Recorder>(path, std::move(header), simulation_.config().assets, options.publish, options.link);
+    const Assets assets = assets_named_by(header.scenario, simulation_.config().assets);
+    recorder_ = std::make_unique<Recorder>(path, std::move(header), assets, options.publish, options.link);
+    for (std::string& notice : embedding_notices(scenario)) tell(std::move(notice));
     if (started_) recorder_->end_tick(simulation_.hash());
     return *recorder_;
 }

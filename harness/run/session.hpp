@@ -26,7 +26,7 @@ struct RecordOptions {
     /// 0 stores only the first state.
     std::int64_t keyframe_ticks = default_keyframe_ticks;
     Publish publish = Publish::early;
-    Link link = Link::follow;
+    Link link = Link::as_named;
 };
 
 /// One run of a source: feeds the simulation its inputs, plants the faults, hashes every tick, keeps the time, and
@@ -75,6 +75,7 @@ private:
     /// Moves the reader to a tick. False when the source has recorded no such tick.
     bool read_to(std::int64_t tick);
     void report_departure();
+    void tell_warnings();
     void tell(std::string message) const;
 
     const Source* source_;
@@ -86,6 +87,7 @@ private:
     /// The tick of the keyframe that was loaded last.
     std::optional<std::int64_t> loaded_tick_;
     LoadReport load_report_;
+    bool warnings_told_ = false;
     bool departure_reported_ = false;
     std::unique_ptr<Recorder> recorder_;
 };

@@ -21,12 +21,24 @@ void drop_unknown_probes(Scenario& scenario, const SystemList& systems) {
     for (std::size_t index = scenario.probes.size(); index-- > 0;) {
         try {
             simulation.check_probe(scenario.probes[index].probe);
-        } catch (const InputError&) {
+        } catch (const InputError& error) {
+            scenario.warnings.push_back(fmt::format("the probe {} and its expectations are left out: {}",
+                                                    toml_string(scenario.probes[index].name), error.what()));
             scenario.probes.erase(scenario.probes.begin() + static_cast<std::ptrdiff_t>(index));
-            std::erase_if(scenario.expectations, [&](const Expectation& each) { return each.probe == index; });
+            scenario.skipped_expectations += static_cast<std::int64_t>(
+                std::erase_if(scenario.expectations, [&](const Expectation& each) { return each.probe == index; }));
             for (Expectation& each : scenario.expectations) each.probe -= each.probe > index ? 1 : 0;
         }
     }
+}
+
+/// A replay cannot be mended, and may have been stopped before the input that makes what a probe names. So it fails
+/// for such a probe only when it ran to its end and an expectation rests on it.
+void excuse_probes(Scenario& scenario, std::int64_t last_tick) {
+    std::vector<bool> is_judged(scenario.probes.size());
+    for (const Expectation& expectation : scenario.expectations) is_judged[expectation.probe] = true;
+    for (std::size_t index = 0; index < is_judged.size(); ++index)
+        scenario.probes[index].may_name_nothing |= !is_judged[index] || last_tick < scenario.ticks;
 }
 
 Scenario scenario_of(const Replay& replay, const SystemList& systems) {
@@ -41,12 +53,16 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
         if (!replay.header().built) scenario.begin_at(replay.first_tick());
         // Keyframes can be shown without the build steps, so those are checked only when they are about to run.
         std::vector<Value> build = std::exchange(scenario.build, {});
+        const std::vector<std::string> warnings = scenario.warnings;
         resolve(scenario, systems);
         // A replay spells out every default, and nobody can edit it, so its old keys are nothing to warn of.
-        scenario.warnings.clear();
+        scenario.warnings = warnings;
         scenario.build = std::move(build);
-        const bool crashed = !replay.complete() && replay.last_tick() != scenario.ticks;
-        scenario.end_at(replay.last_tick() + (crashed ? 1 : 0));
+        const bool crashed = !replay.complete() && !replay.is_salvaged() && replay.last_tick() != scenario.ticks;
+        const std::int64_t last_tick = replay.last_tick() + (crashed ? 1 : 0);
+        excuse_probes(scenario, last_tick);
+        scenario.end_at(last_tick);
+        if (replay.has_damaged_end()) scenario.warnings.push_back(incomplete_notice(replay));
         return scenario;
     } catch (const InputError& error) {
         if (moved.empty()) throw;
@@ -137,6 +153,7 @@ Source Source::open(const Path& path, const SystemList& systems, const Overrides
     }
     if (overrides.ticks) {
         if (*overrides.ticks < source.first_tick()) source.require_tick(*overrides.ticks);
+        if (source.replay_) excuse_probes(source.scenario_, *overrides.ticks);
         source.scenario_.end_at(*overrides.ticks);
     }
     return source;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/io/self.hpp"
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/session.hpp"
 #include "harness/scenario/data_names.hpp"
@@ -20,8 +21,8 @@ Start start_from(const Source& source, const Value& tick, std::vector<std::strin
     if (keyframe != tick.integer() && !session.matches_recording()) {
         tick.refuse(
             fmt::format("start: this build does not arrive at the recorded state of tick {}; start from the "
-                        "keyframe at tick {}, or from a copy made by `retick rebase`",
-                        tick.integer(), keyframe));
+                        "keyframe at tick {}, or from a copy made by `{} rebase`",
+                        tick.integer(), keyframe, program_word()));
     }
     require_whole(session.load_report(), *source.replay(), session.simulation());
     std::ranges::move(warnings_of(session.load_report()), std::back_inserter(warnings));

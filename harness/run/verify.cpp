@@ -212,7 +212,7 @@ std::vector<std::pair<std::string, std::string>> Verdict::details() const {
 Verdict verify(const Replay& replay, const SubjectFactory& factory, const VerifyOptions& options) {
     std::vector<Stretch> stretches = stretches_of(replay, options.shard, true);
     Verdict verdict{.stretches = std::ssize(stretches), .moved_rules = factory.moved_rules(replay)};
-    if (!replay.has_ticks()) return verdict;
+    replay.require_tick(replay.first_tick());  // with nothing to compare, it cannot pass
     // The tick at which a stretch begins is the last of the stretch before.
     const auto first_tick = [&] {
         return stretches.front().first + (stretches.front().first == replay.first_tick() ? 0 : 1);

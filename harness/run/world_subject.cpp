@@ -10,11 +10,12 @@
 #include "harness/io/self.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/marked_frame.hpp"
+#include "harness/run/missing_thing.hpp"
 #include "harness/run/random_commands.hpp"
+#include "harness/run/save.hpp"
 #include "harness/run/world_variation.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
-#include "harness/scenario/save.hpp"
 #include "render/renderer.hpp"
 
 namespace retick {
@@ -125,14 +126,7 @@ public:
     void load(const Keyframe& keyframe) override { session_.load(keyframe); }
 
     Decimal measure(const Value& probe) const override { return simulation_.measure(probe); }
-    std::optional<std::string> missing(const Value& probe) const override {
-        for (const SystemEntry& entry : simulation_.systems()) {
-            const auto declared = std::ranges::find(entry.probes, probe["of"].text(), &Probe::name);
-            if (declared == entry.probes.end() || !declared->is_present) continue;
-            if (!declared->is_present(simulation_.view(), probe)) return declared->named;
-        }
-        return std::nullopt;
-    }
+    std::optional<std::string> missing(const Value& probe) const override { return missing_thing(simulation_, probe); }
     std::vector<std::string> imbalances() const override {
         std::vector<std::string> lines;
         for (const Ledger::Balance& balance : simulation_.balances()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/import/import.hpp"
 #include "harness/io/console.hpp"
@@ -126,6 +127,20 @@ void add_warnings(Scenario& scenario, const std::vector<Notice>& warnings) {
     for (const Notice& warning : warnings) scenario.warnings.push_back(located(warning.message, warning.origin));
 }
 
+/// Those of the files that do not lie in or below the scenario's folder, once links are followed.
+std::vector<std::string> outside_of(const Path& scenario, const std::vector<Path>& files) {
+    std::error_code ignored;
+    const Path folder = std::filesystem::canonical(std::filesystem::absolute(scenario).parent_path(), ignored);
+    std::set<Path> seen;
+    std::vector<std::string> outside;
+    for (const Path& file : files) {
+        const Path real = std::filesystem::canonical(file, ignored);
+        if (file == scenario || real.empty() || !seen.insert(real).second) continue;
+        if (std::ranges::mismatch(folder, real).in1 != folder.end()) outside.push_back(file.string());
+    }
+    return outside;
+}
+
 }  // namespace
 
 std::vector<std::string> system_names(const SystemList& systems) {
@@ -136,6 +151,7 @@ std::vector<std::string> system_names(const SystemList& systems) {
 
 Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems,
                        const StartParser& parse_started) {
+    const ReadingSources reading;
     Value document = read_toml(path);
     lower_keys(document);
     KeyMigration migration(systems);
@@ -155,6 +171,7 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     add_warnings(scenario, migration.warnings());
     if (overrides.keep_written) scenario.written = std::make_shared<const Scenario>(scenario);
     resolve(scenario, systems, importer_for(scenario));
+    scenario.outside_files = outside_of(path, reading.files());
     if (overrides.ticks) scenario.end_at(*overrides.ticks);
     return scenario;
 }
@@ -169,6 +186,11 @@ Scenario with_settings(const Scenario& scenario, std::span<const std::string> se
     changed.start = scenario.start;
     changed.warnings = scenario.warnings;
     add_warnings(changed, migration.warnings());
+    changed.skipped_expectations = scenario.skipped_expectations;
+    for (NamedProbe& probe : changed.probes) {
+        const auto before = std::ranges::find(scenario.probes, probe.name, &NamedProbe::name);
+        probe.may_name_nothing = before != scenario.probes.end() && before->may_name_nothing;
+    }
     resolve(changed, systems, importer_for(changed));
     return changed;
 }

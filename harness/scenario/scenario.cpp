@@ -9,6 +9,7 @@
 #include "harness/io/names.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
+#include "harness/scenario/mentions.hpp"
 #include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -135,9 +136,17 @@ std::span<const Input> Scenario::inputs_at(std::int64_t tick) const {
 }
 
 void Scenario::end_at(std::int64_t tick) {
+    if (tick < ticks && !probes.empty()) {
+        Mentions later;
+        for (const Input& input : inputs) {
+            if (input.tick > tick) later.add(input.command);
+        }
+        for (NamedProbe& probe : probes) probe.may_name_nothing |= later.could_bring(probe.probe);
+    }
     ticks = tick;
     std::erase_if(inputs, [&](const Input& input) { return input.tick > tick; });
-    std::erase_if(expectations, [&](const Expectation& expectation) { return expectation.ticks.first > tick; });
+    skipped_expectations += static_cast<std::int64_t>(
+        std::erase_if(expectations, [&](const Expectation& each) { return each.ticks.first > tick; }));
     for (Expectation& expectation : expectations) expectation.ticks.last = std::min(expectation.ticks.last, tick);
     for (Frame& frame : frames) std::erase_if(frame.ticks, [&](std::int64_t at) { return at > tick; });
 }
@@ -149,8 +158,21 @@ void Scenario::begin_at(std::int64_t tick) {
         TickRange& range = expectation.ticks;
         if (range.first < tick) range.first += divide_up(tick - range.first, range.step) * range.step;
     }
-    std::erase_if(expectations, [](const Expectation& each) { return each.ticks.first > each.ticks.last; });
+    skipped_expectations += static_cast<std::int64_t>(
+        std::erase_if(expectations, [](const Expectation& each) { return each.ticks.first > each.ticks.last; }));
+    for (NamedProbe& probe : probes) probe.may_name_nothing = true;
     for (Frame& frame : frames) std::erase_if(frame.ticks, [&](std::int64_t at) { return at < tick; });
+}
+
+std::vector<std::string> embedding_notices(const Scenario& scenario) {
+    std::vector<std::string> notices;
+    for (const std::string& file : scenario.outside_files) {
+        notices.push_back(
+            fmt::format("embedding {}, which is outside the scenario's folder; whoever gets this run "
+                        "gets what it uses of that file",
+                        file));
+    }
+    return notices;
 }
 
 Scenario parse_scenario(const Value& document, const std::string& default_name,

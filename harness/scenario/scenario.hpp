@@ -25,6 +25,8 @@ struct NamedProbe {
     std::string name;
     /// A table with `of` and the probe's own keys.
     Value probe;
+    /// Whether what it names may belong to ticks that this run leaves out, so that its absence is no error.
+    bool may_name_nothing = false;
 };
 
 struct Expectation {
@@ -64,6 +66,10 @@ struct Scenario {
     std::vector<Frame> frames;
     /// What was amiss in the files that it imports.
     std::vector<std::string> warnings;
+    /// The files that it draws on and that lie outside its own folder.
+    std::vector<std::string> outside_files;
+    /// How many expectations it has lost, as they lay wholly outside its ticks or had a probe that is gone.
+    std::int64_t skipped_expectations = 0;
 
     std::int64_t first_tick() const { return start ? start->tick : 0; }
     std::span<const Input> inputs_at(std::int64_t tick) const;
@@ -72,6 +78,9 @@ struct Scenario {
     /// For when the state of a tick will be given: drops the build steps, and all else that comes before that state.
     void begin_at(std::int64_t tick);
 };
+
+/// What to tell a user who is about to pass the scenario on, in a replay or to other machines.
+std::vector<std::string> embedding_notices(const Scenario& scenario);
 
 /// Reads the shape of a document whose `data` is already one table. What only the systems can check (settings,
 /// commands and probes) is left to `resolve`. Throws InputError.

@@ -1,4 +1,4 @@
-#include "harness/scenario/save.hpp"
+#include "harness/run/save.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,10 @@
 
 #include "harness/import/import.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/replay/state_codec.hpp"
+#include "harness/run/missing_thing.hpp"
 #include "harness/run/session.hpp"
+#include "harness/scenario/mentions.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -48,6 +51,14 @@ std::string toml_of(Value document) {
     return assignments(document) + sections + lists;
 }
 
+std::string commented(std::string_view text) {
+    if (text.ends_with('\n')) text.remove_suffix(1);
+    std::string lines;
+    for (const std::string_view line : split(text, '\n'))
+        lines += fmt::format("#{}{}\n", line.empty() ? "" : " ", line);
+    return lines;
+}
+
 /// What must be laid over `base` to give `value`.
 Value beyond(const Value& value, const Value& base) {
     if (value == base) return {};
@@ -57,6 +68,35 @@ Value beyond(const Value& value, const Value& base) {
         if (const Value entry = beyond(value[key], base[key]); !entry.is_none()) rest.set(key, entry);
     }
     return rest;
+}
+
+/// A part of a run may lack the input that made what a probe names, and would then end in an error. Takes those probes
+/// and their expectations out of the document, and returns them as comments.
+std::string take_idle_probes(Value& document, const Scenario& scenario, const SystemList& systems) {
+    if (scenario.probes.empty()) return {};
+    const Value probes = document.take("probe");
+    const Value expectations = document.take("expect");
+    Mentions mentions;
+    mentions.add(document);
+    Simulation simulation(scenario.config, {.threads = 1}, systems);
+    if (scenario.start) copy_state(*scenario.start->state, simulation.state());
+    std::vector<bool> is_idle;
+    for (const NamedProbe& each : scenario.probes)
+        is_idle.push_back(!mentions.could_bring(each.probe) && missing_thing(simulation, each.probe));
+
+    Value idle;
+    const auto file_under = [&](std::string_view key, const Value& table, bool leave_out) {
+        Value& target = leave_out ? idle : document;
+        Value tables = target.has(key) ? target.take(key) : Value::list();
+        tables.append(table);
+        target.set(key, std::move(tables));
+    };
+    for (std::size_t index = 0; index < is_idle.size(); ++index)
+        file_under("probe", probes.items()[index], is_idle[index]);
+    for (std::size_t index = 0; index < scenario.expectations.size(); ++index)
+        file_under("expect", expectations.items()[index], is_idle[scenario.expectations[index].probe]);
+    if (idle.is_none()) return {};
+    return "\n" + commented("These name something that does not exist in these ticks.\n" + toml_of(idle));
 }
 
 /// The files beside a scenario.
@@ -74,7 +114,7 @@ public:
         } else if (value.type() == Value::Type::text && assets_.contains(value.text())) {
             const Bytes& content = *assets_.at(value.text());
             changed = add(fmt::format("{}{}", hex(digest_bytes(content)), extension_of_import(content)),
-                          [&](const Path& path) { write_file(path, content); });
+                          [&](const Path& path) { write_file(path, content, Link::replace); });
         }
         return changed;
     }
@@ -119,15 +159,15 @@ std::vector<Path> save_scenario(const Scenario& scenario, const SystemList& syst
     SideFiles side_files(path, scenario.config.assets);
     Value document = to_document(scenario);
     document.take("name");
+    const std::string idle_probes = take_idle_probes(document, scenario, systems);
     document.set("data", beyond(document["data"], built_in_data(systems)));
     if (scenario.start) {
         document.take("world");
         document.set("start", side_files.start_of(scenario, systems));
     }
-    for (const std::string_view line : comment.empty() ? std::vector<std::string_view>() : split(comment, '\n')) {
-        file.write(fmt::format("# {}\n", line));
-    }
+    if (!comment.empty()) file.write(commented(comment));
     file.write(toml_of(side_files.with_assets_as_files(document)));
+    file.write(idle_probes);
     file.commit();
     return side_files.files();
 }
