@@ -9,6 +9,7 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(zstd REQUIRED QUIET IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(icu REQUIRED QUIET IMPORTED_TARGET GLOBAL icu-uc icu-i18n)
+pkg_check_modules(minizip REQUIRED QUIET IMPORTED_TARGET GLOBAL minizip)
 pkg_check_modules(stb REQUIRED QUIET IMPORTED_TARGET GLOBAL stb)
 
 # OpenVDB's own find module wants all of Boost and Imath, of which we use nothing.

@@ -33,6 +33,7 @@ struct CliOption {
 class Arguments {
 public:
     void add(std::string_view name, std::vector<std::string> values) { values_.emplace(name, std::move(values)); }
+    void replace(std::string_view name, std::string value) { values_[std::string(name)] = {std::move(value)}; }
 
     bool has(std::string_view name) const { return values_.contains(name); }
     std::vector<std::string> texts(std::string_view name) const;
@@ -78,6 +79,8 @@ struct CliCommand {
     Outcome (*run)(const Invocation&) = nullptr;
     /// Left out of the help, because only another retick calls it.
     bool hidden = false;
+    /// Whether it runs once for each scenario of a matrix that its first argument names. Otherwise it asks for one.
+    bool takes_each_of_a_matrix = false;
 };
 
 /// Those that every command takes.

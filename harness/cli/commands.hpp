@@ -14,6 +14,7 @@ CliCommand play_command();
 CliCommand verify_command();
 CliCommand info_command();
 CliCommand inspect_command();
+CliCommand find_command();
 CliCommand diff_command();
 CliCommand export_command();
 CliCommand trim_command();
@@ -45,6 +46,7 @@ inline std::vector<CliCommand> all_commands() {
         verify_command(),
         info_command(),
         inspect_command(),
+        find_command(),
         diff_command(),
         export_command(),
         trim_command(),

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/each_scenario.hpp"
 #include "harness/cli/lockstep_options.hpp"
 #include "harness/cli/parser.hpp"
 #include "harness/io/draft.hpp"
@@ -90,7 +91,7 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
     std::error_code absent;
     if (record) std::filesystem::remove(record->path(), absent);  // an earlier run's must not pass for this one's
 
-    Outcome outcome = line.command->run(invocation);
+    Outcome outcome = run_for_each_scenario(*line.command, invocation);
     if (record) {
         record->exit_code = outcome.exit_code;
         record->result = outcome.json;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "harness/cli/commands.hpp"
+#include "harness/export/probe_table.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/expectations.hpp"
@@ -18,19 +19,17 @@ public:
     Traces(const Arguments& arguments, const Scenario& scenario) : scenario_(scenario) {
         if (arguments.has("--hashes")) hashes_.emplace(*arguments.text("--hashes"));
         if (!arguments.has("--probes")) return;
-        probes_.emplace(*arguments.text("--probes"));
-        probes_->write("tick");
-        for (const NamedProbe& probe : scenario.probes) probes_->write("," + csv_cell(probe.name));
-        probes_->write("\n");
+        std::vector<std::string> names;
+        for (const NamedProbe& probe : scenario.probes) names.push_back(probe.name);
+        probes_ = ProbeTable::open(*arguments.text("--probes"), std::move(names));
     }
 
     void add(const Simulation& simulation, std::uint64_t hash) {
         if (hashes_) hashes_->write(fmt::format("{} {}\n", simulation.tick(), hex(hash)));
         if (!probes_) return;
-        probes_->write(std::to_string(simulation.tick()));
-        for (const NamedProbe& probe : scenario_.probes)
-            probes_->write("," + simulation.measure(probe.probe).to_string());
-        probes_->write("\n");
+        std::vector<Decimal> values;
+        for (const NamedProbe& probe : scenario_.probes) values.push_back(simulation.measure(probe.probe));
+        probes_->add(simulation.tick(), values);
     }
 
     void commit() {
@@ -41,7 +40,7 @@ public:
 private:
     const Scenario& scenario_;
     std::optional<AtomicFile> hashes_;
-    std::optional<AtomicFile> probes_;
+    std::unique_ptr<ProbeTable> probes_;
 };
 
 Overrides overrides_of(const Arguments& arguments) {
@@ -201,12 +200,13 @@ CliCommand run_command() {
                     {"--from", "T", "Begin at tick T, which in a replay is reached through its keyframes"},
                     {"--break", "T", "Trap into a debugger before tick T"},
                     {"--hashes", "FILE", "Write the hash of every tick"},
-                    {"--probes", "FILE.csv", "Write every probe on every tick"}},
+                    {"--probes", "FILE.csv|FILE.npz", "Write every probe on every tick"}},
         .examples =
             "  retick run scenarios/trench.toml --set water.damping=0 --ticks 600 --probes levels.csv\n"
             "  retick run scenarios/trench.toml --record trench.rtk\n"
             "  gdb --args retick run crash.rtk --break 9000 --threads 1",
         .run = run_source,
+        .takes_each_of_a_matrix = true,
     };
 }
 

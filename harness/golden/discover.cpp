@@ -31,7 +31,7 @@ void search_folder(const Path& folder, const Path& skipped, std::vector<Path>& f
 /// A file that cannot be read goes by its own name, and its check reports why.
 std::string name_of_file(const Path& path) {
     try {
-        return is_replay(path) ? path.stem().string() : scenario_name(path);
+        return is_replay(path) ? path.stem().string() : list_scenarios(path).front().name;
     } catch (const InputError&) {
         return path.stem().string();
     }

@@ -36,7 +36,9 @@ std::string naming(const NamedProbe& probe, std::string_view kind) {
                        names.empty() ? "of " + excerpt(probe.probe.to_string()) : join(names));
 }
 
-[[noreturn]] void refuse_name(const NamedProbe& probe, std::string_view kind, const Scenario& scenario) {
+}  // namespace
+
+void refuse_name(const NamedProbe& probe, std::string_view kind, const Scenario& scenario) {
     std::set<std::string> given;
     const auto take_name = [&](const Value& command) {
         if (command["name"].type() == Value::Type::text) given.insert(command["name"].text());
@@ -51,8 +53,6 @@ std::string naming(const NamedProbe& probe, std::string_view kind) {
     throw InputError(fmt::format("{}, which exists at no tick of this run; {}", naming(probe, kind), mend),
                      origin.file().empty() ? scenario.origin : origin);
 }
-
-}  // namespace
 
 Expectations::Expectations(const Scenario& scenario) : scenario_(&scenario), tested_(scenario.expectations.size()) {
     for (const NamedProbe& probe : scenario.probes) unmet_.push_back({&probe});

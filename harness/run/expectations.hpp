@@ -15,6 +15,9 @@
 
 namespace retick {
 
+/// Throws the InputError for a probe that named nothing in all of a run. `kind` is such as "body".
+[[noreturn]] void refuse_name(const NamedProbe& probe, std::string_view kind, const Scenario& scenario);
+
 /// Checks a scenario's `[[expect]]` tables as the ticks go by, and keeps the first failure of each.
 class Expectations {
 public:

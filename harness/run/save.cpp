@@ -10,6 +10,7 @@
 #include "harness/replay/state_codec.hpp"
 #include "harness/run/missing_thing.hpp"
 #include "harness/run/session.hpp"
+#include "harness/scenario/keys.hpp"
 #include "harness/scenario/mentions.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -19,7 +20,6 @@ namespace {
 /// The order in which people write a scenario. Other keys follow in the order of the alphabet.
 constexpr std::array<std::string_view, 11> leading_keys{"name",  "tick",    "do",    "of",    "probe", "seed",
                                                         "ticks", "systems", "start", "world", "data"};
-constexpr std::array<std::string_view, 5> table_lists{"build", "input", "probe", "expect", "frame"};
 
 std::vector<std::string> keys_in_order(const Value& table) {
     std::vector<std::string> keys(table.keys().begin(), table.keys().end());

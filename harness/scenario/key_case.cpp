@@ -45,7 +45,7 @@ void lower_keys(Value& document) {
     document = lowered(std::move(document), 1);
     for (const std::string& key : std::vector(document.keys().begin(), document.keys().end())) {
         // A camera has a path and a row to follow, which are tables. What lies within a command's keys is its own.
-        if (key != "data") document.set(key, lowered(document.take(key), key == "frame" ? 2 : 1));
+        if (key != "data" && key != "matrix") document.set(key, lowered(document.take(key), key == "frame" ? 2 : 1));
     }
 }
 

@@ -18,14 +18,13 @@ std::span<const Value> tables_of(const Value& list, std::string_view key) {
 }
 
 const std::string& file_safe_name(const Value& name) {
-    constexpr std::size_t bytes_max = 160;
     const std::string& text = name.text();
     const auto is_unsafe = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == '\\'; };
-    if (text.empty() || text.size() > bytes_max || text[0] == '.' || std::ranges::any_of(text, is_unsafe)) {
+    if (text.empty() || text.size() > name_bytes_max || text[0] == '.' || std::ranges::any_of(text, is_unsafe)) {
         name.refuse(
             fmt::format("the name {} cannot be part of a file's name; use 1 to {} bytes, with no slash, no "
                         "control character and no dot at the start",
-                        excerpt(name.to_string()), bytes_max));
+                        excerpt(name.to_string()), name_bytes_max));
     }
     return text;
 }

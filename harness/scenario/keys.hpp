@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +12,10 @@
 namespace retick {
 
 // Small checks that several parts of a scenario share. Each throws InputError.
+
+/// The keys that a scenario writes as `[[key]]`.
+inline constexpr std::array<std::string_view, 5> table_lists{"build", "input", "probe", "expect", "frame"};
+inline constexpr std::size_t name_bytes_max = 160;
 
 /// The tables of `[[key]]`; none when it is absent.
 std::span<const Value> tables_of(const Value& list, std::string_view key);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "harness/import/import.hpp"
@@ -10,6 +11,7 @@
 #include "harness/io/guard.hpp"
 #include "harness/io/names.hpp"
 #include "harness/scenario/data_names.hpp"
+#include "harness/scenario/document.hpp"
 #include "harness/scenario/key_case.hpp"
 #include "harness/scenario/keys.hpp"
 #include "sim/engine/data/checker.hpp"
@@ -21,39 +23,20 @@
 namespace retick {
 namespace {
 
-Value read_toml(const Path& path) {
-    const ReadingSources reading;
-    return parse_toml(read_text(path), Origin(path.string()));
-}
-
-/// The file that a value names, from the folder of the file that the value stands in. Windows' separators work too.
-Path path_from(const Value& name) {
-    std::string text = name.text();
-    std::ranges::replace(text, '\\', '/');
-    Path path;
-    try {
-        path = find_path(Path(name.origin().file()).parent_path(), text);
-    } catch (const InputError& error) {
-        name.refuse(error.what());
-    }
-    std::error_code ignored;
-    if (!std::filesystem::exists(path, ignored)) {
-        name.refuse(
-            fmt::format("there is no file {}; paths start from the folder of the file that names them", path.string()));
-    }
-    return path;
-}
-
 /// Reads the files that a scenario names, and keeps their warnings in it.
 FileLoader importer_for(Scenario& scenario) {
-    return [&scenario](std::string_view format, const Value& name, const Value& arguments) {
+    // An input with a range of ticks names its file again for each.
+    return [&scenario, read = std::map<std::string, Bytes>()](std::string_view format, const Value& name,
+                                                              const Value& arguments) mutable {
         const ReadingSources reading;
         const Path path = path_from(name);
+        const std::string request = fmt::format("{} {} {}", format, arguments.to_string(), path.string());
+        if (const auto known = read.find(request); known != read.end()) return known->second;
         const Warn warn = [&](const std::string& message) {
             scenario.warnings.push_back(located(message, Origin(path.string())));
         };
         try {
-            return import_file(format, path, arguments, warn);
+            return read[request] = import_file(format, path, arguments, warn);
         } catch (const InputError& error) {
             name.refuse(located(error.what(), error.origin()));
         }
@@ -87,11 +70,8 @@ Value parse_setting(std::string_view setting) {
         throw InputError(fmt::format("--set {} has no value; write KEY=VALUE, such as water.damping=0", setting));
     }
     const Origin origin(fmt::format("--set {}", setting.substr(0, equals)));
-    Value value = parse_setting_value(setting.substr(equals + 1), origin);
-    std::vector<std::string_view> keys = split(setting.substr(0, equals), '.');
-    std::ranges::reverse(keys);
-    for (const std::string_view key : keys) value = Value::table({{std::string(key), value.from(origin)}});
-    return value.from(origin);
+    return under_dotted_key(setting.substr(0, equals),
+                            parse_setting_value(setting.substr(equals + 1), origin).from(origin));
 }
 
 /// A table that is copied from a data file into a scenario needs a longer name, which no near spelling would suggest.
@@ -104,15 +84,26 @@ void refuse_stray_data(const Value& document, const SystemList& systems) {
     }
 }
 
+void apply_change(Value& document, Value change, const SystemList& systems, KeyMigration& migration) {
+    lower_keys(change);
+    Value data = document.take("data");
+    lay_data(data, change.take("data"), systems, migration);
+    document.set("data", std::move(data));
+    migration.upgrade_document(change);
+    document.merge(change.from(document.origin()));
+}
+
 void apply_settings(Value& document, std::span<const std::string> settings, const SystemList& systems,
                     KeyMigration& migration) {
-    for (const std::string& setting : settings) {
-        Value change = parse_setting(setting);
-        lower_keys(change);
-        migration.upgrade_document(change);
-        change.set("data", spelt_to_lay_over(document["data"], change["data"], systems));
-        document.merge(change.from(document.origin()));
-    }
+    for (const std::string& setting : settings) apply_change(document, parse_setting(setting), systems, migration);
+}
+
+Combination only_combination(const Value& matrix, const SpeltPath& path, std::span<const std::string> settings) {
+    Value all_set;
+    for (const std::string& setting : settings) all_set.merge(parse_setting(setting));
+    std::vector<Combination> combinations = combinations_of(matrix, path, all_set);
+    if (combinations.size() > 1) throw SeveralScenarios(path, std::move(combinations), matrix.origin());
+    return combinations.front();
 }
 
 Value check_start(const Value& start) {
@@ -149,16 +140,20 @@ std::vector<std::string> system_names(const SystemList& systems) {
     return names;
 }
 
-Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems,
+Scenario load_scenario(const Path& given, const Overrides& overrides, const SystemList& systems,
                        const StartParser& parse_started) {
     const ReadingSources reading;
-    Value document = read_toml(path);
-    lower_keys(document);
+    const SpeltPath spelt = SpeltPath::of(given);
+    const Path& path = spelt.file;
+    Value document = read_document(path);
+    const Combination combination = only_combination(document.take("matrix"), spelt, overrides.settings);
     KeyMigration migration(systems);
     migration.upgrade_settings(document);
     Value data;
     lay_data(data, document["data"], systems, migration);
     document.set("data", std::move(data));
+    for (const std::string& key : combination.values.keys())
+        apply_change(document, under_dotted_key(key, combination.values[key]), systems, migration);
     apply_settings(document, overrides.settings, systems, migration);
     refuse_stray_data(document, systems);
     Scenario scenario;
@@ -168,6 +163,8 @@ Scenario load_scenario(const Path& path, const Overrides& overrides, const Syste
     } else {
         scenario = parse_scenario(document, path.stem().string(), system_names(systems));
     }
+    scenario.name = combination.name_for(scenario.name);
+    scenario.matrix = combination.values;
     add_warnings(scenario, migration.warnings());
     if (overrides.keep_written) scenario.written = std::make_shared<const Scenario>(scenario);
     resolve(scenario, systems, importer_for(scenario));
@@ -195,10 +192,14 @@ Scenario with_settings(const Scenario& scenario, std::span<const std::string> se
     return changed;
 }
 
-std::string scenario_name(const Path& path) {
-    Value document = read_toml(path);
-    lower_keys(document);
-    return document.has("name") ? file_safe_name(document["name"]) : path.stem().string();
+std::vector<ListedScenario> list_scenarios(const Path& path) {
+    const SpeltPath spelt = SpeltPath::of(path);
+    const Value document = read_document(spelt.file);
+    const std::string name = document.has("name") ? file_safe_name(document["name"]) : spelt.file.stem().string();
+    std::vector<ListedScenario> listed;
+    for (const Combination& each : combinations_of(document["matrix"], spelt))
+        listed.push_back({each.name_for(name), spelt.file, each});
+    return listed;
 }
 
 void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file) {

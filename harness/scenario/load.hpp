@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/io/files.hpp"
+#include "harness/scenario/matrix.hpp"
 #include "harness/scenario/scenario.hpp"
 #include "sim/engine/schedule/system.hpp"
 
@@ -26,15 +27,25 @@ struct Overrides {
 using StartParser = std::function<Scenario(Value document, const Path& file, const Value& tick,
                                            const std::string& default_name, const SystemList& systems)>;
 
-/// Reads, parses and resolves a scenario file, with its data files and imports. Throws InputError.
-Scenario load_scenario(const Path& path, const Overrides& overrides, const SystemList& systems,
+/// Reads, parses and resolves a scenario file, with its bases, data files and imports. Throws InputError, which is
+/// SeveralScenarios when the path and the overrides leave more than one combination of a matrix.
+Scenario load_scenario(const Path& given, const Overrides& overrides, const SystemList& systems,
                        const StartParser& parse_started);
 
 /// A resolved scenario with some keys changed, as by Overrides::settings.
 Scenario with_settings(const Scenario& scenario, std::span<const std::string> settings, const SystemList& systems);
 
-/// The name under which a scenario file's goldens are filed, without the cost of loading it.
-std::string scenario_name(const Path& path);
+/// One of the scenarios that a file stands for.
+struct ListedScenario {
+    /// What its goldens are filed under.
+    std::string name;
+    Path file;
+    Combination combination;
+};
+
+/// The scenarios of a path, without the cost of loading them: one for each combination of its matrix that the path
+/// leaves open. Throws InputError.
+std::vector<ListedScenario> list_scenarios(const Path& path);
 
 /// Has the systems check a parsed scenario. Afterwards nothing in it is left to a default or to a file, and running it
 /// can meet no bad input. Resolving again changes nothing.

@@ -25,7 +25,7 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
         Parameter::any("systems", "the systems to turn on: systems = [\"water\"], or [] for none"),
         Parameter::any("world", "a table with the size in voxels: [world], then size = [64, 64, 32]"),
     };
-    for (const char* key : {"data", "start", "build", "input", "probe", "expect", "frame"}) {
+    for (const char* key : {"data", "start", "extends", "matrix", "build", "input", "probe", "expect", "frame"}) {
         parameters.push_back(Parameter::any(key, "").optional());
     }
     for (const std::string& system : system_names) parameters.push_back(Parameter::any(system, "").optional());
@@ -47,12 +47,36 @@ Value take_required(Value& table, std::string_view key, std::string_view what) {
     return table.take(key);
 }
 
-std::vector<Input> parse_inputs(const Value& tables, std::int64_t last_tick) {
+/// A tick, or a range in text.
+TickRange ticks_in(const Value& tick) {
+    return tick.type() == Value::Type::text ? TickRange::parse(tick.text(), tick.origin())
+                                            : TickRange{tick.integer(), tick.integer()};
+}
+
+/// They are counted before any is made, as one line can ask for a thousand million.
+std::int64_t count_inputs(std::span<const Value> tables, std::int64_t last_tick) {
+    std::int64_t count = 0;
+    for (const Value& table : tables) {
+        const Value& tick = table["tick"];
+        if (tick.is_none()) table.refuse("[[input]]: the key \"tick\" is missing");
+        const TickRange ticks = ticks_in(tick);
+        if (ticks.first == 0) tick.refuse("inputs begin at tick 1; for tick 0, make this a [[build]] step");
+        tick_within(Value(ticks[ticks.count() - 1]).from(tick.origin()), 1, last_tick);
+        count += ticks.count();
+        if (count > inputs_max)
+            tick.refuse(fmt::format("with this input the scenario is over the limit of {} inputs; repeat it less often",
+                                    inputs_max));
+    }
+    return count;
+}
+
+std::vector<Input> parse_inputs(const Value& list, std::int64_t last_tick) {
     std::vector<Input> inputs;
-    for (Value table : tables_of(tables, "input")) {
-        const Value tick = take_required(table, "tick", "[[input]]");
-        if (tick.integer() == 0) tick.refuse("inputs begin at tick 1; for tick 0, make this a [[build]] step");
-        inputs.push_back({.tick = tick_within(tick, 1, last_tick), .command = std::move(table)});
+    inputs.reserve(count_inputs(tables_of(list, "input"), last_tick));
+    for (Value table : tables_of(list, "input")) {
+        const TickRange ticks = ticks_in(table.take("tick"));
+        for (std::int64_t index = 0; index < ticks.count(); ++index)
+            inputs.push_back({.tick = ticks[index], .command = table});
     }
     std::ranges::stable_sort(inputs, {}, &Input::tick);
     for (std::uint32_t index = 0; index < inputs.size(); ++index) inputs[index].sequence = index;
@@ -62,7 +86,7 @@ std::vector<Input> parse_inputs(const Value& tables, std::int64_t last_tick) {
 /// Where each probe is among the scenario's, by name.
 using ProbeIndex = std::map<std::string, std::size_t>;
 
-std::vector<NamedProbe> parse_probes(const Value& tables, ProbeIndex& index) {
+std::vector<NamedProbe> index_probes(const Value& tables, ProbeIndex& index) {
     std::vector<NamedProbe> probes;
     for (Value table : tables_of(tables, "probe")) {
         const Value name = take_required(table, "name", "[[probe]]");
@@ -94,8 +118,7 @@ Expectation parse_expectation(const Value& table, const Scenario& scenario, cons
     Expectation expectation{.probe = probe_named(checked["probe"], scenario, probes), .origin = table.origin()};
 
     const Value& tick = checked["tick"];
-    expectation.ticks = tick.type() == Value::Type::text ? TickRange::parse(tick.text(), tick.origin())
-                                                         : TickRange{tick.integer(), tick.integer()};
+    expectation.ticks = ticks_in(tick);
     tick_within(Value(expectation.ticks.last).from(tick.origin()), 0, scenario.ticks);
 
     if (checked.has("min")) expectation.min = checked["min"].number();
@@ -178,6 +201,10 @@ std::vector<std::string> embedding_notices(const Scenario& scenario) {
 Scenario parse_scenario(const Value& document, const std::string& default_name,
                         std::span<const std::string> system_names) {
     const Value checked = Checker().check(without_inputs(document), top_level_parameters(system_names), "scenario");
+    // These are known, so that a misspelling of one is mended, but they are done with when a file is read.
+    for (const char* key : {"extends", "matrix"}) {
+        if (checked.has(key)) checked[key].refuse(fmt::format("{} can only be given in a scenario's file", key));
+    }
     Scenario scenario{
         .name = file_safe_name(checked.has("name") ? checked["name"] : Value(default_name).from(document.origin())),
         .origin = document.origin(),
@@ -191,12 +218,17 @@ Scenario parse_scenario(const Value& document, const std::string& default_name,
     for (const Value& step : tables_of(checked["build"], "build")) scenario.build.push_back(step);
     scenario.inputs = parse_inputs(document["input"], scenario.ticks);
     ProbeIndex probes;
-    scenario.probes = parse_probes(checked["probe"], probes);
+    scenario.probes = index_probes(checked["probe"], probes);
     for (const Value& table : tables_of(checked["expect"], "expect")) {
         scenario.expectations.push_back(parse_expectation(table, scenario, probes));
     }
     scenario.frames = parse_frames(checked["frame"], scenario.ticks);
     return scenario;
+}
+
+std::vector<NamedProbe> parse_probes(const Value& tables) {
+    ProbeIndex index;
+    return index_probes(tables, index);
 }
 
 Value to_document(const Scenario& scenario) {

@@ -51,6 +51,8 @@ struct Frame {
 struct Scenario {
     std::string name;
     Origin origin;
+    /// Its values of the file's `[matrix]`, by dotted key; `none` without one.
+    Value matrix;
     /// The last tick.
     std::int64_t ticks = 0;
     Config config;
@@ -86,6 +88,9 @@ std::vector<std::string> embedding_notices(const Scenario& scenario);
 /// commands and probes) is left to `resolve`. Throws InputError.
 Scenario parse_scenario(const Value& document, const std::string& default_name,
                         std::span<const std::string> system_names);
+
+/// Reads a list of `[[probe]]` tables, which are yet to be checked. Throws InputError.
+std::vector<NamedProbe> parse_probes(const Value& tables);
 
 /// The document that parses to this scenario. Its assets and its start are not in it.
 Value to_document(const Scenario& scenario);
