@@ -37,6 +37,30 @@ TEST_F(FalsePass, ANameThatNeverExistsIsAnError) {
     EXPECT_EQ(files(), "flood.toml yard.toml");
 }
 
+TEST_F(FalsePass, NoProbeTakesANameOrAnIdThatStandsForNothing) {
+    std::vector<std::string> systems;
+    std::vector<std::string> probes;
+    for (const Json& system : json_of("retick describe")["systems"].items()) {
+        systems.push_back(system["name"].text());
+        for (const Json& probe : system["probes"].items()) {
+            for (const Json& key : probe["keys"].items()) {
+                const std::string name = key["name"].text();
+                if (key["type"].text() != "text" && name != "id") continue;
+                probes.push_back(
+                    fmt::format("of = '{}'\n{} = {}\n", probe["name"].text(), name, name == "id" ? "7" : "'nothing'"));
+            }
+        }
+    }
+    EXPECT_GE(probes.size(), 20U);
+    for (const std::string& probe : probes) {
+        write("a.toml", fmt::format("ticks = 0\nsystems = {}\nworld.size = [32, 32, 16]\n[[probe]]\nname = 'p'\n{}",
+                                    Json(systems).to_string(), probe));
+        EXPECT_THAT(expect_exit(2, "retick run a.toml").err,
+                    testing::AnyOf(HasSubstr("nothing"), HasSubstr("exists at no tick")))
+            << probe;
+    }
+}
+
 TEST_F(FalsePass, ANameMayComeLateOrLieBeyondAPartOfTheRun) {
     write_yard("crate");
     EXPECT_EQ(succeed("retick run yard.toml --record a.rtk").err, "");

@@ -36,7 +36,7 @@ protected:
 
 TEST_F(Find, AConditionThatHoldsForOneTickIsFoundWithAProbeThatTheSourceNeverHad) {
     for (const char* source : {"a.toml", "a.rtk"}) {
-        const std::string line = fmt::format("retick find {} --probes-from more.toml --when 'Puddle>0'", source);
+        const std::string line = fmt::format("retick find {} --probes-from more.toml --when 'Puddle>0.01'", source);
         EXPECT_EQ(json_of(line)["tick"].integer(), 23);
         EXPECT_EQ(json_of(line + " --from 23")["tick"].integer(), 23);
         EXPECT_TRUE(json_of(line + " --from 24", 1)["tick"].is_null());

@@ -91,6 +91,7 @@ void hide_token(int argc, const char* const* argv) {
 Source open_for_lockstep(const Invocation& invocation, const Path& path, const Overrides& overrides) {
     Source source = Source::open(path, *invocation.systems, overrides);
     if (source.replay() != nullptr && !source.replay()->complete()) {
+        source.replay()->require_sound_end();
         invocation.console.warn(incomplete_notice(*source.replay()), source.scenario().origin);
     }
     return source;

@@ -120,7 +120,7 @@ TEST_F(SavedInput, TextMayBeUtf8OrUtf16WithOrWithoutAMarkAndWithAnyLineEnds) {
 
 TEST_F(SavedInput, OtherEncodingsAreRefusedWithTheLine) {
     write("latin.toml", small_flood() + "# caf\xe9\n");
-    EXPECT_THAT(expect_exit(2, "retick run latin.toml").err, HasSubstr("latin.toml:24: this is not UTF-8 text"));
+    EXPECT_THAT(expect_exit(2, "retick run latin.toml").err, HasSubstr("latin.toml:23: this is not UTF-8 text"));
     succeed("iconv -t UTF-16 flood.toml | head -c -1 >cut.toml");
     EXPECT_THAT(expect_exit(2, "retick run cut.toml").err, HasSubstr("this is not UTF-16"));
     succeed("retick run flood.toml --record a.rtk");

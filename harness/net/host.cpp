@@ -42,12 +42,13 @@ public:
 
     std::int64_t expectations_skipped() const override {
         const auto& failures = expectations_.failures();
-        return std::ranges::count_if(scenario_.expectations, [&](const Expectation& each) {
-            const TickRange& ticks = each.ticks;
-            const std::int64_t last = ticks.last - (ticks.last - ticks.first) % ticks.step;
-            return last > std::min(own_world_until_, status().agreed_tick) &&
-                   std::ranges::count(failures, &each, &Expectations::Failure::expectation) == 0;
-        });
+        return scenario_.skipped_expectations +
+               std::ranges::count_if(scenario_.expectations, [&](const Expectation& each) {
+                   const TickRange& ticks = each.ticks;
+                   const std::int64_t last = ticks.last - (ticks.last - ticks.first) % ticks.step;
+                   return last > std::min(own_world_until_, status().agreed_tick) &&
+                          std::ranges::count(failures, &each, &Expectations::Failure::expectation) == 0;
+               });
     }
 
 private:

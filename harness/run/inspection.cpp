@@ -12,6 +12,11 @@ Record blank(const FieldInfo& field, Place at) {
     return {&field, std::move(at), std::vector<Decimal>(field.columns.size())};
 }
 
+/// A table's first slot holds the last id that it gave out, and is no row.
+bool is_id_counter(const Field& field, ChunkId chunk, std::int64_t record) {
+    return field.layout().kind() == FieldKind::table && chunk == 0 && record == 0;
+}
+
 Record record_at(const Field& field, RecordAddress address) {
     Record record{&field.info(), field.place_of(address)};
     const std::byte* bytes = field.data(address.chunk) + address.record * field.record_bytes();
@@ -94,6 +99,7 @@ std::vector<Record> rows_of(const Field& field, std::optional<std::int64_t> id) 
     std::vector<Record> rows;
     for (const ChunkId chunk : chunks) {
         for (std::uint32_t index = 0; index < field.bytes(chunk).size() / field.record_bytes(); ++index) {
+            if (is_id_counter(field, chunk, index)) continue;
             Record row = record_at(field, {chunk, index});
             if (row.at[0] == id.value_or(row.at[0]) && (kind == FieldKind::blob || !row.is_default())) {
                 rows.push_back(std::move(row));
@@ -113,6 +119,7 @@ FieldTotals totals_of(const Field& field) {
         const auto records = static_cast<std::int64_t>(bytes.size() / field.record_bytes());
         const std::int64_t repeats = field.is_uniform(chunk) ? records : 1;
         for (std::int64_t record = 0; record < records; record += repeats) {
+            if (is_id_counter(field, chunk, record)) continue;
             bool is_default = true;
             for (std::size_t column = 0; column < columns.size(); ++column) {
                 const std::int64_t stored = columns[column].load(&bytes[record * field.record_bytes()]);

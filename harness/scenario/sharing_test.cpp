@@ -90,7 +90,7 @@ TEST_F(Sharing, ARangeRepeatsAnInputInItsPlaceAmongTheOthers) {
     expect_error(with_ticks("0:9"), "bad.toml:4", "inputs begin at tick 1");
     expect_error(with_ticks("9:1"), "bad.toml:4", "not a tick or a range");
     expect_error(with_ticks("1:1000000000"), "bad.toml:4", "limit of 1000000 inputs");
-    expect_error(fmt::format("{}[[input]]\ntick = '1:41'\n{}", small_flood(), pour), "bad.toml:25", "after the last");
+    expect_error(fmt::format("{}[[input]]\ntick = '1:41'\n{}", small_flood(), pour), "bad.toml:24", "after the last");
 }
 
 TEST_F(Sharing, EachCombinationRunsAsIfItsValuesWereSet) {
