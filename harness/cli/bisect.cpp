@@ -101,7 +101,8 @@ Outcome run_bisect(const Invocation& invocation) {
     const double patience_s = seconds_of(arguments, "--timeout").value_or(default_patience_s);
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     const Path source = *arguments.text("SOURCE");
-    Reference ours(factory->open(factory->load_as_written(source, last_tick_to_compare(invocation))));
+    Reference ours(factory->open(
+        to_pass_on(factory->load_as_written(source, last_tick_to_compare(invocation)), invocation.console)));
     const Scenario& scenario = ours.scenario();
 
     std::vector<std::string> notes;

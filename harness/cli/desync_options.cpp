@@ -32,8 +32,14 @@ std::optional<std::int64_t> last_tick_to_compare(const Invocation& invocation) {
     if (ticks || !is_replay(source)) return ticks;
     const Replay replay(source);
     if (replay.complete()) return std::nullopt;
+    replay.require_sound_end();
     invocation.console.warn(incomplete_notice(replay), Origin(source.string()));
     return std::max(replay.first_tick(), replay.last_tick());
+}
+
+Scenario to_pass_on(Scenario scenario, const Console& console) {
+    for (const std::string& notice : embedding_notices(scenario)) console.warn(notice, scenario.origin);
+    return scenario;
 }
 
 std::string words_for(const Arguments& arguments, std::initializer_list<std::string_view> options) {

@@ -23,6 +23,10 @@ std::optional<double> seconds_of(const Arguments& arguments, std::string_view op
 /// The tick at which to end SOURCE: that of `--ticks`, or the last that an incomplete replay finished, with a warning.
 std::optional<std::int64_t> last_tick_to_compare(const Invocation& invocation);
 
+/// These commands put the scenario into files, or send it to another program. Returns it, after a warning of each file
+/// that it takes from outside its folder.
+Scenario to_pass_on(Scenario scenario, const Console& console);
+
 /// Those of these options that were given, as words for a command line, each with a space before it.
 std::string words_for(const Arguments& arguments, std::initializer_list<std::string_view> options);
 /// As Invocation::repeated_options, with only the faults that will fire in the command that they are for.

@@ -1,13 +1,14 @@
 #include "harness/cli/each_scenario.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "harness/scenario/matrix.hpp"
 
 namespace retick {
 namespace {
 
-/// These name one file, or one tick of one run.
+/// These name one file, one tick of one run, or a share of one job.
 bool is_about_one_run(const Arguments& arguments) {
     return std::ranges::any_of(std::array{"--record", "--hashes", "--probes", "--break", "--shard"},
                                [&](const char* option) { return arguments.has(option); });
@@ -19,6 +20,7 @@ Outcome run_each(const CliCommand& command, Invocation invocation, const Several
     for (const Combination& combination : several.combinations()) {
         const std::string source = several.file().string() + combination.suffix;
         invocation.arguments.replace(command.options.front().name, source);
+        invocation.console.say(source);
         Outcome outcome;
         try {
             outcome = command.run(invocation);

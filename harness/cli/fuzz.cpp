@@ -134,7 +134,7 @@ Outcome fuzz(const Invocation& invocation) {
     const Shard shard = arguments.shard();
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     const FuzzOptions options = fuzz_options(invocation, *factory);
-    const Scenario scenario = scenario_to_fuzz(arguments, *factory);
+    const Scenario scenario = to_pass_on(scenario_to_fuzz(arguments, *factory), invocation.console);
 
     const TemporaryFolder folder;
     const Path replay = folder / "run.rtk";
@@ -178,6 +178,7 @@ CliCommand fuzz_command() {
             "  retick fuzz scenarios/trench.toml --seconds 20\n"
             "  retick fuzz scenarios/lake.toml --runs 10000 --shard 3/8 --out found",
         .run = fuzz,
+        .takes_each_of_a_matrix = true,
     };
 }
 

@@ -119,6 +119,10 @@ TEST_F(LostFile, EmbeddingAFileFromOutsideTheScenariosFolderIsTold) {
     EXPECT_THAT(warnings_for("link.vox", "--record b.rtk"), HasSubstr("link.vox, which is outside"));
     EXPECT_THAT(warnings_for("../in/data/own.vox", "--record b.rtk"), testing::Not(HasSubstr("outside")));
     EXPECT_THAT(warnings_for("../private.vox", ""), testing::Not(HasSubstr("outside")));
+    for (const char* command :
+         {"bisect --with retick", "synctest --mode threads", "fuzz --runs 1", "host --peers 1 --listen 127.0.0.1"})
+        EXPECT_THAT(succeed(fmt::format("retick {} in/a.toml --ticks 2", command)).err, HasSubstr("which is outside"))
+            << command;
 }
 
 TEST_F(LostFile, AReplayHoldsOnlyTheModelsThatItsTicksUse) {

@@ -48,7 +48,7 @@ Outcome run_shrink(const Invocation& invocation) {
     if (extension_of(out) != ".toml")
         throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
-    const Scenario whole = factory->load(*arguments.text("SOURCE"));
+    const Scenario whole = to_pass_on(factory->load(*arguments.text("SOURCE")), invocation.console);
     factory->open(whole, {.threads = 1})->require_faults_to_fit();
 
     double timeout_s = seconds_of(arguments, "--timeout").value_or(shrink_timeout_s);

@@ -72,8 +72,10 @@ Outcome run_synctest(const Invocation& invocation) {
     const std::vector<const Mode*> modes = chosen_modes(arguments);
     const double patience_s = seconds_of(arguments, "--timeout").value_or(default_patience_s);
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
-    ModeTester tester(*factory, factory->load(*arguments.text("SOURCE"), last_tick_to_compare(invocation)),
-                      synctest_options(invocation, *factory, patience_s));
+    ModeTester tester(
+        *factory,
+        to_pass_on(factory->load(*arguments.text("SOURCE"), last_tick_to_compare(invocation)), invocation.console),
+        synctest_options(invocation, *factory, patience_s));
 
     std::vector<Json> results;
     bool passed = true;
@@ -118,6 +120,7 @@ CliCommand synctest_command() {
             "  retick synctest scenarios/trench.toml\n"
             "  retick synctest bug.rtk --mode no-sleep --mode threads",
         .run = run_synctest,
+        .takes_each_of_a_matrix = true,
     };
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/io/own_files.hpp"
+#include "harness/replay/named_assets.hpp"
 #include "harness/replay/state_codec.hpp"
 
 namespace retick {
@@ -13,7 +14,8 @@ void record_tick(const Subject& ours, const Desync& desync, const Path& path) {
     const Scenario& scenario = ours.scenario();
     ReplayHeader header =
         states.before ? ours.replay_header(desync.tick - 1, false) : ours.replay_header(desync.tick, !scenario.start);
-    Recorder recorder(path, std::move(header), scenario.config.assets);
+    const Assets assets = assets_named_by(header.scenario, scenario.config.assets);
+    Recorder recorder(path, std::move(header), assets);
     // A recorder follows the changes of one state.
     State state(ours.fields());
     StateHash hash(state);
@@ -24,6 +26,7 @@ void record_tick(const Subject& ours, const Desync& desync, const Path& path) {
     };
     if (states.before) {
         end_tick_with(*states.before);
+        recorder.add_assets(assets_named_by(scenario.inputs_at(desync.tick), scenario.config.assets));
         recorder.begin_tick(scenario.inputs_at(desync.tick));
     }
     end_tick_with(*states.after);

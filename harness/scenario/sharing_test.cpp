@@ -119,6 +119,13 @@ TEST_F(Sharing, AMatrixFailsWhenAnyCombinationDoes) {
     EXPECT_TRUE(json["scenarios"].items().at(2)["passed"].flag());
 }
 
+TEST_F(Sharing, SynctestAndFuzzTakeEachCombination) {
+    write_matrix("m.toml", "seed = [1, 2]\n");
+    for (const char* command : {"synctest m.toml --mode threads --ticks 3", "fuzz m.toml --runs 1 --ticks 3"})
+        EXPECT_THAT(each(json_of(fmt::format("retick {}", command)), "source"),
+                    ElementsAre("m.toml@seed=1", "m.toml@seed=2"));
+}
+
 TEST_F(Sharing, ACommandThatTakesOneScenarioSaysHowToChoose) {
     write_matrix("m.toml", "systems = [['water'], ['water', 'undo']]\n");
     for (const char* command :
