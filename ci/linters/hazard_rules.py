@@ -1,5 +1,6 @@
 """What the hazard check bans, where, and what to use instead. Each rule has broken samples in hazard_samples.txt."""
 
+import re
 from typing import NamedTuple
 
 
@@ -11,12 +12,22 @@ class Rule(NamedTuple):
 
 
 SIM = r"^sim/(?!(.*/)?testing/|.*_(test|bench)\.cpp$)"
-SIM_BUT_WORKERS = SIM + r"(?!schedule/workers\.cpp$)"
+SIM_BUT_WORKERS = SIM + r"(?!engine/schedule/workers\.cpp$)"
+# Goes before a pattern of paths. Tests, benchmarks and fuzz targets may reach for whatever they try.
+PRODUCT = r"^(?!.*/testing/|.*_(test|bench|fuzz)\.cpp$)"
 SHADERS = r"\.(comp|glsl)$"
+# From the lowest. Each may include itself and those before it.
+HARNESS_FOLDERS = ["io", "replay", "import", "export", "scenario", "subject", "run", "film", "bench", "golden",
+                   "report", "desync", "net", "viewer", "cli"]
 
 
 def headers(names: str) -> str:
     return rf"#\s*include\s*[<\"]({names})[>\"]"
+
+
+def ours(paths: str) -> str:
+    """Includes of the project's own headers, however they are reached."""
+    return headers(rf"(\.\./)*({paths})")
 
 
 def words(names: str) -> str:
@@ -35,6 +46,24 @@ def calls(names: str) -> str:
 
 def any_of(*patterns: str) -> str:
     return "|".join(patterns)
+
+
+def harness_rule(place: int) -> Rule:
+    below = "|".join(HARNESS_FOLDERS[:place + 1])
+    return Rule("harness-order", PRODUCT + rf"harness/{HARNESS_FOLDERS[place]}/", ours(rf"harness/(?!({below})/).*"),
+                f"a folder includes only those before it in {' < '.join(HARNESS_FOLDERS)}; move the shared part down")
+
+
+def system_rule(name: str) -> Rule:
+    """The rule for the files of the system in sim/systems/NAME."""
+    return Rule("system-header", PRODUCT + rf"sim/systems/{name}/",
+                ours(rf"sim/systems/(?!{name}/|(?P<other>\w+)/(?P=other)\.hpp\b).*"),
+                "of another system, only sim/systems/NAME/NAME.hpp is public; use that, or the contract in sim/space")
+
+
+def rules_for(path: str) -> list[Rule]:
+    system = re.match(r"sim/systems/(\w+)/", path)
+    return [rule for rule in RULES + ([system_rule(system[1])] if system else []) if re.search(rule.paths, path)]
 
 
 FLOAT_FUNCTIONS = "sqrt|pow|exp2?|log2?|a?sin|a?cos|a?tan|floor|ceil|round|trunc"
@@ -101,4 +130,14 @@ RULES = [
          "dependencies point harness -> render -> sim; move the shared part into sim/"),
     Rule("render-layer", r"^render/", headers(r"(\.\./)*harness/.*"),
          "dependencies point harness -> render -> sim; let the harness pass in what is needed"),
+    Rule("engine-layer", PRODUCT + "sim/engine/", ours("sim/(space|systems)/.*"),
+         "the engine knows nothing of voxels or of any system; move this up to sim/space or into the system"),
+    Rule("names-a-system", PRODUCT + "(sim/space|render(?!/presenters/|/hex/)|harness)/", ours("sim/systems/.*"),
+         "only a system's own module knows it; ask the contract in sim/space, or have the system declare it"),
+    Rule("relative-include", PRODUCT + r"(sim|render|harness)/.*\.[ch]pp$",
+         headers(r"(\.\./)+(?!sim/|render/|harness/|\.).*"),
+         "this hides from the rules on layers; include from the checkout's root"),
+    Rule("harness-folder", PRODUCT + rf"harness/(?!({'|'.join(HARNESS_FOLDERS)})/)\w+/", ours("harness/.*"),
+         "this file's folder has no place in the harness's order; add it to HARNESS_FOLDERS in ci/linters"),
+    *map(harness_rule, range(len(HARNESS_FOLDERS))),
 ]

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from hazard_rules import RULES
+from hazard_rules import rules_for
 
 # Includes, names and numbers are matched only so that a quote inside or after them does not open a literal.
 TOKEN = re.compile(
@@ -42,7 +42,7 @@ def split_source(source: str) -> tuple[list[str], set[int]]:
 
 
 def find_hazards(path: str, source: str) -> Iterator[Finding]:
-    rules = [(rule, re.compile(rule.pattern)) for rule in RULES if re.search(rule.paths, path)]
+    rules = [(rule, re.compile(rule.pattern)) for rule in rules_for(path)]
     if not rules:
         return
     lines, excused = split_source(source)

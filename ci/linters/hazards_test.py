@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 from typing import Iterator
 
-from hazard_rules import RULES
+from hazard_rules import RULES, system_rule
 from hazards import find_hazards
 
 
@@ -22,7 +22,8 @@ class Hazards(unittest.TestCase):
                 self.assertEqual([found.rule for found in find_hazards(path, line)], [] if rule == "clean" else [rule])
 
     def test_each_rule_has_a_broken_sample(self) -> None:
-        self.assertLessEqual({rule.name for rule in RULES}, {rule for _, rule, _ in samples()})
+        names = {rule.name for rule in [*RULES, system_rule("water")]}
+        self.assertLessEqual(names, {rule for _, rule, _ in samples()})
 
     def test_lines_are_counted_through_long_comments_and_strings(self) -> None:
         source = '/* float\nfloat */\nauto text = R"(\nfloat\n)";\nfloat a;  // hazard-ok: a reason\nfloat b;\n'
