@@ -1,7 +1,7 @@
 if(RETICK_VULKAN)
   retick_library(render EXCLUDE "no_vulkan")
 else()
-  retick_library(render EXCLUDE "vulkan_gpu|_(test|bench)\\.cpp$")
+  retick_library(render EXCLUDE "vulkan_gpu|known_answer|_(test|bench)\\.cpp$")
 endif()
 target_link_libraries(retick_render PUBLIC retick::sim PRIVATE fmt::fmt PkgConfig::stb PkgConfig::xxhash)
 if(NOT RETICK_VULKAN)

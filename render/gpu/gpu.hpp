@@ -51,8 +51,8 @@ public:
     virtual std::span<const std::uint32_t> read(int binding, std::size_t words) = 0;
 };
 
-/// Opens the device that `choose_device` picks. With RETICK_VALIDATE=1 in the environment the validation layer is on,
-/// and anything that it says is an EnvironmentError.
+/// Opens the device that `choose_device` picks, and tests it: see known_answer.hpp. Binding 1 is not uniform. With
+/// RETICK_VALIDATE=1 in the environment the validation layer is on, and anything that it says is an EnvironmentError.
 std::unique_ptr<Gpu> open_gpu(std::string_view wanted, std::span<const BufferKind> bindings);
 
 /// The device with `wanted` as its index, or in its name or driver in any letter case; of several, or with nothing

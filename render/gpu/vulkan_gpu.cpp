@@ -4,6 +4,7 @@
 #include <map>
 
 #include "render/gpu/gpu.hpp"
+#include "render/gpu/known_answer.hpp"
 #include "render/gpu/vulkan_instance.hpp"
 #include "sim/engine/error.hpp"
 
@@ -61,6 +62,11 @@ public:
         create_device();
         create_descriptors();
         for (std::size_t binding = 0; binding < kinds_.size(); ++binding) reserve(static_cast<int>(binding), 4);
+        RETICK_ASSERT(kinds_.at(known_answer_binding) != BufferKind::uniform, "the device's test needs this buffer");
+        require_known_answer(*this);
+        // Callers fill a buffer when it grows, so the test must leave it as small as the others.
+        buffers_[known_answer_binding].words = 0;
+        reserve(known_answer_binding, 4);
     }
 
     const DeviceInfo& info() const override { return info_; }
