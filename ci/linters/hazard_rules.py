@@ -1,6 +1,8 @@
 """What the hazard check bans, where, and what to use instead. Each rule has broken samples in hazard_samples.txt."""
 
 import re
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -17,7 +19,7 @@ SIM_BUT_WORKERS = SIM + r"(?!engine/schedule/workers\.cpp$)"
 PRODUCT = r"^(?!.*/testing/|.*_(test|bench|fuzz)\.cpp$)"
 SHADERS = r"\.(comp|glsl)$"
 # From the lowest. Each may include itself and those before it.
-HARNESS_FOLDERS = ["io", "replay", "import", "export", "scenario", "subject", "run", "film", "bench", "golden",
+HARNESS_FOLDERS = ["io", "replay", "import", "export", "scenario", "film", "subject", "run", "bench", "golden",
                    "report", "desync", "net", "viewer", "cli"]
 
 
@@ -54,11 +56,24 @@ def harness_rule(place: int) -> Rule:
                 f"a folder includes only those before it in {' < '.join(HARNESS_FOLDERS)}; move the shared part down")
 
 
+@cache
+def public_headers() -> frozenset[str]:
+    """Those that are installed: all that <retick.hpp> includes, however indirectly."""
+    root = Path(__file__).resolve().parents[2]
+    found: set[str] = set()
+    unread = ["api/retick.hpp"]
+    while unread:
+        included = set(re.findall(r'^#include "(.*)"', (root / unread.pop()).read_text(encoding="utf-8"), re.MULTILINE))
+        unread += [path for path in included - found if (root / path).is_file()]
+        found |= included
+    return frozenset(found)
+
+
 def system_rule(name: str) -> Rule:
     """The rule for the files of the system in sim/systems/NAME."""
-    return Rule("system-header", PRODUCT + rf"sim/systems/{name}/",
-                ours(rf"sim/systems/(?!{name}/|(?P<other>\w+)/(?P=other)\.hpp\b).*"),
-                "of another system, only sim/systems/NAME/NAME.hpp is public; use that, or the contract in sim/space")
+    public = "|".join(re.escape(path) for path in sorted(public_headers()) if path.startswith("sim/systems/"))
+    return Rule("system-header", PRODUCT + rf"sim/systems/{name}/", ours(rf"(?!({public})[>\"])sim/systems/(?!{name}/).*"),
+                "of another system, only what <retick.hpp> gives is public; use that, or the contract in sim/space")
 
 
 def rules_for(path: str) -> list[Rule]:
@@ -132,7 +147,7 @@ RULES = [
          "dependencies point harness -> render -> sim; let the harness pass in what is needed"),
     Rule("engine-layer", PRODUCT + "sim/engine/", ours("sim/(space|systems)/.*"),
          "the engine knows nothing of voxels or of any system; move this up to sim/space or into the system"),
-    Rule("names-a-system", PRODUCT + "(sim/space|render(?!/presenters/|/hex/)|harness)/", ours("sim/systems/.*"),
+    Rule("names-a-system", PRODUCT + r"(sim/space|render(?!/presenters/|/hex/|/modules\.cpp$)|harness)/", ours("sim/systems/.*"),
          "only a system's own module knows it; ask the contract in sim/space, or have the system declare it"),
     Rule("relative-include", PRODUCT + r"(sim|render|harness)/.*\.[ch]pp$",
          headers(r"(\.\./)+(?!sim/|render/|harness/|\.).*"),

@@ -75,6 +75,9 @@ TEST_F(Bench, FailsWhenACounterIsAboveTheGoldens) {
     const ProgramRun check = shell("retick check");
     EXPECT_EQ(check.exit_code, 0);
     EXPECT_THAT(check.err, HasSubstr("water.chunks_stepped grew"));
+    const ProgramRun blind = shell("sed -i '/^work /d' golden/flood/hashes.txt; " + bench);
+    EXPECT_EQ(blind.exit_code, 1);
+    EXPECT_THAT(blind.out, HasSubstr("nothing was compared"));
 }
 
 TEST_F(Bench, JudgesByTheOtherProgramsOwnTimings) {

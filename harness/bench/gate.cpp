@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cstdio>
+#include <algorithm>
 #include <vector>
 
+#include "harness/io/child.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -38,14 +38,10 @@ GateVerdict run_gate(const std::function<double()>& ours, const std::function<do
 }
 
 Json run_other_program(const std::string& command, const std::string& arguments) {
-    const std::string line = fmt::format("{} run {} --json --quiet </dev/null", command, arguments);
-    std::FILE* const pipe = popen(line.c_str(), "re");  // NOLINT(bugprone-command-processor): the user gave a command
-    if (pipe == nullptr) throw EnvironmentError("cannot start " + command);
-    std::string output;
-    std::array<char, 4096> buffer{};
-    while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), pipe))
-        output.append(buffer.data(), count);
-    pclose(pipe);
+    const std::string line = fmt::format("{} run {} --json --quiet", command, arguments);
+    Launch launch = Launch::shell(line);
+    launch.may_prompt = true;
+    const std::string output = run_child(launch).output;
     try {
         // The exit status is of no use here, as a run that fails an expectation still has its timings.
         Json result = Json::parse(output);

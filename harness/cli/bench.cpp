@@ -9,6 +9,7 @@
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -103,8 +104,24 @@ private:
 
     void compare_work(const Path& file, const Counters& counters) {
         std::vector<std::string> grown{fmt::format("there is no golden {}", file.string())};
-        if (std::filesystem::exists(file))
-            grown = Golden::parse(read_text(file), Origin(file.string())).work_grown(counters);
+        if (std::filesystem::exists(file)) {
+            const Golden golden = Golden::read(file);
+            grown = golden.work_grown(counters);
+            std::vector<std::string> new_counters;
+            bool compared = false;
+            for (const auto& [name, count] : counters) {
+                compared = compared || (count > 0 && golden.work().contains(name));
+                if (count > 0 && !golden.work().contains(name)) new_counters.push_back(name);
+            }
+            if (!compared) {
+                grown = {
+                    fmt::format("nothing was compared, as {} has no work line for this run's counters; `{} check "
+                                "--update` writes them",
+                                shell_word(file.string()), program_word())};
+            } else if (!new_counters.empty()) {
+                console_.warn("it has no work line for " + join(new_counters), Origin(file.string()));
+            }
+        }
         result_.set("work_grown", grown);
         for (const std::string& line : grown) fail(line);
     }

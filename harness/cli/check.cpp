@@ -3,114 +3,172 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
-#include "harness/golden/discover.hpp"
+#include "harness/cli/verdicts.hpp"
+#include "harness/golden/fresh_run.hpp"
+#include "harness/golden/unclaimed.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/report/html.hpp"
-#include "harness/report/junit.hpp"
+#include "harness/io/self.hpp"
 #include "harness/report/summary.hpp"
-#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
 constexpr int check_timeout_s = 600;
 
-CheckOptions options_of(const Invocation& invocation) {
+CheckOptions options_of(const Invocation& invocation, const SubjectFactory& factory) {
     const Arguments& arguments = invocation.arguments;
     if (arguments.has("--update") && arguments.has("--fault")) {
         throw InputError("--update would make the fault golden; leave out --fault or --update");
     }
     const Decimal timeout_s = arguments.number("--timeout", 0, 10'000'000).value_or(check_timeout_s);
-    return {.systems = invocation.systems,
-            .session = invocation.session,
-            .console = invocation.console,
-            .device = invocation.device,
-            .golden = arguments.text("--golden").value_or("golden"),
-            .out = arguments.text("--out"),
-            .update = arguments.has("--update"),
-            .frames = !arguments.has("--no-frames"),
-            .timeout_s = static_cast<double>(timeout_s.billionths()) / Decimal::unit};
+    CheckOptions options{.factory = &factory,
+                         .faults = invocation.session.faults,
+                         .console = invocation.console,
+                         .golden = goldens_of(arguments),
+                         .out = arguments.text("--out"),
+                         .update = arguments.has("--update"),
+                         .frames = !arguments.has("--no-frames"),
+                         .timeout_s = static_cast<double>(timeout_s.billionths()) / Decimal::unit,
+                         .threads = invocation.session.run.threads,
+                         .runs = arguments.has("--update") ? 2 : 1};
+    for (const CliOption& option : common_options) {
+        for (const std::string& value :
+             option.value.empty() ? std::vector<std::string>() : arguments.texts(option.name))
+            options.fresh_options.insert(options.fresh_options.end(), {std::string(option.name), value});
+    }
+    return options;
 }
 
-/// Ends a failure with the commands that repeat it and, where goldens could be at fault, accept it.
+/// The options for every command, less the faults that did not fire in this scenario, which would be refused.
+std::string options_to_repeat(const CheckResult& result, const Invocation& invocation) {
+    std::string words;
+    for (const CliOption& option : common_options) {
+        const std::vector<std::string> values = invocation.arguments.texts(option.name);
+        for (std::size_t index = 0; index < values.size() && !option.value.empty(); ++index) {
+            if (option.name != "--fault" ||
+                std::ranges::count(result.faults_fired, invocation.session.faults[index].to_string()) > 0)
+                words += fmt::format(" {} {}", option.name, shell_word(values[index]));
+        }
+    }
+    return words;
+}
+
+/// `check` of some paths, with the options that decide what it is compared with.
+std::string check_line(const std::vector<std::string>& paths, const Arguments& arguments) {
+    std::string command = program_word() + " check";
+    for (const std::string& path : paths) command += " " + path_word(path);
+    if (arguments.has("--golden")) command += " --golden " + path_word(*arguments.text("--golden"));
+    if (arguments.has("--timeout")) command += " --timeout " + shell_word(*arguments.text("--timeout"));
+    return arguments.has("--no-frames") ? command + " --no-frames" : command;
+}
+
+std::string accept_line(const std::vector<std::string>& paths, const Arguments& arguments) {
+    const std::optional<std::string> device = arguments.text("--device");
+    return check_line(paths, arguments) + " --update" + (device ? " --device " + shell_word(*device) : "");
+}
+
+/// Ends a failure with the commands that repeat it and, where they would, accept it.
 void add_next_steps(CheckResult& result, const Invocation& invocation) {
     if (result.status() != "fail") return;
     const Arguments& arguments = invocation.arguments;
-    std::string command = "retick check " + shell_word(result.path.starts_with('-') ? "./" + result.path : result.path);
-    for (const char* name : {"--golden", "--timeout"}) {
-        if (arguments.has(name)) command += fmt::format(" {} {}", name, shell_word(*arguments.text(name)));
-    }
-    if (arguments.has("--no-frames")) command += " --no-frames";
-    result.details.emplace_back("repeat", command + invocation.repeated_options);
-    const bool acceptable =
-        result.cause == Cause::simulation || result.cause == Cause::renderer || result.cause == Cause::no_golden;
-    if (!acceptable || !result.faults_fired.empty()) return;
-    result.details.emplace_back("accept", is_replay(result.path)
-                                              ? fmt::format("retick rebase {} --out NEW.rtk", shell_word(result.path))
-                                              : command + " --update");
+    // Only a check of the suite looks for goldens that nothing claims.
+    const std::vector<std::string> paths =
+        result.cause == Cause::unclaimed ? arguments.texts("PATH") : std::vector{result.path};
+    result.details.emplace_back("repeat", check_line(paths, arguments) +
+                                              (result.cause == Cause::flaky ? " --update" : "") +
+                                              options_to_repeat(result, invocation));
+    if (!result.can_be_accepted()) return;
+    const std::string rebased = Path(result.path).replace_extension(".rebased.rtk").filename().string();
+    result.details.emplace_back(
+        "accept", is_replay(result.path) && result.cause != Cause::unclaimed
+                      ? fmt::format("{} rebase {} --out {}", program_word(), path_word(result.path), path_word(rebased))
+                      : accept_line(paths, arguments));
 }
 
-/// Only when whole folders were checked can a golden be said to have no scenario.
-std::vector<std::string> report_orphans(const CheckOptions& options, std::span<const Path> paths,
-                                        std::span<const CheckItem> items) {
-    if (!std::ranges::all_of(paths, [](const Path& path) { return std::filesystem::is_directory(path); })) return {};
-    std::vector<std::string> orphans = orphan_goldens(options.golden, items);
-    if (!orphans.empty())
-        options.console.warn("these goldens have no scenario here: " + join(orphans), Origin(options.golden.string()));
-    return orphans;
-}
-
-Outcome outcome_of(const std::vector<CheckResult>& results, const std::vector<std::string>& orphans) {
+Outcome outcome_of(std::span<const CheckResult> results, std::size_t scenario_count) {
     ExitCode exit_code = ExitCode::success;
-    Json scenarios = Json::list();
     Json error;
     for (const CheckResult& result : results) {
-        scenarios.append(result.to_json());
         if (worst(exit_code, result.exit_code) != exit_code) error = result.error;
         exit_code = worst(exit_code, result.exit_code);
     }
-    Json json = Json::object(
-        {{"passed", exit_code == ExitCode::success}, {"scenarios", scenarios}, {"orphan_goldens", orphans}});
+    Json json = Json::object({{"passed", exit_code == ExitCode::success}});
+    set_results(json, results.first(scenario_count), results.subspan(scenario_count));
     if (!error.is_null()) json.set("error", error);
     return {json, exit_code};
 }
 
 Outcome check(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    const CheckOptions options = options_of(invocation);
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     const Shard shard = arguments.shard();
-    const std::vector<std::string> given = arguments.texts("PATH");
-    const std::vector<Path> paths =
-        given.empty() ? std::vector<Path>{"scenarios"} : std::vector<Path>(given.begin(), given.end());
-    const std::vector<CheckItem> items = find_scenarios(paths, options.out.value_or(Path()));
-    std::optional<AtomicFile> junit;
-    if (arguments.has("--junit")) junit.emplace(*arguments.text("--junit"));
-
+    const Suite suite = suite_of(arguments);
+    std::vector<CheckItem> items;
     std::size_t name_width = 0;
-    for (const CheckItem& item : items) name_width = std::max(name_width, item.name.size());
+    for (std::int64_t index = 0; index < std::ssize(suite.items); ++index) {
+        name_width = std::max(name_width, suite.items[index].name.size());
+        if (shard.takes(index)) items.push_back(suite.items[index]);
+    }
+    const CheckOptions options = options_of(invocation, *factory);
+    const Reports reports = reports_of("check", arguments, invocation.console);
+    reports.require_writable();
+
     std::vector<CheckResult> results;
-    for (std::int64_t index = 0; index < std::ssize(items); ++index) {
-        if (!shard.takes(index)) continue;
-        CheckResult& result = results.emplace_back(check_scenario(items[index], options));
+    const auto take = [&](CheckResult result) {
         add_next_steps(result, invocation);
         print_result(options.console, result, name_width);
-    }
+        results.push_back(std::move(result));
+    };
+    check_items(items, options, take);
+    if (shard.takes(0)) std::ranges::for_each(judge_unclaimed_goldens(suite, options), take);
     for (const CheckResult& result : results) {
-        for (const Fault& fault : options.session.faults) {
+        for (const Fault& fault : options.faults) {
             if (std::ranges::count(result.faults_fired, fault.to_string()) > 0) fault.mark_fired();
         }
     }
-    const std::vector<std::string> orphans = report_orphans(options, paths, items);
-    if (options.out) options.console.say("report " + write_html_report(*options.out, results).string());
-    print_totals(options.console, results);
-    if (junit) {
-        junit->write(junit_xml(results));
-        junit->commit();
+
+    Outcome outcome = outcome_of(results, items.size());
+    std::string alarm;
+    if (const auto error = idle_fault(invocation, outcome.exit_code)) {
+        alarm = error->what();
+        Console::relay("error: " + alarm);
+        outcome.exit_code = ExitCode::bad_input;
+        outcome.json.set("passed", false);
+        outcome.json.set("error", error_json(alarm, error->origin()));
     }
-    return outcome_of(results, orphans);
+    if (options.out) options.console.say("report " + shell_word(reports.page().string()));
+    if (alarm.empty()) options.console.say(totals_line(results, alarm));
+    reports.write(results, alarm);
+    return outcome;
+}
+
+Outcome be_fresh_run(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    answer_fresh_run({*arguments.text("--source"), *arguments.text("--name")}, options_of(invocation, *factory),
+                     *arguments.text("--answer"));
+    // The run that this one is compared with answers for the faults.
+    for (const Fault& fault : invocation.session.faults) fault.mark_fired();
+    return {Json::object()};
 }
 
 }  // namespace
+
+CliCommand check_run_command() {
+    constexpr auto required = CliOption::Count::required;
+    return {
+        .name = fresh_run_command,
+        .about = "Be one more run of a scenario for `check`",
+        .options = {{"--source", "FILE", "The scenario or replay", required},
+                    {"--name", "NAME", "That of its goldens", required},
+                    {"--golden", "DIR", "Where the goldens are", required},
+                    {"--answer", "FILE", "For what it would make golden", required},
+                    {"--no-frames", "", "Draw nothing"}},
+        .examples = "  retick check --update",
+        .run = be_fresh_run,
+        .hidden = true,
+    };
+}
 
 CliCommand check_command() {
     return {

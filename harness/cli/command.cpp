@@ -79,4 +79,13 @@ void refuse_faults(const Invocation& invocation, std::string_view reason) {
     if (!invocation.session.faults.empty()) throw InputError(fmt::format("{}; leave out --fault", reason));
 }
 
+std::optional<InputError> idle_fault(const Invocation& invocation, ExitCode exit_code) {
+    if (exit_code == ExitCode::bad_input || exit_code == ExitCode::environment) return std::nullopt;
+    for (const Fault& fault : invocation.session.faults) {
+        if (!fault.fired())
+            return fault.never_fires("nothing that ran reached that tick with that system, field and place");
+    }
+    return std::nullopt;
+}
+
 }  // namespace retick

@@ -111,4 +111,7 @@ Path output_path(const Arguments& arguments, std::string_view extension, std::st
 /// For a command in which `--fault` could do no good, so that it is refused before anything is written.
 void refuse_faults(const Invocation& invocation, std::string_view reason);
 
+/// The error for a `--fault` that never fired, unless the command ends in an error of its own.
+std::optional<InputError> idle_fault(const Invocation& invocation, ExitCode exit_code);
+
 }  // namespace retick

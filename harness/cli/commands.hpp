@@ -9,6 +9,7 @@ namespace retick {
 // Each is defined in the file of its name.
 CliCommand run_command();
 CliCommand check_command();
+CliCommand check_run_command();  // with check
 CliCommand render_command();
 CliCommand play_command();
 CliCommand verify_command();
@@ -40,6 +41,7 @@ inline std::vector<CliCommand> all_commands() {
     // clang-format off
     return {
         check_command(),
+        check_run_command(),
         run_command(),
         render_command(),
         play_command(),

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/verdicts.hpp"
 #include "harness/film/video.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/report/html.hpp"
-#include "harness/report/junit.hpp"
-#include "harness/report/shards.hpp"
 #include "harness/report/summary.hpp"
 #include "render/image.hpp"
 #include "sim/engine/data/text.hpp"
@@ -21,27 +20,60 @@ std::string missing_line(const ShardSet& shards) {
                        shards.records.front().shard.of, to_string(shards.missing));
 }
 
-Json merge_checks(const Console& console, const ShardSet& shards, const Path& out) {
-    std::vector<CheckResult> results;
+/// Why the job fails though all its results may be passes.
+std::string alarm_of(const ShardSet& shards, std::span<const CheckResult> results) {
+    if (!shards.missing.empty()) return missing_line(shards);
+    if (std::ranges::count(results, "pass", &CheckResult::status) != std::ssize(results)) return {};
     for (const ShardRecord& record : shards.records) {
-        for (const Json& scenario : record.result["scenarios"].items())
-            results.push_back(CheckResult::from_json(scenario));
+        if (record.exit_code == ExitCode::success) continue;
+        const Json message = record.result["error"]["message"];
+        return fmt::format("shard {} ended with exit status {}{}", record.shard.number,
+                           static_cast<int>(record.exit_code), message.is_null() ? "" : ": " + message.text());
     }
-    std::ranges::sort(results, {}, &CheckResult::name);
-    Json scenarios = Json::list();
+    return {};
+}
+
+Json merge_checks(const Reports& reports, const ShardSet& shards, const GatheredFiles& files) {
+    const auto results_under = [&](std::string_view key) {
+        std::vector<CheckResult> found;
+        for (const ShardRecord& record : shards.records) {
+            for (const Json& json : record.result[key].items()) {
+                found.emplace_back(CheckResult::from_json(json)).move_files([&](const std::string& path) {
+                    return files.now_at(record, path);
+                });
+            }
+        }
+        std::ranges::sort(found, {}, [](const CheckResult& result) { return folded(result.name); });
+        return found;
+    };
+    std::vector<CheckResult> results = results_under("scenarios");
+    const std::vector<CheckResult> unclaimed = results_under("unclaimed");
+    Json json = Json::object({{"report", reports.page().string()}});
+    set_results(json, results, unclaimed);
+    results.insert(results.end(), unclaimed.begin(), unclaimed.end());
     for (const CheckResult& result : results) {
-        scenarios.append(result.to_json());
-        if (result.status() != "pass") print_result(console, result, 0);
+        if (result.name.find('/') == std::string::npos) remove_earlier_files(*reports.out / result.name, result);
+        if (result.status() != "pass") print_result(reports.console, result, 0);
     }
-    const Path report = write_html_report(out, results, missing_line(shards));
-    print_totals(console, results);
-    if (!shards.missing.empty()) {
-        // Those who read only the XML must not take a part for the whole.
-        results.emplace_back(CheckResult{.name = "shards"})
-            .fail_with_error(ExitCode::environment, missing_line(shards));
+    const std::string alarm = alarm_of(shards, results);
+    reports.write(results, alarm);
+    reports.console.say("report " + shell_word(reports.page().string()));
+    if (alarm.empty()) {
+        reports.console.say(totals_line(results, alarm));
+    } else if (shards.missing.empty()) {
+        reports.console.fail(totals_line(results, alarm));
     }
-    write_file(out / "junit.xml", junit_xml(results));
-    return Json::object({{"scenarios", scenarios}, {"report", report.string()}});
+    return json;
+}
+
+/// Names each failure's replay where it is.
+void move_replays(ShardSet& shards, const GatheredFiles& files) {
+    for (ShardRecord& record : shards.records) {
+        Json failure = record.result["failure"];
+        if (failure.is_null() || failure["replay"].is_null()) continue;
+        failure.set("replay", files.now_at(record, failure["replay"].text()));
+        record.result.set("failure", failure);
+    }
 }
 
 /// Each frame is checked against its shard's record, since it may have crossed a network.
@@ -69,7 +101,7 @@ Json merge_frames(const Invocation& invocation, const ShardSet& shards, const Pa
     Json frames = Json::list();
     const std::vector<Path> files = checked_frames(shards, frames, out);
     if (!is_video(out)) {
-        shards.gather_files(out);
+        const GatheredFiles gathered(shards, out);
     } else if (shards.missing.empty()) {
         write_video(files, out,
                     invocation.arguments.number(fps_option.name, fps_min, fps_max).value_or(ticks_per_second));
@@ -97,10 +129,17 @@ Json merge_counts(const Console& console, const ShardSet& shards) {
     for (const ShardRecord& record : shards.records) {
         if (record.exit_code == ExitCode::success) continue;
         const Json failure = record.result["failure"];
-        console.fail(fmt::format("{} shard {}  {}", console.painted("FAIL", Console::Colour::red), record.shard.number,
-                                 failure.is_null()
-                                     ? "differs from tick " + record.result["first_bad_tick"].to_string()
-                                     : failure["message"].text() + "; repeat: " + failure["repeat"].text()));
+        std::vector<CheckResult::Detail> details;
+        for (const char* key : {"replay", "repeat"}) {
+            if (failure.is_null() || failure[key].is_null()) continue;
+            details.emplace_back(
+                key, key == std::string_view("replay") ? shell_word(failure[key].text()) : failure[key].text());
+        }
+        console.fail(fmt::format("{} shard {}  {}{}", console.painted("FAIL", Console::Colour::red),
+                                 record.shard.number,
+                                 failure.is_null() ? "differs from tick " + record.result["first_bad_tick"].to_string()
+                                                   : failure["message"].text(),
+                                 detail_lines(details)));
     }
     Json each = Json::list();
     for (const ShardRecord& record : shards.records) each.append(record.result);
@@ -111,8 +150,10 @@ Json merge_counts(const Console& console, const ShardSet& shards) {
 Outcome merge(const Invocation& invocation) {
     const Console& console = invocation.console;
     const std::vector<std::string> folders = invocation.arguments.texts("DIR");
-    const ShardSet shards = ShardSet::find(std::vector<Path>(folders.begin(), folders.end()));
+    ShardSet shards = ShardSet::find(std::vector<Path>(folders.begin(), folders.end()));
     const Path out = *invocation.arguments.text("--out");
+    require_format(out, {".mp4"});
+    const Reports reports = reports_of("merge", invocation.arguments, console);
     const std::string& command = shards.records.front().command;
 
     Outcome outcome{.exit_code = shards.missing.empty() ? ExitCode::success : ExitCode::failure};
@@ -121,8 +162,9 @@ Outcome merge(const Invocation& invocation) {
     } else {
         if (is_video(out))
             throw InputError(fmt::format("these are shards of {}, which makes no film; name a folder", command));
-        shards.gather_files(out);
-        outcome.json = command == "check" ? merge_checks(console, shards, out) : merge_counts(console, shards);
+        const GatheredFiles files(shards, out);
+        move_replays(shards, files);
+        outcome.json = command == "check" ? merge_checks(reports, shards, files) : merge_counts(console, shards);
     }
     for (const ShardRecord& record : shards.records) outcome.exit_code = worst(outcome.exit_code, record.exit_code);
     if (!shards.missing.empty())
@@ -130,7 +172,8 @@ Outcome merge(const Invocation& invocation) {
     outcome.json.set("command", command);
     outcome.json.set("passed", outcome.exit_code == ExitCode::success);
     outcome.json.set("missing_shards", shards.missing);
-    if (!is_video(out)) write_file(out / "result.json", outcome.json.to_string() + "\n");
+    if (command != "check") reports.withdraw(fmt::format("this folder holds the shards of {}, and no check", command));
+    if (!is_video(out)) reports.write_result(outcome.json);
     return outcome;
 }
 

@@ -14,12 +14,12 @@
 #include "harness/cli/each_scenario.hpp"
 #include "harness/cli/lockstep_options.hpp"
 #include "harness/cli/parser.hpp"
+#include "harness/cli/verdicts.hpp"
 #include "harness/io/draft.hpp"
 #include "harness/io/guard.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/io/signals.hpp"
-#include "harness/report/shards.hpp"
 #include "render/accelerators.hpp"
 #include "sim/engine/data/checker.hpp"
 
@@ -61,22 +61,6 @@ Invocation make_invocation(Arguments arguments, const Console& console, const Sy
     return invocation;
 }
 
-/// A shard that has a folder leaves its result there. What it is asked to do names the job; how and where does not.
-std::optional<ShardRecord> shard_record(const CliCommand& command, const Arguments& arguments) {
-    if (!arguments.has("--shard") || !arguments.has("--out")) return std::nullopt;
-    ShardRecord record{
-        .command = std::string(command.name), .shard = arguments.shard(), .folder = *arguments.text("--out")};
-    constexpr std::array<std::string_view, 5> local{"--shard", "--out", "--junit", "--jobs", "--timeout"};
-    for (const CliOption& option : command.options) {
-        if (std::ranges::count(local, option.name) > 0) continue;
-        // Machines keep their checkouts in different folders.
-        for (const std::string& value : arguments.texts(option.name)) {
-            record.job += fmt::format("{}={} ", option.name, Path(value).filename().string());
-        }
-    }
-    return record;
-}
-
 Outcome run_line(std::span<const std::string> words, Console console, const SystemList& systems) {
     const std::vector<CliCommand> commands = all_commands();
     ParsedLine line = parse_command_line(words, commands, common_options);
@@ -86,21 +70,16 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
     }
     console.quiet = line.arguments.has("--quiet");
     declare_outputs(line.arguments);
+    withdraw_verdicts(line.command->name, line.arguments, console, "the run has not finished");
     const Invocation invocation = make_invocation(std::move(line.arguments), console, systems);
-    std::optional<ShardRecord> record = shard_record(*line.command, invocation.arguments);
-    std::error_code absent;
-    if (record) std::filesystem::remove(record->path(), absent);  // an earlier run's must not pass for this one's
+    std::optional<ShardRecord> record = begin_shard_record(*line.command, invocation);
 
     Outcome outcome = run_for_each_scenario(*line.command, invocation);
+    if (const auto error = idle_fault(invocation, outcome.exit_code)) throw InputError(*error);
     if (record) {
         record->exit_code = outcome.exit_code;
         record->result = outcome.json;
-        record->write();
-    }
-    if (outcome.exit_code == ExitCode::bad_input || outcome.exit_code == ExitCode::environment) return outcome;
-    for (const Fault& fault : invocation.session.faults) {
-        if (!fault.fired())
-            throw fault.never_fires("nothing that ran reached that tick with that system, field and place");
+        record->write(console);
     }
     return outcome;
 }
@@ -158,11 +137,15 @@ int run_program(int argc, const char* const* argv, const SystemList& own_systems
     try {
         outcome = run_line(words, console, systems);
     } catch (...) {
-        outcome = report_problem(current_problem());
+        const Problem problem = current_problem();
+        outcome = report_problem(problem);
+        withdraw_verdicts(words, console, located(problem.message, problem.origin));
     }
     if (console.json) std::puts(outcome.json.to_string().c_str());
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
         std::fputs("error: cannot write to standard output\n", stderr);
+        if (outcome.exit_code == ExitCode::success)
+            withdraw_verdicts(words, console, "cannot write to standard output");
         outcome.exit_code = worst(outcome.exit_code, ExitCode::environment);
     }
     return static_cast<int>(outcome.exit_code);

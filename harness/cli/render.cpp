@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
-#include "harness/film/sequence.hpp"
 #include "harness/film/video.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
+#include "harness/run/frame_sequence.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/key_case.hpp"
 #include "sim/engine/data/text.hpp"
@@ -66,6 +67,10 @@ Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const 
     return frame;
 }
 
+bool is_one_image(const Path& out) {
+    return extension_of(out) == ".png";
+}
+
 /// A film's frames wait in a folder beside it, from which a render that was cut short goes on.
 Sequence sequence_of(const Arguments& arguments, const Source& source) {
     const Path out = *arguments.text("--out");
@@ -80,9 +85,14 @@ Sequence sequence_of(const Arguments& arguments, const Source& source) {
     sequence.frame_at = [camera_at, first = camera_at(sequence.ticks.first)](std::int64_t tick) {
         return first.name == player_camera ? camera_at(tick) : first;
     };
+    require_format(out, {".png", ".mp4"});
+    if (is_one_image(out) && (sequence.ticks.count() > 1 || arguments.has("--shard")))
+        throw InputError("a PNG file holds one tick; for a range or a shard, give --out a folder",
+                         Origin(out.string()));
     if (!is_video(out)) return sequence;
     if (arguments.has("--shard"))
-        throw InputError("give each shard a folder as --out, then make the film with retick merge");
+        throw InputError(
+            fmt::format("give each shard a folder as --out, then make the film with {} merge", program_word()));
     if (sequence.layers) throw InputError("a film has no place for --layers; give --out a folder");
     require_ffmpeg();
     sequence.folder += ".frames";
@@ -108,7 +118,9 @@ Outcome run_render(const Invocation& invocation) {
         for (const Path& file : files) std::filesystem::remove(file);
     };
     Json frames = Json::list();
-    for (const RenderedFrame& frame : render_sequence(session, renderer, sequence, invocation.console, make_film)) {
+    for (const RenderedFrame& frame :
+         is_one_image(out) ? std::vector{render_image(session, renderer, sequence, out)}
+                           : render_sequence(session, renderer, sequence, invocation.console, make_film)) {
         const std::string path = (is_video(out) ? out : frame.path).string();
         frames.append(Json::object(
             {{"tick", frame.tick}, {"path", path}, {"pixel_hash", hex(frame.pixel_hash)}, {"reused", frame.reused}}));
@@ -130,8 +142,8 @@ CliCommand render_command() {
         .about = "Render frames as PNG files or as a film",
         .options = {source_option,
                     {"--ticks", "T|FROM:TO[:STEP]", "The ticks to render", CliOption::Count::required},
-                    {"--out", "DIR|FILE.mp4", "A folder for frames named CAMERA_000123.png, or a film",
-                     CliOption::Count::required},
+                    {"--out", "DIR|FILE.png|FILE.mp4",
+                     "A folder for frames named CAMERA_000123.png, one image, or a film", CliOption::Count::required},
                     fps_option,
                     {"--camera", "NAME", "One of the cameras (default: the first, or else an overview)"},
                     {"--cameras", "FILE.toml", "Take the [[frame]] tables from this file"},
@@ -148,7 +160,7 @@ CliCommand render_command() {
         .examples =
             "  retick render scenarios/trench.toml --ticks 0:600:60 --out frames\n"
             "  retick render bug.rtk --ticks 0:3600:2 --cameras flight.toml --out bug.mp4 --fps 30\n"
-            "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out .",
+            "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out bug.png",
         .run = run_render,
     };
 }

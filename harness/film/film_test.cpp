@@ -109,19 +109,14 @@ frame = [{name = "on", size = [32, 32], eye = [0, -40, 20], look_at = [0, 0, 0],
     EXPECT_THAT(shell(walk + "--camera lost").err, HasSubstr("motion.entities has no row 2 at tick 0"));
 }
 
-TEST(Merge, JoinsTheShardsOfACheckIntoOneReport) {
-    const Workspace workspace;
-    workspace.write("scenarios/a.toml", small_flood());
-    workspace.write("scenarios/b.toml", small_flood());
-    const ProgramRun run = workspace.shell(
-        "retick check scenarios/a.toml --update --quiet; for i in 1 2 3; do retick check --shard $i/3 --out parts/$i "
-        ">/dev/null; done; "
-        "retick merge parts --out all --json");
-    EXPECT_EQ(run.exit_code, 1);
-    EXPECT_EQ(run.json()["missing_shards"].to_string(), "[]");
-    EXPECT_EQ(workspace.files("all"), "b/b.rtk junit.xml report.html result.json");
-    EXPECT_THAT(workspace.read("all/report.html"), HasSubstr("1 passed, 1 failed"));
-    EXPECT_THAT(workspace.read("all/junit.xml"), HasSubstr(R"(tests="2" failures="1")"));
+TEST_F(Film, OutNamesOneImageAndNoFormatThatCannotBeWritten) {
+    const std::string one = "retick render flood.toml --cameras path.toml --ticks 10 --out ";
+    EXPECT_EQ(frames(one + "x.PNG --layers", "pixel_hash"), frames(one + "v1.2 --layers", "pixel_hash"));
+    EXPECT_EQ(shell("cmp x.PNG v1.2/fly_000010.png && cmp x.depth.png v1.2/fly_000010.depth.png").exit_code, 0);
+    const std::string before = files();
+    for (const std::string& line : {one + "y.jpg", one + "y.webm", one + "y.png --shard 1/2", render + "--out y.png"})
+        EXPECT_EQ(shell(line).exit_code, 2) << line;
+    EXPECT_EQ(files(), before);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ namespace retick {
 
 FrameStore::FrameStore(Path folder, const std::string& job)
     : folder_(std::move(folder)), journal_path_(folder_ / fmt::format(".{}.journal", job)) {
+    std::error_code absent;
+    if (std::filesystem::is_symlink(journal_path_, absent)) std::filesystem::remove(journal_path_);
     read_journal();
 }
 
@@ -50,7 +52,7 @@ void FrameStore::write(std::uint64_t key, const std::vector<File>& files) {
     std::string line = fmt::format("{}/{}", hex(key), hex(pixel_hash(files.front().image)));
     for (const File& file : files) {
         const Bytes png = encode_png(file.image);
-        write_file(folder_ / file.name, png);
+        write_file(folder_ / file.name, png, Link::replace);
         line += fmt::format("/{}/{}", file.name, hex(digest_bytes(png)));
     }
     // A line that is lost costs only a frame's being rendered again.

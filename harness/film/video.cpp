@@ -2,48 +2,43 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
-#include <cstdio>
-#include <utility>
+#include <algorithm>
+#include <array>
 
-#include "harness/io/quoting.hpp"
+#include "harness/io/child.hpp"
+#include "harness/io/names.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
-/// A program that is written to. While it lives, its early death is a failed write and not the end of us.
-class Feed {
-public:
-    explicit Feed(const std::string& command)
-        : pipe_(popen(command.c_str(), "we")),  // NOLINT(bugprone-command-processor): every word is ours or quoted
-          handler_(std::signal(SIGPIPE, SIG_IGN)) {}
-    Feed(const Feed&) = delete;
-    Feed& operator=(const Feed&) = delete;
-    ~Feed() {
-        finish();
-        std::signal(SIGPIPE, handler_);
-    }
-
-    bool write(const Bytes& bytes) {
-        return pipe_ != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), pipe_) == bytes.size();
-    }
-    /// Whether it succeeded.
-    bool finish() { return pipe_ != nullptr && pclose(std::exchange(pipe_, nullptr)) == 0; }
-
-private:
-    std::FILE* pipe_;
-    void (*handler_)(int);
-};
+/// Whoever ends a name in one of these wants such a file, and not a folder.
+constexpr auto media_extensions = std::to_array<std::string_view>(
+    {".3gp",  ".apng", ".avi",  ".avif", ".bmp", ".dds",  ".dpx",  ".exr",  ".flv", ".gif",  ".h264",
+     ".hdr",  ".heic", ".heif", ".ico",  ".j2k", ".jp2",  ".jpe",  ".jpeg", ".jpg", ".jxl",  ".ktx",
+     ".ktx2", ".m4v",  ".mkv",  ".mov",  ".mp4", ".mpeg", ".mpg",  ".mxf",  ".ogg", ".ogv",  ".pam",
+     ".pbm",  ".pdf",  ".pfm",  ".pgm",  ".png", ".pnm",  ".ppm",  ".psd",  ".qoi", ".svg",  ".tga",
+     ".tif",  ".tiff", ".webm", ".webp", ".wmv", ".y4m",  ".html", ".json", ".rtk", ".toml", ".zip"});
 
 }  // namespace
 
 bool is_video(const Path& path) {
-    return lower_case(path.extension().string()) == ".mp4";
+    return extension_of(path) == ".mp4";
+}
+
+void require_format(const Path& out, const std::vector<std::string>& extensions) {
+    const std::string extension = extension_of(out);
+    std::error_code absent;
+    if (std::ranges::count(extensions, extension) > 0 || std::ranges::count(media_extensions, extension) == 0 ||
+        std::filesystem::is_directory(out, absent))
+        return;
+    throw InputError(fmt::format("this command cannot write a {} file; end --out in {}, or name a folder", extension,
+                                 join(extensions, " or ")),
+                     Origin(out.string()));
 }
 
 void require_ffmpeg() {
-    if (!Feed("command -v ffmpeg >/dev/null").finish()) {
+    if (!run_child(Launch::shell("command -v ffmpeg")).succeeded()) {
         throw EnvironmentError("a film needs the program ffmpeg; install it, or give --out a folder for PNG frames");
     }
 }
@@ -52,14 +47,17 @@ void write_video(std::span<const Path> frames, const Path& out, Decimal fps) {
     require_ffmpeg();
     AtomicFile file(out);
     // Without the colour tags, players guess the matrix from the frame's size.
-    Feed ffmpeg(fmt::format(
-        "ffmpeg -loglevel error -y -f image2pipe -c:v png -framerate {} -i - "
+    Launch launch = Launch::shell(
+        R"(exec ffmpeg -loglevel error -y -f image2pipe -c:v png -framerate "$1" -i - )"
         "-vf 'pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p' -c:v libx264 -crf 16 "
-        "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4 {} >&2",
-        fps.to_string(), shell_word("file:" + file.draft().string())));
+        R"(-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4 "file:$2")",
+        {fps.to_string(), file.draft().string()});
+    launch.input = Launch::Input::written;
+    launch.output = Launch::Output::our_errors;
+    Child ffmpeg(launch);
     bool written = true;
     for (const Path& frame : frames) written = written && ffmpeg.write(read_file(frame));
-    if (!ffmpeg.finish() || !written)
+    if (!ffmpeg.finish().succeeded() || !written)
         throw EnvironmentError(fmt::format("ffmpeg could not write {}; its own message is above", out.string()));
     file.commit();
 }

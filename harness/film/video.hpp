@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "harness/io/files.hpp"
 
@@ -11,6 +13,9 @@ inline constexpr Decimal fps_max = 1000;
 
 /// Whether a path ends in .mp4.
 bool is_video(const Path& path);
+
+/// Throws InputError when `out` is named as a picture, a film or the like, and ends in none of these extensions.
+void require_format(const Path& out, const std::vector<std::string>& extensions);
 
 /// Throws EnvironmentError unless ffmpeg can be run.
 void require_ffmpeg();

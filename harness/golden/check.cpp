@@ -1,263 +1,64 @@
 #include "harness/golden/check.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
-#include "harness/golden/golden.hpp"
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <new>
+#include <set>
+
 #include "harness/golden/golden_frames.hpp"
-#include "harness/golden/series.hpp"
-#include "harness/io/child.hpp"
+#include "harness/golden/job_pool.hpp"
+#include "harness/golden/scenario_check.hpp"
 #include "harness/io/names.hpp"
+#include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/run/expectations.hpp"
 #include "harness/run/verify.hpp"
-#include "harness/run/world_subject.hpp"
-#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
-constexpr std::string_view default_out = "retick-out";
+namespace fs = std::filesystem;
 
-void report_expectations(const Expectations& expectations, CheckResult& result) {
-    const auto& failures = expectations.failures();
-    if (failures.empty()) return;
-    result.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed", failures.front().tick);
-    result.failed_expectations = expectations.failures_json();
-    for (const auto& failure : failures) result.details.emplace_back("expect", expectations.describe(failure));
-}
+/// What a child notes as it goes, in memory that its parent can read after a crash.
+struct ChildNotes {
+    static constexpr std::size_t faults_max = 64;
 
-/// Where a failure leaves its replay, if anywhere.
-std::optional<Path> replay_path(const CheckOptions& options, const std::string& name) {
-    return options.out ? std::optional(*options.out / name / (name + ".rtk")) : std::nullopt;
-}
+    /// The share of its ticks that have run, from 0 to 1.
+    std::atomic<double> done = 0;
+    std::atomic<std::int64_t> first_difference = -1;
+    /// A bit for each of the first faults, set once the tick in which it fired has ended.
+    std::atomic<std::uint64_t> faults_fired = 0;
 
-/// One run of a scenario beside its goldens.
-class ScenarioCheck {
-public:
-    ScenarioCheck(const Source& source, const CheckOptions& options, CheckResult& result)
-        : options_(options),
-          result_(result),
-          scenario_(source.scenario()),
-          file_(find_path(options.golden, Path(result.name) / Golden::file_name)),
-          session_(source, options.session),
-          expectations_(scenario_),
-          actual_(Provenance::of(scenario_, session_.simulation()), source.first_tick()) {
-        constexpr std::string_view shortest_line = "0 0123456789abcdef\n";
-        require_golden_to_fit((source.last_tick() - source.first_tick()) * shortest_line.size());
-        read_golden();
-        if (options.frames) frames_.emplace(scenario_, file_.parent_path(), options.device);
+    static std::shared_ptr<ChildNotes> make() {
+        void* memory = mmap(nullptr, sizeof(ChildNotes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (memory == MAP_FAILED) throw std::bad_alloc();
+        return {new (memory) ChildNotes, [](ChildNotes* notes) { munmap(notes, sizeof(ChildNotes)); }};
     }
-
-    void run(std::atomic<std::int64_t>& running_tick) {
-        // Recorded from the start, as a run that crashes cannot be asked for its replay afterwards.
-        const std::optional<Path> replay = replay_path(options_, result_.name);
-        Recorder* const recorder = replay ? &session_.record(*replay) : nullptr;
-        Series series(session_.source());
-        Progress progress(options_.console, result_.name, session_.source().last_tick());
-        while (!session_.finished()) {
-            const std::int64_t tick = running_tick = session_.next_tick();
-            const Stopwatch stopwatch;
-            actual_.append(session_.advance());
-            if (options_.out) series.add(session_.simulation(), stopwatch.seconds());
-            compare_hash(tick);
-            // After a desync all that follows differs, and says nothing more.
-            if (first_difference_ && !options_.update) break;
-            expectations_.check(session_.simulation());
-            if (frames_) frames_->render_due(session_.simulation().view());
-            progress.update(tick);
-        }
-        if (options_.out) result_.series = series.to_json();
-        actual_.set_work(session_.simulation().counters());
-        result_.frames_compared = frames_ ? frames_->compared() : 0;
-        report_expectations(expectations_, result_);
-        if (!options_.update) {
-            report_hashes();
-            report_frames();
-        } else if (!result_.cause) {
-            accept();
-        }
-        if (result_.cause) {
-            session_.finish_recording();
-        } else if (recorder != nullptr) {
-            recorder->discard();
-        }
-    }
-
-    const Timings& timings() const { return session_.timings(); }
-
-private:
-    /// One that could not be read back must not be written.
-    void require_golden_to_fit(std::uint64_t bytes) const {
-        if (!options_.update || bytes <= text_bytes_max) return;
-        throw InputError(
-            fmt::format("its golden would be over the limit of {} MiB; lower ticks, or record a replay and "
-                        "check that",
-                        text_bytes_max >> 20),
-            scenario_.origin);
-    }
-
-    void read_golden() {
-        if (!std::filesystem::exists(file_)) return;
-        try {
-            expected_ = Golden::parse(read_text(file_), Origin(file_.string()));
-        } catch (const InputError& error) {
-            if (!options_.update) throw;
-            options_.console.warn("replacing a golden that cannot be read", error.origin());
-        }
-    }
-
-    void compare_hash(std::int64_t tick) {
-        if (!expected_ || !expected_->hash_at(tick) || first_difference_) return;
-        ++result_.ticks_compared;
-        if (expected_->hash_at(tick) != actual_.hash_at(tick)) first_difference_ = tick;
-    }
-
-    bool same_ticks() const {
-        return expected_->first_tick() == actual_.first_tick() && expected_->last_tick() == actual_.last_tick();
-    }
-
-    std::vector<std::string> reasons() const {
-        return actual_.provenance().simulation_changes_since(expected_->provenance());
-    }
-
-    void report_hashes() {
-        if (!expected_) {
-            result_.fail(Cause::no_golden, fmt::format("there is no golden {}", file_.string()));
-        } else if (first_difference_) {
-            result_.fail(Cause::simulation, "simulation differs from " + tick_and_time(*first_difference_),
-                         first_difference_);
-            result_.fields = actual_.differing_fields(*expected_, *first_difference_);
-            result_.details.emplace_back("fields", join(*result_.fields));
-            result_.details.emplace_back("moved",
-                                         reasons().empty() ? "no scenario, data or rules version" : join(reasons()));
-        } else if (!same_ticks()) {
-            result_.fail(Cause::no_golden, fmt::format("the golden has ticks {} to {}, and the scenario {} to {}",
-                                                       expected_->first_tick(), expected_->last_tick(),
-                                                       actual_.first_tick(), actual_.last_tick()));
-        } else {
-            for (const std::string& line : expected_->work_grown(session_.simulation().counters())) {
-                options_.console.warn("the same result took more work: " + line, scenario_.origin);
-            }
-        }
-    }
-
-    void report_frames() {
-        if (!frames_ || !expected_) return;
-        frames_->report(result_, options_.out.value_or(default_out) / result_.name);
-        const int before = expected_->provenance().renderer_version;
-        if (result_.cause != Cause::renderer || before == renderer_version) return;
-        result_.details.emplace_back("moved", fmt::format("renderer version {} -> {}", before, renderer_version));
-    }
-
-    std::vector<std::string> describe_new_hashes() const {
-        if (!expected_) return {"hashes added"};
-        if (first_difference_) {
-            return {fmt::format("hashes changed from tick {} in {}{}", *first_difference_,
-                                join(actual_.differing_fields(*expected_, *first_difference_)),
-                                reasons().empty() ? "" : ", with " + join(reasons()))};
-        }
-        if (!same_ticks())
-            return {fmt::format("hashes end at tick {}, not {}", actual_.last_tick(), expected_->last_tick())};
-        if (expected_->to_string() != actual_.to_string()) return {"versions, digests and work noted; no hash changed"};
-        return {};
-    }
-
-    /// The hashes are written last, so that an update which is cut short leaves a check that fails.
-    void accept() {
-        if (!frames_) actual_.provenance().renderer_version = expected_ ? expected_->provenance().renderer_version : 0;
-        std::vector<std::string> changes = describe_new_hashes();
-        const bool hashes_changed = !changes.empty();
-        const std::string text = actual_.to_string();
-        require_golden_to_fit(text.size());
-        if (frames_) std::ranges::move(frames_->accept(), std::back_inserter(changes));
-        if (hashes_changed) write_file(file_, text);
-        result_.updated = std::move(changes);
-
-        if (!first_difference_) return;
-        if (reasons().empty()) {
-            options_.console.warn(
-                "the hashes changed, though no scenario, data or rules version did; raise the rules "
-                "version of the system that you changed",
-                scenario_.origin);
-        }
-        if (!frames_ && !scenario_.frames.empty())
-            options_.console.warn("the frames were left, and may be stale", scenario_.origin);
-    }
-
-    const CheckOptions& options_;
-    CheckResult& result_;
-    const Scenario& scenario_;
-    Path file_;
-    Session session_;
-    Expectations expectations_;
-    Golden actual_;
-    std::optional<Golden> expected_;
-    std::optional<GoldenFrames> frames_;
-    std::optional<std::int64_t> first_difference_;
 };
 
-Timings check_beside_goldens(CheckResult& result, const CheckOptions& options,
-                             std::atomic<std::int64_t>& running_tick) {
-    const Source source = Source::open(result.path, *options.systems);
-    ScenarioCheck check(source, options, result);
-    check.run(running_tick);
-    return check.timings();
-}
-
-/// A replay is its own golden.
-Timings check_replay(CheckResult& result, const CheckOptions& options, std::atomic<std::int64_t>& running_tick) {
-    const Replay replay(result.path);
-    if (!replay.complete()) {
-        replay.survey();  // damage is the better message
-        throw InputError(fmt::format("{}, so it cannot serve as a test; `retick trim` makes a complete one of its "
-                                     "whole ticks, and `retick extract` a scenario",
-                                     incomplete_notice(replay)),
-                         Origin(result.path));
-    }
-    std::optional<Scenario> scenario;
-    std::optional<Expectations> expectations;
-    const auto after_tick = [&](const Subject& subject) {
-        if (!expectations) expectations.emplace(scenario.emplace(subject.scenario()));
-        expectations->check(subject);
-        running_tick = subject.next_tick();
+std::string check_as_child(CheckRun run, CheckResult result, std::atomic<std::int64_t>& running_tick,
+                           ChildNotes& notes) {
+    const std::vector<Fault>& faults = run.options.faults;
+    run.before_tick = [&](std::int64_t tick, double done, std::optional<std::int64_t> first_difference) {
+        running_tick = tick;
+        notes.done = done;
+        notes.first_difference = first_difference.value_or(-1);
+        for (std::size_t index = 0; index < std::min(faults.size(), ChildNotes::faults_max); ++index) {
+            if (faults[index].fired()) notes.faults_fired |= std::uint64_t{1} << index;
+        }
     };
-    running_tick = replay.first_tick();
-    const Verdict verdict = verify(replay, WorldFactory(*options.systems, options.session),
-                                   {.threads = options.session.run.threads, .jobs = 1, .on_tick = after_tick});
-    result.ticks_compared = verdict.ticks_compared;
-    if (verdict.mismatch) {
-        result.fail(Cause::simulation, verdict.headline(), verdict.mismatch->tick);
-        result.exit_code = verdict.exit_code();
-        result.fields = verdict.mismatch->fields;
-        result.details = verdict.details();
-    }
-    if (expectations) report_expectations(*expectations, result);
-    return verdict.timings;
-}
-
-CheckResult check_here(CheckResult result, const CheckOptions& options, std::atomic<std::int64_t>& running_tick) {
-    const Stopwatch stopwatch;
-    try {
-        const Timings timings = is_replay(result.path) ? check_replay(result, options, running_tick)
-                                                       : check_beside_goldens(result, options, running_tick);
-        result.timings = timings.to_json(stopwatch.seconds());
-    } catch (...) {
-        const Problem problem = current_problem();
-        result.fail_with_error(problem.exit_code, problem.message, problem.origin);
-    }
-    for (const Fault& fault : options.session.faults) {
+    check_in_this_process(run, result);
+    for (const Fault& fault : faults) {
         if (fault.fired()) result.faults_fired.push_back(fault.to_string());
     }
-    return result;
+    return result.to_json().to_string();
 }
 
-CheckResult check_in_child(const CheckItem& item, const CheckOptions& options) {
-    CheckResult result{.name = item.name, .path = item.path.string()};
-    const ChildResult child = run_in_child(
-        [&](std::atomic<std::int64_t>& tick) { return check_here(result, options, tick).to_json().to_string(); },
-        options.timeout_s);
-    if (child.end == ChildResult::End::finished) return CheckResult::from_json(Json::parse(child.output));
-
+void report_lost_child(const ChildResult& child, const ChildNotes& notes, const CheckRun& run, CheckResult& result) {
+    const CheckOptions& options = run.options;
     const std::optional<std::int64_t> tick = child.progress >= 0 ? std::optional(child.progress) : std::nullopt;
     const std::string when = tick ? "in " + tick_and_time(*tick) : "before its first tick";
     if (child.exit_status == static_cast<int>(ExitCode::environment)) {
@@ -268,34 +69,198 @@ CheckResult check_in_child(const CheckItem& item, const CheckOptions& options) {
     } else {
         result.fail(Cause::timeout, fmt::format("ran out of its {} s {}", options.timeout_s, when), tick);
     }
-    for (const Fault& fault : options.session.faults) {
-        if (fault.tick() <= child.progress) result.faults_fired.push_back(fault.to_string());
+    if (result.cause && std::ranges::any_of(run.others, [](const FreshRun& other) { return other.finished(); })) {
+        result.cause = Cause::flaky;
+        result.message = "it does not repeat: one run reached its end, and another " + result.message;
     }
-    return result;
+    if (notes.first_difference >= 0)
+        result.details.emplace_back("before", "simulation differs from " + tick_and_time(notes.first_difference));
+    for (std::size_t index = 0; index < options.faults.size(); ++index) {
+        const Fault& fault = options.faults[index];
+        const bool noted = index >= ChildNotes::faults_max || (notes.faults_fired >> index & 1) != 0;
+        // One of the tick that never ended may be its very cause.
+        if (fault.tick() == child.progress || (noted && fault.tick() < child.progress))
+            result.faults_fired.push_back(fault.to_string());
+    }
 }
+
+/// A scenario's folder may also hold what other commands wrote.
+bool is_evidence(const Path& path, const std::string& scenario) {
+    const std::string name = path.filename().string();
+    const auto shows = [&](std::string_view kind) { return name.find(kind) != std::string::npos; };
+    return (name.starts_with(scenario + ".") && name.ends_with(".rtk")) || shows(".expected.") || shows(".actual.") ||
+           shows(".difference.");
+}
+
+void keep_replay(const CheckRun& run, CheckResult& result) {
+    const Path& original = is_replay(run.item.path) ? run.item.path : *run.recording;
+    std::error_code absent;
+    if (!fs::exists(original, absent)) return;
+    const Path wanted = run.options.folder_for_failure(result.name) / (result.name + ".rtk");
+    result.replay =
+        (fs::equivalent(wanted, original, absent) ? wanted : copy_under_free_name(wanted, original)).string();
+    result.details.emplace_back("replay", shell_word(*result.replay));
+}
+
+/// A guess at how long a check takes, in bytes hashed, from the golden's header. What has none counts as long.
+double cost_of(const CheckItem& item, const CheckOptions& options) {
+    constexpr double unknown = 1e9;
+    constexpr double per_tick = 2e3;
+    constexpr double per_count = 100;
+    constexpr double per_frame_byte = 1e4;
+    if (is_replay(item.path)) return unknown;
+    try {
+        const Path file = find_path(options.golden, Path(item.name) / Golden::file_name);
+        const Golden golden = Golden::read(file);
+        double cost = per_tick * static_cast<double>(golden.last_tick() - golden.first_tick() + 1);
+        for (const auto& [name, count] : golden.work())
+            cost += static_cast<double>(count) * (name.ends_with(".bytes") ? 1 : per_count);
+        std::error_code absent;
+        for (const Path& frame : options.frames ? frame_files_of(golden, file.parent_path()) : std::vector<Path>()) {
+            if (fs::is_regular_file(frame, absent)) cost += per_frame_byte * static_cast<double>(fs::file_size(frame));
+        }
+        return cost;
+    } catch (const InputError&) {
+        return unknown;  // its check will say why
+    }
+}
+
+/// The processes of one `check`: first all fresh runs, then for each item the run that judges them and itself.
+class SuiteRun {
+public:
+    SuiteRun(std::span<const CheckItem> items, const CheckOptions& options,
+             const std::function<void(CheckResult)>& on_result)
+        : options_(options), on_result_(on_result), progress_(options.console, "check", 100) {
+        for (const CheckItem& item : items) {
+            const Entry& entry = entries_.emplace_back(Entry{.item = &item, .cost = cost_of(item, options)});
+            total_cost_ += entry.cost * (fresh_runs_of(item) + 1);
+        }
+        if (options.out || options.runs > 1) scratch_.emplace();
+    }
+
+    void run() {
+        std::vector<std::size_t> order(entries_.size());
+        for (std::size_t index = 0; index < order.size(); ++index) order[index] = index;
+        // With one job the order saves nothing, and results would be held back.
+        if (options_.jobs > 1)
+            std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return entries_[index].cost; });
+
+        JobPool pool(options_.jobs, [this] { show_progress(); });
+        for (const std::size_t index : order) {
+            for (int number = 0; number < fresh_runs_of(*entries_[index].item); ++number)
+                add_fresh_run(pool, index, number);
+        }
+        pool.run();
+        if (options_.runs > 1) wait_for_another_second();
+        for (const std::size_t index : order)
+            pool.add([this, index] { return start(index); },
+                     [this, index](ChildResult child) { end(index, std::move(child)); });
+        pool.run();
+    }
+
+private:
+    struct Entry {
+        const CheckItem* item = nullptr;
+        double cost = 0;
+        std::vector<FreshRun> others;
+        /// While it runs.
+        std::shared_ptr<ChildNotes> notes;
+        /// Until those before it have been told.
+        std::optional<CheckResult> result;
+        std::string printed;
+    };
+
+    /// The check of a replay stops comparing at a difference, so it does not count as one of the runs.
+    int fresh_runs_of(const CheckItem& item) const {
+        if (!is_replay(item.path)) return options_.runs - 1;
+        return options_.runs > 1 && !options_.update ? options_.runs : 0;
+    }
+
+    void add_fresh_run(JobPool& pool, std::size_t index, int number) {
+        const FreshRun& run = entries_[index].others.emplace_back(*scratch_ / fmt::format("{}-{}.json", index, number));
+        pool.add([this, index, run] { return Child(run.launch(*entries_[index].item, options_)); },
+                 [this, index, number](const ChildResult& child) {
+                     entries_[index].others[number].end(child);
+                     done_cost_ += entries_[index].cost;
+                 });
+    }
+
+    CheckRun run_of(std::size_t index) const {
+        CheckRun run{*entries_[index].item, options_, entries_[index].others};
+        if (options_.out) run.recording = *scratch_ / fmt::format("{}.rtk", index);
+        return run;
+    }
+
+    static CheckResult blank_result(const CheckItem& item) { return {.name = item.name, .path = item.path.string()}; }
+
+    Child start(std::size_t index) {
+        ChildNotes& notes = *(entries_[index].notes = ChildNotes::make());
+        const CheckRun run = run_of(index);
+        const auto work = [&](std::atomic<std::int64_t>& tick) {
+            return check_as_child(run, blank_result(run.item), tick, notes);
+        };
+        return {work, options_.timeout_s, true};
+    }
+
+    void end(std::size_t index, ChildResult child) {
+        Entry& entry = entries_[index];
+        const CheckRun run = run_of(index);
+        CheckResult& result = entry.result.emplace(blank_result(run.item));
+        if (child.end == ChildResult::End::finished) {
+            result = CheckResult::from_json(Json::parse(child.output));
+        } else {
+            report_lost_child(child, *entry.notes, run, result);
+        }
+        if (run.recording && result.status() == "fail") keep_replay(run, result);
+        if (run.recording) fs::remove(*run.recording);
+        remove_earlier_files(options_.folder_for_failure(result.name), result);
+        entry.notes.reset();
+        entry.printed = std::move(child.errors);
+        done_cost_ += entry.cost;
+        ++ended_;
+        for (; told_ < entries_.size() && entries_[told_].result; ++told_) {
+            Console::relay(std::exchange(entries_[told_].printed, {}));
+            on_result_(std::move(*entries_[told_].result));
+        }
+    }
+
+    void show_progress() {
+        double cost = done_cost_;
+        for (const Entry& entry : entries_) cost += entry.notes ? entry.cost * entry.notes->done : 0;
+        progress_.set_label(fmt::format("{} of {} checked", ended_, entries_.size()));
+        progress_.update(static_cast<std::int64_t>(100 * cost / total_cost_));
+    }
+
+    const CheckOptions& options_;
+    const std::function<void(CheckResult)>& on_result_;
+    std::vector<Entry> entries_;
+    std::optional<TemporaryFolder> scratch_;
+    Progress progress_;
+    double total_cost_ = 0;
+    double done_cost_ = 0;
+    std::size_t ended_ = 0;
+    std::size_t told_ = 0;
+};
 
 }  // namespace
 
-CheckResult check_scenario(const CheckItem& item, const CheckOptions& options) {
-    namespace fs = std::filesystem;
-    const std::optional<Path> replay = replay_path(options, item.name);
+void remove_earlier_files(const Path& folder, const CheckResult& result) {
+    std::vector<std::string> kept = result.files();
+    kept.push_back(result.path);
     std::error_code absent;
-    // An earlier run's replay must not pass for this one's, unless it is the very file that is being checked.
-    const bool is_the_item = replay && fs::equivalent(*replay, item.path, absent);
-    if (replay && !is_the_item) fs::remove(*replay, absent);
+    bool removed = false;
+    for (const Path& path : std::set<Path>(fs::directory_iterator(folder, absent), {})) {
+        const auto is_it = [&](const std::string& other) { return fs::equivalent(path, other, absent); };
+        if (!is_evidence(path, result.name) || !is_own_file(path) || std::ranges::any_of(kept, is_it)) continue;
+        remove_own_file(path);
+        removed = true;
+    }
+    if (removed && !fs::is_symlink(folder, absent)) fs::remove(folder, absent);  // only if it is empty
+}
 
-    CheckResult result = check_in_child(item, options);
-    if (!replay) return result;
-    if (result.status() == "fail" && is_replay(item.path) && !is_the_item) {
-        make_folder(replay->parent_path());
-        fs::copy_file(item.path, *replay);
-    }
-    if (result.status() == "fail" && fs::exists(*replay)) {
-        result.replay = replay->string();
-        result.details.emplace_back("replay", replay->string());
-    }
-    if (fs::is_directory(replay->parent_path())) fs::remove(replay->parent_path(), absent);  // only if it is empty
-    return result;
+void check_items(std::span<const CheckItem> items, const CheckOptions& options,
+                 const std::function<void(CheckResult)>& on_result) {
+    SuiteRun(items, options, on_result).run();
 }
 
 }  // namespace retick

@@ -123,7 +123,7 @@ TEST_F(Check, ReadsAGoldenWithWindowsLineEndsAndRefusesADamagedOne) {
     EXPECT_EQ(shell("sed -i '$d' golden/flood/hashes.txt").exit_code, 0);
     EXPECT_THAT(check("", 2)["error"]["message"].text(), HasSubstr("damaged"));
     EXPECT_EQ(shell("retick check --update && retick check").exit_code, 0);
-    EXPECT_THAT(shell("sed -i '1s/1/2/' golden/flood/hashes.txt; retick check").out, HasSubstr("use a newer retick"));
+    EXPECT_THAT(shell("sed -i '1s/2/3/' golden/flood/hashes.txt; retick check").out, HasSubstr("use a newer retick"));
 }
 
 TEST_F(Check, ACrashOrHangOrBadFileFailsOnlyItsOwnScenario) {
@@ -152,8 +152,9 @@ TEST_F(Check, ShardsCoverEachScenarioOnceAndOrphansAreListed) {
     EXPECT_EQ(check("--shard 1/3", 0)["name"].text(), "flood");
     EXPECT_EQ(check("--shard 2/3 --update", 0)["name"].text(), "other");
     EXPECT_EQ(shell("retick check --shard 3/3").out, "0 passed, 0 failed\n");
-    EXPECT_THAT(shell("rm scenarios/other.toml; retick check --json").json()["orphan_goldens"].texts(),
-                ElementsAre("other"));
+    const ProgramRun run = shell("rm scenarios/other.toml; retick check --json");
+    EXPECT_EQ(run.exit_code, 1);
+    EXPECT_THAT(run.json()["orphan_goldens"].texts(), ElementsAre("other"));
 }
 
 TEST_F(Check, RefusesTwoScenariosOfOneNameOrNone) {
@@ -166,9 +167,9 @@ TEST_F(Check, RefusesTwoScenariosOfOneNameOrNone) {
 TEST_F(Check, KeepsANameAsTextInXmlAndCommands) {
     write("scenarios/it's $(x).toml", "name = '<b>&\"'\n" + small_flood());
     const ProgramRun run = shell("retick check --junit results.xml");
-    EXPECT_THAT(read("results.xml"), HasSubstr(R"(name="&#60;b&#62;&#38;&#34;")"));
-    const std::size_t accept = run.out.find("accept ") + 7;
-    EXPECT_EQ(shell(run.out.substr(accept, run.out.find('\n', accept) - accept) + " && retick check").exit_code, 0);
+    EXPECT_THAT(read("results.xml"), HasSubstr("name=\"&lt;b"));
+    EXPECT_THAT(read("results.xml"), HasSubstr("&amp;&quot;\""));
+    EXPECT_EQ(shell(run.detail("accept") + " && retick check").exit_code, 0);
 }
 
 TEST_F(Check, WithoutADeviceExits3AndPointsAtNoFrames) {

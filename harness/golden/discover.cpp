@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "harness/golden/golden.hpp"
 #include "harness/io/names.hpp"
+#include "harness/io/own_files.hpp"
+#include "harness/scenario/load.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -15,78 +15,91 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void search_folder(const Path& folder, const Path& skipped, std::vector<Path>& files) {
-    std::error_code absent;
-    for (const Path& path : std::set<Path>(fs::directory_iterator(folder), fs::directory_iterator())) {
-        if (path.filename().string().starts_with('.')) continue;  // editors' and file managers' own
-        if (!fs::is_directory(path)) {
-            if (extension_of(path) == ".toml" || extension_of(path) == ".rtk") files.push_back(path);
-        } else if (lower_case(path.filename().string()) != "data" && !fs::is_symlink(path) &&
-                   !fs::equivalent(path, skipped, absent)) {
-            search_folder(path, skipped, files);
-        }
-    }
-}
+class SuiteSearch {
+public:
+    explicit SuiteSearch(Path out) : out_(std::move(out)) {}
 
-/// A file that cannot be read goes by its own name, and its check reports why.
-std::string name_of_file(const Path& path) {
-    try {
-        return is_replay(path) ? path.stem().string() : list_scenarios(path).front().name;
-    } catch (const InputError&) {
-        return path.stem().string();
-    }
-}
-
-}  // namespace
-
-std::vector<CheckItem> find_scenarios(std::span<const Path> paths, const Path& skipped) {
-    std::vector<Path> files;
-    for (const Path& path : paths) {
-        if (!fs::exists(path))
+    void add(const Path& path) {
+        std::error_code absent;
+        if (!fs::exists(path, absent))
             throw InputError("there is no such file or folder; name a scenario or a folder of them",
                              Origin(path.string()));
         if (fs::is_directory(path)) {
-            search_folder(path, skipped, files);
+            suite_.folders.push_back(path);
+            search(path);
         } else {
-            files.push_back(path);
+            suite_.items.push_back(item_of(path));
         }
     }
-    if (files.empty())
+
+    Suite take() { return std::move(suite_); }
+
+private:
+    void search(const Path& folder) {
+        const Path real = fs::canonical(folder);
+        if (!suite_.searched.insert(real).second) return;
+        std::error_code absent;
+        for (const Path& path : std::set<Path>(fs::directory_iterator(folder), fs::directory_iterator())) {
+            if (is_passed_over(path)) continue;
+            if (fs::is_directory(path, absent)) {
+                // A link to a folder above this one is a loop.
+                const bool is_above = *real.lexically_relative(fs::canonical(path)).begin() != "..";
+                if (!is_above && !fs::equivalent(path, out_, absent)) search(path);
+            } else if (extension_of(path) == ".toml" || extension_of(path) == ".rtk") {
+                if (fs::equivalent(real.parent_path(), out_, absent) && is_own_file(path)) continue;
+                suite_.items.emplace_back(item_of(path)).suite = suite_.folders.back();
+            } else if (!fs::exists(path, absent)) {
+                throw InputError("this link leads nowhere, and may stand for a folder of scenarios; mend or remove it",
+                                 Origin(path.string()));
+            }
+        }
+    }
+
+    Path out_;
+    Suite suite_;
+};
+
+}  // namespace
+
+bool is_passed_over(const Path& path) {
+    const std::string name = path.filename().string();
+    return name.starts_with('.') || lower_case(name) == "data";  // editors and file managers leave hidden files
+}
+
+CheckItem item_of(const Path& file) {
+    try {
+        return {file, is_replay(file) ? file.stem().string() : list_scenarios(file).front().name};
+    } catch (const InputError&) {
+        return {.path = file, .name = file.stem().string(), .readable = false};
+    }
+}
+
+Suite find_suite(std::span<const Path> paths, const Path& out) {
+    SuiteSearch search(out);
+    for (const Path& path : paths) search.add(path);
+    Suite suite = search.take();
+    if (suite.items.empty())
         throw InputError("there is no scenario (.toml) or replay (.rtk) in this folder",
                          Origin(paths.front().string()));
 
     // Letter case does not tell names apart, because on many file systems it does not tell their folders apart.
     std::map<std::string, CheckItem> by_name;
-    std::ranges::stable_sort(files, {}, is_replay);
-    for (const Path& file : files) {
-        std::string name = name_of_file(file);
+    std::ranges::stable_sort(suite.items, {}, [](const CheckItem& item) { return is_replay(item.path); });
+    for (CheckItem& item : suite.items) {
         // A replay often lies beside the scenario that it was recorded from.
-        const auto namesake = by_name.find(folded(name));
-        if (is_replay(file) && namesake != by_name.end() && !is_replay(namesake->second.path)) name += ".rtk";
-        const Path& first = by_name.try_emplace(folded(name), CheckItem{file, name}).first->second.path;
+        const auto namesake = by_name.find(folded(item.name));
+        if (is_replay(item.path) && namesake != by_name.end() && !is_replay(namesake->second.path)) item.name += ".rtk";
+        CheckItem& first = by_name.try_emplace(folded(item.name), item).first->second;
+        if (!first.suite) first.suite = item.suite;
         std::error_code ignored;
-        if (first == file || fs::equivalent(first, file, ignored)) continue;
-        throw InputError(
-            fmt::format("this scenario and {} are both named \"{}\"; give one another name", first.string(), name),
-            Origin(file.string()));
+        if (first.path == item.path || fs::equivalent(first.path, item.path, ignored)) continue;
+        throw InputError(fmt::format("this scenario and {} are both named \"{}\"; give one another name",
+                                     first.path.string(), item.name),
+                         Origin(item.path.string()));
     }
-    std::vector<CheckItem> items;
-    items.reserve(by_name.size());
-    for (auto& [key, item] : by_name) items.push_back(std::move(item));
-    return items;
-}
-
-std::vector<std::string> orphan_goldens(const Path& golden, std::span<const CheckItem> items) {
-    std::vector<std::string> names;
-    std::set<std::string> checked;
-    for (const CheckItem& item : items) checked.insert(folded(item.name));
-    std::error_code no_folder;
-    for (const fs::directory_entry& entry : fs::directory_iterator(golden, no_folder)) {
-        const std::string name = entry.path().filename().string();
-        if (fs::exists(entry.path() / Golden::file_name) && !checked.contains(folded(name))) names.push_back(name);
-    }
-    std::ranges::sort(names);
-    return names;
+    suite.items.clear();
+    for (auto& [key, item] : by_name) suite.items.push_back(std::move(item));
+    return suite;
 }
 
 }  // namespace retick

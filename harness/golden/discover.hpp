@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,12 +9,25 @@
 
 namespace retick {
 
-/// The scenarios and replays among some files and folders, in order of name. Folders are searched to any depth, but for
-/// `skipped` and those named `data`. Throws InputError for a missing path, for two of one name, and when there are
-/// none.
-std::vector<CheckItem> find_scenarios(std::span<const Path> paths, const Path& skipped = {});
+/// What one `check` was asked to look at.
+struct Suite {
+    /// In order of name.
+    std::vector<CheckItem> items;
+    /// The folders among the paths that were given.
+    std::vector<Path> folders;
+    /// Where those, and the folders in them, really are.
+    std::set<Path> searched;
+};
 
-/// The names of the goldens in a folder that none of these scenarios has.
-std::vector<std::string> orphan_goldens(const Path& golden, std::span<const CheckItem> items);
+/// Finds the scenarios and replays among some files and folders. Folders are searched to any depth and through links,
+/// but for hidden ones, those named `data`, and what a check left in `out`. Throws InputError for a missing path, for a
+/// link to nothing, for two of one name, and when there are none.
+Suite find_suite(std::span<const Path> paths, const Path& out = {});
+
+/// Whether a search passes over this entry of a folder.
+bool is_passed_over(const Path& path);
+
+/// A file that cannot be read goes by its own name, and its check reports why.
+CheckItem item_of(const Path& file);
 
 }  // namespace retick

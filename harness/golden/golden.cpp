@@ -3,18 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
+#include <utility>
 
+#include "harness/io/json.hpp"
 #include "harness/io/quoting.hpp"
-#include "render/renderer.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
-std::uint64_t digest_of(const Value& value) {
-    const std::string text = value.to_string();
-    return digest_bytes(std::as_bytes(std::span(text)));
-}
+constexpr std::string_view golden_opening = "retick golden ";
 
 template <class Integer>
 Integer number_in(const std::vector<std::string_view>& words, std::size_t index, int base = 10) {
@@ -23,48 +22,59 @@ Integer number_in(const std::vector<std::string_view>& words, std::size_t index,
     return static_cast<Integer>(*number);
 }
 
-}  // namespace
-
-Provenance Provenance::of(const Scenario& scenario, const Simulation& simulation) {
-    Value document = to_document(scenario);
-    const Value data = document.take("data");
-    for (const char* key : {"name", "ticks", "probe", "expect", "frame"}) document.take(key);
-    if (scenario.start) document.set("start", StateHash(*scenario.start->state).update().hash);
-    Provenance provenance{retick::hash_version, retick::renderer_version, digest_of(document), digest_of(data)};
-    for (const SystemEntry& entry : simulation.systems())
-        provenance.rules_versions.emplace(entry.info.name, entry.info.rules_version);
-    return provenance;
+/// The line from one of its words on, with its spaces.
+std::string_view rest_of(std::string_view line, const std::vector<std::string_view>& words, std::size_t index) {
+    if (index >= words.size()) throw InputError("a line is cut short");
+    return line.substr(words[index].data() - line.data());
 }
 
-std::vector<std::string> Provenance::simulation_changes_since(const Provenance& old) const {
-    std::vector<std::string> changes;
-    if (hash_version != old.hash_version)
-        changes.push_back(fmt::format("hash version {} -> {}", old.hash_version, hash_version));
-    for (const auto& [system, version] : rules_versions) {
-        const auto before = old.rules_versions.find(system);
-        if (before == old.rules_versions.end() || before->second == version) continue;
-        changes.push_back(fmt::format("{} rules {} -> {}", system, before->second, version));
+std::string provenance_lines(const Provenance& provenance) {
+    std::string text =
+        fmt::format("hash {}\nrenderer {}\nscenario {}\ndata {}\n", provenance.hash_version,
+                    provenance.renderer_version, hex(provenance.scenario_digest), hex(provenance.data_digest));
+    if (provenance.written_digest) text += fmt::format("written {}\n", hex(*provenance.written_digest));
+    for (const auto& [system, version] : provenance.rules_versions)
+        text += fmt::format("rules {} {}\n", system, version);
+    for (const auto& [name, value] : provenance.settings) text += fmt::format("setting {} {}\n", name, value);
+    for (const auto& [name, tag] : provenance.entries) text += fmt::format("entry {:08x} {}\n", tag, name);
+    for (const auto& [command, keys] : provenance.steps) {
+        text += "steps " + command;
+        for (const auto& [key, tag] : keys) text += fmt::format(" {}:{:08x}", key, tag);
+        text += '\n';
     }
-    if (scenario_digest != old.scenario_digest) changes.emplace_back("the scenario");
-    if (data_digest != old.data_digest) changes.emplace_back("the data");
-    return changes;
+    return text;
+}
+
+}  // namespace
+
+bool Golden::is_one(const Path& file) {
+    std::string line;
+    std::getline(std::ifstream(file), line);
+    return line.find(golden_opening) != std::string::npos;
 }
 
 std::optional<std::uint64_t> Golden::hash_at(std::int64_t tick) const {
     return tick >= first_tick_ && tick <= last_tick() ? std::optional(hashes_[tick - first_tick_]) : std::nullopt;
 }
 
-void Golden::append(const StateHash& hash) {
-    hashes_.push_back(hash.sums().hash);
-    latest_tags_.resize(hash.state().size());
+void Golden::append(const TickDigest& digest, std::span<const FieldInfo> fields) {
+    hashes_.push_back(digest.sums.hash);
+    latest_tags_.resize(fields.size());
     for (std::size_t index = 0; index < latest_tags_.size(); ++index) {
-        const std::uint16_t tag = tag_of(hash.field_sum(index));
+        const std::uint16_t tag = digest.tags[index];
         if (std::exchange(latest_tags_[index], tag) == tag) continue;
-        const std::string& name = hash.state()[index].info().name;
+        const std::string& name = fields[index].name;
         const auto field = static_cast<std::uint32_t>(std::ranges::find(fields_, name) - fields_.begin());
         if (field == fields_.size()) fields_.push_back(name);
         changes_.push_back({last_tick(), field, tag});
     }
+}
+
+std::optional<std::int64_t> Golden::first_difference(const Golden& other) const {
+    for (std::int64_t tick = first_tick_; tick <= last_tick(); ++tick) {
+        if (other.hash_at(tick) && other.hash_at(tick) != hash_at(tick)) return tick;
+    }
+    return std::nullopt;
 }
 
 std::map<std::string, std::uint16_t> Golden::tags_at(std::int64_t tick) const {
@@ -98,11 +108,13 @@ std::vector<std::string> Golden::work_grown(const Counters& counters) const {
 }
 
 std::string Golden::to_string() const {
-    std::string text = fmt::format("retick golden {}\nhash {}\nrenderer {}\nscenario {}\ndata {}\n", format_version,
-                                   provenance_.hash_version, provenance_.renderer_version,
-                                   hex(provenance_.scenario_digest), hex(provenance_.data_digest));
-    for (const auto& [system, version] : provenance_.rules_versions)
-        text += fmt::format("rules {} {}\n", system, version);
+    std::string text = fmt::format("{}{}\n", golden_opening, format_version);
+    if (owner) text += fmt::format("of {}\n", Json(std::vector{owner->name, owner->path}).to_string());
+    text += provenance_lines(provenance_);
+    for (const auto& [name, frame] : frames) {
+        text += fmt::format("frame {} {:08x} {:08x} {}\n", hex(frame.pixel_hash), frame.state_tag, frame.camera_tag,
+                            Json(name).to_string());
+    }
     for (const auto& [name, count] : work_) text += fmt::format("work {} {}\n", name, count);
     for (std::size_t field = 0; field < fields_.size(); ++field)
         text += fmt::format("field {} {}\n", field, fields_[field]);
@@ -141,6 +153,34 @@ void Golden::parse_header_line(const std::vector<std::string_view>& words, std::
     }
 }
 
+bool Golden::parse_record_line(std::string_view line, const std::vector<std::string_view>& words) {
+    const std::string_view key = words[0];
+    if (key == "of") {
+        const std::vector<std::string> parts = Json::parse(rest_of(line, words, 1)).texts();
+        if (parts.size() != 2) throw InputError("it names no scenario");
+        owner = {parts[0], parts[1]};
+    } else if (key == "frame") {
+        const std::string name = Json::parse(rest_of(line, words, 4)).text();
+        if (name.find('/') != std::string::npos || !name.ends_with(".png")) throw InputError("a frame's name is wrong");
+        frames[name] = {number_in<std::uint64_t>(words, 1, 16), number_in<std::uint32_t>(words, 2, 16),
+                        number_in<std::uint32_t>(words, 3, 16)};
+    } else if (key == "written") {
+        provenance_.written_digest = number_in<std::uint64_t>(words, 1, 16);
+    } else if (key == "setting" && words.size() >= 3) {
+        provenance_.settings.emplace(words[1], rest_of(line, words, 2));
+    } else if (key == "entry") {
+        provenance_.entries.emplace(rest_of(line, words, 2), number_in<std::uint32_t>(words, 1, 16));
+    } else if (key == "steps" && words.size() >= 2) {
+        for (const std::string_view word : std::span(words).subspan(2)) {
+            const std::vector<std::string_view> parts = split(word, ':');
+            provenance_.steps[std::string(words[1])].emplace(parts[0], number_in<std::uint32_t>(parts, 1, 16));
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void Golden::parse_tick_line(const std::vector<std::string_view>& words) {
     if (parse_unsigned(words[0]) != last_tick() + 1) throw InputError(fmt::format("expected tick {}", last_tick() + 1));
     hashes_.push_back(number_in<std::uint64_t>(words, 1, 16));
@@ -155,11 +195,11 @@ void Golden::parse_tick_line(const std::vector<std::string_view>& words) {
 Golden Golden::parse(std::string_view text, const Origin& origin) {
     const std::vector<std::string_view> lines = split(text, '\n');
     const std::vector<std::string_view> first = split(lines[0], ' ');
-    const bool is_golden = first.size() == 3 && lines[0].starts_with("retick golden ");
+    const bool is_golden = first.size() == 3 && lines[0].starts_with(golden_opening);
     if (is_golden && parse_unsigned(first[2]) > format_version) {
-        throw InputError(fmt::format("this golden has format {}, and this program reads up to {}; use a newer retick",
-                                     first[2], format_version),
-                         origin.at_line(1));
+        throw NewerGolden(fmt::format("this golden has format {}, and this program reads up to {}; use a newer retick",
+                                      first[2], format_version),
+                          origin.at_line(1));
     }
     Golden golden({});
     std::optional<std::int64_t> last_tick;
@@ -169,7 +209,12 @@ Golden Golden::parse(std::string_view text, const Origin& origin) {
         for (line = 1; line < lines.size(); ++line) {
             std::vector<std::string_view> words = split(lines[line], ' ');
             std::erase(words, "");
-            if (!words.empty()) last_tick ? golden.parse_tick_line(words) : golden.parse_header_line(words, last_tick);
+            if (words.empty()) continue;
+            if (last_tick) {
+                golden.parse_tick_line(words);
+            } else if (!golden.parse_record_line(lines[line], words)) {
+                golden.parse_header_line(words, last_tick);
+            }
         }
         --line;
         if (last_tick != golden.last_tick()) throw InputError("it does not end at the tick that its header gives");

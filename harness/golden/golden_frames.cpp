@@ -2,55 +2,93 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "harness/io/names.hpp"
+#include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Only files that are named like ours are ever removed.
-bool is_frame_file(const Path& path) {
+bool is_named_like_a_frame(const Path& path, const Golden& golden) {
     const std::string stem = path.stem().string();
     const std::size_t mark = stem.rfind('_');
-    return extension_of(path) == ".png" && mark != std::string::npos && stem.size() - mark > 6 &&
-           parse_unsigned(stem.substr(mark + 1));
+    const auto tick = mark != std::string::npos ? parse_unsigned(stem.substr(mark + 1)) : std::nullopt;
+    return tick && *tick <= ticks_max && golden.hash_at(static_cast<std::int64_t>(*tick)) &&
+           folded(path.filename().string()) ==
+               folded(frame_file_name(stem.substr(0, mark), static_cast<std::int64_t>(*tick)));
 }
 
-std::string write_image(const Path& out, const std::string& file_name, std::string_view kind, const Image& image) {
-    const Path path = out / Path(file_name).replace_extension(fmt::format("{}.png", kind));
-    write_file(path, encode_png(image));
-    return path.string();
+/// Null when there is none. Letter case does not count.
+const FrameRecord* record_of(const Golden* golden, const std::string& file_name) {
+    if (golden == nullptr) return nullptr;
+    const auto found =
+        std::ranges::find(golden->frames, folded(file_name), [](const auto& entry) { return folded(entry.first); });
+    return found != golden->frames.end() ? &found->second : nullptr;
+}
+
+std::optional<std::uint64_t> pixel_hash_of_file(const Path& file) {
+    try {
+        return pixel_hash(decode_png(read_file(file)));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+FrameRecord frame_record(std::uint64_t pixels, std::uint64_t state, const Frame& frame) {
+    return {pixels, static_cast<std::uint32_t>(state),
+            static_cast<std::uint32_t>(digest_of_text(frame.look.to_string()))};
 }
 
 }  // namespace
 
-GoldenFrames::GoldenFrames(const Scenario& scenario, Path folder, std::string_view device)
-    : folder_(std::move(folder)) {
-    for (const Frame& frame : scenario.frames) {
+std::vector<Path> frame_files_of(const Golden& golden, const Path& folder) {
+    std::vector<Path> files;
+    std::error_code absent;
+    for (const Path& path : std::set<Path>(fs::directory_iterator(folder, absent), {})) {
+        const bool is_frame = golden.owner ? record_of(&golden, path.filename().string()) != nullptr
+                                           : is_named_like_a_frame(path, golden);
+        if (is_frame && !fs::is_directory(path, absent)) files.push_back(path);
+    }
+    return files;
+}
+
+bool remove_recorded_frame(const Golden& golden, const Path& file) {
+    const FrameRecord* record = record_of(&golden, file.filename().string());
+    return record != nullptr && pixel_hash_of_file(file) == record->pixel_hash && fs::remove(file);
+}
+
+GoldenFrames::GoldenFrames(Subject& subject, Path folder, bool draw)
+    : subject_(&subject), folder_(std::move(folder)), draw_(draw) {
+    for (const Frame& frame : subject.scenario().frames) {
         for (const std::int64_t tick : frame.ticks) {
             due_.emplace(tick, Due{&frame, find_path(folder_, frame_file_name(frame.name, tick)).filename().string()});
         }
     }
-    if (due_.empty()) return;
+    if (!draw || due_.empty()) return;
+    if (const auto reason = subject.cannot(Ability::draw))
+        throw InputError(*reason + "; remove its [[frame]] tables", subject.scenario().origin);
     try {
-        renderer_.emplace(device);
+        subject.prepare_to_draw();
     } catch (const EnvironmentError& error) {
         if (std::string_view(error.what()).ends_with("--no-frames")) throw;
         throw EnvironmentError(fmt::format("{}; to check the hashes alone, add --no-frames", error.what()));
     }
 }
 
-void GoldenFrames::render_due(const View& view) {
-    for (auto [due, end] = due_.equal_range(view.number()); due != end; ++due) {
-        const Frame& frame = *due->second.frame;
-        compare(due->second.file_name, view.number(),
-                renderer_->render(view, camera_in(frame, view), render_settings_of(frame)));
+void GoldenFrames::draw_due() {
+    if (!draw_) return;
+    for (auto [due, end] = due_.equal_range(subject_->tick()); due != end; ++due) {
+        const auto& [frame, file_name] = due->second;
+        Image image = subject_->draw(*frame);
+        drawn_[file_name] = frame_record(pixel_hash(image), subject_->hash(), *frame);
+        compare(file_name, due->first, std::move(image));
     }
 }
 
@@ -60,62 +98,119 @@ void GoldenFrames::compare(const std::string& file_name, std::int64_t tick, Imag
         mismatch.expected = decode_png(read_file(folder_ / file_name));
         ++compared_;
     } catch (const InputError& error) {
+        std::error_code absent;
         mismatch.problem =
-            fs::exists(folder_ / file_name) ? fmt::format("is unreadable ({})", error.what()) : "is missing";
+            fs::exists(folder_ / file_name, absent) ? fmt::format("is unreadable ({})", error.what()) : "is missing";
     }
     if (mismatch.expected != mismatch.actual) mismatches_.push_back(std::move(mismatch));
 }
 
-void GoldenFrames::report(CheckResult& result, const Path& out) const {
-    for (const Mismatch& mismatch : mismatches_) {
-        if (mismatch.expected) {
-            report_difference(mismatch, result, out);
-        } else {
-            result.fail(Cause::no_golden, fmt::format("the golden frame {} {}", (folder_ / mismatch.file_name).string(),
-                                                      mismatch.problem));
-        }
-    }
+std::vector<std::string> GoldenFrames::reasons(const Mismatch& mismatch, const Golden& golden,
+                                               const Provenance& now) const {
+    std::vector<std::string> moved = now.look_changes_since(golden.provenance());
+    const FrameRecord* then = record_of(&golden, mismatch.file_name);
+    if (then == nullptr) return moved;
+    const FrameRecord& drawn = drawn_.at(mismatch.file_name);
+    if (then->camera_tag != drawn.camera_tag) moved.emplace_back("the keys of a [[frame]]");
+    if (then->state_tag != drawn.state_tag) moved.emplace_back("the hashes, which were accepted without their frames");
+    return moved;
 }
 
-void GoldenFrames::report_difference(const Mismatch& mismatch, CheckResult& result, const Path& out) const {
-    const Image& expected = *mismatch.expected;
-    const Image& actual = mismatch.actual;
+void GoldenFrames::report(CheckResult& result, const Path& out, const Golden* golden, const Provenance& now) const {
+    const bool hashes_agree = golden != nullptr && result.cause != Cause::simulation && result.cause != Cause::flaky;
+    std::vector<std::string> moved;
+    for (const Mismatch& mismatch : mismatches_) {
+        write_images(mismatch, result, out);
+        if (!mismatch.expected) {
+            result.fail(Cause::no_golden,
+                        fmt::format("the golden frame {} {}", shell_word((folder_ / mismatch.file_name).string()),
+                                    mismatch.problem));
+        } else if (hashes_agree) {
+            for (const std::string& reason : reasons(mismatch, *golden, now)) {
+                if (std::ranges::count(moved, reason) == 0) moved.push_back(reason);
+            }
+            result.fail(Cause::renderer,
+                        fmt::format("{}hashes agree, pixels differ from tick {}",
+                                    moved.empty() ? "the renderer changed: " : "", mismatch.tick),
+                        mismatch.tick);
+        }
+    }
+    if (!moved.empty()) result.details.emplace_back("moved", join(moved));
+}
+
+void GoldenFrames::write_images(const Mismatch& mismatch, CheckResult& result, const Path& out) const {
     Json entry = Json::object({{"name", mismatch.file_name},
                                {"tick", mismatch.tick},
                                {"pixels", Json()},
-                               {"expected", write_image(out, mismatch.file_name, "expected", expected)},
-                               {"actual", write_image(out, mismatch.file_name, "actual", actual)},
+                               {"expected", Json()},
+                               {"actual", Json()},
                                {"difference", Json()}});
-    std::string how =
-        fmt::format("is {}x{} and its golden {}x{}", actual.width, actual.height, expected.width, expected.height);
-    if (actual.width == expected.width && actual.height == expected.height) {
-        const ImageDifference difference = compare_images(expected, actual);
+    std::vector<CheckResult::Detail> images;
+    const auto write = [&](std::string_view kind, const Image& image) {
+        const Path wanted = out / Path(mismatch.file_name).replace_extension(fmt::format("{}.png", kind));
+        const std::string path = write_under_free_name(wanted, encode_png(image)).string();
+        entry.set(kind, path);
+        images.emplace_back("image", shell_word(path));
+    };
+    const Image& actual = mismatch.actual;
+    std::string how = mismatch.problem;
+    if (mismatch.expected) write("expected", *mismatch.expected);
+    write("actual", actual);
+    if (mismatch.expected && actual.width == mismatch.expected->width && actual.height == mismatch.expected->height) {
+        const ImageDifference difference = compare_images(*mismatch.expected, actual);
         entry.set("pixels", difference.pixels);
-        entry.set("difference", write_image(out, mismatch.file_name, "difference", difference.map));
+        write("difference", difference.map);
         how = fmt::format("differs in {}, by up to {} of 255", counted(difference.pixels, "pixel"), difference.largest);
+    } else if (mismatch.expected) {
+        how = fmt::format("is {}x{} and its golden {}x{}", actual.width, actual.height, mismatch.expected->width,
+                          mismatch.expected->height);
     }
     result.differing_frames.append(entry);
-    result.fail(Cause::renderer,
-                fmt::format("the renderer changed: hashes agree, pixels differ from tick {}", mismatch.tick),
-                mismatch.tick);
     result.details.emplace_back("frame", fmt::format("{} {}", mismatch.file_name, how));
-    result.details.emplace_back(
-        "images", (out / Path(mismatch.file_name).replace_extension("{expected,actual,difference}.png")).string());
+    result.details.insert(result.details.end(), images.begin(), images.end());
 }
 
-std::vector<std::string> GoldenFrames::accept() const {
+std::vector<Path> GoldenFrames::unclaimed(const Golden& golden) const {
+    std::vector<Path> files = frame_files_of(golden, folder_);
+    for (const auto& [tick, due] : due_) std::erase(files, folder_ / due.file_name);
+    return files;
+}
+
+FrameRecords GoldenFrames::records_without_drawing(const Golden* old) const {
+    FrameRecords records;
+    for (const auto& [tick, due] : due_) {
+        if (const FrameRecord* record = record_of(old, due.file_name)) {
+            records[due.file_name] = *record;
+        } else if (old != nullptr && !old->owner && old->hash_at(tick)) {
+            if (const auto pixels = pixel_hash_of_file(folder_ / due.file_name))
+                records[due.file_name] = frame_record(*pixels, *old->hash_at(tick), *due.frame);
+        }
+    }
+    return records;
+}
+
+std::vector<std::string> GoldenFrames::accept(const Golden* old, Golden& golden) const {
     std::vector<std::string> changes;
     for (const Mismatch& mismatch : mismatches_) {
-        write_file(folder_ / mismatch.file_name, encode_png(mismatch.actual));
+        const Path file = folder_ / mismatch.file_name;
+        // Format 1 has no record, so there a frame's name has to do. A damaged golden counts as that too.
+        const bool had_record = old != nullptr ? old->owner.has_value() : !Golden::is_one(folder_ / Golden::file_name);
+        if (had_record && record_of(old, mismatch.file_name) == nullptr &&
+            fs::is_regular_file(fs::symlink_status(file))) {
+            changes.push_back(fmt::format("{} was not written here, and is kept as {}", mismatch.file_name,
+                                          shell_word(set_aside(file, folder_.parent_path()).string())));
+        }
+        write_file(file, encode_png(mismatch.actual), Link::replace);
         changes.push_back(fmt::format("{} {}", mismatch.file_name, mismatch.expected ? "changed" : "added"));
     }
-    make_folder(folder_);
-    std::set<Path> stale(fs::directory_iterator(folder_), fs::directory_iterator{});
-    for (const auto& [tick, due] : due_) stale.erase(folder_ / due.file_name);
-    for (const Path& path : stale) {
-        if (is_frame_file(path) && fs::remove(path))
-            changes.push_back(fmt::format("{} removed", path.filename().string()));
+    for (const Path& file : old != nullptr ? unclaimed(*old) : std::vector<Path>()) {
+        changes.push_back(
+            fmt::format("{} {}", file.filename().string(),
+                        remove_recorded_frame(*old, file)
+                            ? "removed"
+                            : "left, as there is no record of writing it; delete it if it is an old frame"));
     }
+    golden.frames = draw_ ? drawn_ : records_without_drawing(old);
     return changes;
 }
 

@@ -6,27 +6,32 @@
 #include <string>
 #include <vector>
 
+#include "harness/golden/golden.hpp"
 #include "harness/golden/result.hpp"
 #include "harness/io/files.hpp"
-#include "harness/scenario/scenario.hpp"
-#include "render/renderer.hpp"
+#include "harness/subject/subject.hpp"
 
 namespace retick {
 
-/// Renders a scenario's golden frames as the ticks go by, and compares them with the files in its folder.
+/// Draws a scenario's golden frames as the ticks go by, and compares them with the files in its folder.
 class GoldenFrames {
 public:
-    /// Opens the device at once, so that a missing one is found before the run. Throws EnvironmentError.
-    GoldenFrames(const Scenario& scenario, Path folder, std::string_view device);
+    /// With `draw`, opens the device at once, so that a missing one is found before the run. Throws EnvironmentError.
+    GoldenFrames(Subject& subject, Path folder, bool draw);
 
     /// Call it after each tick.
-    void render_due(const View& view);
+    void draw_due();
+    const FrameRecords& drawn() const { return drawn_; }
     std::int64_t compared() const { return compared_; }
 
-    /// Adds a failure for each frame that differed or was missing, and writes its images under `out`.
-    void report(CheckResult& result, const Path& out) const;
-    /// Writes the frames that differed or were missing, removes those that no camera asks for, and says what it did.
-    std::vector<std::string> accept() const;
+    /// Names each frame that `accept` would write, and writes its images under `out`. `golden` is null if there is
+    /// none.
+    void report(CheckResult& result, const Path& out, const Golden* golden, const Provenance& now) const;
+    /// The files of a golden's frames that no `[[frame]]` asks for.
+    std::vector<Path> unclaimed(const Golden& golden) const;
+    /// Writes the frames that differed or were missing, removes the unclaimed ones, puts the record of the rest in
+    /// `golden`, and says what it did. `old` is null if there is none.
+    std::vector<std::string> accept(const Golden* old, Golden& golden) const;
 
 private:
     struct Mismatch {
@@ -38,21 +43,33 @@ private:
         std::string problem;
     };
 
-    void compare(const std::string& file_name, std::int64_t tick, Image actual);
-    void report_difference(const Mismatch& mismatch, CheckResult& result, const Path& out) const;
-
     struct Due {
         const Frame* frame = nullptr;
         /// As its golden is spelt, if there is one.
         std::string file_name;
     };
 
+    void compare(const std::string& file_name, std::int64_t tick, Image actual);
+    void write_images(const Mismatch& mismatch, CheckResult& result, const Path& out) const;
+    /// What is known to explain why a frame differs while the hashes agree.
+    std::vector<std::string> reasons(const Mismatch& mismatch, const Golden& golden, const Provenance& now) const;
+    FrameRecords records_without_drawing(const Golden* old) const;
+
+    Subject* subject_;
     /// By tick.
     std::multimap<std::int64_t, Due> due_;
     Path folder_;
-    std::optional<Renderer> renderer_;
+    bool draw_;
     std::int64_t compared_ = 0;
+    FrameRecords drawn_;
     std::vector<Mismatch> mismatches_;
 };
+
+/// The files in a golden's folder that hold its frames. For format 1, which has no record of them, they are those that
+/// are named like a frame of one of its ticks.
+std::vector<Path> frame_files_of(const Golden& golden, const Path& folder);
+
+/// Removes a frame if the golden has a record of writing those pixels under that name, and says whether it did.
+bool remove_recorded_frame(const Golden& golden, const Path& file);
 
 }  // namespace retick

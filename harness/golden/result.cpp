@@ -4,12 +4,14 @@
 #include <array>
 
 #include "harness/io/console.hpp"
+#include "harness/io/quoting.hpp"
 
 namespace retick {
 namespace {
 
-constexpr std::array<std::string_view, 6> cause_names{"crash",       "timeout",  "simulation",
-                                                      "expectation", "renderer", "no-golden"};
+constexpr std::array<std::string_view, 8> cause_names{"crash",       "timeout",  "flaky",     "simulation",
+                                                      "expectation", "renderer", "no-golden", "unclaimed"};
+constexpr std::array<std::string_view, 3> image_keys{"expected", "actual", "difference"};
 
 std::optional<Cause> cause_from(const Json& json) {
     if (json.is_null()) return std::nullopt;
@@ -40,6 +42,40 @@ void CheckResult::fail_with_error(ExitCode code, std::string_view text, const Or
     exit_code = worst(exit_code, code);
     message = located(text, origin);
     error = error_json(text, origin);
+}
+
+std::vector<std::string> CheckResult::files() const {
+    std::vector<std::string> paths;
+    if (replay) paths.push_back(*replay);
+    for (const Json& frame : differing_frames.items()) {
+        for (const std::string_view key : image_keys) {
+            if (!frame[key].is_null()) paths.push_back(frame[key].text());
+        }
+    }
+    return paths;
+}
+
+void CheckResult::move_files(const std::function<std::optional<std::string>(const std::string& file)>& new_path) {
+    const auto moved = [&](const std::string& file) {
+        std::optional<std::string> to = new_path(file);
+        for (auto& [label, text] : details) {
+            if (text == shell_word(file)) text = to ? shell_word(*to) : "is missing from its shard's folder";
+        }
+        return to;
+    };
+    if (replay) replay = moved(*replay);
+    Json frames;
+    for (Json frame : differing_frames.items()) {
+        for (const std::string_view key : image_keys) {
+            if (!frame[key].is_null()) frame.set(key, moved(frame[key].text()));
+        }
+        frames.append(frame);
+    }
+    differing_frames = frames;
+}
+
+bool CheckResult::can_be_accepted() const {
+    return status() == "fail" && cause >= Cause::simulation && failed_expectations.is_null() && faults_fired.empty();
 }
 
 std::string_view CheckResult::status() const {
@@ -96,6 +132,21 @@ CheckResult CheckResult::from_json(const Json& json) {
     for (const Json& line : json["details"].items())
         result.details.emplace_back(line["label"].text(), line["text"].text());
     return result;
+}
+
+void set_results(Json& json, std::span<const CheckResult> scenarios, std::span<const CheckResult> unclaimed) {
+    const auto list_of = [](std::span<const CheckResult> results) {
+        Json list = Json::list();
+        for (const CheckResult& result : results) list.append(result.to_json());
+        return list;
+    };
+    Json orphans = Json::list();
+    for (const CheckResult& result : unclaimed) {
+        if (result.cause) orphans.append(result.name);
+    }
+    json.set("scenarios", list_of(scenarios));
+    json.set("unclaimed", list_of(unclaimed));
+    json.set("orphan_goldens", orphans);
 }
 
 }  // namespace retick

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,7 +15,7 @@
 namespace retick {
 
 /// Why a scenario failed. Where several apply, the earliest here is reported.
-enum class Cause : std::uint8_t { crash, timeout, simulation, expectation, renderer, no_golden };
+enum class Cause : std::uint8_t { crash, timeout, flaky, simulation, expectation, renderer, no_golden, unclaimed };
 
 std::string_view name_of(Cause cause);
 
@@ -52,9 +54,19 @@ struct CheckResult {
     void fail(Cause why, std::string summary, std::optional<std::int64_t> tick = std::nullopt);
     void fail_with_error(ExitCode code, std::string_view text, const Origin& origin = {});
 
+    /// The replay and the images that it left.
+    std::vector<std::string> files() const;
+    /// Names those files anew, wherever they stand. One that gets no name is not there.
+    void move_files(const std::function<std::optional<std::string>(const std::string& file)>& new_path);
+
+    /// Whether it failed, and `--update` or `rebase` would mend that.
+    bool can_be_accepted() const;
     std::string_view status() const;
     Json to_json() const;
     static CheckResult from_json(const Json& json);
 };
+
+/// Gives the JSON of `check` or `merge` its `scenarios`, `unclaimed` and `orphan_goldens`.
+void set_results(Json& json, std::span<const CheckResult> scenarios, std::span<const CheckResult> unclaimed);
 
 }  // namespace retick

@@ -142,6 +142,12 @@ void drain(Descriptor& pipe, std::string& text) {
     }
 }
 
+/// A child that hangs may print without end.
+void keep_ends(std::string& text) {
+    constexpr std::size_t end_bytes = std::size_t{1} << 20;
+    if (text.size() > 4 * end_bytes) text.replace(end_bytes, text.size() - 2 * end_bytes, "\n...\n");
+}
+
 }  // namespace
 
 class Child::Process {
@@ -187,17 +193,21 @@ public:
         adopt(id, own_group, launch.timeout_s);
     }
 
-    Process(const ChildWork& work, double timeout_s) : progress_(make_shared_counter()) {
+    Process(const ChildWork& work, double timeout_s, bool capture) : progress_(make_shared_counter()) {
         Ends output = make_pipe();
+        Ends errors = capture ? make_pipe() : Ends();
         std::fflush(nullptr);
         const pid_t id = fork();
         if (id < 0) fail_to_start();
         if (id == 0) {
             lifeline_ = {};
             output.ours = {};
+            errors.ours = {};
+            if (capture) dup2(errors.theirs.get(), STDERR_FILENO);
             be_child(work, *progress_, output.theirs.get());
         }
         output_ = std::move(output.ours);
+        errors_ = std::move(errors.ours);
         adopt(id, false, timeout_s);
     }
 
@@ -218,6 +228,7 @@ public:
         const bool ended = waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0;
         drain(output_, result_.output);
         drain(errors_, result_.errors);
+        keep_ends(result_.errors);
         if (ended) {
             reap(end);
         } else if (age_.seconds() >= deadline_s_) {
@@ -321,7 +332,8 @@ Launch Launch::self(const std::vector<std::string>& arguments) {
 }
 
 Child::Child(const Launch& launch) : process_(std::make_unique<Process>(launch)) {}
-Child::Child(const ChildWork& work, double timeout_s) : process_(std::make_unique<Process>(work, timeout_s)) {}
+Child::Child(const ChildWork& work, double timeout_s, bool capture)
+    : process_(std::make_unique<Process>(work, timeout_s, capture)) {}
 Child::Child(Child&& other) noexcept = default;
 Child& Child::operator=(Child&& other) noexcept = default;
 Child::~Child() = default;
@@ -343,7 +355,7 @@ ChildResult Child::stop(double grace_s) {
     return process_->finish();
 }
 
-std::size_t Child::wait_for_any(std::span<Child* const> children) {
+std::size_t Child::wait_for_any(std::span<Child* const> children, const std::function<void()>& meanwhile) {
     RETICK_ASSERT(!children.empty(), "there is no child to wait for");
     for (;;) {
         std::vector<pollfd> events;
@@ -352,6 +364,7 @@ std::size_t Child::wait_for_any(std::span<Child* const> children) {
             children[index]->process_->watch(events);
         }
         poll(events.data(), events.size(), slice_ms);
+        if (meanwhile) meanwhile();
     }
 }
 

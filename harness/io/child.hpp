@@ -57,6 +57,7 @@ struct ChildResult {
     End end = End::finished;
     /// What was captured of a program's standard output, or what the work returned.
     std::string output;
+    /// Of more than a few MiB, the middle is left out.
     std::string errors;
     /// "signal 11 (Segmentation fault)" or "exit status 1".
     std::string cause;
@@ -81,7 +82,8 @@ public:
     explicit Child(const Launch& launch);
     /// Runs work in a forked copy of this process, so that its crash or hang is only a result. A timeout of 0 is none.
     /// Threads do not survive a fork, so this process must not have used a Renderer or run a simulation on several.
-    Child(const ChildWork& work, double timeout_s);
+    /// All that it prints goes to our standard error, or with `capture` to the result's `errors`.
+    Child(const ChildWork& work, double timeout_s, bool capture = false);
     Child(Child&& other) noexcept;
     Child& operator=(Child&& other) noexcept;
     ~Child();
@@ -96,8 +98,8 @@ public:
     ChildResult stop(double grace_s);
 
     /// Waits until one of them has ended, by itself or by its time limit, and returns its index. Its `finish` then
-    /// returns at once.
-    static std::size_t wait_for_any(std::span<Child* const> children);
+    /// returns at once. `meanwhile` is called many times a second.
+    static std::size_t wait_for_any(std::span<Child* const> children, const std::function<void()>& meanwhile = {});
 
 private:
     class Process;

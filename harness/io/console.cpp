@@ -36,6 +36,10 @@ void Console::warn(std::string_view message, const Origin& origin) const {
     if (!quiet) put_line(stderr, "warning: " + located(message, origin));
 }
 
+void Console::relay(std::string_view text) {
+    if (!text.empty()) put_line(stderr, text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)));
+}
+
 std::string Console::painted(std::string_view text, Colour colour) const {
     const char* no_colour = std::getenv("NO_COLOR");
     if (json || isatty(STDOUT_FILENO) == 0 || (no_colour != nullptr && *no_colour != 0)) return std::string(text);

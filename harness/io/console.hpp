@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sim/engine/error.hpp"
 
@@ -31,6 +32,8 @@ struct Console {
     /// A line about a failed check: on standard error with `json`, and even with `quiet`.
     void fail(std::string_view line) const;
     void warn(std::string_view message, const Origin& origin = {}) const;
+    /// Passes on to standard error what a child printed.
+    static void relay(std::string_view text);
     /// Coloured, when standard output is a terminal and NO_COLOR is not set.
     std::string painted(std::string_view text, Colour colour) const;
 };
@@ -48,6 +51,7 @@ public:
     ~Progress();
 
     void update(std::int64_t done);
+    void set_label(std::string label) { label_ = std::move(label); }
 
 private:
     std::string label_;

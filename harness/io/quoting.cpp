@@ -29,18 +29,25 @@ std::string path_word(std::string_view path) {
     return shell_word((path.starts_with('-') ? "./" : "") + std::string(path));
 }
 
-std::string xml_text(std::string_view text) {
+std::string xml_letters(std::string_view text) {
     std::string escaped;
     for (const char letter : repaired_utf8(text)) {
         if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t') {
             escaped += "\ufffd";
-        } else if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
-            escaped += fmt::format("&#{};", static_cast<int>(letter));
         } else {
             escaped += letter;
         }
         if (escaped.ends_with("\uffff") || escaped.ends_with("\ufffe"))
             escaped.replace(escaped.size() - 3, 3, "\ufffd");
+    }
+    return escaped;
+}
+
+std::string xml_text(std::string_view text) {
+    std::string escaped;
+    for (const char letter : xml_letters(text)) {
+        const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+        escaped += is_markup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
     }
     return escaped;
 }

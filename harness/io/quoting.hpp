@@ -15,7 +15,10 @@ std::string shell_word(std::string_view text);
 /// The same for a path, which a program must not take for an option.
 std::string path_word(std::string_view path);
 
-/// Text or an attribute of XML or HTML. What XML cannot hold becomes the replacement character.
+/// The text with the replacement character for whatever XML cannot hold, however it is escaped.
+std::string xml_letters(std::string_view text);
+
+/// Those letters, escaped as text or an attribute of XML or HTML.
 std::string xml_text(std::string_view text);
 
 /// One cell of CSV. One that a spreadsheet would take for a formula gets an apostrophe before it.

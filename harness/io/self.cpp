@@ -1,6 +1,7 @@
 #include "harness/io/self.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -51,6 +52,11 @@ std::string own_executable() {
 const std::string& program_word() {
     static const std::string word = shell_word(shortest_way_to_start());
     return word;
+}
+
+int core_count() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 void secure_standard_descriptors() {

@@ -12,6 +12,9 @@ std::string own_executable();
 /// not `retick`.
 const std::string& program_word();
 
+/// How many cores this process may use.
+int core_count();
+
 /// Opens /dev/null as each of the descriptors 0 to 2 that is closed, so that no file is taken for a standard stream.
 void secure_standard_descriptors();
 

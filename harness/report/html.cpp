@@ -6,6 +6,7 @@
 
 #include "harness/io/quoting.hpp"
 #include "harness/report/plots.hpp"
+#include "harness/report/summary.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/timings.hpp"
 #include "sim/engine/data/embedded.hpp"
@@ -45,6 +46,10 @@ std::string image(const Path& folder, const Json& frame, std::string_view kind) 
 }
 
 std::string comparison(const Path& folder, const Json& frame) {
+    if (frame["expected"].is_null()) {
+        return fmt::format(R"(<h3>{} has no golden</h3><div class="frames"><figure>{}</figure></div>)",
+                           xml_text(frame["name"].text()), image(folder, frame, "actual"));
+    }
     const std::string how =
         frame["pixels"].is_null() ? "has another size" : "differs in " + counted(frame["pixels"].integer(), "pixel");
     return fmt::format(
@@ -59,7 +64,7 @@ std::string comparison(const Path& folder, const Json& frame) {
 std::string details(const CheckResult& result) {
     std::string rows;
     for (const auto& [label, text] : result.details) {
-        if (label == "frame" || label == "images") continue;  // shown as pictures
+        if (label == "frame" || label == "image") continue;  // shown as pictures
         const bool is_command = label == "repeat" || label == "accept";
         rows += fmt::format("<dt>{}</dt><dd><code>{}</code>{}</dd>", xml_text(label), xml_text(text),
                             is_command ? R"( <button class="copy">Copy</button>)" : "");
@@ -85,23 +90,17 @@ std::string section(const Path& out, const CheckResult& result) {
 
 }  // namespace
 
-Path write_html_report(const Path& out, std::span<const CheckResult> results, const std::string& alarm) {
+std::string html_report(const Path& out, std::span<const CheckResult> results, const std::string& alarm) {
     std::string failures;
     std::string passes;
     for (const CheckResult& result : results) (result.status() == "pass" ? passes : failures) += section(out, result);
-    const auto passed = std::ranges::count(results, "pass", &CheckResult::status);
-    const std::string title = fmt::format("{} passed, {} failed", passed, std::ssize(results) - passed);
-
-    Path path = out / "report.html";
-    write_file(
-        path,
-        fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                    "<title>Retick: {0}</title>\n<style>\n{1}</style>\n<h1>{0}</h1>\n<p class=\"alarm\">{2}</p>\n{3}{4}"
-                    "<footer>{5}</footer>\n<script>\n{6}</script>\n</html>\n",
-                    title, page_file("report.css"), xml_text(alarm), failures, passes, xml_text(build_description()),
-                    page_file("report.js")));
-    return path;
+    return fmt::format(
+        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<title>Retick: {0}</title>\n<style>\n{1}</style>\n<h1{2}>{0}</h1>\n{3}{4}"
+        "<footer>{5}</footer>\n<script>\n{6}</script>\n</html>\n",
+        xml_text(totals_line(results, alarm)), page_file("report.css"), alarm.empty() ? "" : R"( class="alarm")",
+        failures, passes, xml_text(build_description()), page_file("report.js"));
 }
 
 }  // namespace retick

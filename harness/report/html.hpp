@@ -8,8 +8,8 @@
 
 namespace retick {
 
-/// Writes `report.html` into the folder of `check --out`: one page that needs no other file, with the images that the
-/// failures left there. `alarm` is a line to show above all else. Returns its path.
-Path write_html_report(const Path& out, std::span<const CheckResult> results, const std::string& alarm = {});
+/// One page that needs no other file, with the images that the results left in the folder `out`. An alarm heads it in
+/// place of the totals: see Reports.
+std::string html_report(const Path& out, std::span<const CheckResult> results, const std::string& alarm);
 
 }  // namespace retick

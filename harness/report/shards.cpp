@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
+
+#include "harness/io/own_files.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -20,12 +22,17 @@ ShardRecord read_record(const Path& path) {
         const Json json = Json::parse(read_text(path));
         if (json["format_version"].integer() > ShardRecord::format_version)
             throw InputError("it is from a newer retick");
-        return {json["command"].text(),
-                json["job"].text(),
-                Shard::parse(json["shard"].text()),
-                exit_code_from(json["exit_code"]),
-                json["result"],
-                path.parent_path()};
+        if (json["format_version"].integer() < ShardRecord::format_version)
+            throw InputError("it does not say what it worked on");
+        ShardRecord record{.command = json["command"].text(),
+                           .shard = Shard::parse(json["shard"].text()),
+                           .exit_code = exit_code_from(json["exit_code"]),
+                           .result = json["result"],
+                           .folder = path.parent_path(),
+                           .out = json["out"].text()};
+        const Json job = json["job"];
+        for (const std::string& name : job.keys()) record.job.emplace(name, job[name].text());
+        return record;
     } catch (const InputError& error) {
         throw InputError(fmt::format("cannot use this shard's record ({}); run the shard again", error.what()), origin);
     }
@@ -39,20 +46,66 @@ void collect_records(const Path& folder, int depth, std::set<Path>& paths) {
     }
 }
 
+/// What two shards of one job would have in common, and these do not.
+std::vector<std::string> disagreements(const ShardRecord& a, const ShardRecord& b) {
+    constexpr std::size_t named_max = 8;
+    if (a.command != b.command) return {"the command"};
+    std::vector<std::string> names;
+    if (a.shard.of != b.shard.of) names.emplace_back("the number of shards");
+    for (const auto& [name, value] : a.job) {
+        if (!b.job.contains(name) || b.job.at(name) != value) names.push_back(name);
+    }
+    for (const auto& [name, value] : b.job) {
+        if (!a.job.contains(name)) names.push_back(name);
+    }
+    if (const std::size_t count = names.size(); count > named_max) {
+        names.resize(named_max);
+        names.push_back(fmt::format("{} more", count - named_max));
+    }
+    return names;
+}
+
+/// Its files, from its own top and in order. `target` is left out.
+std::set<Path> files_to_gather(const Path& folder, const Path& target) {
+    std::set<Path> names;
+    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+        const Path& path = entry->path();
+        const bool is_hidden = path.filename().string().starts_with('.');
+        if (path == target || is_hidden) entry.disable_recursion_pending();
+        if (!entry->is_regular_file() || is_record(path) || is_hidden) continue;
+        const Path name = path.lexically_relative(folder);
+        if (name != "report.html" && name != "junit.xml" && name != "result.json") names.insert(name);
+    }
+    return names;
+}
+
+bool holds_the_same(const Path& copy, const Path& original) {
+    std::error_code absent;
+    return fs::is_regular_file(fs::symlink_status(copy, absent)) && fs::file_size(copy) == fs::file_size(original) &&
+           fs::file_size(copy) <= file_bytes_max && read_file(copy) == read_file(original);
+}
+
+/// Whether a file is one of the shard's frames, or a layer of one.
+bool is_frame_of(const std::set<std::string>& frame_stems, const Path& name) {
+    return name.extension() == ".png" &&
+           (frame_stems.contains(name.stem().string()) || frame_stems.contains(name.stem().stem().string()));
+}
+
 }  // namespace
 
 Path ShardRecord::path() const {
     return folder / fmt::format("shard-{}-of-{}.json", shard.number, shard.of);
 }
 
-void ShardRecord::write() const {
+void ShardRecord::write(const Console& console) const {
     const Json json = Json::object({{"format_version", format_version},
                                     {"command", command},
                                     {"job", job},
                                     {"shard", fmt::format("{}/{}", shard.number, shard.of)},
                                     {"exit_code", static_cast<int>(exit_code)},
+                                    {"out", out.string()},
                                     {"result", result}});
-    write_file(path(), json.to_string() + "\n");
+    write_own_file(path(), json.to_string() + "\n", console);
 }
 
 ShardSet ShardSet::find(std::span<const Path> folders) {
@@ -66,10 +119,12 @@ ShardSet ShardSet::find(std::span<const Path> folders) {
     const ShardRecord first = read_record(*paths.begin());
     for (const Path& path : paths) {
         const ShardRecord record = read_record(path);
-        if (record.command != first.command || record.job != first.job || record.shard.of != first.shard.of) {
-            throw InputError(fmt::format("this shard and {} are of different jobs; merge the shards of one",
-                                         paths.begin()->string()),
-                             Origin(path.string()));
+        if (const std::vector<std::string> names = disagreements(first, record); !names.empty()) {
+            throw InputError(
+                fmt::format("shard {} and shard {} ({}) are of different jobs: they differ in {}; run them "
+                            "again on the same files and with the same options",
+                            record.shard.number, first.shard.number, paths.begin()->string(), join(names)),
+                Origin(path.string()));
         }
         if (const auto [other, is_new] = by_number.emplace(record.shard.number, record); !is_new) {
             throw InputError(fmt::format("{} is the same shard; leave one out", other->second.path().string()),
@@ -83,22 +138,41 @@ ShardSet ShardSet::find(std::span<const Path> folders) {
     return set;
 }
 
-void ShardSet::gather_files(const Path& out) const {
+GatheredFiles::GatheredFiles(const ShardSet& shards, const Path& out) {
     make_folder(out);
     const Path target = fs::canonical(out);
-    std::set<Path> folders;
-    for (const ShardRecord& record : records) folders.insert(record.folder);
-    folders.erase(target);
-    for (const Path& folder : folders) {
-        for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-            const Path& path = entry->path();
-            if (path == target) entry.disable_recursion_pending();
-            if (!entry->is_regular_file() || is_record(path) || path == folder / "report.html" ||
-                path.filename().string().starts_with('.'))
-                continue;
-            write_copy(target / path.lexically_relative(folder), path);
+    std::map<Path, std::set<Path>> names_in;
+    std::map<Path, std::set<std::string>> frames_in;
+    std::set<Path> taken;
+    for (const ShardRecord& record : shards.records) {
+        if (!names_in.contains(record.folder)) names_in[record.folder] = files_to_gather(record.folder, target);
+        if (record.folder == target) taken = names_in[record.folder];
+        for (const Json& frame : record.result["frames"].items())
+            frames_in[record.folder].insert(Path(frame["path"].text()).stem().string());
+    }
+    for (const ShardRecord& record : shards.records) {
+        const bool is_render = record.command == "render";
+        for (const Path& name : std::exchange(names_in[record.folder], {})) {
+            // A frame that an earlier render left there must not replace another shard's.
+            if (is_render && !is_frame_of(frames_in[record.folder], name)) continue;
+            const Path original = record.folder / name;
+            Path& copy = copies_[original] = out / name;
+            const bool is_free = taken.insert(name).second;
+            if (record.folder == target || holds_the_same(copy, original)) continue;
+            if (is_render) {
+                write_copy(copy, original, Link::replace);
+            } else {
+                copy = copy_under_free_name(is_free ? copy : out / fmt::format("shard-{}", record.shard.number) / name,
+                                            original);
+            }
         }
     }
+}
+
+std::optional<std::string> GatheredFiles::now_at(const ShardRecord& record, const std::string& path) const {
+    const Path name = Path(path).lexically_normal().lexically_relative((record.out / "").lexically_normal());
+    const auto found = copies_.find(record.folder / name);
+    return found != copies_.end() ? std::optional(found->second.string()) : std::nullopt;
 }
 
 }  // namespace retick

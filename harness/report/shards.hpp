@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "harness/io/console.hpp"
 #include "harness/io/files.hpp"
 #include "harness/io/json.hpp"
 #include "harness/io/ranges.hpp"
@@ -14,20 +17,22 @@ namespace retick {
 
 /// What one shard of a job leaves in its `--out` folder when it ends, for `merge`.
 struct ShardRecord {
-    static constexpr int format_version = 1;
+    static constexpr int format_version = 2;
 
     std::string command;
-    /// The arguments that all shards of the job share.
-    std::string job;
+    /// All that the shards of one job have in common: each option, and a digest of each input, under names for people.
+    std::map<std::string, std::string> job;
     Shard shard;
     ExitCode exit_code = ExitCode::success;
     /// What `--json` prints.
     Json result;
+    /// Where it is, and what the shard called that folder.
     Path folder;
+    Path out;
 
     /// `shard-2-of-4.json`, in its folder.
     Path path() const;
-    void write() const;
+    void write(const Console& console) const;
 };
 
 /// The shards of one job.
@@ -39,8 +44,20 @@ struct ShardSet {
     /// Reads the records in some folders and in the folders that those hold. A folder that does not exist has none.
     /// Throws InputError when there are none at all, or when they are not of one job.
     static ShardSet find(std::span<const Path> folders);
-    /// Copies every shard's files into one folder, but for the records.
-    void gather_files(const Path& out) const;
+};
+
+/// The files of all shards, but for their records and pages, copied into one folder.
+class GatheredFiles {
+public:
+    /// No file there is lost, but for a frame, which one of its name replaces.
+    GatheredFiles(const ShardSet& shards, const Path& out);
+
+    /// Where a file is that a shard named; nothing when it did not come with the shard.
+    std::optional<std::string> now_at(const ShardRecord& record, const std::string& path) const;
+
+private:
+    /// By where each was.
+    std::map<Path, Path> copies_;
 };
 
 }  // namespace retick

@@ -34,9 +34,10 @@ void print_result(const Console& console, const CheckResult& result, std::size_t
     }
 }
 
-void print_totals(const Console& console, std::span<const CheckResult> results) {
+std::string totals_line(std::span<const CheckResult> results, const std::string& alarm) {
+    if (!alarm.empty()) return "Failed: " + alarm;
     const auto passed = std::ranges::count(results, "pass", &CheckResult::status);
-    console.say(fmt::format("{} passed, {} failed", passed, std::ssize(results) - passed));
+    return fmt::format("{} passed, {} failed", passed, std::ssize(results) - passed);
 }
 
 }  // namespace retick

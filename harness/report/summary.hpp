@@ -15,7 +15,7 @@ std::string detail_lines(std::span<const std::pair<std::string, std::string>> de
 /// Tells people how one scenario went. Names are padded to `name_width`.
 void print_result(const Console& console, const CheckResult& result, std::size_t name_width);
 
-/// The closing line: `7 passed, 1 failed`.
-void print_totals(const Console& console, std::span<const CheckResult> results);
+/// `7 passed, 1 failed`, or the alarm: see Reports.
+std::string totals_line(std::span<const CheckResult> results, const std::string& alarm);
 
 }  // namespace retick

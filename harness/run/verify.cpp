@@ -1,7 +1,6 @@
 #include "harness/run/verify.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "harness/io/self.hpp"
 #include "harness/run/differences.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -34,11 +34,6 @@ std::vector<Stretch> stretches_of(const Replay& replay, const Shard& shard, bool
         stretches.push_back({ends[index], ends[index + 1]});
     }
     return stretches;
-}
-
-int core_count() {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 /// One subject, held against its replay tick by tick.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 
 #include "harness/desync/testing/desyncing_systems.hpp"
 #include "harness/io/console.hpp"
@@ -136,12 +137,46 @@ public:
     }
 };
 
+/// Stands for several builds of one system: its default is the number in RETICK_GAIN, and its probe reads too high by
+/// that in RETICK_BIAS.
+class Tunable final : public System {
+public:
+    static constexpr SystemInfo info{.name = "tunable", .about = "Adds its gain each tick, or what it should not know"};
+    static constexpr Global<std::int64_t> total{"tunable.total"};
+
+    explicit Tunable(Setup& setup) {
+        setup.owns(total, "The sum so far");
+        gain_ =
+            setup.setting(Parameter::integer("gain", 0, 99, "", "for each tick").otherwise(number_in("RETICK_GAIN")))
+                .integer();
+        clock_tick_ =
+            setup.setting(Parameter::integer("clock_tick", 0, 99, "", "when it adds the time").otherwise(0)).integer();
+        setup.probe({.name = "tunable.total", .about = "The sum so far", .measure = [](const View& view, const Value&) {
+                         return Decimal(view.read(total) + number_in("RETICK_BIAS"));
+                     }});
+    }
+    void step(Tick& tick) const override {
+        const std::int64_t time = clock_tick_ > 0 && tick.number() == clock_tick_ ? std::time(nullptr) : 0;
+        tick.write(total).set(tick.read(total) + gain_ + time);
+    }
+
+private:
+    static std::int64_t number_in(const char* variable) {
+        const char* text = std::getenv(variable);
+        return static_cast<std::int64_t>(parse_unsigned(text != nullptr ? text : "").value_or(0));
+    }
+
+    std::int64_t gain_ = 0;
+    std::int64_t clock_tick_ = 0;
+};
+
 }  // namespace
 
 SystemList buggy_systems() {
     SystemList systems = desyncing_systems();
-    systems.insert(systems.end(), {system_type<Brittle>(), system_type<Sluggish>(), system_type<Leaky>(),
-                                   system_type<Fragile>(), system_type<Lax>(), system_type<Endless>()});
+    systems.insert(systems.end(),
+                   {system_type<Brittle>(), system_type<Sluggish>(), system_type<Leaky>(), system_type<Fragile>(),
+                    system_type<Lax>(), system_type<Endless>(), system_type<Tunable>()});
     return systems;
 }
 

@@ -22,6 +22,15 @@ std::string contents(const Path& path) {
 
 }  // namespace
 
+std::string ProgramRun::detail(std::string_view label) const {
+    const std::string text = all();
+    const std::string opening = fmt::format("\n     {:7} ", label);
+    const std::size_t found = text.find(opening);
+    if (found == std::string::npos) return {};
+    const std::size_t begin = found + opening.size();
+    return text.substr(begin, text.find('\n', begin) - begin);
+}
+
 ProgramRun Workspace::shell(std::string_view line) const {
     make_folder(path({}));
     const std::string programs = Path(own_executable()).parent_path().string();

@@ -16,6 +16,8 @@ struct ProgramRun {
 
     Json json() const { return Json::parse(out); }
     std::string all() const { return out + err; }
+    /// The text of the first line under a verdict that has this label, such as "repeat"; empty if there is none.
+    std::string detail(std::string_view label) const;
 };
 
 /// A temporary folder in which tests use the real programs as a user would.

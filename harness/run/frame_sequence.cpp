@@ -1,38 +1,23 @@
-#include "harness/film/sequence.hpp"
+#include "harness/run/frame_sequence.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "harness/film/frame_store.hpp"
+#include "harness/io/draft.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
 
 namespace retick {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::uint64_t digest_of(std::string_view text) {
+std::uint64_t digest_of_words(std::string_view text) {
     return digest_bytes(std::as_bytes(std::span(text)));
 }
 
 /// What all frames depend on. The program itself counts, as a developer changes the renderer before its version.
 std::uint64_t digest_of_rules(const Config& config) {
     const Value rules = Value::list({config.seed, config.world, config.systems, config.settings, config.data});
-    return mix(digest_of(rules.to_string())) + digest_bytes(read_file("/proc/self/exe"));
-}
-
-/// The drafts that a killed render left of these frames. Other shards may be writing theirs.
-void remove_drafts(const Path& folder, const std::vector<RenderedFrame>& frames) {
-    std::set<std::string> stems;
-    for (const RenderedFrame& frame : frames) stems.insert("." + frame.path.stem().string());
-    std::error_code absent;
-    for (const Path& path : std::set<Path>(fs::directory_iterator(folder, absent), {})) {
-        const std::string name = path.filename().string();
-        if (name.ends_with(".part") && stems.contains(name.substr(0, name.find('.', name.rfind('_')))))
-            fs::remove(path);
-    }
+    return mix(digest_of_words(rules.to_string())) + digest_bytes(read_file("/proc/self/exe"));
 }
 
 void go_to(Session& session, std::int64_t tick, const RenderSettings& settings) {
@@ -85,8 +70,8 @@ std::vector<RenderedFrame> render_sequence(Session& session, Renderer& renderer,
         go_to(session, tick, settings);
 
         const std::uint64_t key =
-            digest_of(fmt::format("{} {} {} {} {}", rules, session.simulation().hash().sums().hash, tick,
-                                  frame.look.to_string(), sequence.layers));
+            digest_of_words(fmt::format("{} {} {} {} {}", rules, session.simulation().hash().sums().hash, tick,
+                                        frame.look.to_string(), sequence.layers));
         const std::optional<std::uint64_t> found = store.find(key);
         RenderedFrame& rendered = frames.emplace_back(
             RenderedFrame{tick, sequence.folder / frame_file_name(name, tick), found.value_or(0), found.has_value()});
@@ -96,10 +81,27 @@ std::vector<RenderedFrame> render_sequence(Session& session, Renderer& renderer,
         store.add(key, std::move(files));
     }
     store.flush();
-    remove_drafts(sequence.folder, frames);
+    remove_stale_drafts(sequence.folder);
     then(frames);
     store.finish();
     return frames;
+}
+
+RenderedFrame render_image(Session& session, Renderer& renderer, const Sequence& sequence, const Path& path) {
+    const std::int64_t tick = sequence.ticks.first;
+    const Frame frame = sequence.frame_at(tick);
+    RenderSettings settings = render_settings_of(frame);
+    settings.layers = sequence.layers;
+    AtomicFile file(path);
+    go_to(session, tick, settings);
+    const std::vector<FrameStore::File> files = render_files(renderer, session.simulation().view(), frame, settings);
+    for (const FrameStore::File& layer : std::span(files).subspan(1)) {
+        const std::string ending = Path(layer.name).stem().extension().string() + ".png";
+        write_file(Path(path).replace_extension(ending), encode_png(layer.image), Link::replace);
+    }
+    file.write(encode_png(files.front().image));
+    file.commit();
+    return {tick, path, pixel_hash(files.front().image)};
 }
 
 }  // namespace retick

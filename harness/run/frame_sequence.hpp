@@ -35,4 +35,7 @@ std::vector<RenderedFrame> render_sequence(Session& session, Renderer& renderer,
                                            const Console& console,
                                            const std::function<void(const std::vector<RenderedFrame>&)>& then);
 
+/// Renders the sequence's first tick into a PNG file, with any layers beside it.
+RenderedFrame render_image(Session& session, Renderer& renderer, const Sequence& sequence, const Path& path);
+
 }  // namespace retick
