@@ -20,14 +20,17 @@ constexpr std::size_t lines_of_settings_max = 8;
 /// Today's scenario with the data files and models that the commit has.
 Brief brief_at(const Commit& commit, const SubjectFactory& factory, const Scenario& ours, const Path& source,
                std::vector<std::string>& notes) {
-    const Path file = commit.within(source);
-    if (file.empty() || !std::filesystem::is_regular_file(source) || is_replay(source)) return Brief::as_written(ours);
+    const SpeltPath spelt = SpeltPath::of(source);
+    const Path file = commit.within(spelt.file);
+    if (file.empty() || !std::filesystem::is_regular_file(spelt.file) || is_replay(source))
+        return Brief::as_written(ours);
     const Transplant transplant(commit, file);
     if (transplant.was_edited()) {
         notes.push_back(fmt::format("{} differs at {}; both sides ran today's", source.string(), commit.revision()));
     }
     try {
-        return Brief::as_written(factory.load_as_written(transplant.path(), ours.ticks));
+        return Brief::as_written(
+            factory.load_as_written(SpeltPath{transplant.path(), spelt.choice}.whole(), ours.ticks));
     } catch (const InputError& error) {
         notes.push_back(fmt::format("both sides ran today's data files and models, as those of {} do not load: {}",
                                     commit.revision(), error.what()));

@@ -73,7 +73,7 @@ void add_next_steps(CheckResult& result, const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     // Only a check of the suite looks for goldens that nothing claims.
     const std::vector<std::string> paths =
-        result.cause == Cause::unclaimed ? arguments.texts("PATH") : std::vector{result.path};
+        result.cause == Cause::unclaimed ? arguments.texts("PATH") : std::vector{result.source};
     result.details.emplace_back("repeat", check_line(paths, arguments) +
                                               (result.cause == Cause::flaky ? " --update" : "") +
                                               options_to_repeat(result, invocation));

@@ -31,7 +31,7 @@ void add_suite(ShardJob& job, const Invocation& invocation) {
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     for (const CheckItem& item : suite_of(arguments).items) {
         job[fmt::format("the {} \"{}\"", is_replay(item.path) ? "replay" : "scenario", item.name)] =
-            hex(digest_of_source(item.path, *factory, load_timeout_s));
+            hex(digest_of_source(item.source(), *factory, load_timeout_s));
         if (arguments.has("--update") || is_replay(item.path)) continue;
         job[fmt::format("the golden of \"{}\"", item.name)] =
             hex(digest_of_text_file(find_path(goldens_of(arguments), Path(item.name) / Golden::file_name)));

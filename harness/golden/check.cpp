@@ -191,7 +191,12 @@ private:
         return run;
     }
 
-    static CheckResult blank_result(const CheckItem& item) { return {.name = item.name, .path = item.path.string()}; }
+    static CheckResult blank_result(const CheckItem& item) {
+        return {.name = item.name,
+                .path = item.path.string(),
+                .source = item.source().string(),
+                .matrix = item.combination.values};
+    }
 
     Child start(std::size_t index) {
         ChildNotes& notes = *(entries_[index].notes = ChildNotes::make());

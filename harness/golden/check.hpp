@@ -9,6 +9,7 @@
 #include "harness/golden/result.hpp"
 #include "harness/io/console.hpp"
 #include "harness/run/fault.hpp"
+#include "harness/scenario/matrix.hpp"
 #include "harness/subject/factory.hpp"
 
 namespace retick {
@@ -45,6 +46,11 @@ struct CheckItem {
     std::optional<Path> suite;
     /// False when the name is only a guess, as the file cannot be read.
     bool readable = true;
+    /// Which of the scenarios of the file's matrix it is.
+    Combination combination;
+
+    /// What a command is given to run just this one.
+    Path source() const { return path.string() + combination.suffix; }
 };
 
 /// Checks or updates scenarios and replays, each in a child process, so that nothing one does can stop the caller or

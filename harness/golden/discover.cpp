@@ -21,14 +21,14 @@ public:
 
     void add(const Path& path) {
         std::error_code absent;
-        if (!fs::exists(path, absent))
+        if (!fs::exists(SpeltPath::of(path).file, absent))
             throw InputError("there is no such file or folder; name a scenario or a folder of them",
                              Origin(path.string()));
         if (fs::is_directory(path)) {
             suite_.folders.push_back(path);
             search(path);
         } else {
-            suite_.items.push_back(item_of(path));
+            for (CheckItem& item : items_of(path)) suite_.items.push_back(std::move(item));
         }
     }
 
@@ -47,7 +47,8 @@ private:
                 if (!is_above && !fs::equivalent(path, out_, absent)) search(path);
             } else if (extension_of(path) == ".toml" || extension_of(path) == ".rtk") {
                 if (fs::equivalent(real.parent_path(), out_, absent) && is_own_file(path)) continue;
-                suite_.items.emplace_back(item_of(path)).suite = suite_.folders.back();
+                for (CheckItem& item : items_of(path))
+                    suite_.items.emplace_back(std::move(item)).suite = suite_.folders.back();
             } else if (!fs::exists(path, absent)) {
                 throw InputError("this link leads nowhere, and may stand for a folder of scenarios; mend or remove it",
                                  Origin(path.string()));
@@ -66,11 +67,15 @@ bool is_passed_over(const Path& path) {
     return name.starts_with('.') || lower_case(name) == "data";  // editors and file managers leave hidden files
 }
 
-CheckItem item_of(const Path& file) {
+std::vector<CheckItem> items_of(const Path& path) {
+    if (is_replay(path)) return {{path, path.stem().string()}};
     try {
-        return {file, is_replay(file) ? file.stem().string() : list_scenarios(file).front().name};
+        std::vector<CheckItem> items;
+        for (const ListedScenario& each : list_scenarios(path))
+            items.push_back({.path = each.file, .name = each.name, .combination = each.combination});
+        return items;
     } catch (const InputError&) {
-        return {.path = file, .name = file.stem().string(), .readable = false};
+        return {{.path = path, .name = SpeltPath::of(path).file.stem().string(), .readable = false}};
     }
 }
 

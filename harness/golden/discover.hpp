@@ -27,7 +27,7 @@ Suite find_suite(std::span<const Path> paths, const Path& out = {});
 /// Whether a search passes over this entry of a folder.
 bool is_passed_over(const Path& path);
 
-/// A file that cannot be read goes by its own name, and its check reports why.
-CheckItem item_of(const Path& file);
+/// One for each combination of a matrix. A file that cannot be read goes by its own name, and its check reports why.
+std::vector<CheckItem> items_of(const Path& path);
 
 }  // namespace retick

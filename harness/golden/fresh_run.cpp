@@ -33,7 +33,7 @@ void require_golden_to_fit(const Subject& subject, std::uint64_t bytes) {
 
 void answer_fresh_run(const CheckItem& item, const CheckOptions& options, const Path& answer) {
     const std::unique_ptr<Subject> subject =
-        options.factory->open(options.factory->load(item.path), {.threads = options.threads});
+        options.factory->open(options.factory->load(item.source()), {.threads = options.threads});
     require_golden_to_fit(*subject);
     Golden golden({}, subject->first_tick());
     GoldenFrames frames(*subject, find_path(options.golden, item.name), options.frames && !is_replay(item.path));
@@ -57,7 +57,7 @@ Launch FreshRun::launch(const CheckItem& item, const CheckOptions& options) cons
     Launch launch = Launch::self(options.fresh_options);
     launch.words.insert(launch.words.begin() + 1, std::string(fresh_run_command));
     if (!options.frames) launch.words.emplace_back("--no-frames");
-    launch.words.insert(launch.words.end(), {"--source=" + item.path.string(), "--name=" + item.name,
+    launch.words.insert(launch.words.end(), {"--source=" + item.source().string(), "--name=" + item.name,
                                              "--golden=" + options.golden.string(), "--answer=" + answer_.string()});
     launch.environment = {fmt::format("{}=1", fresh_run_variable)};
     launch.output = Launch::Output::discarded;

@@ -89,6 +89,8 @@ Json CheckResult::to_json() const {
     return Json::object({
         {"name", name},
         {"path", path},
+        {"source", source.empty() ? path : source},
+        {"matrix", matrix},
         {"status", status()},
         {"cause", cause ? Json(name_of(*cause)) : Json()},
         {"exit_code", static_cast<int>(exit_code)},
@@ -113,6 +115,8 @@ CheckResult CheckResult::from_json(const Json& json) {
     CheckResult result{
         .name = json["name"].text(),
         .path = json["path"].text(),
+        .source = json[json["source"].is_null() ? "path" : "source"].text(),
+        .matrix = json["matrix"],
         .exit_code = exit_code_from(json["exit_code"]),
         .cause = cause_from(json["cause"]),
         .message = json["message"].text(),

@@ -26,6 +26,9 @@ struct CheckResult {
 
     std::string name;
     std::string path;
+    /// The path with its choice from a matrix, and the values of that choice.
+    std::string source;
+    Json matrix;
     /// `success` is a pass, `bad_input` and `environment` are errors, and the others are failures.
     ExitCode exit_code = ExitCode::success;
     std::optional<Cause> cause;

@@ -215,7 +215,7 @@ private:
 Timings check_beside_goldens(const CheckRun& run, CheckResult& result) {
     const SubjectFactory& factory = *run.options.factory;
     const std::unique_ptr<Subject> subject =
-        factory.open(factory.load(run.item.path), {.threads = run.options.threads, .notices = true});
+        factory.open(factory.load(run.item.source()), {.threads = run.options.threads, .notices = true});
     ScenarioCheck(run, *subject, result).run();
     return subject->timings();
 }

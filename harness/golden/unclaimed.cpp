@@ -35,8 +35,8 @@ bool lies_in(const Path& path, const Path& folder) {
 bool is_scenario_named(const Path& file, const std::string& name) {
     std::error_code absent;
     if (!fs::is_regular_file(file, absent)) return false;
-    const CheckItem item = item_of(file);
-    return !item.readable || folded(item.name) == folded(name);
+    return std::ranges::any_of(
+        items_of(file), [&](const CheckItem& item) { return !item.readable || folded(item.name) == folded(name); });
 }
 
 void collect_names(const Path& folder, int depth, std::set<std::string>& names) {
@@ -46,7 +46,7 @@ void collect_names(const Path& folder, int depth, std::set<std::string>& names) 
         if (fs::is_directory(path, absent)) {
             if (depth > 0) collect_names(path, depth - 1, names);
         } else if (extension_of(path) == ".toml" && fs::is_regular_file(path, absent)) {
-            names.insert(folded(item_of(path).name));
+            for (const CheckItem& item : items_of(path)) names.insert(folded(item.name));
         }
     }
 }

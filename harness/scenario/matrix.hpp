@@ -33,6 +33,7 @@ struct SpeltPath {
 
     /// A file that really has such a name goes first.
     static SpeltPath of(const Path& path);
+    Path whole() const { return choice.empty() ? file : Path(file.string() + "@" + choice); }
 };
 
 /// The combinations of a matrix that fit a choice, which may leave keys open. There is at least one. `settings` is a

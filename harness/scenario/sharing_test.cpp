@@ -119,6 +119,34 @@ TEST_F(Sharing, AMatrixFailsWhenAnyCombinationDoes) {
     EXPECT_TRUE(json["scenarios"].items().at(2)["passed"].flag());
 }
 
+TEST_F(Sharing, CheckHasAScenarioAndAGoldenForEachCombination) {
+    write_matrix("scenarios/m.toml", "'water.damping' = [0, 2.5]\n");
+    succeed("cp flood.toml scenarios && retick check --update");
+    EXPECT_EQ(files("golden"), "flood/hashes.txt m@water.damping=0/hashes.txt m@water.damping=2.5/hashes.txt");
+    EXPECT_THAT(read("golden/m@water.damping=2.5/hashes.txt"),
+                HasSubstr(final_hash("flood.toml --set water.damping=2.5")));
+    const std::vector<Json> results = json_of("retick check")["scenarios"].items();
+    EXPECT_TRUE(results.at(0)["matrix"].is_null());
+    EXPECT_EQ(results.at(2)["matrix"].to_string(), R"({"water.damping":2.5})");
+    EXPECT_EQ(results.at(2)["path"].text(), "scenarios/m.toml");
+
+    // One value goes and another comes, and the one that stays is not disturbed.
+    const std::string kept = read("golden/m@water.damping=2.5/hashes.txt");
+    write_matrix("scenarios/m.toml", "'water.damping' = [2.5, 4]\n");
+    const ProgramRun run = expect_exit(1, "retick check");
+    EXPECT_THAT(run.out, AllOf(HasSubstr("no scenario claims the golden golden/m@water.damping=0"),
+                               HasSubstr("check scenarios/m.toml@water.damping=4 --update")));
+    EXPECT_THAT(each(json_of("retick check scenarios/m.toml@water.damping=4 --update"), "name"),
+                ElementsAre("m@water.damping=4"));
+    succeed("retick check --update && retick check");
+    EXPECT_EQ(files("golden"), "flood/hashes.txt m@water.damping=2.5/hashes.txt m@water.damping=4/hashes.txt");
+    EXPECT_EQ(read("golden/m@water.damping=2.5/hashes.txt"), kept);
+
+    succeed("retick check --shard 1/2 --out one && retick check --shard 2/2 --out two");
+    EXPECT_EQ(json_of("retick merge one two --out all")["scenarios"].items().at(2)["matrix"]["water.damping"].integer(),
+              4);
+}
+
 TEST_F(Sharing, SynctestAndFuzzTakeEachCombination) {
     write_matrix("m.toml", "seed = [1, 2]\n");
     for (const char* command : {"synctest m.toml --mode threads --ticks 3", "fuzz m.toml --runs 1 --ticks 3"})
