@@ -93,7 +93,7 @@ TEST_P(AnimalWalker, APlantedPawDoesNotSlide) {
             // The sole as it is drawn, and not only the point that the leg aims at.
             const Vec3 sole = frames[species.legs[leg].shin].point(up * -species.legs[leg].lower);
             ASSERT_LT(real(length(sole - *planted[leg])), 0.01) << "tick " << tick;
-            ASSERT_EQ(sole.z.round(), Habitat(box.view()).floor_below((*planted[leg] + up).cell()).z);
+            ASSERT_EQ(sole.z.round(), space::Ground(box.view()).floor_below((*planted[leg] + up).cell()).z);
             ++ticks_down;
         }
     }

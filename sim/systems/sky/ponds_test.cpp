@@ -11,7 +11,7 @@ namespace {
 constexpr const char* stone_bed = "{do = 'fill', box = [[0, 0, 0], [15, 3, 1]], material = 'stone'}";
 
 /// What some draws take from each column of a strip of 16 by 4, as [x][y].
-std::array<std::array<std::int32_t, 4>, 16> takings_of(const Sandbox& box, const std::vector<Draw>& draws) {
+std::array<std::array<std::int32_t, 4>, 16> takings_of(const Sandbox& box, const std::vector<water::Draw>& draws) {
     std::array<std::array<std::int32_t, 4>, 16> taken{};
     for (const auto& [at, amount] : spread_over_ponds(box.view(), draws)) taken.at(at.x).at(at.y) -= amount;
     return taken;
