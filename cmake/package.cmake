@@ -26,13 +26,15 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-# The example is a project of its own (see ci/package). Here it is only compiled, for the warnings and the linters.
+# Each example is a project of its own (see ci/package). Here they are built for the warnings and the linters.
 add_library(moss_example OBJECT EXCLUDE_FROM_ALL examples/moss/moss.cpp)
 target_link_libraries(moss_example PRIVATE retick::retick)
-add_dependencies(retick_extras moss_example)
+add_executable(beavers EXCLUDE_FROM_ALL examples/beavers/beavers.cpp)
+target_link_libraries(beavers PRIVATE retick::retick)
+retick_embed(beavers beaver_files BASE examples/beavers beavers.toml)
 add_library(common_names OBJECT EXCLUDE_FROM_ALL api/common_names.cpp)
 target_link_libraries(common_names PRIVATE retick::retick)
-add_dependencies(retick_extras common_names)
+add_dependencies(retick_extras moss_example beavers common_names)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
 install(TARGETS retick)
