@@ -47,7 +47,7 @@ foreach(header IN LISTS public_headers)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/retick/${folder})
 endforeach()
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_file(cmake/retickConfig.cmake.in retickConfig.cmake @ONLY)
 write_basic_package_version_file(retickConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
