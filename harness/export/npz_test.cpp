@@ -36,6 +36,7 @@ TEST_F(Npz, EveryColumnOfEveryKindOfFieldAgreesWithInspect) {
 systems = ['water', 'bodies', 'fire', 'sky']
 world.size = [37, 21, 19]
 build = [{do = 'pour', box = [[0, 0, 0], [9, 20, 3]]},
+         {do = 'fill', box = [[30, 15, 0], [36, 20, 18]], material = 'stone'},
          {do = 'body', box = [[20, 4, 9], [22, 5, 10]], material = 'stone'},
          {do = 'body', box = [[5, 9, 9], [6, 10, 10]], material = 'wood'}]
 )");
