@@ -106,27 +106,27 @@ TEST_F(Bisect, ShowsOnlyValuesThatTheTwoRunsHad) {
 }
 
 TEST_F(Bisect, NamesTheDefaultThatDiffers) {
-    write("tuned.toml", yard("'tunable'") + "[[input]]\ntick = 12\ndo = 'top_up'\n");
+    write("tuned.toml", yard("'dialled'") + "[[input]]\ntick = 12\ndo = 'top_up'\n");
     const auto against = [&](int code, const std::string& variables, const std::string& source = "tuned.toml") {
         return expect_exit(
             code, fmt::format("retick_buggy bisect {} --no-frames --with '{} retick_buggy'", source, variables));
     };
     const Json rate = against(1, "RETICK_IDLE=2 RETICK_RATE=3 RETICK_AMOUNT=4");
     EXPECT_EQ(rate["tick"].integer(), 7);
-    EXPECT_EQ(rate["setting"].text(), "tunable.rate");
-    EXPECT_THAT(rate["settings"].to_string(), HasSubstr(R"({"name":"tunable.rate","ours":1,"theirs":3})"));
+    EXPECT_EQ(rate["setting"].text(), "dialled.rate");
+    EXPECT_THAT(rate["settings"].to_string(), HasSubstr(R"({"name":"dialled.rate","ours":1,"theirs":3})"));
     EXPECT_EQ(against(1, "RETICK_IDLE=2 RETICK_AMOUNT=4")["setting"].text(), "top_up.amount");
     EXPECT_EQ(against(0, "RETICK_IDLE=2")["settings"].items().size(), 1);
 
     // What the scenario or a replay spells out is the same for both.
-    write("spelt.toml", yard("'tunable'") + "[tunable]\nrate = 1\n");
+    write("spelt.toml", yard("'dialled'") + "[dialled]\nrate = 1\n");
     against(0, "RETICK_RATE=3", "spelt.toml");
     expect_exit(0, "retick_buggy run tuned.toml --record tuned.rtk");
     against(0, "RETICK_RATE=3", "tuned.rtk");
 }
 
 TEST_F(Bisect, DoesNotBlameADefaultForAChangeOfCode) {
-    write("both.toml", yard("'tunable', 'counting'"));
+    write("both.toml", yard("'dialled', 'counting'"));
     const Json json =
         expect_exit(1, "retick_buggy bisect both.toml --no-frames --with 'RETICK_IDLE=2 RETICK_MARK=5 retick_buggy'");
     EXPECT_TRUE(json["setting"].is_null());

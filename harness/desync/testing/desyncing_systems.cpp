@@ -177,12 +177,12 @@ public:
     }
 };
 
-class Tunable final : public System {
+class Dialled final : public System {
 public:
-    static constexpr SystemInfo info{.name = "tunable", .about = "Has defaults that the environment gives"};
-    static constexpr Global<std::int64_t> total{"tunable.total"};
+    static constexpr SystemInfo info{.name = "dialled", .about = "Has defaults that the environment gives"};
+    static constexpr Global<std::int64_t> total{"dialled.total"};
 
-    explicit Tunable(Setup& setup) {
+    explicit Dialled(Setup& setup) {
         const auto tuned = [](const char* name, const char* variable) {
             return Parameter::integer(name, 0, 99, "", "a number").otherwise(number_from(variable, 1));
         };
@@ -209,7 +209,7 @@ private:
 SystemList desyncing_systems() {
     return {system_type<Forgetful>(), system_type<Hasty>(),    system_type<Sneaky>(),   system_type<Stale>(),
             system_type<Careless>(),  system_type<Drowsy>(),   system_type<Lopsided>(), system_type<Nosy>(),
-            system_type<Parochial>(), system_type<Counting>(), system_type<Fickle>(),   system_type<Tunable>()};
+            system_type<Parochial>(), system_type<Counting>(), system_type<Fickle>(),   system_type<Dialled>()};
 }
 
 }  // namespace retick
