@@ -1,6 +1,7 @@
 #include "sim/space/box_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "sim/engine/math/rounding.hpp"
@@ -24,6 +25,14 @@ std::uint64_t every_third_bit(std::int32_t number) {
 std::uint64_t place_on_curve(const Box& box) {
     const auto part = [](std::int32_t low, std::int32_t high) { return every_third_bit(low / 2 + high / 2); };
     return part(box.low.x, box.high.x) | part(box.low.y, box.high.y) << 1 | part(box.low.z, box.high.z) << 2;
+}
+
+/// A bit for each of a node's boxes that overlaps another. No branch could foresee which do.
+unsigned overlap_bits(std::span<const Box> boxes, const Box& other) {
+    unsigned bits = 0;
+    for (std::size_t index = 0; index < boxes.size(); ++index)
+        bits |= static_cast<unsigned>(overlap(boxes[index], other)) << index;
+    return bits;
 }
 
 }  // namespace
@@ -83,14 +92,19 @@ std::vector<BoxTree::Pair> BoxTree::pairs() const {
 }
 
 void BoxTree::add_pairs(std::size_t level, std::size_t first, std::size_t second, std::vector<Pair>& pairs) const {
-    const std::vector<Box>& boxes = levels_[level];
-    const auto end_of = [&](std::size_t node) { return std::min((node + 1) * boxes_per_node, boxes.size()); };
-    const std::size_t second_end = end_of(second);
-    for (std::size_t a = first * boxes_per_node; a < end_of(first); ++a) {
+    const std::span<const Box> boxes = levels_[level];
+    const auto children_of = [&](std::size_t node) {
+        return boxes.subspan(node * boxes_per_node, std::min(boxes_per_node, boxes.size() - node * boxes_per_node));
+    };
+    const std::span<const Box> firsts = children_of(first);
+    const std::span<const Box> seconds = children_of(second);
+    unsigned near = first == second ? (1U << firsts.size()) - 1 : overlap_bits(firsts, levels_[level + 1][second]);
+    for (; near != 0; near &= near - 1) {
+        const std::size_t a = first * boxes_per_node + std::countr_zero(near);
         if (first == second && level > 0) add_pairs(level - 1, a, a, pairs);
-        if (first != second && !overlap(boxes[a], levels_[level + 1][second])) continue;
-        for (std::size_t b = first == second ? a + 1 : second * boxes_per_node; b < second_end; ++b) {
-            if (!overlap(boxes[a], boxes[b])) continue;
+        const unsigned wanted = first == second ? near & (near - 1) : ~0U;
+        for (unsigned hits = overlap_bits(seconds, boxes[a]) & wanted; hits != 0; hits &= hits - 1) {
+            const std::size_t b = second * boxes_per_node + std::countr_zero(hits);
             if (level > 0) {
                 add_pairs(level - 1, a, b, pairs);
             } else {

@@ -18,6 +18,12 @@ Config parse_config(std::string_view text) {
 
 }  // namespace
 
+SystemList built_in_systems_and(const SystemType& more) {
+    SystemList systems = built_in_systems();
+    systems.push_back(more);
+    return systems;
+}
+
 Value toml_value(std::string_view text) {
     return parse_toml(std::string("value = ").append(text))["value"];
 }

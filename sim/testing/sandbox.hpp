@@ -34,6 +34,9 @@ private:
     std::vector<Value> checked(const std::vector<std::string>& commands);
 };
 
+/// Retick's own modules, with their data, and then one more.
+SystemList built_in_systems_and(const SystemType& more);
+
 /// A value from its TOML, such as `{a = 1}`.
 Value toml_value(std::string_view text);
 

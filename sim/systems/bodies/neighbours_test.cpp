@@ -103,15 +103,10 @@ public:
     }
 };
 
-SystemList with_forester() {
-    SystemList systems = built_in_systems();
-    systems.push_back(system_type<Forester>());
-    return systems;
-}
-
 struct Clearing : Sandbox {
     explicit Clearing(const std::string& config)
-        : Sandbox("world.size = [96, 32, 64]\n" + config, {.threads = 1}, with_forester()) {}
+        : Sandbox("world.size = [96, 32, 64]\n" + config, {.threads = 1},
+                  built_in_systems_and(system_type<Forester>())) {}
 
     void act(std::function<void(Tick&)> errand) {
         *view().shared<Errand>().run = std::move(errand);

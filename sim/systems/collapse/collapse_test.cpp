@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "sim/space/voxels.hpp"
-#include "sim/systems/terrain/terrain.hpp"
 #include "sim/systems/undo/undo.hpp"
 #include "sim/testing/sandbox.hpp"
 
@@ -146,7 +145,7 @@ public:
 
 TEST(Collapse, HandsChunksOverAndRecallsThem) {
     Sandbox box("systems = ['undo', 'collapse']\n world.size = [20, 20, 20]", {.threads = 1},
-                {terrain::system(), undo::system(), collapse::system(), system_type<Receiver>()});
+                built_in_systems_and(system_type<Receiver>()));
     const std::vector<collapse::Detached>& chunks = *box.view().shared<Inbox>().chunks;
     box.build({post, table_top});
     box.input({cut_post});

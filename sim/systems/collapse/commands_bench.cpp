@@ -72,5 +72,24 @@ BENCHMARK_CAPTURE(many_commands, entity,
                         "{{do = 'entity', kind = 'crate', at = [{0}, {1}, 2]}}", 4000})
     ->Iterations(2);
 
+/// `x100_time` is the time of a tick with 10,000 sleeping bodies over that with 100.
+void sleeping_bodies(benchmark::State& state) {
+    const auto asleep = [](int count) {
+        Sandbox box(fmt::format("world.size = [484, 484, 8]\n{}", rigid));
+        box.build(spread_out("{{do = 'place', at = [{0}, {1}, 1], size = 2, material = 'wood'}}", count));
+        box.run(40);
+        return box;
+    };
+    const auto seconds = [](Sandbox& box) {
+        const std::clock_t start = std::clock();
+        box.run(2000);
+        return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    };
+    Sandbox few = asleep(100);
+    Sandbox many = asleep(10000);
+    for ([[maybe_unused]] const auto iteration : state) state.counters["x100_time"] = seconds(many) / seconds(few);
+}
+BENCHMARK(sleeping_bodies)->Iterations(1);
+
 }  // namespace
 }  // namespace retick::collapse

@@ -40,7 +40,7 @@ public:
 };
 
 Sandbox with_neighbour() {
-    return Sandbox(small_world, {.threads = 1}, {terrain::system(), system_type<Neighbour>()});
+    return Sandbox(small_world, {.threads = 1}, built_in_systems_and(system_type<Neighbour>()));
 }
 
 std::vector<Edited> send(Sandbox& box, const Edit& edit) {

@@ -183,7 +183,7 @@ struct Bucket final : System {
 };
 
 TEST(Water, TransfersMoveWhatFitsAndKeepTheLedger) {
-    Sandbox box(water_config(shaft), {.threads = 1}, {terrain::system(), water::system(), system_type<Bucket>()});
+    Sandbox box(water_config(shaft), {.threads = 1}, built_in_systems_and(system_type<Bucket>()));
     box.build({fill(heights(0, 4)), pour(heights(5, 10))});
     box.input({fill(heights(0, 2), "air")});
     EXPECT_THAT(held(box), ElementsAre(3, 0.5));
