@@ -14,6 +14,8 @@ namespace retick {
 namespace {
 
 constexpr int check_timeout_s = 600;
+constexpr int check_jobs_max = 256;
+constexpr int repeats_max = 10'000;
 
 CheckOptions options_of(const Invocation& invocation, const SubjectFactory& factory) {
     const Arguments& arguments = invocation.arguments;
@@ -30,13 +32,23 @@ CheckOptions options_of(const Invocation& invocation, const SubjectFactory& fact
                          .frames = !arguments.has("--no-frames"),
                          .timeout_s = static_cast<double>(timeout_s.billionths()) / Decimal::unit,
                          .threads = invocation.session.run.threads,
-                         .runs = arguments.has("--update") ? 2 : 1};
+                         .runs = std::max(static_cast<int>(arguments.integer("--repeat", 1, repeats_max).value_or(1)),
+                                          arguments.has("--update") ? 2 : 1)};
     for (const CliOption& option : common_options) {
         for (const std::string& value :
              option.value.empty() ? std::vector<std::string>() : arguments.texts(option.name))
             options.fresh_options.insert(options.fresh_options.end(), {std::string(option.name), value});
     }
     return options;
+}
+
+/// Unless the command line says otherwise, there is a job for each core, and the jobs share the cores out.
+void share_cores(CheckOptions& options, const Arguments& arguments, std::int64_t items) {
+    const std::int64_t wanted = arguments.integer("--jobs", 1, check_jobs_max).value_or(core_count());
+    options.jobs = static_cast<int>(std::clamp<std::int64_t>(items * std::max(options.runs - 1, 1), 1, wanted));
+    if (options.threads > 0) return;
+    options.threads = std::max(core_count() / options.jobs, 1);
+    options.fresh_options.insert(options.fresh_options.end(), {"--threads", std::to_string(options.threads)});
 }
 
 /// The options for every command, less the faults that did not fire in this scenario, which would be refused.
@@ -74,8 +86,10 @@ void add_next_steps(CheckResult& result, const Invocation& invocation) {
     // Only a check of the suite looks for goldens that nothing claims.
     const std::vector<std::string> paths =
         result.cause == Cause::unclaimed ? arguments.texts("PATH") : std::vector{result.source};
+    const std::string runs =
+        std::to_string(std::max<std::int64_t>(arguments.integer("--repeat", 1, repeats_max).value_or(2), 2));
     result.details.emplace_back("repeat", check_line(paths, arguments) +
-                                              (result.cause == Cause::flaky ? " --update" : "") +
+                                              (result.cause == Cause::flaky ? " --repeat " + runs : "") +
                                               options_to_repeat(result, invocation));
     if (!result.can_be_accepted()) return;
     const std::string rebased = Path(result.path).replace_extension(".rebased.rtk").filename().string();
@@ -109,8 +123,9 @@ Outcome check(const Invocation& invocation) {
         name_width = std::max(name_width, suite.items[index].name.size());
         if (shard.takes(index)) items.push_back(suite.items[index]);
     }
-    const CheckOptions options = options_of(invocation, *factory);
-    const Reports reports = reports_of("check", arguments, invocation.console);
+    CheckOptions options = options_of(invocation, *factory);
+    share_cores(options, arguments, std::ssize(items));
+    Reports reports = reports_of("check", arguments, invocation.console);
     reports.require_writable();
 
     std::vector<CheckResult> results;
@@ -138,6 +153,9 @@ Outcome check(const Invocation& invocation) {
     }
     if (options.out) options.console.say("report " + shell_word(reports.page().string()));
     if (alarm.empty()) options.console.say(totals_line(results, alarm));
+    // No update mends a replay.
+    if (std::ranges::none_of(results, [](const CheckResult& result) { return result.cause && is_replay(result.path); }))
+        reports.accept = accept_line(arguments.texts("PATH"), arguments);
     reports.write(results, alarm);
     return outcome;
 }
@@ -179,12 +197,16 @@ CliCommand check_command() {
                     {"--update", "", "Write the goldens anew, and say what changed"},
                     {"--out", "DIR", "For the HTML report, and the replays and images of failures"},
                     {"--junit", "FILE", "Write the results as JUnit XML"},
+                    summary_option,
+                    {"--jobs", "N", "Check N scenarios side by side (default: one for each core)"},
+                    {"--repeat", "N", "Run each scenario N times, and fail one that disagrees with itself"},
                     {"--no-frames", "", "Compare no frames, and so need no Vulkan"},
                     {"--timeout", "SECONDS", "Fail a scenario that takes longer (default: 600; 0 for no limit)"},
                     shard_option},
         .examples =
             "  retick check\n"
             "  retick check scenarios/trench.toml --update\n"
+            "  retick check --summary summary.md --repeat 3\n"
             "  retick check --junit results.xml --out failures --shard 1/4",
         .run = check,
     };

@@ -156,6 +156,9 @@ Outcome merge(const Invocation& invocation) {
     const Reports reports = reports_of("merge", invocation.arguments, console);
     const std::string& command = shards.records.front().command;
 
+    if (reports.summary && command != "check")
+        throw InputError(fmt::format("these are shards of {}, which has no summary; leave out --summary", command));
+
     Outcome outcome{.exit_code = shards.missing.empty() ? ExitCode::success : ExitCode::failure};
     if (command == "render") {
         outcome.json = merge_frames(invocation, shards, out);
@@ -185,6 +188,7 @@ CliCommand merge_command() {
         .about = "Join the shards of check, render, verify or fuzz, and name any that is missing",
         .options = {{"DIR", "", "The shards' --out folders, or a folder of them", CliOption::Count::some},
                     {"--out", "DIR|FILE.mp4", "Where the joined results go", CliOption::Count::required},
+                    summary_option,
                     fps_option},
         .examples = "  retick merge shards --out results\n  retick merge part-1 part-2 --out film.mp4 --fps 30",
         .run = merge,

@@ -70,7 +70,7 @@ frame = [{name = 'a', path = [{tick = 0, eye = [0, 0, 9], look_at = [5, 5, 0]}]}
     EXPECT_EQ(final_hash("upper.toml --set Water.Damping=0"), final_hash("lower.toml --set water.damping=0"));
     EXPECT_NE(final_hash("upper.toml --set Water.Damping=0"), final_hash("lower.toml"));
     succeed("retick check upper.toml --update");
-    EXPECT_EQ(files("golden"), "Yard/hashes.txt");
+    EXPECT_EQ(files("golden"), "Yard/hashes.txt Yard/probes.txt");
 
     write("twice.toml", "Ticks = 3\n" + small_flood());
     EXPECT_THAT(shell("retick run twice.toml").err, HasSubstr("twice.toml:1: \"ticks\" is given twice"));

@@ -85,9 +85,12 @@ Path goldens_of(const Arguments& arguments) {
 }
 
 Reports reports_of(std::string_view command, const Arguments& arguments, const Console& console) {
-    if (command == "merge") return {.out = arguments.text("--out"), .merged = true, .console = console};
-    if (command != "check") return {};
-    return {.out = arguments.text("--out"), .junit = arguments.text("--junit"), .console = console};
+    if (command != "check" && command != "merge") return {};
+    return {.out = arguments.text("--out"),
+            .merged = command == "merge",
+            .junit = arguments.text("--junit"),
+            .summary = arguments.text("--summary"),
+            .console = console};
 }
 
 void withdraw_verdicts(std::string_view command, const Arguments& arguments, const Console& console,

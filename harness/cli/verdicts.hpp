@@ -13,6 +13,8 @@
 
 namespace retick {
 
+inline constexpr CliOption summary_option{"--summary", "FILE.md", "Write what changed as Markdown, for a pull request"};
+
 Reports reports_of(std::string_view command, const Arguments& arguments, const Console& console);
 
 /// Takes back the verdicts at the paths that a command line names, and gives the reason in their place. It is done

@@ -73,8 +73,11 @@ void report_lost_child(const ChildResult& child, const ChildNotes& notes, const 
         result.cause = Cause::flaky;
         result.message = "it does not repeat: one run reached its end, and another " + result.message;
     }
-    if (notes.first_difference >= 0)
+    if (child.progress > 0) result.ticks = child.progress - 1;
+    if (notes.first_difference >= 0) {
+        result.first_difference = notes.first_difference.load();
         result.details.emplace_back("before", "simulation differs from " + tick_and_time(notes.first_difference));
+    }
     for (std::size_t index = 0; index < options.faults.size(); ++index) {
         const Fault& fault = options.faults[index];
         const bool noted = index >= ChildNotes::faults_max || (notes.faults_fired >> index & 1) != 0;
@@ -146,12 +149,12 @@ public:
             std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return entries_[index].cost; });
 
         JobPool pool(options_.jobs, [this] { show_progress(); });
-        for (const std::size_t index : order) {
-            for (int number = 0; number < fresh_runs_of(*entries_[index].item); ++number)
-                add_fresh_run(pool, index, number);
-        }
+        // The last run of each is in another second than the rest.
+        add_fresh_runs(pool, order, false);
         pool.run();
         if (options_.runs > 1) wait_for_another_second();
+        add_fresh_runs(pool, order, true);
+        pool.run();
         for (const std::size_t index : order)
             pool.add([this, index] { return start(index); },
                      [this, index](ChildResult child) { end(index, std::move(child)); });
@@ -174,6 +177,14 @@ private:
     int fresh_runs_of(const CheckItem& item) const {
         if (!is_replay(item.path)) return options_.runs - 1;
         return options_.runs > 1 && !options_.update ? options_.runs : 0;
+    }
+
+    void add_fresh_runs(JobPool& pool, std::span<const std::size_t> order, bool last_runs) {
+        for (const std::size_t index : order) {
+            for (int number = 0; number < fresh_runs_of(*entries_[index].item); ++number) {
+                if ((number == options_.runs - 1) == last_runs) add_fresh_run(pool, index, number);
+            }
+        }
     }
 
     void add_fresh_run(JobPool& pool, std::size_t index, int number) {

@@ -37,7 +37,7 @@ TEST_F(Check, FailsWithoutAGoldenAndWritesNone) {
 
 TEST_F(Check, PassesAfterAnUpdateOnAnyThreadsWithOrWithoutFrames) {
     make_golden(frame);
-    EXPECT_EQ(files("golden"), "flood/hashes.txt flood/view_000000.png flood/view_000040.png");
+    EXPECT_EQ(files("golden"), "flood/hashes.txt flood/probes.txt flood/view_000000.png flood/view_000040.png");
     const Json result = check("--threads 1", 0);
     EXPECT_EQ(result["status"].text(), "pass");
     EXPECT_EQ(result["ticks_compared"].integer(), 41);
@@ -92,7 +92,7 @@ TEST_F(Check, FailsOnAMissingFrameOrTickAndRemovesStaleFrames) {
     write("scenarios/flood.toml", "ticks = 41" + small_flood().substr(10));
     EXPECT_EQ(check("", 1)["cause"].text(), "no-golden");
     make_golden();
-    EXPECT_EQ(files("golden"), "flood/hashes.txt flood/notes.png");
+    EXPECT_EQ(files("golden"), "flood/hashes.txt flood/notes.png flood/probes.txt");
 }
 
 TEST_F(Check, SaysWhatMovedAndWarnsWhenNothingDid) {

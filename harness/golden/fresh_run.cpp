@@ -37,13 +37,16 @@ void answer_fresh_run(const CheckItem& item, const CheckOptions& options, const 
     require_golden_to_fit(*subject);
     Golden golden({}, subject->first_tick());
     GoldenFrames frames(*subject, find_path(options.golden, item.name), options.frames && !is_replay(item.path));
+    ProbeSamples probes = ProbeSamples::of(subject->scenario());
+    const std::set<std::int64_t> sampled = ticks_to_sample(*subject);
     while (!subject->finished()) {
         subject->advance();
         golden.append(subject->digest(), subject->fields());
+        if (sampled.contains(subject->tick())) probes.add(*subject);
         frames.draw_due();
     }
     golden.frames = frames.drawn();
-    write_file(answer, Json::object({{"hashes", golden.to_string()}}).to_string());
+    write_file(answer, Json::object({{"hashes", golden.to_string()}, {"probes", probes.to_string()}}).to_string());
 }
 
 void wait_for_another_second() {
@@ -79,29 +82,37 @@ void FreshRun::end(const ChildResult& child) {
     }
 }
 
-Golden FreshRun::golden() const {
-    const Json answer = Json::parse(read_text(answer_));
-    return Golden::parse(answer["hashes"].text(), {});
+FreshRun::Answer FreshRun::answer() const {
+    const Json json = Json::parse(read_text(answer_));
+    return {Golden::parse(json["hashes"].text(), {}), ProbeSamples::parse(json["probes"].text(), {})};
 }
 
-void FreshRun::compare(const Golden& ours, CheckResult& result) const {
+void FreshRun::compare(const Answer& ours, CheckResult& result) const {
     if (machine_failed_) throw EnvironmentError("another run of it " + problem_);
-    const std::optional<Golden> theirs = finished() ? std::optional(golden()) : std::nullopt;
     if (result.cause == Cause::flaky) return;
-    if (!theirs) {
-        result.fail(Cause::flaky, "it does not repeat: one run reached its end, and another " + problem_);
-    } else if (const auto tick = ours.first_difference(*theirs)) {
-        result.fail(Cause::flaky, "it does not repeat: two runs differ from " + tick_and_time(*tick), tick);
-        result.fields = ours.differing_fields(*theirs, *tick);
+    const auto fail = [&](const std::string& how, std::optional<std::int64_t> tick = std::nullopt) {
+        result.fail(Cause::flaky, "it does not repeat: " + how, tick);
+    };
+    if (!finished()) {
+        fail("one run reached its end, and another " + problem_);
+        return;
+    }
+    const Answer theirs = answer();
+    if (const auto tick = ours.golden.first_difference(theirs.golden)) {
+        fail("two runs differ from " + tick_and_time(*tick), tick);
+        result.fields = ours.golden.differing_fields(theirs.golden, *tick);
         result.details.emplace_back("fields", join(*result.fields));
         result.details.emplace_back("suspect", "a clock, an address, a static, memory that was never set, or a race");
-    } else {
-        for (const auto& [name, frame] : ours.frames) {
-            const auto other = theirs->frames.find(name);
-            if (other == theirs->frames.end() || other->second.pixel_hash == frame.pixel_hash) continue;
-            result.fail(Cause::flaky,
-                        fmt::format("it does not repeat: two runs with the same hashes draw {} otherwise", name));
-        }
+    }
+    for (const ProbeSamples::Curve& curve : ours.probes.curves) {
+        const ProbeSamples::Curve* other = theirs.probes.find(curve.name);
+        if (other != nullptr && other->values != curve.values)
+            fail(fmt::format("two runs with the same hashes read the probe {} otherwise", curve.name));
+    }
+    for (const auto& [name, frame] : ours.golden.frames) {
+        const auto other = theirs.golden.frames.find(name);
+        if (other != theirs.golden.frames.end() && other->second.pixel_hash != frame.pixel_hash)
+            fail(fmt::format("two runs with the same hashes draw {} otherwise", name));
     }
 }
 

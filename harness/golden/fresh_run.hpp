@@ -7,6 +7,7 @@
 
 #include "harness/golden/check.hpp"
 #include "harness/golden/golden.hpp"
+#include "harness/golden/probe_samples.hpp"
 #include "harness/io/child.hpp"
 
 namespace retick {
@@ -17,6 +18,11 @@ inline constexpr std::string_view fresh_run_command = "check-run";
 /// A run of a scenario by this program started anew. Its addresses are its own, which a fork's are not.
 class FreshRun {
 public:
+    struct Answer {
+        Golden golden;
+        ProbeSamples probes;
+    };
+
     /// It leaves what it would make golden in the file `answer`.
     explicit FreshRun(Path answer) : answer_(std::move(answer)) {}
 
@@ -26,9 +32,9 @@ public:
     /// Whether it reached its last tick.
     bool finished() const { return problem_.empty(); }
     /// Only when it has finished.
-    Golden golden() const;
+    Answer answer() const;
     /// Fails the result unless this run gave the same. Throws EnvironmentError when the machine failed it.
-    void compare(const Golden& ours, CheckResult& result) const;
+    void compare(const Answer& ours, CheckResult& result) const;
 
 private:
     Path answer_;

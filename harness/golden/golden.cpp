@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "harness/io/json.hpp"
+#include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -111,6 +112,7 @@ std::string Golden::to_string() const {
     std::string text = fmt::format("{}{}\n", golden_opening, format_version);
     if (owner) text += fmt::format("of {}\n", Json(std::vector{owner->name, owner->path}).to_string());
     text += provenance_lines(provenance_);
+    if (probes_digest) text += fmt::format("probes {}\n", hex(*probes_digest));
     for (const auto& [name, frame] : frames) {
         text += fmt::format("frame {} {:08x} {:08x} {}\n", hex(frame.pixel_hash), frame.state_tag, frame.camera_tag,
                             Json(name).to_string());
@@ -161,9 +163,11 @@ bool Golden::parse_record_line(std::string_view line, const std::vector<std::str
         owner = {parts[0], parts[1]};
     } else if (key == "frame") {
         const std::string name = Json::parse(rest_of(line, words, 4)).text();
-        if (name.find('/') != std::string::npos || !name.ends_with(".png")) throw InputError("a frame's name is wrong");
+        if (name.find('/') != std::string::npos || extension_of(name) != ".png") throw InputError("a frame's name is wrong");
         frames[name] = {number_in<std::uint64_t>(words, 1, 16), number_in<std::uint32_t>(words, 2, 16),
                         number_in<std::uint32_t>(words, 3, 16)};
+    } else if (key == "probes") {
+        probes_digest = number_in<std::uint64_t>(words, 1, 16);
     } else if (key == "written") {
         provenance_.written_digest = number_in<std::uint64_t>(words, 1, 16);
     } else if (key == "setting" && words.size() >= 3) {

@@ -75,9 +75,11 @@ public:
     /// A line for each of these counters that is above the golden's. One that the golden lacks is left out.
     std::vector<std::string> work_grown(const Counters& counters) const;
 
-    /// A golden of format 1 has neither.
+    /// A golden of format 1 has none of these.
     std::optional<Owner> owner;
     FrameRecords frames;
+    /// Of the text of the ProbeSamples that were written beside it, if any were.
+    std::optional<std::uint64_t> probes_digest;
 
 private:
     struct TagChange {

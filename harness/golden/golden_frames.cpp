@@ -88,12 +88,12 @@ void GoldenFrames::draw_due() {
         const auto& [frame, file_name] = due->second;
         Image image = subject_->draw(*frame);
         drawn_[file_name] = frame_record(pixel_hash(image), subject_->hash(), *frame);
-        compare(file_name, due->first, std::move(image));
+        compare({frame->name, file_name, due->first, std::move(image)});
     }
 }
 
-void GoldenFrames::compare(const std::string& file_name, std::int64_t tick, Image actual) {
-    Mismatch mismatch{file_name, tick, std::move(actual)};
+void GoldenFrames::compare(Mismatch mismatch) {
+    const std::string& file_name = mismatch.file_name;
     try {
         mismatch.expected = decode_png(read_file(folder_ / file_name));
         ++compared_;
@@ -116,16 +116,13 @@ std::vector<std::string> GoldenFrames::reasons(const Mismatch& mismatch, const G
     return moved;
 }
 
-void GoldenFrames::report(CheckResult& result, const Path& out, const Golden* golden, const Provenance& now) const {
-    const bool hashes_agree = golden != nullptr && result.cause != Cause::simulation && result.cause != Cause::flaky;
+void GoldenFrames::judge(CheckResult& result, const Golden* golden, const Provenance& now) const {
     std::vector<std::string> moved;
     for (const Mismatch& mismatch : mismatches_) {
-        write_images(mismatch, result, out);
         if (!mismatch.expected) {
-            result.fail(Cause::no_golden,
-                        fmt::format("the golden frame {} {}", shell_word((folder_ / mismatch.file_name).string()),
-                                    mismatch.problem));
-        } else if (hashes_agree) {
+            const std::string file = shell_word((folder_ / mismatch.file_name).string());
+            result.fail(Cause::no_golden, fmt::format("the golden frame {} {}", file, mismatch.problem));
+        } else if (golden != nullptr) {
             for (const std::string& reason : reasons(mismatch, *golden, now)) {
                 if (std::ranges::count(moved, reason) == 0) moved.push_back(reason);
             }
@@ -135,39 +132,46 @@ void GoldenFrames::report(CheckResult& result, const Path& out, const Golden* go
                         mismatch.tick);
         }
     }
-    if (!moved.empty()) result.details.emplace_back("moved", join(moved));
+    if (moved.empty()) return;
+    result.details.emplace(result.details.begin(), "moved", join(moved));
+    result.moved = std::move(moved);
 }
 
-void GoldenFrames::write_images(const Mismatch& mismatch, CheckResult& result, const Path& out) const {
-    Json entry = Json::object({{"name", mismatch.file_name},
-                               {"tick", mismatch.tick},
-                               {"pixels", Json()},
-                               {"expected", Json()},
-                               {"actual", Json()},
-                               {"difference", Json()}});
-    std::vector<CheckResult::Detail> images;
+void GoldenFrames::describe(CheckResult& result, const std::optional<Path>& out) const {
+    for (const Mismatch& mismatch : mismatches_) describe(mismatch, result, out);
+}
+
+void GoldenFrames::describe(const Mismatch& mismatch, CheckResult& result, const std::optional<Path>& out) {
+    Json entry = Json::object({{"name", mismatch.file_name}, {"camera", mismatch.camera}, {"tick", mismatch.tick}});
+    for (const char* key : {"pixels", "share", "how", "expected", "actual", "difference"}) entry.set(key, {});
     const auto write = [&](std::string_view kind, const Image& image) {
-        const Path wanted = out / Path(mismatch.file_name).replace_extension(fmt::format("{}.png", kind));
-        const std::string path = write_under_free_name(wanted, encode_png(image)).string();
-        entry.set(kind, path);
-        images.emplace_back("image", shell_word(path));
+        if (!out) return;
+        const Path wanted = *out / Path(mismatch.file_name).replace_extension(fmt::format("{}.png", kind));
+        entry.set(kind, write_under_free_name(wanted, encode_png(image)).string());
     };
     const Image& actual = mismatch.actual;
-    std::string how = mismatch.problem;
+    std::string how = fmt::format("{} {}", mismatch.file_name, mismatch.problem);
     if (mismatch.expected) write("expected", *mismatch.expected);
     write("actual", actual);
     if (mismatch.expected && actual.width == mismatch.expected->width && actual.height == mismatch.expected->height) {
         const ImageDifference difference = compare_images(*mismatch.expected, actual);
+        const double share =
+            static_cast<double>(difference.pixels) / (static_cast<double>(actual.width) * actual.height);
         entry.set("pixels", difference.pixels);
+        entry.set("share", share);
         write("difference", difference.map);
-        how = fmt::format("differs in {}, by up to {} of 255", counted(difference.pixels, "pixel"), difference.largest);
+        how = fmt::format(
+            "{}, by up to {} of 255",
+            share < 0.001 ? counted(difference.pixels, "pixel") : fmt::format("{:.1f} % of pixels", 100 * share),
+            difference.largest);
     } else if (mismatch.expected) {
-        how = fmt::format("is {}x{} and its golden {}x{}", actual.width, actual.height, mismatch.expected->width,
-                          mismatch.expected->height);
+        how = fmt::format("{}x{} -> {}x{} pixels", mismatch.expected->width, mismatch.expected->height, actual.width,
+                          actual.height);
     }
+    entry.set("how", how);
     result.differing_frames.append(entry);
-    result.details.emplace_back("frame", fmt::format("{} {}", mismatch.file_name, how));
-    result.details.insert(result.details.end(), images.begin(), images.end());
+    result.details.emplace_back("frames", fmt::format("{} at {}: {}", mismatch.camera, mismatch.tick, how));
+    if (out) result.details.emplace_back("image", shell_word(entry["actual"].text()));
 }
 
 std::vector<Path> GoldenFrames::unclaimed(const Golden& golden) const {

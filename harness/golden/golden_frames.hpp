@@ -24,9 +24,10 @@ public:
     const FrameRecords& drawn() const { return drawn_; }
     std::int64_t compared() const { return compared_; }
 
-    /// Names each frame that `accept` would write, and writes its images under `out`. `golden` is null if there is
-    /// none.
-    void report(CheckResult& result, const Path& out, const Golden* golden, const Provenance& now) const;
+    /// Names each frame that `accept` would write, and writes its images under `out`.
+    void describe(CheckResult& result, const std::optional<Path>& out) const;
+    /// Fails the result for those frames. `golden` is null unless its hashes agree with the run's.
+    void judge(CheckResult& result, const Golden* golden, const Provenance& now) const;
     /// The files of a golden's frames that no `[[frame]]` asks for.
     std::vector<Path> unclaimed(const Golden& golden) const;
     /// Writes the frames that differed or were missing, removes the unclaimed ones, puts the record of the rest in
@@ -35,6 +36,7 @@ public:
 
 private:
     struct Mismatch {
+        std::string camera;
         std::string file_name;
         std::int64_t tick = 0;
         Image actual;
@@ -49,8 +51,8 @@ private:
         std::string file_name;
     };
 
-    void compare(const std::string& file_name, std::int64_t tick, Image actual);
-    void write_images(const Mismatch& mismatch, CheckResult& result, const Path& out) const;
+    void compare(Mismatch mismatch);
+    static void describe(const Mismatch& mismatch, CheckResult& result, const std::optional<Path>& out);
     /// What is known to explain why a frame differs while the hashes agree.
     std::vector<std::string> reasons(const Mismatch& mismatch, const Golden& golden, const Provenance& now) const;
     FrameRecords records_without_drawing(const Golden* old) const;

@@ -9,8 +9,8 @@
 namespace retick {
 namespace {
 
-constexpr std::array<std::string_view, 8> cause_names{"crash",       "timeout",  "flaky",     "simulation",
-                                                      "expectation", "renderer", "no-golden", "unclaimed"};
+constexpr std::array<std::string_view, 9> cause_names{"crash", "timeout",  "flaky",     "simulation", "expectation",
+                                                      "probe", "renderer", "no-golden", "unclaimed"};
 constexpr std::array<std::string_view, 3> image_keys{"expected", "actual", "difference"};
 
 std::optional<Cause> cause_from(const Json& json) {
@@ -56,18 +56,18 @@ std::vector<std::string> CheckResult::files() const {
 }
 
 void CheckResult::move_files(const std::function<std::optional<std::string>(const std::string& file)>& new_path) {
-    const auto moved = [&](const std::string& file) {
+    const auto renamed = [&](const std::string& file) {
         std::optional<std::string> to = new_path(file);
         for (auto& [label, text] : details) {
             if (text == shell_word(file)) text = to ? shell_word(*to) : "is missing from its shard's folder";
         }
         return to;
     };
-    if (replay) replay = moved(*replay);
+    if (replay) replay = renamed(*replay);
     Json frames;
     for (Json frame : differing_frames.items()) {
         for (const std::string_view key : image_keys) {
-            if (!frame[key].is_null()) frame.set(key, moved(frame[key].text()));
+            if (!frame[key].is_null()) frame.set(key, renamed(frame[key].text()));
         }
         frames.append(frame);
     }
@@ -86,6 +86,8 @@ std::string_view CheckResult::status() const {
 Json CheckResult::to_json() const {
     Json lines = Json::list();
     for (const auto& [label, text] : details) lines.append(Json::object({{"label", label}, {"text", text}}));
+    Json changed = Json::list();
+    for (const ProbeChange& change : changes) changed.append(change.to_json());
     return Json::object({
         {"name", name},
         {"path", path},
@@ -96,10 +98,15 @@ Json CheckResult::to_json() const {
         {"exit_code", static_cast<int>(exit_code)},
         {"message", message},
         {"details", lines},
+        {"ticks", ticks},
         {"ticks_compared", ticks_compared},
+        {"probes_compared", probes_compared},
         {"frames_compared", frames_compared},
         {"first_bad_tick", first_bad_tick},
         {"fields", fields},
+        {"changes", changed},
+        {"first_difference", first_difference},
+        {"moved", moved},
         {"error", error},
         {"failed_expectations", failed_expectations},
         {"differing_frames", differing_frames},
@@ -121,8 +128,10 @@ CheckResult CheckResult::from_json(const Json& json) {
         .cause = cause_from(json["cause"]),
         .message = json["message"].text(),
         .ticks_compared = json["ticks_compared"].integer(),
+        .probes_compared = json["probes_compared"].integer(),
         .frames_compared = json["frames_compared"].integer(),
         .fields = texts_from(json["fields"]),
+        .moved = json["moved"].texts(),
         .error = json["error"],
         .failed_expectations = json["failed_expectations"],
         .differing_frames = json["differing_frames"],
@@ -132,6 +141,9 @@ CheckResult CheckResult::from_json(const Json& json) {
         .faults_fired = json["faults_fired"].texts(),
     };
     if (!json["first_bad_tick"].is_null()) result.first_bad_tick = json["first_bad_tick"].integer();
+    if (!json["ticks"].is_null()) result.ticks = json["ticks"].integer();
+    if (!json["first_difference"].is_null()) result.first_difference = json["first_difference"].integer();
+    for (const Json& change : json["changes"].items()) result.changes.push_back(ProbeChange::from_json(change));
     if (!json["replay"].is_null()) result.replay = json["replay"].text();
     for (const Json& line : json["details"].items())
         result.details.emplace_back(line["label"].text(), line["text"].text());

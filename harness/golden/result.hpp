@@ -9,15 +9,29 @@
 #include <utility>
 #include <vector>
 
+#include "harness/golden/probe_change.hpp"
 #include "harness/io/json.hpp"
 #include "harness/run/exit_code.hpp"
 
 namespace retick {
 
 /// Why a scenario failed. Where several apply, the earliest here is reported.
-enum class Cause : std::uint8_t { crash, timeout, flaky, simulation, expectation, renderer, no_golden, unclaimed };
+enum class Cause : std::uint8_t {
+    crash,
+    timeout,
+    flaky,
+    simulation,
+    expectation,
+    probe,
+    renderer,
+    no_golden,
+    unclaimed
+};
 
 std::string_view name_of(Cause cause);
+
+/// All that `updated` says when only the header of a golden changed.
+inline constexpr std::string_view nothing_but_notes = "versions, digests and work noted; no hash changed";
 
 /// How one scenario's check went. It crosses from the child process, and between shards, as JSON.
 struct CheckResult {
@@ -36,10 +50,18 @@ struct CheckResult {
     std::string message;
     std::vector<Detail> details;
 
+    /// The last tick that ran to its end.
+    std::optional<std::int64_t> ticks;
     std::int64_t ticks_compared = 0;
+    std::int64_t probes_compared = 0;
     std::int64_t frames_compared = 0;
     std::optional<std::int64_t> first_bad_tick;
     std::optional<std::vector<std::string>> fields;
+    std::vector<ProbeChange> changes;
+    /// The first tick whose hash differs from its golden's, whatever the cause, and also with `--update`.
+    std::optional<std::int64_t> first_difference;
+    /// What is not as it was when the golden was made, such as "water rules 1 -> 2". Only where something differs.
+    std::vector<std::string> moved;
     /// Each is null where it does not apply.
     Json error;
     Json failed_expectations;

@@ -6,12 +6,13 @@
 #include <iterator>
 
 #include "harness/golden/golden_frames.hpp"
+#include "harness/golden/golden_probes.hpp"
+#include "harness/golden/replay_check.hpp"
 #include "harness/golden/series.hpp"
 #include "harness/golden/unclaimed.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
-#include "harness/io/self.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/timings.hpp"
 #include "harness/run/verify.hpp"
@@ -19,19 +20,6 @@
 
 namespace retick {
 namespace {
-
-void report_expectations(const Expectations& expectations, CheckResult& result) {
-    const auto& failures = expectations.failures();
-    if (failures.empty()) return;
-    result.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed", failures.front().tick);
-    result.failed_expectations = expectations.failures_json();
-    for (const auto& failure : failures) result.details.emplace_back("expect", expectations.describe(failure));
-}
-
-double share_done(const Subject& subject) {
-    return static_cast<double>(subject.next_tick() - subject.first_tick()) /
-           static_cast<double>(subject.last_tick() - subject.first_tick() + 1);
-}
 
 /// One run of a scenario beside its goldens.
 class ScenarioCheck {
@@ -47,6 +35,7 @@ public:
           actual_(Provenance::of(scenario_, run.item.path, subject.turns(), subject.renderer_version()),
                   subject.first_tick()),
           expected_(read_golden()),
+          probes_(subject, file_.parent_path(), old(), options_.update),
           frames_(subject, file_.parent_path(), options_.frames) {}
 
     void run() {
@@ -56,15 +45,18 @@ public:
         actual_.set_work(subject_.counters());
         actual_.frames = frames_.drawn();
         result_.frames_compared = frames_.compared();
-        for (const FreshRun& other : run_.others) other.compare(actual_, result_);
-        if (!options_.update && result_.cause != Cause::flaky) report_hashes();
+        for (const FreshRun& other : run_.others) other.compare({actual_, probes_.samples()}, result_);
+        // How a run that does not repeat differs from its golden says nothing.
+        const bool repeats = result_.cause != Cause::flaky;
+        if (repeats) describe_differences();
         report_expectations(expectations_, result_);
-        if (!options_.update) {
-            frames_.report(result_, options_.folder_for_failure(result_.name), old(), actual_.provenance());
-            report_unclaimed_frames();
-        } else if (!result_.cause) {
-            accept();
+        if (repeats) {
+            const bool keeps_images = !options_.update || options_.out;
+            frames_.describe(result_,
+                             keeps_images ? std::optional(options_.folder_for_failure(result_.name)) : std::nullopt);
+            if (!options_.update) judge();
         }
+        if (options_.update && !result_.cause) accept();
         if (result_.cause) subject_.finish_recording();
     }
 
@@ -95,9 +87,11 @@ private:
             const Stopwatch stopwatch;
             subject_.advance();
             actual_.append(subject_.digest(), subject_.fields());
-            if (options_.out) series.add(stopwatch.seconds());
+            if (options_.out) series.add(subject_, stopwatch.seconds());
             compare_hash(tick);
+            result_.ticks = tick;
             expectations_.check(subject_);
+            probes_.sample_due();
             frames_.draw_due();
         }
         if (options_.out) result_.series = series.to_json();
@@ -117,18 +111,33 @@ private:
         return actual_.provenance().simulation_changes_since(expected_->provenance());
     }
 
-    void report_hashes() {
+    /// The account that a check and an update have in common.
+    void describe_differences() {
+        probes_.describe(result_);
+        if (!first_difference_) return;
+        result_.first_difference = first_difference_;
+        result_.fields = actual_.differing_fields(*expected_, *first_difference_);
+        result_.moved = reasons();
+        result_.details.emplace_back("fields", join(*result_.fields));
+        result_.details.emplace_back(
+            "moved", result_.moved.empty() ? "no scenario, data or rules version" : join(result_.moved));
+        if (const auto other = other_owner(*expected_, run_.item, options_.golden))
+            result_.details.emplace_back("golden", "was made from " + shell_word(other->string()));
+    }
+
+    void judge() {
+        judge_hashes();
+        if (!first_difference_) probes_.judge(result_);
+        frames_.judge(result_, first_difference_ ? nullptr : old(), actual_.provenance());
+        report_unclaimed_frames();
+    }
+
+    void judge_hashes() {
         if (!expected_) {
             result_.fail(Cause::no_golden, "there is no golden " + shell_word(file_.string()));
         } else if (first_difference_) {
             result_.fail(Cause::simulation, "simulation differs from " + tick_and_time(*first_difference_),
                          first_difference_);
-            result_.fields = actual_.differing_fields(*expected_, *first_difference_);
-            result_.details.emplace_back("fields", join(*result_.fields));
-            result_.details.emplace_back("moved",
-                                         reasons().empty() ? "no scenario, data or rules version" : join(reasons()));
-            if (const auto other = other_owner(*expected_, run_.item, options_.golden))
-                result_.details.emplace_back("golden", "was made from " + shell_word(other->string()));
         } else if (!same_ticks()) {
             result_.fail(Cause::no_golden, fmt::format("the golden has ticks {} to {}, and the scenario {} to {}",
                                                        expected_->first_tick(), expected_->last_tick(),
@@ -150,11 +159,7 @@ private:
 
     std::vector<std::string> describe_new_hashes() const {
         if (!expected_) return {"hashes added"};
-        if (first_difference_) {
-            return {fmt::format("hashes changed from tick {} in {}{}", *first_difference_,
-                                join(actual_.differing_fields(*expected_, *first_difference_)),
-                                reasons().empty() ? "" : ", with " + join(reasons()))};
-        }
+        if (first_difference_) return {"hashes changed from " + tick_and_time(*first_difference_)};
         if (!same_ticks())
             return {fmt::format("hashes end at tick {}, not {}", actual_.last_tick(), expected_->last_tick())};
         return {};
@@ -176,10 +181,11 @@ private:
             changes.push_back(fmt::format("{} was no golden, and is kept as {}", Golden::file_name,
                                           shell_word(set_aside(file_, options_.golden).string())));
         }
+        std::ranges::move(probes_.accept(old(), actual_), std::back_inserter(changes));
         std::ranges::move(frames_.accept(old(), actual_), std::back_inserter(changes));
         if (const std::string text = actual_.to_string(); !expected_ || expected_->to_string() != text) {
             write_file(file_, text, Link::replace);
-            if (changes.empty()) changes.emplace_back("versions, digests and work noted; no hash changed");
+            if (changes.empty()) changes.emplace_back(nothing_but_notes);
         }
         result_.updated = std::move(changes);
         if (first_difference_) warn_of_new_hashes(other);
@@ -208,6 +214,7 @@ private:
     Expectations expectations_;
     Golden actual_;
     std::optional<Golden> expected_;
+    GoldenProbes probes_;
     GoldenFrames frames_;
     std::optional<std::int64_t> first_difference_;
 };
@@ -220,42 +227,20 @@ Timings check_beside_goldens(const CheckRun& run, CheckResult& result) {
     return subject->timings();
 }
 
-/// A replay is its own golden.
-Timings check_replay(const CheckRun& run, CheckResult& result) {
-    const Replay replay(result.path);
-    if (!replay.complete()) {
-        replay.survey();  // damage is the better message
-        throw InputError(fmt::format("{0}, so it cannot serve as a test; `{1} trim` makes a complete one of its "
-                                     "whole ticks, and `{1} extract` a scenario",
-                                     incomplete_notice(replay), program_word()),
-                         Origin(result.path));
-    }
-    std::optional<Scenario> scenario;
-    std::optional<Expectations> expectations;
-    const auto after_tick = [&](const Subject& subject) {
-        if (!expectations) expectations.emplace(scenario.emplace(subject.scenario()));
-        expectations->check(subject);
-        run.before_tick(subject.next_tick(), share_done(subject), std::nullopt);
-    };
-    run.before_tick(replay.first_tick(), 0, std::nullopt);
-    const Verdict verdict =
-        verify(replay, *run.options.factory, {.threads = run.options.threads, .jobs = 1, .on_tick = after_tick});
-    result.ticks_compared = verdict.ticks_compared;
-    if (verdict.mismatch) {
-        result.fail(Cause::simulation, verdict.headline(), verdict.mismatch->tick);
-        result.exit_code = verdict.exit_code();
-        result.fields = verdict.mismatch->fields;
-        result.details = verdict.details();
-    }
-    if (expectations) report_expectations(*expectations, result);
-    if (const auto model = std::ranges::find_if(run.others, &FreshRun::finished); model != run.others.end()) {
-        const Golden golden = model->golden();
-        for (const FreshRun& other : run.others) other.compare(golden, result);
-    }
-    return verdict.timings;
+}  // namespace
+
+void report_expectations(const Expectations& expectations, CheckResult& result) {
+    const auto& failures = expectations.failures();
+    if (failures.empty()) return;
+    result.fail(Cause::expectation, counted(std::ssize(failures), "expectation") + " failed", failures.front().tick);
+    result.failed_expectations = expectations.failures_json();
+    for (const auto& failure : failures) result.details.emplace_back("expect", expectations.describe(failure));
 }
 
-}  // namespace
+double share_done(const Subject& subject) {
+    return static_cast<double>(subject.next_tick() - subject.first_tick()) /
+           static_cast<double>(subject.last_tick() - subject.first_tick() + 1);
+}
 
 void check_in_this_process(const CheckRun& run, CheckResult& result) {
     const Stopwatch stopwatch;

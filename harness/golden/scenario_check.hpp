@@ -7,6 +7,7 @@
 
 #include "harness/golden/check.hpp"
 #include "harness/golden/fresh_run.hpp"
+#include "harness/run/expectations.hpp"
 
 namespace retick {
 
@@ -21,6 +22,12 @@ struct CheckRun {
     /// differed.
     std::function<void(std::int64_t tick, double done, std::optional<std::int64_t> first_difference)> before_tick;
 };
+
+/// Fails the result for each of them that did.
+void report_expectations(const Expectations& expectations, CheckResult& result);
+
+/// Of its ticks, from 0 to 1.
+double share_done(const Subject& subject);
 
 /// Runs a scenario beside its goldens, or a replay beside its own hashes, in this process.
 void check_in_this_process(const CheckRun& run, CheckResult& result);

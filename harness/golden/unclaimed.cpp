@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/golden/golden_frames.hpp"
+#include "harness/golden/golden_probes.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
@@ -145,6 +146,7 @@ std::vector<std::string> remove_golden(const Path& folder, const std::optional<G
     std::string account = "golden removed";
     if (golden && golden->owner) {
         for (const Path& file : frames) remove_recorded_frame(*golden, file);
+        remove_recorded_probes(*golden, folder);
         fs::remove(hashes);
     } else {
         for (const Path& file : frames) set_aside(file, folder.parent_path());

@@ -63,8 +63,10 @@ std::string comparison(const Path& folder, const Json& frame) {
 
 std::string details(const CheckResult& result) {
     std::string rows;
+    for (const ProbeChange& change : result.changes)
+        rows += fmt::format("<dt>{}</dt><dd>{}</dd>", xml_text(change.probe), xml_text(change.describe()));
     for (const auto& [label, text] : result.details) {
-        if (label == "frame" || label == "image") continue;  // shown as pictures
+        if (label == "frames" || label == "image") continue;  // shown as pictures
         const bool is_command = label == "repeat" || label == "accept";
         rows += fmt::format("<dt>{}</dt><dd><code>{}</code>{}</dd>", xml_text(label), xml_text(text),
                             is_command ? R"( <button class="copy">Copy</button>)" : "");

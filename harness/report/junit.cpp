@@ -30,7 +30,7 @@ void add_test_case(pugi::xml_node suite, const CheckResult& result) {
     const pugi::xml_node problem = test.append_child(result.status() == "fail" ? "failure" : "error");
     set_attribute(problem, "type", result.cause ? name_of(*result.cause) : "error");
     set_attribute(problem, "message", result.message);
-    problem.text().set(xml_letters(result.message + detail_lines(result.details)).c_str());
+    problem.text().set(xml_letters(result.message + detail_lines(account_of(result))).c_str());
 }
 
 }  // namespace

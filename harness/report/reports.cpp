@@ -6,6 +6,7 @@
 #include "harness/io/own_files.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/junit.hpp"
+#include "harness/report/markdown.hpp"
 
 namespace retick {
 namespace {
@@ -31,12 +32,15 @@ bool is_report(const Path& path, std::string_view opening, std::string_view sign
 
 void Reports::require_writable() const {
     std::error_code absent;
-    // Opening and closing a pipe would end its reader.
-    if (junit && !std::filesystem::is_other(*junit, absent)) const AtomicFile trial(*junit);
+    for (const std::optional<Path>& path : {junit, summary}) {
+        // Opening and closing a pipe would end its reader.
+        if (path && !std::filesystem::is_other(*path, absent)) const AtomicFile trial(*path);
+    }
 }
 
 void Reports::write(std::span<const CheckResult> results, const std::string& alarm) const {
     if (junit) write_file(*junit, junit_xml(results, alarm));
+    if (summary) write_file(*summary, markdown_summary(results, alarm, accept));
     if (!out) return;
     if (merged) write_own_file(*out / "junit.xml", junit_xml(results, alarm), console);
     write_own_file(page(), html_report(*out, results, alarm), console);
@@ -52,6 +56,8 @@ void Reports::withdraw(const std::string& alarm) const {
         write_own_file(*out / "junit.xml", junit_xml({}, alarm), console);
     if (out && merged && is_report(*out / "result.json", "{", result_sign))
         write_result(Json::object({{"passed", false}, {"missing_shards", Json()}, {"error", error_json(alarm, {})}}));
+    if (summary && !descriptor_named_by(*summary) && is_report(*summary, summary_opening, "Retick: "))
+        write_file(*summary, markdown_summary({}, alarm, {}), Link::follow);
     if (junit && !descriptor_named_by(*junit) && is_report(*junit, "<?xml", junit_sign))
         write_file(*junit, junit_xml({}, alarm), Link::follow);
 }

@@ -18,7 +18,10 @@ struct Reports {
     /// Whether `out` also gets `junit.xml` and `result.json`.
     bool merged = false;
     std::optional<Path> junit;
+    std::optional<Path> summary;
     Console console;
+    /// For the summary: the command that accepts every change, if one is known.
+    std::string accept;
 
     Path page() const { return out.value() / "report.html"; }
 

@@ -122,7 +122,8 @@ TEST_F(Sharing, AMatrixFailsWhenAnyCombinationDoes) {
 TEST_F(Sharing, CheckHasAScenarioAndAGoldenForEachCombination) {
     write_matrix("scenarios/m.toml", "'water.damping' = [0, 2.5]\n");
     succeed("cp flood.toml scenarios && retick check --update");
-    EXPECT_EQ(files("golden"), "flood/hashes.txt m@water.damping=0/hashes.txt m@water.damping=2.5/hashes.txt");
+    EXPECT_EQ(shell("cd golden; echo */hashes.txt").out,
+              "flood/hashes.txt m@water.damping=0/hashes.txt m@water.damping=2.5/hashes.txt\n");
     EXPECT_THAT(read("golden/m@water.damping=2.5/hashes.txt"),
                 HasSubstr(final_hash("flood.toml --set water.damping=2.5")));
     const std::vector<Json> results = json_of("retick check")["scenarios"].items();
@@ -139,7 +140,7 @@ TEST_F(Sharing, CheckHasAScenarioAndAGoldenForEachCombination) {
     EXPECT_THAT(each(json_of("retick check scenarios/m.toml@water.damping=4 --update"), "name"),
                 ElementsAre("m@water.damping=4"));
     succeed("retick check --update && retick check");
-    EXPECT_EQ(files("golden"), "flood/hashes.txt m@water.damping=2.5/hashes.txt m@water.damping=4/hashes.txt");
+    EXPECT_EQ(shell("cd golden; echo *").out, "flood m@water.damping=2.5 m@water.damping=4\n");
     EXPECT_EQ(read("golden/m@water.damping=2.5/hashes.txt"), kept);
 
     succeed("retick check --shard 1/2 --out one && retick check --shard 2/2 --out two");
