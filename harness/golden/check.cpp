@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory>
 #include <new>
@@ -31,6 +32,18 @@ struct ChildNotes {
     std::atomic<std::int64_t> first_difference = -1;
     /// A bit for each of the first faults, set once the tick in which it fired has ended.
     std::atomic<std::uint64_t> faults_fired = 0;
+    /// The expectations that have failed, as JSON. A list that outgrows this stays as it last fitted.
+    std::array<char, 1 << 16> failures;
+    std::atomic<std::size_t> failures_bytes = 0;
+
+    /// False when they do not fit.
+    bool note_failures(std::string_view json) {
+        if (json.size() > failures.size()) return false;
+        failures_bytes = 0;  // in case the child is ended while it copies
+        std::ranges::copy(json, failures.begin());
+        failures_bytes = json.size();
+        return true;
+    }
 
     static std::shared_ptr<ChildNotes> make() {
         void* memory = mmap(nullptr, sizeof(ChildNotes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -49,6 +62,12 @@ std::string check_as_child(CheckRun run, CheckResult result, std::atomic<std::in
         for (std::size_t index = 0; index < std::min(faults.size(), ChildNotes::faults_max); ++index) {
             if (faults[index].fired()) notes.faults_fired |= std::uint64_t{1} << index;
         }
+    };
+    std::size_t failures_noted = 0;
+    run.after_expectations = [&](const Expectations& expectations) {
+        if (expectations.failures().size() <= failures_noted) return;
+        const bool fits = notes.note_failures(expectations.failures_json().to_string());
+        failures_noted = fits ? expectations.failures().size() : SIZE_MAX;
     };
     check_in_this_process(run, result);
     for (const Fault& fault : faults) {
@@ -78,6 +97,10 @@ void report_lost_child(const ChildResult& child, const ChildNotes& notes, const 
         result.first_difference = notes.first_difference.load();
         result.details.emplace_back("before", "simulation differs from " + tick_and_time(notes.first_difference));
     }
+    if (notes.failures_bytes > 0)
+        result.failed_expectations = Json::parse({notes.failures.data(), notes.failures_bytes.load()});
+    for (const Json& failure : result.failed_expectations.items())
+        result.details.emplace_back("expect", failure["message"].text());
     for (std::size_t index = 0; index < options.faults.size(); ++index) {
         const Fault& fault = options.faults[index];
         const bool noted = index >= ChildNotes::faults_max || (notes.faults_fired >> index & 1) != 0;

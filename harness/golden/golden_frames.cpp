@@ -149,7 +149,10 @@ void GoldenFrames::describe(const Mismatch& mismatch, CheckResult& result, const
         const Path wanted = *out / Path(mismatch.file_name).replace_extension(fmt::format("{}.png", kind));
         entry.set(kind, write_under_free_name(wanted, encode_png(image)).string());
     };
+    const auto size_of = [](const Image& image) { return Json(std::vector{image.width, image.height}); };
     const Image& actual = mismatch.actual;
+    entry.set("size", size_of(actual));
+    entry.set("expected_size", mismatch.expected ? size_of(*mismatch.expected) : Json());
     std::string how = fmt::format("{} {}", mismatch.file_name, mismatch.problem);
     if (mismatch.expected) write("expected", *mismatch.expected);
     write("actual", actual);

@@ -21,6 +21,7 @@ public:
     void after_tick(const Subject& subject, std::optional<std::int64_t> first_difference) {
         if (run_.options.out) series_.add(subject, stopwatch_.seconds());
         expectations_.check(subject);
+        run_.after_expectations(expectations_);
         tick_ = subject.tick();
         run_.before_tick(subject.next_tick(), share_done(subject), first_difference);
         stopwatch_ = {};

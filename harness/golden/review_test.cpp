@@ -46,7 +46,7 @@ TEST_F(Review, ARunGoesOnAndGivesEachProbeBeforeAndAfterAsAnUpdateDoes) {
     EXPECT_THAT(result["changes"].to_string(), HasSubstr(R"({"probe":"sum","tick":100,"before":200.0,"after":300.0,)"));
     EXPECT_EQ(run.detail("sum"), "200 -> 300 at tick 100, still within 150 to 350");
     EXPECT_EQ(result["series"]["golden"]["probes"]["sum"].items().back().number(), 200);
-    EXPECT_THAT(read("out/report.html"), HasSubstr("at tick 100, still within"));
+    EXPECT_THAT(read("out/report.html"), HasSubstr(R"(<td class="note">still within)"));
 
     for (const char* options : {"", "--update"}) {
         const ProgramRun refused = check(4, options, 1);

@@ -81,20 +81,31 @@ private:
     /// It goes on after a hash differs, as `--update` would accept all that follows.
     void run_ticks() {
         Series series(subject_);
-        while (!subject_.finished()) {
-            const std::int64_t tick = subject_.next_tick();
-            run_.before_tick(tick, share_done(subject_), first_difference_);
-            const Stopwatch stopwatch;
-            subject_.advance();
-            actual_.append(subject_.digest(), subject_.fields());
-            if (options_.out) series.add(subject_, stopwatch.seconds());
-            compare_hash(tick);
-            result_.ticks = tick;
-            expectations_.check(subject_);
-            probes_.sample_due();
-            frames_.draw_due();
+        try {
+            while (!subject_.finished()) run_tick(series);
+        } catch (...) {
+            // An error must not hide what was found before it.
+            if (options_.out) result_.series = series.to_json();
+            if (!expectations_.failures().empty()) result_.failed_expectations = expectations_.failures_json();
+            result_.first_difference = first_difference_;
+            throw;
         }
         if (options_.out) result_.series = series.to_json();
+    }
+
+    void run_tick(Series& series) {
+        const std::int64_t tick = subject_.next_tick();
+        run_.before_tick(tick, share_done(subject_), first_difference_);
+        const Stopwatch stopwatch;
+        subject_.advance();
+        actual_.append(subject_.digest(), subject_.fields());
+        if (options_.out) series.add(subject_, stopwatch.seconds());
+        compare_hash(tick);
+        result_.ticks = tick;
+        expectations_.check(subject_);
+        run_.after_expectations(expectations_);
+        probes_.sample_due();
+        frames_.draw_due();
     }
 
     void compare_hash(std::int64_t tick) {

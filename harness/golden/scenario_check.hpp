@@ -21,6 +21,8 @@ struct CheckRun {
     /// Is told of each tick before it runs, with the share of ticks that have run and the first whose hash has
     /// differed.
     std::function<void(std::int64_t tick, double done, std::optional<std::int64_t> first_difference)> before_tick;
+    /// Is shown the expectations after each tick.
+    std::function<void(const Expectations&)> after_expectations;
 };
 
 /// Fails the result for each of them that did.

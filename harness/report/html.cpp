@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "harness/io/quoting.hpp"
+#include "harness/report/pictures.hpp"
 #include "harness/report/plots.hpp"
 #include "harness/report/summary.hpp"
+#include "harness/report/timeline.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/timings.hpp"
 #include "sim/engine/data/embedded.hpp"
@@ -23,86 +26,68 @@ std::string_view page_file(std::string_view name) {
     return {reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size()};
 }
 
-std::string base64(std::span<const std::byte> bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) {
-        const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-        std::uint32_t bits = 0;
-        for (std::size_t index = 0; index < count; ++index)
-            bits |= std::to_integer<std::uint32_t>(bytes[at + index]) << (16 - 8 * index);
-        for (std::size_t digit = 0; digit < 4; ++digit)
-            text += digit <= count ? digits[bits >> (18 - 6 * digit) & 63] : '=';
-    }
-    return text;
-}
-
-/// A frame's `expected`, `actual` or `difference`. It is looked for by name, as its folder may have been moved.
-std::string image(const Path& folder, const Json& frame, std::string_view kind) {
-    if (frame[kind].is_null()) return {};
-    const Path path = folder / Path(frame[kind].text()).filename();
-    if (!std::filesystem::exists(path)) return {};
-    return fmt::format(R"(<img class="{0}" alt="{0}" src="data:image/png;base64,{1}">)", kind, base64(read_file(path)));
-}
-
-std::string comparison(const Path& folder, const Json& frame) {
-    if (frame["expected"].is_null()) {
-        return fmt::format(R"(<h3>{} has no golden</h3><div class="frames"><figure>{}</figure></div>)",
-                           xml_text(frame["name"].text()), image(folder, frame, "actual"));
-    }
-    const std::string how =
-        frame["pixels"].is_null() ? "has another size" : "differs in " + counted(frame["pixels"].integer(), "pixel");
-    return fmt::format(
-        R"(<h3>{} {}</h3><div class="frames"><figure class="compare"><div class="stack">{}{}</div>)"
-        R"(<figcaption>expected <input type="range" min="0" max="100" value="50" aria-label="How much is expected"> actual )"
-        R"(<button class="blink" aria-pressed="false">Blink</button></figcaption></figure>)"
-        R"(<figure>{}<figcaption>difference, from red (slight) to yellow</figcaption></figure></div>)",
-        xml_text(frame["name"].text()), how, image(folder, frame, "actual"), image(folder, frame, "expected"),
-        image(folder, frame, "difference"));
+std::string detail_row(std::string_view label, std::string_view text) {
+    if (label != "repeat" && label != "accept")
+        return fmt::format("<dt>{}</dt><dd>{}</dd>", xml_text(label), xml_text(text));
+    return fmt::format(R"(<dt>{}</dt><dd><code>{}</code> <button class="copy">Copy</button></dd>)", label,
+                       xml_text(text));
 }
 
 std::string details(const CheckResult& result) {
+    // The timeline and the pictures tell these.
+    constexpr std::array<std::string_view, 4> shown_elsewhere{"expect", "before", "frames", "image"};
     std::string rows;
-    for (const ProbeChange& change : result.changes)
-        rows += fmt::format("<dt>{}</dt><dd>{}</dd>", xml_text(change.probe), xml_text(change.describe()));
     for (const auto& [label, text] : result.details) {
-        if (label == "frames" || label == "image") continue;  // shown as pictures
-        const bool is_command = label == "repeat" || label == "accept";
-        rows += fmt::format("<dt>{}</dt><dd><code>{}</code>{}</dd>", xml_text(label), xml_text(text),
-                            is_command ? R"( <button class="copy">Copy</button>)" : "");
+        if (std::ranges::count(shown_elsewhere, label) == 0) rows += detail_row(label, text);
     }
-    if (!result.timings.is_null())
-        rows += fmt::format("<dt>time</dt><dd>{}</dd>", xml_text(timings_line(result.timings)));
+    for (std::size_t index = 1; result.updated && index < result.updated->size(); ++index)
+        rows += detail_row("golden", (*result.updated)[index]);
+    if (!result.timings.is_null()) rows += detail_row("time", timings_line(result.timings));
     return fmt::format("<dl>{}</dl>", rows);
 }
 
+/// In the order of the page.
+enum class Standing : std::uint8_t { failed, updated, passed };
+
+Standing standing_of(const CheckResult& result) {
+    if (result.status() != "pass") return Standing::failed;
+    const bool changed = result.updated && !result.updated->empty() && result.updated->front() != nothing_but_notes;
+    return changed ? Standing::updated : Standing::passed;
+}
+
+std::string headline(const CheckResult& result) {
+    if (result.status() != "pass") return result.message;
+    if (result.updated) return result.updated->empty() ? "nothing to update" : result.updated->front();
+    return counted(result.ticks_compared, "tick") + ", " + counted(result.frames_compared, "frame");
+}
+
 std::string section(const Path& out, const CheckResult& result) {
-    const bool passed = result.status() == "pass";
-    const std::string summary =
-        passed ? counted(result.ticks_compared, "tick") + ", " + counted(result.frames_compared, "frame")
-               : result.message;
-    std::string frames;
-    for (const Json& frame : result.differing_frames.items()) frames += comparison(out / result.name, frame);
-    return fmt::format(
-        R"(<details class="{0}"{1}><summary><span class="status">{0}</span><h2>{2}</h2>{3}</summary>{4}{5}{6}</details>)"
-        "\n",
-        result.status(), passed ? "" : " open", xml_text(result.name), xml_text(summary), details(result), frames,
-        timeline_and_plots(result));
+    const Standing standing = standing_of(result);
+    return fmt::format(R"(<details class="{0}"{1}><summary><span class="status">{0}</span>)"
+                       R"(<div class="headline"><h2>{2}</h2><span>{3}</span></div></summary>{4}{5}{6}{7}{8}</details>)"
+                       "\n",
+                       standing == Standing::updated ? "updated" : result.status(),
+                       standing == Standing::passed ? "" : " open", xml_text(result.name), xml_text(headline(result)),
+                       timeline_of(result), changes_table(result), details(result),
+                       frame_comparisons(out / result.name, result), plots_of(result));
 }
 
 }  // namespace
 
 std::string html_report(const Path& out, std::span<const CheckResult> results, const std::string& alarm) {
-    std::string failures;
-    std::string passes;
-    for (const CheckResult& result : results) (result.status() == "pass" ? passes : failures) += section(out, result);
+    std::string sections;
+    for (const Standing standing : {Standing::failed, Standing::updated, Standing::passed}) {
+        for (const CheckResult& result : results) {
+            if (standing_of(result) == standing) sections += section(out, result);
+        }
+    }
     return fmt::format(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<title>Retick: {0}</title>\n<style>\n{1}</style>\n<h1{2}>{0}</h1>\n{3}{4}"
-        "<footer>{5}</footer>\n<script>\n{6}</script>\n</html>\n",
+        "<title>Retick: {0}</title>\n<style>\n{1}</style>\n<h1{2}>{0}</h1>\n{3}"
+        "<footer>{4}</footer>\n<script>\n{5}{6}</script>\n</html>\n",
         xml_text(totals_line(results, alarm)), page_file("report.css"), alarm.empty() ? "" : R"( class="alarm")",
-        failures, passes, xml_text(build_description()), page_file("report.js"));
+        sections, xml_text(build_description()), page_file("report.js"), page_file("frames.js"));
 }
 
 }  // namespace retick

@@ -6,8 +6,11 @@
 
 namespace retick {
 
-/// HTML for a bar of a run's ticks with its first bad one marked, then a plot of each probe and of the tick times.
-/// Nothing for a result that has no series.
-std::string timeline_and_plots(const CheckResult& result);
+/// HTML for a table of the probes that differ from their goldens, before and after.
+std::string changes_table(const CheckResult& result);
+
+/// HTML for a plot of each probe and of the tick times. Probes that broke a bound come first, then those that changed,
+/// which have their golden's curve too. Nothing for a result that has no series.
+std::string plots_of(const CheckResult& result);
 
 }  // namespace retick
