@@ -114,10 +114,10 @@ std::uint64_t digest_of_text(std::string_view text) {
 }
 
 Provenance Provenance::of(const Scenario& scenario, const Path& file, std::span<const RulesVersion> turns,
-                          int renderer_version) {
+                          int renderer) {
     Value document = what_decides_hashes(to_document(scenario));
     const Value data = document.take("data");
-    Provenance provenance{.hash_version = retick::hash_version, .renderer_version = renderer_version};
+    Provenance provenance{.hash_version = retick::hash_version, .renderer_version = renderer};
     if (scenario.start) {
         const std::uint64_t hash = StateHash(*scenario.start->state).update().hash;
         document.set("start", hash);

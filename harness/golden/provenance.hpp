@@ -39,8 +39,7 @@ struct Provenance {
     std::map<std::string, Tags> steps;
 
     /// `scenario` is what `file` resolves to.
-    static Provenance of(const Scenario& scenario, const Path& file, std::span<const RulesVersion> turns,
-                         int renderer_version);
+    static Provenance of(const Scenario& scenario, const Path& file, std::span<const RulesVersion> turns, int renderer);
     /// What moved since `old` that could change a hash, such as "water rules 1 -> 2" or "water.damping 0.2 -> 0.3".
     std::vector<std::string> simulation_changes_since(const Provenance& old) const;
     /// The same for what could change a pixel and no hash.
