@@ -7,9 +7,9 @@ namespace {
 
 constexpr std::size_t tests_per_task = 32;
 
-// The flags of `doubted_`.
-constexpr std::uint8_t in_doubt = 1;
-constexpr std::uint8_t neighbours_in_doubt = 2;
+// The flags of `dirty_flags_`.
+constexpr std::uint8_t chunk_dirty = 1;
+constexpr std::uint8_t neighbours_dirty = 2;
 
 /// Whether the tiles of one grid lie exactly over those of another.
 bool share_tiles(const Layout& a, const Layout& b) {
@@ -29,7 +29,7 @@ Layout sleeping_layout(const State& state, const FieldName& name) {
 }  // namespace
 
 AwakeSet::AwakeSet(const State& state, const SleepRule& rule)
-    : layout_(sleeping_layout(state, rule.chunks_of)), reach_(rule.reach), doubted_(layout_.chunk_limit()) {
+    : layout_(sleeping_layout(state, rule.chunks_of)), reach_(rule.reach), dirty_flags_(layout_.chunk_limit()) {
     for (const FieldName& name : rule.watches) {
         if (const Field* field = state.find(name)) watches_.push_back({field, {}});
     }
@@ -44,23 +44,23 @@ std::span<const ChunkId> AwakeSet::all() {
 }
 
 std::span<const ChunkId> AwakeSet::update(const std::function<bool(ChunkId)>& has_work, Workers& workers) {
-    collect_doubts();
-    if (doubts_.empty()) return awake_;
-    std::vector<std::uint8_t> answers(doubts_.size());
+    collect_dirty();
+    if (dirty_.empty()) return awake_;
+    std::vector<std::uint8_t> answers(dirty_.size());
     workers.run(
-        doubts_.size(), [&](std::size_t index) { answers[index] = has_work(doubts_[index]) ? 1 : 0; }, tests_per_task);
+        dirty_.size(), [&](std::size_t index) { answers[index] = has_work(dirty_[index]) ? 1 : 0; }, tests_per_task);
 
-    std::erase_if(awake_, [&](ChunkId chunk) { return doubted_[chunk] != 0; });
-    for (std::size_t index = 0; index < doubts_.size(); ++index) {
-        if (answers[index] != 0) awake_.push_back(doubts_[index]);
-        doubted_[doubts_[index]] = 0;
+    std::erase_if(awake_, [&](ChunkId chunk) { return dirty_flags_[chunk] != 0; });
+    for (std::size_t index = 0; index < dirty_.size(); ++index) {
+        if (answers[index] != 0) awake_.push_back(dirty_[index]);
+        dirty_flags_[dirty_[index]] = 0;
     }
-    doubts_.clear();
+    dirty_.clear();
     std::ranges::stable_sort(awake_);
     return awake_;
 }
 
-void AwakeSet::collect_doubts() {
+void AwakeSet::collect_dirty() {
     bool everywhere = !std::exchange(started_, true);
     for (Watch& watch : watches_) {
         watch.field->collect_changes(watch.cursor, changed_);
@@ -68,21 +68,21 @@ void AwakeSet::collect_doubts() {
         if (everywhere) continue;
         const Layout& source = watch.field->layout();
         if (!share_tiles(source, layout_)) {
-            for (const ChunkId chunk : changed_) doubt_near(source, chunk);
+            for (const ChunkId chunk : changed_) mark_dirty_near(source, chunk);
             continue;
         }
         // A tile tends to change in several fields and layers at once, and one look around it serves them all.
-        const auto tiles = static_cast<ChunkId>(doubted_.size());
+        const auto tiles = static_cast<ChunkId>(dirty_flags_.size());
         for (const ChunkId chunk : changed_) {
-            std::uint8_t& flags = doubted_[chunk % tiles];
-            if ((flags & neighbours_in_doubt) == 0) doubt_near(source, chunk);
-            flags |= neighbours_in_doubt;
+            std::uint8_t& flags = dirty_flags_[chunk % tiles];
+            if ((flags & neighbours_dirty) == 0) mark_dirty_near(source, chunk);
+            flags |= neighbours_dirty;
         }
     }
-    if (everywhere) doubt(Box::of_size(layout_.extent()));
+    if (everywhere) mark_dirty(Box::of_size(layout_.extent()));
 }
 
-void AwakeSet::doubt_near(const Layout& source, ChunkId chunk) {
+void AwakeSet::mark_dirty_near(const Layout& source, ChunkId chunk) {
     const Box cells = source.cells(chunk);
     const Int3 one{1, 1, 1};
     const Box voxels = Box{cells.low * source.cell_size(), (cells.high + one) * source.cell_size() - one}.grown(reach_);
@@ -92,14 +92,14 @@ void AwakeSet::doubt_near(const Layout& source, ChunkId chunk) {
         near.low.z = 0;
         near.high.z = layout_.extent().z - 1;
     }
-    doubt(near);
+    mark_dirty(near);
 }
 
-void AwakeSet::doubt(const Box& cells) {
+void AwakeSet::mark_dirty(const Box& cells) {
     layout_.for_each_chunk(cells, [&](ChunkId chunk) {
-        if (doubted_[chunk] != 0) return;
-        doubted_[chunk] = in_doubt;
-        doubts_.push_back(chunk);
+        if (dirty_flags_[chunk] != 0) return;
+        dirty_flags_[chunk] = chunk_dirty;
+        dirty_.push_back(chunk);
     });
 }
 

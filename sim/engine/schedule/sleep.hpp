@@ -31,9 +31,9 @@ private:
         Cursor cursor;
     };
 
-    void collect_doubts();
-    void doubt_near(const Layout& source, ChunkId chunk);
-    void doubt(const Box& cells);
+    void collect_dirty();
+    void mark_dirty_near(const Layout& source, ChunkId chunk);
+    void mark_dirty(const Box& cells);
 
     /// Of the sleeping grid, with one layer if it is 2D.
     Layout layout_;
@@ -43,8 +43,8 @@ private:
     std::vector<ChunkId> awake_;
     std::vector<ChunkId> all_;
     /// The chunks to ask about, as a list and as a flag for each chunk.
-    std::vector<ChunkId> doubts_;
-    std::vector<std::uint8_t> doubted_;
+    std::vector<ChunkId> dirty_;
+    std::vector<std::uint8_t> dirty_flags_;
     std::vector<ChunkId> changed_;
 };
 
