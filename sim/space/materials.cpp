@@ -60,6 +60,16 @@ const MaterialInfo& Materials::named(const Value& name) const {
     return *std::ranges::find(by_id_, choose(name, names_, "material"), &MaterialInfo::name);
 }
 
+Materials::Set Materials::all_like(const Value& name) const {
+    const MaterialInfo& base = named(name);
+    Set set;
+    set.set(base.id);
+    for (const std::vector<std::string>& names : lineages_) {
+        if (std::ranges::count(names, base.name) > 0) set.set(named(names.front()).id);
+    }
+    return set;
+}
+
 Value Materials::with_likenesses(const Value& table) const {
     if (table.type() != Value::Type::table) return table;
     Value whole = table;

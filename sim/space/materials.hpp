@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -51,6 +52,8 @@ class Materials {
 public:
     /// Every id is below this.
     static constexpr std::size_t id_count = 256;
+    /// Some materials, with a bit for each id.
+    using Set = std::bitset<id_count>;
 
     /// For `Setup::shared`. Throws InputError for a wrong entry.
     explicit Materials(Setup& setup);
@@ -61,6 +64,8 @@ public:
     bool is_solid(MaterialId id) const { return solid_[id]; }
     /// The material that a value names, in any letter case. Throws InputError.
     const MaterialInfo& named(const Value& name) const;
+    /// The material that a value names, and all that are `like` it, directly or through others. Throws InputError.
+    Set all_like(const Value& name) const;
     /// In order of id.
     const std::vector<std::string>& names() const { return names_; }
     /// A parameter whose value names a material.

@@ -269,6 +269,18 @@ TEST(AnimalButterfly, RestsOnlyOnFlowersAndVisitsEachPatch) {
     EXPECT_THAT(visits, testing::Each(testing::Gt(10)));
 }
 
+TEST(AnimalButterfly, RestsOnWhatIsLikeFlowers) {
+    Sandbox box =
+        field(128, {fill({{56, 56, 4}, {70, 70, 6}}, "poppies"), release("butterfly", middle, 4)}, "",
+              "data.materials = {weeds = {id = 128, like = 'flowers'}, poppies = {id = 129, like = 'weeds'}}");
+    double rests = 0;
+    for (int sample = 0; sample < 30; ++sample) {
+        box.run(30);
+        rests += box.measure("{of = 'animals.count', activity = 'resting', box = [[56, 56, 7], [70, 70, 7]]}");
+    }
+    EXPECT_GT(rests, 10);
+}
+
 TEST(AnimalFish, NeverLeaveWaterThatSloshesAndFalls) {
     Sandbox box =
         field(64,

@@ -51,11 +51,11 @@ Int3 ground_near(const Animal& animal, const Turn& turn, Random random) {
 
 /// The top of a stalk of what the species visits.
 std::optional<Int3> bloom(const Animal& animal, const Turn& turn, Random random) {
-    const MaterialId wanted = *turn.species.visits;
+    const Materials::Set& wanted = *turn.species.visits;
     std::optional<Int3> found =
         turn.habitat.find_near(ground_near(animal, turn, random) + below, wanted, random.with(2));
     while (found && turn.habitat.ground().has_column(*found) && found->z < ceiling &&
-           turn.habitat.ground().material(*found) == wanted)
+           wanted[turn.habitat.ground().material(*found)])
         ++found->z;
     return found;
 }

@@ -15,12 +15,12 @@ bool Habitat::is_under_water(Vec3 place) const {
     return place.z.raw >= water.bottom && place.z.raw < water.surface;
 }
 
-std::optional<Int3> Habitat::find_near(Int3 near, MaterialId wanted, Random random) const {
+std::optional<Int3> Habitat::find_near(Int3 near, const Materials::Set& wanted, Random random) const {
     const auto cells = terrain_.leaf_at(near);
     const int first = random.below(leaf_cells);
     for (int count = 0; count < leaf_cells; ++count) {
         const int index = (first + count) % leaf_cells;
-        if (cells[index] == wanted)
+        if (wanted[cells[index]])
             return near - Layout::offset_in_leaf(Layout::index_in_leaf(near)) + Layout::offset_in_leaf(index);
     }
     return std::nullopt;

@@ -25,8 +25,8 @@ public:
     bool is_sheltered(Int3 cell) const { return media_.air().is_sheltered(cell); }
     const std::vector<plants::Tree>& trees() const { return trees_; }
 
-    /// A voxel of a material in the same leaf of the terrain as `near`.
-    std::optional<Int3> find_near(Int3 near, MaterialId wanted, Random random) const;
+    /// A voxel of one of some materials in the same leaf of the terrain as `near`.
+    std::optional<Int3> find_near(Int3 near, const Materials::Set& wanted, Random random) const;
 
     /// Where a walker that stands in `from` would stand in another column, if it can step there. It is symmetric:
     /// from there, the same walker can always step back.

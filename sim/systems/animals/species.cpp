@@ -207,7 +207,7 @@ Species read_species(Setup& setup, const Value& all, const std::string& name) {
     read_numbers(species, entry, setup.world());
     species.in_rain = read_urge(entry["in_rain"], species.way, what);
     species.at_night = read_urge(entry["at_night"], species.way, what);
-    if (entry.has("visits")) species.visits = materials.named(entry["visits"]).id;
+    if (entry.has("visits")) species.visits = materials.all_like(entry["visits"]);
     return species;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/space/terrain_fields.hpp"
+#include "sim/space/materials.hpp"
 #include "sim/systems/animals/fields.hpp"
 #include "sim/systems/animals/skeleton.hpp"
 
@@ -88,7 +88,7 @@ struct Species {
     Fixed altitude_low;
     Fixed altitude_high;
     Fixed treetops;
-    std::optional<MaterialId> visits;
+    std::optional<Materials::Set> visits;
 };
 
 /// All species. Get it from `Setup::shared` or `View::shared`.

@@ -25,16 +25,6 @@ std::vector<Parameter> substance_parameters() {
     };
 }
 
-/// The material that a value names, and all that are `like` it.
-Rules::MaterialSet materials_like(const Materials& materials, const Value& name) {
-    Value named = Value::table();
-    named.set(materials.named(name).name, true);
-    const Value all = materials.with_likenesses(named);
-    Rules::MaterialSet set;
-    for (const std::string& key : all.keys()) set.set(materials.named(key).id);
-    return set;
-}
-
 }  // namespace
 
 Rules::Rules(Setup& setup) : world(setup.world()) {
@@ -140,8 +130,8 @@ void Rules::read_reactions(Setup& setup, const Value& table) {
     for (const std::string& name : table.keys()) {
         const Value entry = setup.check(table[name], parameters, fmt::format("[bodies.reactions.{}]", name));
         const bool is_with_any = !entry.has("with") || materials.named(entry["with"]).id == air;
-        reactions_.push_back({materials_like(materials, entry["material"]),
-                              is_with_any ? MaterialSet().set() : materials_like(materials, entry["with"]),
+        reactions_.push_back({materials.all_like(entry["material"]),
+                              is_with_any ? MaterialSet().set() : materials.all_like(entry["with"]),
                               Real::of(entry["transfer"].number()), Real::of(entry["elasticity"].number()),
                               static_cast<int>(entry["crack_time"].number().scaled(ticks_per_second))});
     }

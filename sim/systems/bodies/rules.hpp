@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -48,7 +47,7 @@ enum class Settling : std::uint8_t { none, fallen, all };
 /// The settings and data of `bodies`, in the units of its fields. Get it from `Setup::shared` or `View::shared`.
 class Rules {
 public:
-    using MaterialSet = std::bitset<Materials::id_count>;
+    using MaterialSet = Materials::Set;
 
     explicit Rules(Setup& setup);
 
