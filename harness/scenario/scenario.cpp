@@ -28,7 +28,14 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
     for (const char* key : {"data", "start", "extends", "matrix", "build", "input", "probe", "expect", "frame"}) {
         parameters.push_back(Parameter::any(key, "").optional());
     }
-    for (const std::string& system : system_names) parameters.push_back(Parameter::any(system, "").optional());
+    for (const std::string& system : system_names) {
+        // Its settings would go under the same key.
+        if (std::ranges::count(parameters, lower_case(system), &Parameter::name) > 0) {
+            throw InputError(fmt::format(
+                "the system {} has the name of another system or of a key of scenarios; rename your own", system));
+        }
+        parameters.push_back(Parameter::any(system, "").optional());
+    }
     return parameters;
 }
 

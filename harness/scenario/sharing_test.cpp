@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "harness/scenario/scenario.hpp"
 #include "harness/testing/command_test.hpp"
+#include "sim/engine/data/toml.hpp"
 
 // `extends`, `[matrix]` and ranges of ticks, each against the same scenario written out in full.
 
@@ -33,6 +35,16 @@ protected:
         return found;
     }
 };
+
+TEST(ScenarioKeys, NoSystemMayBeNamedLikeOne) {
+    const Value document = parse_toml("ticks = 1\nsystems = []\nworld.size = [8, 8, 8]", {});
+    const auto parse_with = [&](const std::string& system) { parse_scenario(document, "a", std::vector{system}); };
+    EXPECT_NO_THROW(parse_with("frames"));
+    for (const std::string system : {"world", "frame", "Matrix"}) {
+        EXPECT_THAT([&] { parse_with(system); },
+                    testing::ThrowsMessage<InputError>(HasSubstr("the system " + system + " has the name of")));
+    }
+}
 
 TEST_F(Sharing, ABaseComesFirstWithItsOwnPathsAndItsListsGoOn) {
     write("data/deep/marble.toml", "[materials.marble]\nid = 200\ncolour = '#eeeeee'\n");

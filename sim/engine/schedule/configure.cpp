@@ -29,6 +29,19 @@ World make_world(const Value& checked) {
     return world;
 }
 
+void check_system_list(const SystemList& known_systems) {
+    std::vector<std::string> names{std::string(commands_info.name)};
+    for (const SystemType& type : known_systems) {
+        const SystemInfo& info = type.info;
+        if (std::ranges::count(names, lower_case(info.name)) > 0)
+            throw InputError(fmt::format("two systems are named {}; rename your own", info.name));
+        if (info.period < 1)
+            throw InputError(
+                fmt::format("the system {} has a period of {}; give it 1 or more", info.name, info.period));
+        names.push_back(lower_case(info.name));
+    }
+}
+
 /// The systems that are on, in the order in which they run. The order in the scenario does not matter.
 SystemList choose_systems(const Value& names, const SystemList& known_systems) {
     std::vector<std::string> known{std::string(commands_info.name)};
@@ -88,6 +101,7 @@ const std::vector<Parameter>& world_parameters() {
 }
 
 void configure(Engine& engine, Config config, const SystemList& known_systems) {
+    check_system_list(known_systems);
     engine.known_systems = known_systems;
     engine.config.seed = config.seed;
     engine.config.assets = std::move(config.assets);

@@ -114,5 +114,55 @@ TEST(Names, TwoCommandsOrProbesOfOneNameAreRefused) {
                 testing::HasSubstr("both declare the probe \"ledger.error\""));
 }
 
+class Blank final : public System {
+public:
+    static constexpr SystemInfo info{.name = "blank", .always_on = true};
+
+    explicit Blank(Setup& /*setup*/) {}
+};
+
+std::string error_beside_farm(const SystemType& type) {
+    return error_of([&] { Sandbox("world.size = [8, 8, 8]", {.threads = 1}, {system_type<Farm>(), type}); });
+}
+
+TEST(Names, AKeyThatCouldNeverBeGivenIsRefused) {
+    const auto error_with = [](const SystemType::Part& part) {
+        return error_beside_farm(system_type<Blank>().with(part));
+    };
+    for (const std::string key : {"do", "tick"}) {
+        EXPECT_THAT(error_with([&](retick::Setup& setup) {
+                        setup.command({"blank.go", "", {Parameter::text(key, "")}});
+                    }),
+                    testing::HasSubstr("the command \"blank.go\" declares the key \"" + key + "\", which"));
+    }
+    for (const std::string key : {"of", "name"}) {
+        EXPECT_THAT(error_with([&](retick::Setup& setup) {
+                        setup.probe({"blank.x", "", {Parameter::text(key, "")}});
+                    }),
+                    testing::HasSubstr("the probe \"blank.x\" declares the key \"" + key + "\", which"));
+    }
+    const Parameter size = Parameter::integer("size", 0, 9, "", "").otherwise(1);
+    EXPECT_THAT(error_with([&](retick::Setup& setup) {
+                    setup.command({"blank.go", "", {size, size}});
+                }),
+                testing::HasSubstr("declares the key \"size\" twice"));
+    EXPECT_THAT(error_with([&](retick::Setup& setup) {
+                    setup.setting(size);
+                    setup.setting(size);
+                }),
+                testing::HasSubstr("the system blank declares the setting \"size\" twice"));
+}
+
+TEST(Names, ASystemNeedsANameOfItsOwnAndAPeriod) {
+    const auto error_with = [](SystemInfo info) {
+        SystemType type = system_type<Blank>();
+        type.info = info;
+        return error_beside_farm(type);
+    };
+    for (const std::string name : {"farm", "Farm", "commands"})
+        EXPECT_THAT(error_with({.name = name}), testing::HasSubstr("two systems are named " + name));
+    EXPECT_THAT(error_with({.name = "blank", .period = 0}), testing::HasSubstr("blank has a period of 0"));
+}
+
 }  // namespace
 }  // namespace retick

@@ -25,6 +25,24 @@ void require_lower_case(const std::string& name, std::span<const Parameter> para
     for (const Parameter& parameter : parameters) require_lower_case(parameter.name);
 }
 
+/// `reserved` are the keys that a scenario's table has beside the arguments. Such an argument would never arrive.
+template <class Declared>
+void require_free_keys(const Declared& declared, std::string_view what,
+                       std::initializer_list<std::string_view> reserved) {
+    for (const Parameter& parameter : declared.parameters) {
+        if (std::ranges::count(reserved, parameter.name) > 0) {
+            throw InputError(
+                fmt::format("the {0} \"{1}\" declares the key \"{2}\", which scenarios use for every {0}; give that "
+                            "key another name",
+                            what, declared.name, parameter.name));
+        }
+        if (std::ranges::count(declared.parameters, parameter.name, &Parameter::name) > 1) {
+            throw InputError(
+                fmt::format("the {} \"{}\" declares the key \"{}\" twice", what, declared.name, parameter.name));
+        }
+    }
+}
+
 /// `what` is "command" or "probe".
 template <class Declared>
 void add_named(Engine& engine, std::size_t system, std::vector<Declared> SystemEntry::*list, Declared declared,
@@ -79,6 +97,10 @@ void Setup::add_field(const FieldName& name, FieldKind kind, std::vector<Column>
 Value Setup::setting(Parameter parameter) {
     require_lower_case(parameter.name);
     SystemEntry& entry = engine_->systems[system_];
+    if (std::ranges::count(entry.settings, parameter.name, &Parameter::name) > 0) {
+        throw InputError(
+            fmt::format("the system {} declares the setting \"{}\" twice", entry.info.name, parameter.name));
+    }
     const Value& given = engine_->given.settings[entry.info.name];
     Value alone = Value::table({{parameter.name, given[parameter.name]}}).from(given.origin());
     const Value checked = check(alone, {parameter}, fmt::format("[{}]", entry.info.name));
@@ -107,10 +129,12 @@ std::shared_ptr<const void>& Setup::shared_slot(const std::type_info& type) {
 }
 
 void Setup::command(Command command) {
+    require_free_keys(command, "command", {"do", "tick"});
     add_named(*engine_, system_, &SystemEntry::commands, std::move(command), "command");
 }
 
 void Setup::probe(Probe probe) {
+    require_free_keys(probe, "probe", {"of", "name"});
     add_named(*engine_, system_, &SystemEntry::probes, std::move(probe), "probe");
 }
 
