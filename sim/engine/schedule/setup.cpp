@@ -139,6 +139,11 @@ void Setup::probe(Probe probe) {
 }
 
 void Setup::reading(std::string name, std::function<Value(const View&, Int3)> read) {
+    const auto has_name = [&](const SystemEntry& entry) {
+        return std::ranges::count(entry.readings, name, &Reading::name) > 0;
+    };
+    if (std::ranges::any_of(engine_->systems, has_name))
+        name = fmt::format("{}.{}", engine_->systems[system_].info.name, name);
     engine_->systems[system_].readings.push_back({std::move(name), std::move(read)});
 }
 

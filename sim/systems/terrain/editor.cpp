@@ -1,8 +1,12 @@
 #include "sim/systems/terrain/editor.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
+
+#include "sim/space/materials.hpp"
 
 namespace retick::terrain {
 namespace {
@@ -56,6 +60,17 @@ void fill_keeping_shapes(Canvas& canvas, const Patch& patch) {
     });
 }
 
+/// It is no assertion, as a fault may put any number in a voxel, which undo or a falling chunk then hands back.
+void warn_of_undefined(Tick& tick, std::span<const Patch> patches) {
+    const auto& materials = tick.shared<Materials>();
+    const auto found = std::ranges::find_if(patches, [&](const Patch& patch) {
+        return materials[patch.voxel.material].name.empty() || patch.voxel.ramp >= ramp_count;
+    });
+    if (found == patches.end()) return;
+    tick.warn(fmt::format("an edit of terrain has material {} and ramp {}, of which one is not defined",
+                          found->voxel.material, found->voxel.ramp));
+}
+
 }  // namespace
 
 bool Editor::paint(const Box& box, const std::function<void(Canvas&)>& brush, std::span<const Patch> over) const {
@@ -70,6 +85,7 @@ bool Editor::paint(const Box& box, const std::function<void(Canvas&)>& brush, st
 }
 
 bool Editor::apply(std::span<const Patch> patches) const {
+    warn_of_undefined(*tick_, patches);
     const PatchIndex index(tick_->read(material).layout(), patches);
     return paint_leaves(index.leaves(), [&](Canvas& canvas) {
         index.for_each_on(canvas, [&](const Patch& patch) {
