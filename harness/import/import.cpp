@@ -35,7 +35,7 @@ terrain::Model read_mesh_model(const Path& file, const Value& arguments, const W
                           : mesh::read_gltf(bytes, context);
     if (!arguments.has("height")) throw InputError("a mesh has no size in voxels of its own; give it a height");
     if (arguments["up"] != Value("z")) mesh::turn_y_up_to_z(mesh);
-    return mesh::voxelise(mesh, arguments["height"].int32(), warn);
+    return mesh::voxelise(std::move(mesh), arguments["height"].int32(), warn);
 }
 
 struct ModelReader {

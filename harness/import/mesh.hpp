@@ -57,6 +57,6 @@ Mesh read_obj(std::span<const std::byte> bytes, const Path& own_library, const C
 void turn_y_up_to_z(Mesh& mesh);
 
 /// The mesh at a height in voxels, with each closed part filled and each open one as a shell. Throws InputError.
-terrain::Model voxelise(const Mesh& mesh, int height, const Warn& warn);
+terrain::Model voxelise(Mesh mesh, int height, const Warn& warn);
 
 }  // namespace retick::mesh

@@ -22,10 +22,11 @@ std::optional<terrain::Model> try_as_mesh(std::span<const std::byte> bytes, bool
             for (double& part : vertex.position) part = std::clamp(part, -8.0, 8.0);
         }
         const auto post = static_cast<std::uint32_t>(read.vertices.size());
-        read.vertices.insert(read.vertices.end(), {{.position = {0, 0, -8}}, {.position = {0, 0, 8}}});
-        read.triangles.push_back({{post, post, post + 1}, static_cast<std::uint32_t>(read.surfaces.size())});
+        read.vertices.insert(read.vertices.end(),
+                             {{.position = {0, 0, -8}}, {.position = {0, 0, 0}}, {.position = {0, 0, 8}}});
+        read.triangles.push_back({{post, post + 1, post + 2}, static_cast<std::uint32_t>(read.surfaces.size())});
         read.surfaces.emplace_back();
-        return mesh::voxelise(read, 16, context.warn);
+        return mesh::voxelise(std::move(read), 16, context.warn);
     } catch (const InputError&) {
         return std::nullopt;
     }

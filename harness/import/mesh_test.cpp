@@ -148,6 +148,18 @@ TEST_F(MeshImport, PlacesTheNodesOfAGltfAndTurnsItsLightIntoSrgb) {
     EXPECT_EQ(colour_at(flags, {16, 0, 4}), painted | 0xbc07ff);
 }
 
+TEST_F(MeshImport, APartThatIsScaledToNothingTakesNoRoom) {
+    const auto bytes = [&](const std::string& text) { return terrain::encode_model(model(text, 4)); };
+    EXPECT_EQ(bytes(cube + lidless({3, 3, 3}, {3, 3, 3}) + lid), bytes(cube));
+    EXPECT_EQ(bytes(cube + lidless({3, 0, 3}, {3, 9, 3}) + lid), bytes(cube));
+}
+
+TEST_F(MeshImport, ATextureVertexMayBeUndefined) {
+    EXPECT_EQ(terrain::encode_model(model("vt nan nan\nvt -nan(ind) 0\n" + cube, 4)),
+              terrain::encode_model(model(cube, 4)));
+    EXPECT_THAT(error("vt 0 O\n"), HasSubstr("is not a number"));
+}
+
 TEST_F(MeshImport, RefusesWhatItCannotUse) {
     EXPECT_THAT(error("v 0 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 9\n"), HasSubstr("cannot be read"));
     EXPECT_THAT(error("glTF, but not for long", 4, "a.glb"), HasSubstr("cannot be read"));

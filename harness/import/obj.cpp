@@ -61,8 +61,7 @@ private:
             place.colour = Position{numbers[3], numbers[4], numbers[5]};
             if (std::ranges::max(*place.colour) >= 2) colour_max_ = 255;  // as scanners write them
         } else if (statement.keyword == "vt") {
-            const std::vector<double> numbers = numbers_of(statement, 1);
-            uvs_.push_back({numbers[0], numbers.size() > 1 ? numbers[1] : 0});
+            take_uv(statement);
         } else if (statement.keyword == "f" || statement.keyword == "fo") {
             take_face(statement);
         } else if (statement.keyword == "usemtl") {
@@ -72,6 +71,19 @@ private:
         } else if (statement.keyword == "surf") {
             has_free_forms_ = true;
         }
+    }
+
+    /// Exporters print a NaN for a corner that was never unwrapped. It counts as 0.
+    void take_uv(const Statement& statement) {
+        const auto is_nan = [](std::string_view word) {
+            return lower_case(word.substr(word.starts_with('-') ? 1 : 0)).starts_with("nan");
+        };
+        if (std::ranges::any_of(statement.words(), is_nan)) {
+            uvs_.push_back({0, 0});
+            return;
+        }
+        const std::vector<double> numbers = numbers_of(statement, 1);
+        uvs_.push_back({numbers[0], numbers.size() > 1 ? numbers[1] : 0});
     }
 
     void take_face(const Statement& statement) {

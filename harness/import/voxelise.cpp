@@ -41,6 +41,16 @@ std::pair<Position, Position> extent_of(const Mesh& mesh) {
     return {low, high};
 }
 
+/// A triangle with two corners in one place shows nothing, and so must not count towards the mesh's height. Files hide
+/// a part by scaling it to nothing.
+void drop_collapsed_triangles(Mesh& mesh) {
+    const auto is_collapsed = [&](const Triangle& triangle) {
+        const auto corner = [&](std::size_t index) { return mesh.vertices[triangle.vertices[index]].position; };
+        return corner(0) == corner(1) || corner(1) == corner(2) || corner(2) == corner(0);
+    };
+    if (!std::ranges::all_of(mesh.triangles, is_collapsed)) std::erase_if(mesh.triangles, is_collapsed);
+}
+
 /// Scales a mesh to a height, and centres it in the smallest grid that holds it. This is the one place where its
 /// coordinates become integers, and all later steps are exact.
 Grid fit_to_grid(const Mesh& mesh, int height) {
@@ -248,8 +258,9 @@ private:
 
 }  // namespace
 
-terrain::Model voxelise(const Mesh& mesh, int height, const Warn& warn) {
+terrain::Model voxelise(Mesh mesh, int height, const Warn& warn) {
     if (mesh.triangles.empty()) throw InputError("this file has no faces; export it again with its meshes");
+    drop_collapsed_triangles(mesh);
     const Grid grid = fit_to_grid(mesh, height);
     // After the scaling, so that seams finer than a step count as closed.
     const Parts parts = find_parts(mesh.triangles, grid.points);
