@@ -80,6 +80,33 @@ TEST_F(Bench, FailsWhenACounterIsAboveTheGoldens) {
     EXPECT_THAT(blind.out, HasSubstr("nothing was compared"));
 }
 
+TEST_F(Bench, ComparesNoWorkWithThatOfALongerRun) {
+    write("scenarios/flood.toml",
+          "ticks = 9\nsystems = []\nworld.size = [8, 8, 8]\nbuild = [{do = 'fill', box = [[0, 0, 0], [3, 3, 3]], "
+          "material = 'stone'}]");
+    const std::string bench = "retick bench scenarios/flood.toml --runs 1 --golden golden";
+    EXPECT_EQ(shell("retick check --update && " + bench).exit_code, 0);
+    const ProgramRun run = shell("sed -i 's/ticks = 9/ticks = 4/' scenarios/flood.toml; " + bench);
+    EXPECT_EQ(run.exit_code, 1);
+    EXPECT_THAT(run.out, HasSubstr("ticks 0 to 9, and this run has 0 to 4"));
+}
+
+TEST_F(Bench, ATraceNeverReplacesTheGolden) {
+    ASSERT_EQ(shell("retick check --update --no-frames").exit_code, 0);
+    const std::string golden = read("golden/flood/hashes.txt");
+    const ProgramRun run = shell("retick bench scenarios/flood.toml --golden golden --trace golden/flood/hashes.txt");
+    EXPECT_THAT(run.err, HasSubstr("--trace would replace"));
+    EXPECT_EQ(read("golden/flood/hashes.txt"), golden);
+}
+
+TEST_F(Bench, RefusesAReplayWhoseEndIsDamaged) {
+    const ProgramRun run = shell(
+        "retick run scenarios/flood.toml --record a.rtk; truncate -s -1000 a.rtk; truncate -s +1000 a.rtk; "
+        "retick bench a.rtk --runs 1");
+    EXPECT_EQ(run.exit_code, 2);
+    EXPECT_THAT(run.err, HasSubstr("damaged"));
+}
+
 TEST_F(Bench, JudgesByTheOtherProgramsOwnTimings) {
     const auto against = [&](const std::string& seconds) {
         write("other", R"(echo '{"final_hash": "0", "timings": {"ticks_s": )" + seconds + "}}'");

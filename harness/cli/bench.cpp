@@ -66,6 +66,10 @@ public:
             throw InputError("there is no tick to time; raise ticks", source_.scenario().origin);
         if (arguments_.has("--golden") && arguments_.has("--ticks"))
             throw InputError("a golden counts the work of a whole run; leave out --ticks");
+        if (const Replay* replay = source_.replay(); replay != nullptr && !replay->complete()) {
+            if (source_.last_tick() >= replay->last_tick()) replay->require_sound_end();
+            if (!replay->has_damaged_end()) console_.warn(incomplete_notice(*replay), source_.scenario().origin);
+        }
     }
 
     Outcome run() {
@@ -82,6 +86,13 @@ public:
 private:
     /// A first run, which is not timed, fills the caches and gives the counters and the trace.
     void warm_up() {
+        // It is read before anything is written, so that the trace cannot replace it.
+        std::optional<Path> golden_file;
+        std::optional<Golden> golden;
+        if (const auto folder = arguments_.text("--golden")) {
+            golden_file = find_path(*folder, Path(source_.scenario().name) / Golden::file_name);
+            if (std::filesystem::exists(*golden_file)) golden = Golden::read(*golden_file);
+        }
         Session session(source_, invocation_.session);
         session.require_faults_to_fit();
         if (const auto trace = arguments_.text("--trace")) write_trace(session, *trace);
@@ -98,32 +109,35 @@ private:
                                 {"counters", counters},
                                 {"work_grown", Json()},
                                 {"against", Json()}});
-        if (const auto folder = arguments_.text("--golden"))
-            compare_work(find_path(*folder, Path(source_.scenario().name) / Golden::file_name), counters);
-    }
-
-    void compare_work(const Path& file, const Counters& counters) {
-        std::vector<std::string> grown{fmt::format("there is no golden {}", file.string())};
-        if (std::filesystem::exists(file)) {
-            const Golden golden = Golden::read(file);
-            grown = golden.work_grown(counters);
-            std::vector<std::string> new_counters;
-            bool compared = false;
-            for (const auto& [name, count] : counters) {
-                compared = compared || (count > 0 && golden.work().contains(name));
-                if (count > 0 && !golden.work().contains(name)) new_counters.push_back(name);
-            }
-            if (!compared) {
-                grown = {
-                    fmt::format("nothing was compared, as {} has no work line for this run's counters; `{} check "
-                                "--update` writes them",
-                                shell_word(file.string()), program_word())};
-            } else if (!new_counters.empty()) {
-                console_.warn("it has no work line for " + join(new_counters), Origin(file.string()));
-            }
-        }
+        if (!golden_file) return;
+        const std::vector<std::string> grown =
+            golden ? compare_work(*golden, *golden_file, counters)
+                   : std::vector{fmt::format("there is no golden {}", golden_file->string())};
         result_.set("work_grown", grown);
         for (const std::string& line : grown) fail(line);
+    }
+
+    /// A line for each reason to fail.
+    std::vector<std::string> compare_work(const Golden& golden, const Path& file, const Counters& counters) const {
+        const auto nothing_compared = [&](const std::string& reason) {
+            return std::vector{fmt::format("nothing was compared, as {} {}; `{} check --update` writes it anew",
+                                           shell_word(file.string()), reason, program_word())};
+        };
+        if (golden.first_tick() != source_.first_tick() || golden.last_tick() != source_.last_tick()) {
+            return nothing_compared(fmt::format("counts the work of ticks {} to {}, and this run has {} to {}",
+                                                golden.first_tick(), golden.last_tick(), source_.first_tick(),
+                                                source_.last_tick()));
+        }
+        std::vector<std::string> new_counters;
+        bool compared = false;
+        for (const auto& [name, count] : counters) {
+            compared = compared || (count > 0 && golden.work().contains(name));
+            if (count > 0 && !golden.work().contains(name)) new_counters.push_back(name);
+        }
+        if (!compared) return nothing_compared("has no work line for this run's counters");
+        if (!new_counters.empty())
+            console_.warn("it has no work line for " + join(new_counters), Origin(file.string()));
+        return golden.work_grown(counters);
     }
 
     void time_alone() {

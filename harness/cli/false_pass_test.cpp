@@ -28,8 +28,8 @@ expect = [{{probe = 'height', tick = '0:20', max = 99}}]
 
 TEST_F(FalsePass, ANameThatNeverExistsIsAnError) {
     write_yard("crtae");
-    for (const char* command :
-         {"run yard.toml --record a.rtk", "run yard.toml --ticks 5", "check yard.toml --update"}) {
+    for (const char* command : {"run yard.toml --record a.rtk", "run yard.toml --ticks 5", "run yard.toml --from 15",
+                                "check yard.toml --update"}) {
         EXPECT_THAT(expect_exit(2, fmt::format("retick {}", command)).all(),
                     AllOf(HasSubstr("yard.toml:5: "), HasSubstr("the body \"crtae\"")));
     }
@@ -64,6 +64,7 @@ TEST_F(FalsePass, NoProbeTakesANameOrAnIdThatStandsForNothing) {
 TEST_F(FalsePass, ANameMayComeLateOrLieBeyondAPartOfTheRun) {
     write_yard("crate");
     EXPECT_EQ(succeed("retick run yard.toml --record a.rtk").err, "");
+    EXPECT_EQ(succeed("retick run yard.toml --from 15").err, "");
     EXPECT_THAT(succeed("retick run yard.toml --ticks 5").err, HasSubstr("the body \"crate\""));
     succeed("retick run a.rtk --ticks 5 && retick trim a.rtk --ticks 0:5 --out t.rtk && retick check t.rtk");
     succeed("retick extract t.rtk --out t.toml && retick run t.toml");

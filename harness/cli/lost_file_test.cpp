@@ -56,6 +56,14 @@ TEST_F(LostFile, NoOutputReplacesAnInputByAnySpelling) {
     EXPECT_EQ(succeed("cat b.toml data/own.toml a.rtk | cksum").out, before);
 }
 
+TEST_F(LostFile, NoFolderGetsTheNameOfAFileThatWasAskedFor) {
+    for (const char* words : {"check flood.toml --out report.html", "fuzz flood.toml --out found.rtk",
+                              "synctest flood.toml --out x.png", "verify a.rtk --shard 1/2 --out result.json"}) {
+        EXPECT_THAT(expect_exit(2, fmt::format("retick {}", words)).err, HasSubstr("give --out a folder")) << words;
+    }
+    EXPECT_EQ(files(), "a.rtk flood.toml");
+}
+
 TEST_F(LostFile, NotesGivenAtOnceAreAllKept) {
     succeed("for n in 1 2 3 4 5 6 7 8; do retick note a.rtk note$n || echo $n >>refused & done; wait");
     EXPECT_FALSE(has("refused"));

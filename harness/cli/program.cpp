@@ -15,6 +15,7 @@
 #include "harness/cli/lockstep_options.hpp"
 #include "harness/cli/parser.hpp"
 #include "harness/cli/verdicts.hpp"
+#include "harness/film/video.hpp"
 #include "harness/io/draft.hpp"
 #include "harness/io/guard.hpp"
 #include "harness/io/quoting.hpp"
@@ -37,6 +38,14 @@ void declare_outputs(const Arguments& arguments) {
         // Even a run that writes nothing clears away what a killed one left.
         std::error_code absent;
         remove_stale_drafts(std::filesystem::is_directory(*path, absent) ? Path(*path) : Path(*path).parent_path());
+    }
+}
+
+/// `check --out report.html` asks for a file, and must not get a folder of that name.
+void require_out_to_name_a_folder(const CliCommand& command, const Arguments& arguments) {
+    for (const CliOption& option : command.options) {
+        if (option.name != "--out" || option.value != "DIR") continue;
+        if (const auto out = arguments.text("--out")) require_format(*out, {});
     }
 }
 
@@ -69,6 +78,7 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
         return {Json::object({{"text", line.text}})};
     }
     console.quiet = line.arguments.has("--quiet");
+    require_out_to_name_a_folder(*line.command, line.arguments);
     declare_outputs(line.arguments);
     withdraw_verdicts(line.command->name, line.arguments, console, "the run has not finished");
     const Invocation invocation = make_invocation(std::move(line.arguments), console, systems);

@@ -105,7 +105,8 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
 }
 
 /// Skips ahead through a replay's keyframes: as `--from` says, or else up to `--break` if no earlier tick is wanted.
-void skip_ahead(Session& session, const Arguments& arguments, std::optional<std::int64_t> break_tick) {
+void skip_ahead(Session& session, Expectations& expectations, const Arguments& arguments,
+                std::optional<std::int64_t> break_tick) {
     const Source& source = session.source();
     std::optional<std::int64_t> from = arguments.integer("--from", 0, ticks_max);
     if (from && break_tick && *break_tick <= *from) throw InputError("--break must come after --from; raise it");
@@ -114,6 +115,12 @@ void skip_ahead(Session& session, const Arguments& arguments, std::optional<std:
         from = std::min(*break_tick - 1, source.last_whole_tick());
     }
     if (from) {
+        source.require_tick(*from);
+        // A scenario has no keyframes, so each of its ticks is there to tell a name that never exists.
+        while (source.replay() == nullptr && session.next_tick() < *from) {
+            session.advance();
+            expectations.pass_over(session.simulation());
+        }
         session.seek(*from);
     } else if (source.replay() != nullptr) {
         source.replay()->survey();  // a run of all of it must not pass over damage in a keyframe that it never loads
@@ -156,7 +163,7 @@ Outcome run_source(const Invocation& invocation) {
     session.require_faults_to_fit();
     Expectations expectations(source.scenario());
     Traces traces(arguments, source.scenario());
-    skip_ahead(session, arguments, break_tick);
+    skip_ahead(session, expectations, arguments, break_tick);
     Recorder* const recorder = start_recording(session, arguments);
 
     std::optional<std::int64_t> first_bad_tick;

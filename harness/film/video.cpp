@@ -32,9 +32,10 @@ void require_format(const Path& out, const std::vector<std::string>& extensions)
     if (std::ranges::count(extensions, extension) > 0 || std::ranges::count(media_extensions, extension) == 0 ||
         std::filesystem::is_directory(out, absent))
         return;
-    throw InputError(fmt::format("this command cannot write a {} file; end --out in {}, or name a folder", extension,
-                                 join(extensions, " or ")),
-                     Origin(out.string()));
+    const std::string mend = extensions.empty()
+                                 ? "give --out a folder"
+                                 : fmt::format("end --out in {}, or name a folder", join(extensions, " or "));
+    throw InputError(fmt::format("this command cannot write a {} file; {}", extension, mend), Origin(out.string()));
 }
 
 void require_ffmpeg() {

@@ -47,6 +47,13 @@ TEST_F(Merge, JoinsChecksIntoOneReportThatNamesFilesWhereTheyAre) {
     EXPECT_EQ(read("diary"), "mine\n");
 }
 
+TEST_F(Merge, CopiesNothingThatALinkInAShardPointsAt) {
+    write("diary", "mine");
+    const ProgramRun run = merged("retick check --no-frames", "ln -s ../../diary parts/1/log");
+    EXPECT_EQ(run.exit_code, 1);
+    EXPECT_THAT(files("all"), AllOf(HasSubstr("a/a.rtk"), Not(HasSubstr("log"))));
+}
+
 TEST_F(Merge, RefusesChecksOfOtherScenariosDataGoldensOrOptions) {
     shell("retick check --update");
     EXPECT_EQ(merged("retick check", "sed -i 's/$/\\r/' scenarios/a.toml golden/a/hashes.txt").exit_code, 0);

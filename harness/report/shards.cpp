@@ -156,6 +156,8 @@ GatheredFiles::GatheredFiles(const ShardSet& shards, const Path& out) {
             // A frame that an earlier render left there must not replace another shard's.
             if (is_render && !is_frame_of(frames_in[record.folder], name)) continue;
             const Path original = record.folder / name;
+            // No shard writes a link, and what one points at is not for the results to publish.
+            if (!is_render && fs::is_symlink(original)) continue;
             Path& copy = copies_[original] = out / name;
             const bool is_free = taken.insert(name).second;
             if (record.folder == target || holds_the_same(copy, original)) continue;

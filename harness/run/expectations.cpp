@@ -107,6 +107,10 @@ void Expectations::check(const Simulation& simulation) {
     look_for_names(simulation);
 }
 
+void Expectations::pass_over(const Simulation& simulation) {
+    look_for_names(simulation);
+}
+
 std::int64_t Expectations::skipped() const {
     return scenario_->skipped_expectations + std::ranges::count(tested_, false);
 }

@@ -36,6 +36,8 @@ public:
     /// yet to appear. At the last tick it throws InputError for a probe that named nothing in all the run.
     void check(const Subject& subject);
     void check(const Simulation& simulation);
+    /// In place of `check`, for a tick before those that are judged: it only notes which names exist.
+    void pass_over(const Simulation& simulation);
 
     /// In order of tick.
     const std::vector<Failure>& failures() const { return failures_; }
