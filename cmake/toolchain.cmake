@@ -39,6 +39,22 @@ if(RETICK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# To name the line of a write, `bisect` needs line tables, every caller on the stack, and no instruction that stands for
+# two lines. These are for all code that holds systems. In DWARF 5, the addr2line of binutils 2.40 names the wrong file
+# for some lines.
+set(retick_line_options -gdwarf-4 -fno-optimize-sibling-calls)
+foreach(merging crossjumping tree-tail-merge ipa-icf)
+  list(APPEND retick_line_options $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-${merging}>)
+endforeach()
+function(retick_add_line_tables target)
+  target_compile_options(${target} PRIVATE ${retick_line_options})
+  if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-g")
+    # -g1 is line tables alone. Without the checkout's path in them, objects can be shared between clones.
+    set(has_none $<NOT:$<CONFIG:Debug,RelWithDebInfo>>)
+    target_compile_options(${target} PRIVATE $<${has_none}:-g1> $<${has_none}:-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.>)
+  endif()
+endfunction()
+
 find_program(RETICK_CCACHE ccache)
 if(RETICK_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Paths relative to the checkout let every clone and every revision share one cache.

@@ -55,6 +55,7 @@ add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)
 
 if(TARGET harness_tests)
+  retick_add_line_tables(harness_testing)
   add_executable(retick_buggy testing/main.cpp)
   target_link_libraries(retick_buggy PRIVATE harness_testing)
   add_dependencies(harness_tests retick retick_buggy)

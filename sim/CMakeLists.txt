@@ -12,6 +12,7 @@ else()
 endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)
+retick_add_line_tables(retick_sim)
 
 file(GLOB data_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/systems systems/*/*.toml)
 retick_embed(retick_sim system_files BASE systems ${data_files})

@@ -114,9 +114,13 @@ Outcome run_bisect(const Invocation& invocation) {
         commit ? "exec " + shell_word(build_revision(*commit).string()) : *arguments.text("--with");
     const Brief theirs = commit ? brief_at(*commit, *factory, scenario, source, notes) : Brief::as_written(scenario);
     const Connect connect = [&](bool quiet) { return std::make_unique<ProcessChannel>(command, patience_s, quiet); };
+    const Connect connect_to_ours = [&](bool quiet) {
+        return std::make_unique<ProcessChannel>("exec " + factory->peer_command() + invocation.repeated_options,
+                                                patience_s, quiet);
+    };
     BisectResult result = [&] {
         Progress progress(invocation.console, scenario.name, scenario.ticks);
-        return bisect(ours, connect, theirs, [&](std::int64_t tick) { progress.update(tick); });
+        return bisect(ours, connect_to_ours, connect, theirs, [&](std::int64_t tick) { progress.update(tick); });
     }();
     std::ranges::move(notes, std::back_inserter(result.desync ? result.desync->notes : result.notes));
 

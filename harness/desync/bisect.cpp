@@ -1,6 +1,6 @@
 #include "harness/desync/bisect.hpp"
 
-#include <fmt/core.h>
+#include "harness/desync/first_write.hpp"
 
 namespace retick {
 namespace {
@@ -55,7 +55,7 @@ void blame_a_setting(BisectResult& result, const SettingTrials& trials, std::spa
 
 }  // namespace
 
-BisectResult bisect(Reference& ours, const Connect& connect, const Brief& theirs,
+BisectResult bisect(Reference& ours, const Connect& connect_to_ours, const Connect& connect, const Brief& theirs,
                     const std::function<void(std::int64_t)>& on_progress) {
     std::optional<Hunt> hunt(std::in_place, ours, connect(false), theirs);
     BisectResult result{.their_build = hunt->peer().build, .notes = hunt->notes()};
@@ -71,6 +71,7 @@ BisectResult bisect(Reference& ours, const Connect& connect, const Brief& theirs
     result.desync = hunt->explain(ours.states_at(*moment));
     hunt.reset();
     if (!suspects.empty()) blame_a_setting(result, SettingTrials(ours, connect, theirs, moment->tick), suspects);
+    find_first_write(*result.desync, ours, {connect_to_ours, Brief::resolved(ours.scenario())}, {connect, theirs});
     return result;
 }
 

@@ -21,10 +21,11 @@ struct BisectResult {
     std::optional<std::string> cause;
 };
 
-/// Runs `theirs` on a peer until a tick differs from the reference, and descends to the values. If the two sides have
-/// other settings, further peers are given ours, to learn whether one of those is to blame. `on_progress` is told of
-/// the last tick that agrees so far. Throws PeerLost, and what the peer refuses with.
-BisectResult bisect(Reference& ours, const Connect& connect, const Brief& theirs,
+/// Runs `theirs` on a peer until a tick differs from the reference, and descends to the values. Further peers tell
+/// whether a setting is to blame, and which line made the first differing write; those of `connect_to_ours` run as the
+/// reference does. `on_progress` is told of the last tick that agrees so far. Throws PeerLost, and what the peer
+/// refuses with.
+BisectResult bisect(Reference& ours, const Connect& connect_to_ours, const Connect& connect, const Brief& theirs,
                     const std::function<void(std::int64_t)>& on_progress = {});
 
 }  // namespace retick

@@ -97,7 +97,6 @@ TEST_F(Bisect, ShowsOnlyValuesThatTheTwoRunsHad) {
     const Json json = expect_exit(1, line);
     EXPECT_EQ(json["cells"].to_string(),
               R"([{"field":"counting.mark","at":[3,2],"column":"value","ours":1,"theirs":5}])");
-    EXPECT_EQ(json["notes"].to_string(), "[]");
     // The replay holds the first run too.
     EXPECT_THAT(expect_exit(0, "retick_buggy inspect " + json["replay"].text() + " --tick 7 --at 0,0,0").to_string(),
                 HasSubstr(R"({"field":"counting.calls","at":[0,0],"value":7})"));
@@ -256,6 +255,45 @@ TEST_F(Bisect, TheToolForGitFindsTheCommitAndSkipsOneThatDoesNotBuild) {
     EXPECT_EQ(verdict_on("mended", "../flood.toml --golden ../golden"), 0);
     EXPECT_EQ(verdict_on("culprit", "../flood.toml --golden ../golden"), 1);
     EXPECT_EQ(verdict_on("mended", "../missing.rtk"), 255);
+}
+
+/// A user's project in a folder of its repository. Its program is a script around retick_buggy, whose default is 1 in
+/// the first two commits and then 3. It builds only with its own setting, and with a Retick that is installed aside.
+const std::string stand_in_project = std::string(git_identity) + R"sh(
+mkdir -p prefix/share/retick repo/game && touch prefix/share/retick/retickConfig.cmake && cd repo && git init -q &&
+echo build >.gitignore && cat >game/CMakeLists.txt <<'END' &&
+cmake_minimum_required(VERSION 3.20)
+project(game NONE)
+find_package(retick REQUIRED)
+add_custom_command(OUTPUT bin/game COMMAND ${CMAKE_COMMAND} -E copy ${SCRIPT} bin/game DEPENDS ${SCRIPT})
+add_custom_target(everything ALL DEPENDS bin/game)
+END
+commit() { git add -A && git commit -q --allow-empty -m "$1" && git tag "$1"; } &&
+program() { printf '#!/bin/sh\n# retick-bisect-peer\nRETICK_RATE=%s exec retick_buggy "$@"\n' "$1" >game/script; } &&
+program 1 && chmod +x game/script && (cd game && ./script check ../../tuned.toml --update) && commit sound && commit idle &&
+program 3 && (cd game && ./script check ../../tuned.toml --update) && commit culprit && commit later &&
+cmake -S game -B game/build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/../prefix" -DSCRIPT="$PWD/game/script")sh";
+
+TEST_F(Bisect, BuildsARevisionOfAUsersProgramAsItsOwnFolderWasConfigured) {
+    write("tuned.toml", yard("'dialled'"));
+    ASSERT_EQ(shell(stand_in_project +
+                    R"sh( && mkdir -p game/build/bin && cp "$(command -v retick_buggy)" game/build/bin/game)sh")
+                  .exit_code,
+              0);
+    const std::string line = "cd repo && game/build/bin/game bisect ../tuned.toml --no-frames --out ../out --with-rev ";
+    expect_exit(0, line + "sound");
+    EXPECT_EQ(expect_exit(1, line + "culprit")["setting"].text(), "dialled.rate");
+    EXPECT_EQ(shell("git -C repo status --porcelain").out, "");
+}
+
+TEST_F(Bisect, TheToolForGitBuildsAUsersProgramAndHoldsItToTheGoodGoldens) {
+    write("tuned.toml", yard("'dialled'"));
+    ASSERT_EQ(shell(stand_in_project).exit_code, 0);
+    const ProgramRun run = shell(fmt::format(
+        "cd repo && git bisect start later sound && git bisect run {} --project game -DSCRIPT=\"$PWD/game/script\" "
+        "../tuned.toml",
+        shell_word(std::filesystem::absolute("tools/git-bisect-step").string())));
+    EXPECT_EQ(shell("git -C repo describe --tags bisect/bad").out, "culprit\n") << run.all();
 }
 
 TEST_F(Synctest, PassesASoundWorldInEveryMode) {

@@ -9,9 +9,19 @@ namespace retick {
 namespace {
 
 constexpr std::size_t cells_for_each_field = 3;
+/// The first write may be to none of the cells that are shown, so more are watched.
+constexpr std::size_t watched_chunks_for_each_field = 8;
+constexpr std::size_t watched_cells_for_each_chunk = 256;
 constexpr std::int64_t ticks_in_a_request_max = 4096;
 /// An emulator or a debug build may be this much slower than we are without being taken for hung.
 constexpr double slowdown_max = 50;
+
+CellAddress address_of(const FieldInfo& info, ChunkId chunk, const CellDifference& cell) {
+    const auto column = std::ranges::find(info.columns, cell.column) - info.columns.begin();
+    return {info.name,
+            {chunk, info.layout.locate(cell.at).value_or(RecordAddress()).record},
+            static_cast<std::uint32_t>(column)};
+}
 
 }  // namespace
 
@@ -26,7 +36,7 @@ auto Hunt::receive(Decode decode) {
     } catch (const InputError& error) {
         throw PeerLost::foreign(fmt::format("its answer cannot be read, as {}", error.what()));
     }
-    const std::string text = "on the other side: " + refusal->message;
+    const std::string text = std::string(refusal_prefix) + refusal->message;
     if (refusal->exit_code == ExitCode::bad_input) throw InputError(text);
     throw EnvironmentError(text);
 }
@@ -37,12 +47,13 @@ auto Hunt::ask(const Request& request, Decode decode) {
     return receive(decode);
 }
 
-Hunt::Hunt(Reference& ours, std::unique_ptr<Channel> theirs, const Brief& brief, std::string_view mode)
+Hunt::Hunt(Reference& ours, std::unique_ptr<Channel> theirs, const Brief& brief, std::string_view mode,
+           std::vector<CellAddress> watched)
     : ours_(ours),
       theirs_(std::move(theirs)),
       first_tick_(brief.start ? brief.start->tick : ours.subject().first_tick()),
       next_tick_(first_tick_) {
-    OpenRequest request{.brief = brief, .mode = std::string(mode)};
+    OpenRequest request{.brief = brief, .mode = std::string(mode), .watched = std::move(watched)};
     for (const RulesVersion& turn : ours_.subject().turns()) request.systems.push_back(turn.system);
     theirs_->send(encode_request(request));
     while (ours_.known_until() < first_tick_) ours_.extend();
@@ -60,6 +71,14 @@ std::optional<Value> Hunt::their_document() {
 
 TickStates Hunt::fetch_states(std::optional<std::size_t> turn) {
     return ask(StatesRequest{turn}, decode_states);
+}
+
+std::vector<CellWrite> Hunt::watch_tick(std::optional<std::size_t> turn) {
+    return ask(WritesRequest{turn}, decode_writes);
+}
+
+SourceLine Hunt::line_of(std::size_t write) {
+    return ask(LineRequest{write}, decode_line);
 }
 
 std::optional<Moment> Hunt::run_until(std::int64_t last_tick, const std::function<void(std::int64_t)>& on_progress) {
@@ -98,7 +117,7 @@ RunReply Hunt::receive_run(std::int64_t last_tick) {
 
 Desync Hunt::explain(TickStates ours) {
     const RunReply& parting = parting_.value();
-    Desync desync{.tick = next_tick_, .notes = notes(), .states = std::move(ours)};
+    Desync desync{.tick = next_tick_, .notes = notes(), .states = std::move(ours), .turn = parting.turn};
     const StateHash& hash = desync.states.during->hash();
     std::map<std::string, FieldPair> pairs;
     for (std::size_t index = 0; index < hash.state().size(); ++index) {
@@ -112,7 +131,7 @@ Desync Hunt::explain(TickStates ours) {
     for (const auto& [name, pair] : pairs) {
         const std::uint64_t our_sum = pair.ours ? hash.field_sum(*pair.ours) : 0;
         if (our_sum == (pair.theirs ? parting.field_sums[*pair.theirs] : 0)) continue;
-        desync.fields.push_back(descend(hash, pair, desync.notes));
+        desync.fields.push_back(descend(hash, pair, desync));
     }
     // A place tells more than a total, and the system's own fields more than those that its events reached.
     std::ranges::stable_sort(desync.fields, {}, [&](const FieldDifference& field) {
@@ -122,28 +141,28 @@ Desync Hunt::explain(TickStates ours) {
     return desync;
 }
 
-FieldDifference Hunt::descend(const StateHash& hash, const FieldPair& pair, std::vector<std::string>& notes) {
+FieldDifference Hunt::descend(const StateHash& hash, const FieldPair& pair, Desync& desync) {
     const FieldInfo& info = pair.ours ? hash.state()[*pair.ours].info() : introduction_.fields[pair.theirs.value()];
     FieldDifference difference{.field = info.name};
     const std::vector<ChunkId> chunks = differing_chunks(hash, pair);
     difference.chunks = chunks.size();
     if (!pair.ours || !pair.theirs) {
-        notes.push_back(fmt::format("{} side has no {}", pair.ours ? "the other" : "this", info.name));
+        desync.notes.push_back(fmt::format("{} side has no {}", pair.ours ? "the other" : "this", info.name));
     } else if (!info.same_shape(introduction_.fields[*pair.theirs])) {
-        notes.push_back(fmt::format("{} has another shape on the other side", info.name));
+        desync.notes.push_back(fmt::format("{} has another shape on the other side", info.name));
         return difference;
     }
-    for (const ChunkId chunk : std::span(chunks).first(std::min(chunks.size(), cells_for_each_field))) {
+    for (const ChunkId chunk : std::span(chunks).first(std::min(chunks.size(), watched_chunks_for_each_field))) {
         const Bytes theirs = pair.theirs ? ask(ValuesRequest{*pair.theirs, chunk}, decode_values) : Bytes();
         if (chunk >= info.layout.chunk_limit() || (info.chunk_bytes() != 0 && theirs.size() > info.chunk_bytes())) {
             throw PeerLost::foreign("it has a chunk that its field cannot hold");
         }
         const ByteSpan ours = pair.ours ? hash.state()[*pair.ours].bytes(chunk) : ByteSpan();
-        for (CellDifference& cell :
-             diff_chunk(info, chunk, ours, theirs, cells_for_each_field - difference.cells.size())) {
+        for (CellDifference& cell : diff_chunk(info, chunk, ours, theirs, watched_cells_for_each_chunk)) {
             // A row's blob lies in its slot, and goes by its id.
             if (pair.ours && !info.rows_of.empty()) cell.at[0] = hash.state()[*pair.ours].place_of({chunk, 0})[0];
-            difference.cells.push_back(std::move(cell));
+            if (pair.ours && pair.theirs) desync.watched.push_back({address_of(info, chunk, cell), cell});
+            if (difference.cells.size() < cells_for_each_field) difference.cells.push_back(std::move(cell));
         }
     }
     return difference;

@@ -13,6 +13,20 @@
 
 namespace retick {
 
+/// A value that differs, and where it is stored.
+struct DifferingCell {
+    CellAddress address;
+    CellDifference difference;
+};
+
+/// The code that made the first differing write.
+struct DesyncSource {
+    SourceLine line;
+    DifferingCell cell;
+    /// False for a write that only the other side made. The line is then one of its build.
+    bool is_ours = true;
+};
+
 /// Where two runs first differ.
 struct Desync {
     std::int64_t tick = 0;
@@ -24,13 +38,22 @@ struct Desync {
     std::vector<std::string> notes;
     /// Ours. All are null where they are not known.
     TickStates states;
+    /// The index of `system`'s turn.
+    std::optional<std::size_t> turn;
+    /// More of the differing cells than `fields` shows, among whose writes the first is looked for.
+    std::vector<DifferingCell> watched;
+    std::optional<DesyncSource> source;
 };
 
 /// One peer, which runs beside the reference. Every call throws PeerLost, and what the peer refuses with.
 class Hunt {
 public:
-    /// `mode` is the name of the peer's Mode, or empty.
-    Hunt(Reference& ours, std::unique_ptr<Channel> theirs, const Brief& brief, std::string_view mode = {});
+    /// Comes before the peer's own words in an error.
+    static constexpr std::string_view refusal_prefix = "on the other side: ";
+
+    /// `mode` is the name of the peer's Mode, or empty. `watched` is for `watch_tick`.
+    Hunt(Reference& ours, std::unique_ptr<Channel> theirs, const Brief& brief, std::string_view mode = {},
+         std::vector<CellAddress> watched = {});
 
     const Introduction& peer() const { return introduction_; }
     std::int64_t ticks_compared() const { return next_tick_ - first_tick_ + (parting_ ? 1 : 0); }
@@ -46,6 +69,9 @@ public:
     Desync explain(TickStates ours);
     /// Has the peer run its next tick, unchecked, and send the states.
     TickStates fetch_states(std::optional<std::size_t> turn);
+    /// Has the peer run its next tick, unchecked, and send its writes to the watched cells in that turn.
+    std::vector<CellWrite> watch_tick(std::optional<std::size_t> turn);
+    SourceLine line_of(std::size_t write);
 
 private:
     /// One field as the two sides have it. Either may lack it.
@@ -59,7 +85,7 @@ private:
     template <class Decode>
     auto ask(const Request& request, Decode decode);
     RunReply receive_run(std::int64_t last_tick);
-    FieldDifference descend(const StateHash& hash, const FieldPair& pair, std::vector<std::string>& notes);
+    FieldDifference descend(const StateHash& hash, const FieldPair& pair, Desync& desync);
     std::vector<ChunkId> differing_chunks(const StateHash& hash, const FieldPair& pair);
 
     Reference& ours_;

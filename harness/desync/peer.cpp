@@ -39,9 +39,15 @@ Bytes Peer::serve(OpenRequest request) {
         mode_ = &mode_named(request.mode);
         options = {.threads = 1, .variation = mode_->variation};
     }
+    if (!request.watched.empty()) {
+        options.threads = 1;
+        // The scrambled order is as near to many threads as one comes.
+        if (options.variation == Variation::threads) options.variation = Variation::shuffle;
+    }
     Brief& brief = request.brief;
     subject_ = factory_->open(factory_->parse(std::move(brief.document), brief.assets, brief.start), options);
     subject_->require_faults_to_fit();
+    if (!request.watched.empty()) watcher_ = subject_->watch(request.watched);
 
     const std::span<const RulesVersion> turns = subject_->turns();
     driver_turns_ = request.systems.size();
@@ -50,7 +56,7 @@ Bytes Peer::serve(OpenRequest request) {
     return encode_reply(Introduction{.build = factory_->build(),
                                      .rules = {turns.begin(), turns.end()},
                                      .fields = {subject_->fields().begin(), subject_->fields().end()},
-                                     .requests = "DS"});
+                                     .requests = watcher_ ? "DSWL" : "DS"});
 }
 
 void Peer::require_a_next_tick() const {
@@ -127,6 +133,24 @@ Bytes Peer::serve(const StatesRequest& request) {
     states.after = subject_->save()->read();
     if (!states.during) states.during = states.after;
     return encode_reply(states);
+}
+
+Bytes Peer::serve(const WritesRequest& request) {
+    require_a_next_tick();
+    if (!watcher_) throw InputError("no cell is watched");
+    prepare_tick();
+    std::optional<std::vector<CellWrite>> writes;
+    if (request.turn.value_or(0) == 0) watcher_->begin();
+    subject_->advance([&](std::size_t turn) {
+        if (turn == request.turn) writes = watcher_->end();
+        if (turn + 1 == request.turn) watcher_->begin();
+    });
+    return encode_reply(writes ? *writes : watcher_->end());
+}
+
+Bytes Peer::serve(const LineRequest& request) const {
+    if (!watcher_) throw InputError("no cell is watched");
+    return encode_reply(watcher_->line_of(request.write));
 }
 
 const FrozenState& Peer::parted_state(std::size_t field) const {

@@ -29,6 +29,8 @@ private:
     Bytes serve(const ValuesRequest& request) const;
     Bytes serve(const DocumentRequest& request) const;
     Bytes serve(const StatesRequest& request);
+    Bytes serve(const WritesRequest& request);
+    Bytes serve(const LineRequest& request) const;
 
     void require_a_next_tick() const;
     /// What the mode has the harness do between ticks.
@@ -41,6 +43,7 @@ private:
     std::function<void()> on_agreement_;
     const Mode* mode_ = nullptr;
     std::unique_ptr<Subject> subject_;
+    std::unique_ptr<WriteWatcher> watcher_;
     std::size_t driver_turns_ = 0;
     /// How many of a tick's first turns are of the same systems on both sides.
     std::size_t common_turns_ = 0;

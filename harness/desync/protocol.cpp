@@ -25,6 +25,8 @@ enum class MessageKind : std::uint8_t {
     values = 'V',
     document = 'D',
     states = 'S',
+    writes = 'W',
+    line = 'L',
 };
 
 std::string_view name_of(Role role) {
@@ -95,6 +97,11 @@ Bytes encode(const OpenRequest& request) {
     out.text(request.mode);
     out.varint(request.brief.start ? request.brief.start->tick + 1 : 0);
     if (request.brief.start) out.sized(encode_state(*request.brief.start->state));
+    out.varint(request.watched.size());
+    for (const CellAddress& cell : request.watched) {
+        out.text(cell.field);
+        for (const std::uint32_t number : {cell.record.chunk, cell.record.record, cell.column}) out.varint(number);
+    }
     return out.take();
 }
 
@@ -135,6 +142,18 @@ Bytes encode(const StatesRequest& request) {
     return out.take();
 }
 
+Bytes encode(const WritesRequest& request) {
+    Encoder out = begin(MessageKind::writes);
+    encode_turn(out, request.turn);
+    return out.take();
+}
+
+Bytes encode(const LineRequest& request) {
+    Encoder out = begin(MessageKind::line);
+    out.varint(request.write);
+    return out.take();
+}
+
 OpenRequest decode_open(Decoder& in, Allowance allowance) {
     OpenRequest request{.brief = {.document = in.value()}};
     for (Bytes& content : decode_list(in, [&] { return decode_values(in); })) {
@@ -146,6 +165,10 @@ OpenRequest decode_open(Decoder& in, Allowance allowance) {
     if (const auto after_start = static_cast<std::int64_t>(in.varint(ticks_max + 1)); after_start != 0) {
         request.brief.start = {after_start - 1, std::make_shared<const State>(decode_state(in.sized(), allowance))};
     }
+    if (in.at_end()) return request;
+    request.watched = decode_list(in, [&] {
+        return CellAddress{in.text(), {decode_index(in), decode_index(in)}, decode_index(in)};
+    });
     return request;
 }
 
@@ -209,6 +232,8 @@ Request decode_request(ByteSpan message, Allowance allowance) {
         case MessageKind::values: return ValuesRequest{decode_index(in), decode_index(in)};
         case MessageKind::document: return DocumentRequest();
         case MessageKind::states: return StatesRequest{decode_turn(in)};
+        case MessageKind::writes: return WritesRequest{decode_turn(in)};
+        case MessageKind::line: return LineRequest{decode_index(in)};
     }
     throw InputError("this build does not know that request");
 }
@@ -270,6 +295,24 @@ Bytes encode_reply(const TickStates& states) {
     return out.take();
 }
 
+Bytes encode_reply(const std::vector<CellWrite>& writes) {
+    Encoder out = begin_reply();
+    out.varint(writes.size());
+    for (const CellWrite& write : writes) {
+        out.varint(write.cell);
+        out.varint(write.value ? 1 : 0);
+        if (write.value) out.fixed(static_cast<std::uint64_t>(*write.value));
+    }
+    return out.take();
+}
+
+Bytes encode_reply(const SourceLine& line) {
+    Encoder out = begin_reply();
+    out.text(line.file);
+    out.varint(line.line);
+    return out.take();
+}
+
 Bytes encode_refusal(const Problem& problem) {
     Encoder out = begin_reply(problem.exit_code);
     out.text(problem.message);
@@ -309,6 +352,18 @@ Nodes decode_nodes(Decoder& in) {
 Bytes decode_values(Decoder& in) {
     const ByteSpan values = in.sized();
     return {values.begin(), values.end()};
+}
+
+std::vector<CellWrite> decode_writes(Decoder& in) {
+    return decode_list(in, [&] {
+        CellWrite write{decode_index(in)};
+        if (in.varint(1) == 1) write.value = static_cast<std::int64_t>(in.fixed<std::uint64_t>());
+        return write;
+    });
+}
+
+SourceLine decode_line(Decoder& in) {
+    return {in.text(), decode_index(in)};
 }
 
 TickStates decode_states(Decoder& in) {

@@ -59,6 +59,8 @@ struct OpenRequest {
     std::vector<std::string> systems;
     /// The name of a Mode, or empty.
     std::string mode;
+    /// For a WritesRequest. With any, the peer runs on one thread.
+    std::vector<CellAddress> watched;
 };
 
 /// The driver's hash after each turn of the peer's next ticks.
@@ -87,8 +89,18 @@ struct StatesRequest {
     std::optional<std::size_t> turn;
 };
 
-using Request =
-    std::variant<OpenRequest, RunRequest, BoxesRequest, ChunksRequest, ValuesRequest, DocumentRequest, StatesRequest>;
+/// Runs the next tick, for the writes to the watched cells in one turn, or without one in all.
+struct WritesRequest {
+    std::optional<std::size_t> turn;
+};
+
+/// For the SourceLine of one of those writes.
+struct LineRequest {
+    std::size_t write = 0;
+};
+
+using Request = std::variant<OpenRequest, RunRequest, BoxesRequest, ChunksRequest, ValuesRequest, DocumentRequest,
+                             StatesRequest, WritesRequest, LineRequest>;
 
 Bytes encode_request(const Request& request);
 Request decode_request(ByteSpan message, Allowance allowance = {});
@@ -134,6 +146,8 @@ Bytes encode_reply(const Nodes& nodes);
 Bytes encode_reply(ByteSpan values);
 Bytes encode_reply(const Value& document);
 Bytes encode_reply(const TickStates& states);
+Bytes encode_reply(const std::vector<CellWrite>& writes);
+Bytes encode_reply(const SourceLine& line);
 Bytes encode_refusal(const Problem& problem);
 
 /// Reads the start of any reply: nothing when an answer follows.
@@ -143,5 +157,7 @@ RunReply decode_run_reply(Decoder& in);
 Nodes decode_nodes(Decoder& in);
 Bytes decode_values(Decoder& in);
 TickStates decode_states(Decoder& in);
+std::vector<CellWrite> decode_writes(Decoder& in);
+SourceLine decode_line(Decoder& in);
 
 }  // namespace retick

@@ -5,12 +5,27 @@
 #include <algorithm>
 
 #include "harness/run/differences.hpp"
+#include "harness/run/fault.hpp"
 #include "harness/run/timings.hpp"
 
 namespace retick {
 namespace {
 
 constexpr std::size_t lines_of_cells_max = 12;
+
+std::string source_text(const DesyncSource& source, const SideNames& sides) {
+    const Place& at = source.cell.difference.at;
+    return fmt::format("{}:{} wrote {}{}{}", source.line.file, source.line.line, source.cell.address.field,
+                       at.empty() ? "" : " at " + to_string(at), source.is_ours ? "" : ", only " + sides.theirs);
+}
+
+Json source_json(const DesyncSource& source) {
+    return Json::object({{"file", source.line.file},
+                         {"line", source.line.line},
+                         {"side", source.is_ours ? "ours" : "theirs"},
+                         {"field", source.cell.address.field},
+                         {"at", source.cell.difference.at}});
+}
 
 }  // namespace
 
@@ -31,6 +46,7 @@ Details details_of(const Desync& desync, const SideNames& sides) {
         details.emplace_back(details.empty() ? "cells" : "", line);
     }
     if (lines.size() > lines_of_cells_max) details.emplace_back("", "and more, which --json lists");
+    if (desync.source) details.emplace_back("source", source_text(*desync.source, sides));
     for (const std::string& note : desync.notes) details.emplace_back("note", note);
     return details;
 }
@@ -48,6 +64,7 @@ void add_desync(Json& object, const std::optional<Desync>& desync) {
     for (const char* key : {"at", "column", "ours", "theirs"}) object.set(key, first[key]);
     object.set("fields", desync ? Json(fields) : Json());
     object.set("cells", desync ? cells : Json());
+    object.set("source", found.source ? source_json(*found.source) : Json());
     object.set("notes", found.notes);
 }
 

@@ -98,6 +98,16 @@ Recipe recipe_of_this_program(const Commit& commit) {
     return recipe;
 }
 
+/// A setting that names a file of the checkout is made to name the commit's, if it has one.
+std::string aimed_at_commit(const std::string& setting, const Commit& commit, const Path& source) {
+    const std::size_t value = setting.find('=') + 1;
+    const Path path = setting.substr(value);
+    const Path within = path.is_absolute() ? commit.within(path) : Path();
+    std::error_code absent;
+    if (within.empty() || !std::filesystem::exists(source / within, absent)) return setting;
+    return setting.substr(0, value) + (source / within).string();
+}
+
 bool cmake_succeeds(std::vector<std::string> words, Launch::Output output) {
     words.insert(words.begin(), "cmake");
     const ChildResult result = run_child({.words = std::move(words), .output = output});
@@ -143,7 +153,7 @@ Path build_revision(const Commit& commit) {
     commit.write_to(source);
     std::vector<std::string> configure{
         "-S", (source / recipe.project).string(), "-B", build_folder.string(), "-GNinja", "--no-warn-unused-cli"};
-    configure.insert(configure.end(), recipe.settings.begin(), recipe.settings.end());
+    for (const std::string& setting : recipe.settings) configure.push_back(aimed_at_commit(setting, commit, source));
     const bool built = cmake_succeeds(configure, Launch::Output::discarded) &&
                        cmake_succeeds({"--build", build_folder.string(), "--target", recipe.program.string()},
                                       Launch::Output::our_errors);

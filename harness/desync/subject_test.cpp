@@ -33,7 +33,8 @@ TEST(AnotherSubject, IsBisectedToTheValueAndLeavesAReplay) {
     const Scenario scenario = day_at_the_till();
     Reference ours(sound.open(scenario));
     BisectResult result = bisect(
-        ours, [&](bool /*quiet*/) { return std::make_unique<Loopback>(faulty); }, Brief::as_written(scenario));
+        ours, [&](bool /*quiet*/) { return std::make_unique<Loopback>(sound); },
+        [&](bool /*quiet*/) { return std::make_unique<Loopback>(faulty); }, Brief::as_written(scenario));
     ASSERT_TRUE(result.desync);
     EXPECT_EQ(headline_of(*result.desync), "differs from tick 12 (0.20 s), after the turn of sales");
     EXPECT_EQ(details_of(*result.desync, {"here", "there"}).at(0).second, "till.drawer: 20 here, 19 there");

@@ -37,13 +37,6 @@ bool shows_poison(const Desync& desync) {
         desync.fields, [&](const FieldDifference& field) { return std::ranges::any_of(field.cells, is_poison); });
 }
 
-ModeResult not_repeated(Desync desync) {
-    return {.mode = &repeat_mode(),
-            .desync = std::move(desync),
-            .plain_differs = true,
-            .suspect = std::string(repeat_mode().suspect)};
-}
-
 }  // namespace
 
 std::function<std::unique_ptr<Channel>(const Mode*, bool)> connect_to_peers(const SubjectFactory& factory,
@@ -122,6 +115,9 @@ std::optional<ModeResult> ModeTester::compare(const Mode& mode, const Brief& bri
     if (desync.system.empty() && !desync.fields.empty()) {
         desync.system = desync.states.during->state().find(desync.fields[0].field)->info().owner;
     }
+    if (!options_.fault_ticks.contains(desync.tick)) {
+        find_first_write(desync, plain_, rerun_of(nullptr, brief_), rerun_of(&mode, brief));
+    }
     std::string suspect = suspect_of(mode, desync);
     return ModeResult{.mode = &mode, .desync = std::move(desync), .suspect = std::move(suspect)};
 }
@@ -143,6 +139,19 @@ std::variant<TickStates, Desync> ModeTester::repeat_plainly(const Moment& moment
                               states.after->hash().sums().hash == hashes.back();
     if (!are_the_same) return desync_without_values(plain_, moment);
     return states;
+}
+
+Rerun ModeTester::rerun_of(const Mode* mode, const Brief& brief) const {
+    return {[this, mode](bool quiet) { return options_.connect(mode, quiet); }, brief,
+            mode != nullptr ? mode->name : ""};
+}
+
+ModeResult ModeTester::not_repeated(Desync desync) {
+    find_first_write(desync, plain_, rerun_of(nullptr, brief_), rerun_of(nullptr, brief_));
+    return {.mode = &repeat_mode(),
+            .desync = std::move(desync),
+            .plain_differs = true,
+            .suspect = std::string(repeat_mode().suspect)};
 }
 
 std::string ModeTester::suspect_of(const Mode& mode, const Desync& desync) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "harness/desync/first_write.hpp"
 #include "harness/desync/modes.hpp"
 #include "harness/desync/report.hpp"
 #include "harness/subject/factory.hpp"
@@ -57,6 +58,8 @@ private:
     std::optional<ModeResult> compare(const Mode& mode, const Brief& brief);
     /// The states of the plain run at a moment, or where a second plain run differs from it by then.
     std::variant<TickStates, Desync> repeat_plainly(const Moment& moment);
+    Rerun rerun_of(const Mode* mode, const Brief& brief) const;
+    ModeResult not_repeated(Desync desync);
     std::string suspect_of(const Mode& mode, const Desync& desync);
 
     Reference plain_;

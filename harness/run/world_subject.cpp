@@ -14,6 +14,7 @@
 #include "harness/run/random_commands.hpp"
 #include "harness/run/save.hpp"
 #include "harness/run/world_variation.hpp"
+#include "harness/run/write_traps.hpp"
 #include "harness/scenario/camera_motion.hpp"
 #include "harness/scenario/frames.hpp"
 #include "render/renderer.hpp"
@@ -124,6 +125,10 @@ public:
         simulation_.restore(dynamic_cast<const SavedWorld&>(saved).snapshot());
     }
     void load(const Keyframe& keyframe) override { session_.load(keyframe); }
+
+    std::unique_ptr<WriteWatcher> watch(std::span<const CellAddress> cells) override {
+        return trap_writes(simulation_.state(), cells);
+    }
 
     Decimal measure(const Value& probe) const override { return simulation_.measure(probe); }
     std::optional<std::string> missing(const Value& probe) const override { return missing_thing(simulation_, probe); }

@@ -13,6 +13,7 @@
 #include "harness/replay/replay.hpp"
 #include "harness/scenario/scenario.hpp"
 #include "harness/subject/frozen_state.hpp"
+#include "harness/subject/write_watcher.hpp"
 #include "render/image.hpp"
 #include "sim/engine/data/parameter.hpp"
 #include "sim/engine/state/diff.hpp"
@@ -130,6 +131,9 @@ public:
     virtual void restore(const SavedState& saved);
     /// Takes the state and the tick of a keyframe of its replay.
     virtual void load(const Keyframe& keyframe);
+
+    /// Null if it cannot tell which code writes. Ask once, before the first tick, of a subject that runs on one thread.
+    virtual std::unique_ptr<WriteWatcher> watch(std::span<const CellAddress> /*cells*/) { return nullptr; }
 
     /// The value of one of the scenario's probes.
     virtual Decimal measure(const Value& probe) const = 0;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <sstream>
 
+#include "harness/desync/testing/scribbler.hpp"
 #include "sim/systems/terrain/survey.hpp"
 
 namespace retick {
@@ -209,7 +210,8 @@ private:
 SystemList desyncing_systems() {
     return {system_type<Forgetful>(), system_type<Hasty>(),    system_type<Sneaky>(),   system_type<Stale>(),
             system_type<Careless>(),  system_type<Drowsy>(),   system_type<Lopsided>(), system_type<Nosy>(),
-            system_type<Parochial>(), system_type<Counting>(), system_type<Fickle>(),   system_type<Dialled>()};
+            system_type<Parochial>(), system_type<Counting>(), system_type<Fickle>(),   system_type<Dialled>(),
+            scribbler_system()};
 }
 
 }  // namespace retick

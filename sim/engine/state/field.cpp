@@ -68,6 +68,11 @@ Field::Field(FieldInfo info)
 
 Field::~Field() = default;
 
+void Field::keep_chunks_in(std::unique_ptr<ChunkMemory> memory) {
+    RETICK_ASSERT(pages_.empty(), info_.name + " has been written");
+    storage_->memory = std::move(memory);
+}
+
 const Field& Field::absent() {
     static const Field field({.layout = Layout(FieldKind::blob), .columns = {Column{.bytes = 1}}});
     return field;

@@ -130,6 +130,9 @@ public:
     /// Frees the memory of a chunk whose records have become equal. No value changes.
     void compact(ChunkId chunk);
 
+    /// Has other memory hold its chunks, so that a tool can watch them. Nothing is stored yet.
+    void keep_chunks_in(std::unique_ptr<ChunkMemory> memory);
+
     /// The chunks written since the cursor last came here, in order, and moves the cursor to the present. Some may
     /// have kept their values. It costs what changed.
     std::vector<ChunkId> changed_since(Cursor& cursor) const;
