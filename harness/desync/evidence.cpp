@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/io/own_files.hpp"
+#include "harness/io/quoting.hpp"
 #include "harness/replay/named_assets.hpp"
 #include "harness/replay/state_codec.hpp"
 
@@ -45,8 +46,8 @@ Image draw_place(const SubjectFactory& factory, Scenario scenario, const Desync&
 }  // namespace
 
 void Evidence::add_to(Details& details) const {
-    if (frame) details.emplace_back("frame", *frame);
-    if (replay) details.emplace_back("replay", *replay);
+    if (frame) details.emplace_back("frame", path_word(*frame));
+    if (replay) details.emplace_back("replay", path_word(*replay));
 }
 
 void Evidence::add_to(Json& object) const {
