@@ -69,10 +69,10 @@ TEST_F(CheckVerdict, NamesAndWritesEveryFrameThatAnUpdateWouldAccept) {
         const ProgramRun run = ends_with(1, "rm -rf out; retick check --out out --json");
         const std::vector<Json> frames = run.json()["scenarios"].items().at(0)["differing_frames"].items();
         ASSERT_EQ(frames.size(), 2U);
-        for (const Json& frame : frames) {
-            EXPECT_EQ(decode_png(read_file(path(frame["actual"].text()))).width, 16);
-            EXPECT_THAT(run.err, HasSubstr(frame["actual"].text()));
-            EXPECT_THAT(read("out/report.html"), HasSubstr(frame["name"].text()));
+        for (const Json& named : frames) {
+            EXPECT_EQ(decode_png(read_file(path(named["actual"].text()))).width, 16);
+            EXPECT_THAT(run.err, HasSubstr(named["actual"].text()));
+            EXPECT_THAT(read("out/report.html"), HasSubstr(named["name"].text()));
         }
     };
     expect_both();

@@ -204,7 +204,9 @@ TEST_F(Format, EveryCutIsUnfinishedAndNoOtherEndIs) {
             std::fill(filled.begin() + static_cast<std::ptrdiff_t>(at), filled.end(), filler);
             // A size that now reaches past the end, with nothing sound behind it, is just what a cut leaves.
             const bool could_be_a_size = filler != std::byte{0} && whole.size() - at < 6;
-            if (filled != whole && !could_be_a_size) EXPECT_THAT(survey_of(filled), HasSubstr("damaged"));
+            if (filled != whole && !could_be_a_size) {
+                EXPECT_THAT(survey_of(filled), HasSubstr("damaged"));
+            }
         }
         Bytes flipped = whole;
         flipped[at] ^= std::byte{0x80};
