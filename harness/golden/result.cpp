@@ -75,7 +75,8 @@ void CheckResult::move_files(const std::function<std::optional<std::string>(cons
 }
 
 bool CheckResult::can_be_accepted() const {
-    return status() == "fail" && cause >= Cause::simulation && failed_expectations.is_null() && faults_fired.empty();
+    return status() == "fail" && cause >= Cause::simulation && failed_expectations.is_null() && faults_fired.empty() &&
+           std::ranges::count(details, choice_label, &Detail::first) == 0;
 }
 
 std::string_view CheckResult::status() const {

@@ -33,6 +33,9 @@ std::string_view name_of(Cause cause);
 /// All that `updated` says when only the header of a golden changed.
 inline constexpr std::string_view nothing_but_notes = "versions, digests and work noted; no hash changed";
 
+/// The label of a detail that leaves the user a choice, which `--update` cannot make.
+inline constexpr const char* choice_label = "either";
+
 /// How one scenario's check went. It crosses from the child process, and between shards, as JSON.
 struct CheckResult {
     /// A labelled line under the summary, such as "fields" or "repeat".

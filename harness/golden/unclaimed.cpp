@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "harness/golden/golden_frames.hpp"
@@ -10,6 +11,7 @@
 #include "harness/io/names.hpp"
 #include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/self.hpp"
 
 namespace retick {
 namespace {
@@ -40,14 +42,14 @@ bool is_scenario_named(const Path& file, const std::string& name) {
         items_of(file), [&](const CheckItem& item) { return !item.readable || folded(item.name) == folded(name); });
 }
 
-void collect_names(const Path& folder, int depth, std::set<std::string>& names) {
+void collect_names(const Path& folder, int depth, std::map<std::string, Path>& names) {
     std::error_code absent;
     for (const Path& path : std::set<Path>(fs::directory_iterator(folder, absent), {})) {
         if (is_passed_over(path)) continue;
         if (fs::is_directory(path, absent)) {
             if (depth > 0) collect_names(path, depth - 1, names);
         } else if (extension_of(path) == ".toml" && fs::is_regular_file(path, absent)) {
-            for (const CheckItem& item : items_of(path)) names.insert(folded(item.name));
+            for (const CheckItem& item : items_of(path)) names.emplace(folded(item.name), item.source());
         }
     }
 }
@@ -73,7 +75,7 @@ public:
 
     bool has_lost(const Path& folder, const std::optional<Golden>& golden) {
         const std::string name = folder.filename().string();
-        if (!golden || !golden->owner) return !names_nearby().contains(folded(name));
+        if (!golden || !golden->owner) return true;
         const Owner& owner = *golden->owner;
         std::error_code absent;
         if (folded(owner.name) != folded(name) && fs::exists(find_path(options_.golden, owner.name), absent)) {
@@ -86,6 +88,19 @@ public:
         warn(folder,
              fmt::format("the scenario of this golden, {}, is gone from another suite", shell_word(file.string())));
         return false;
+    }
+
+    /// For a golden that does not name its scenario: one of its name nearby, which may as well be a backup.
+    std::optional<Path> namesake_of(const std::string& name) {
+        const auto found = names_nearby().find(folded(name));
+        if (found == names_nearby().end()) return std::nullopt;
+        return found->second.lexically_proximate(fs::current_path());
+    }
+
+    /// Whether the suite is the folder `scenarios` beside the goldens, which they are all taken to be for.
+    bool is_main_suite() const {
+        return std::ranges::count(suite_.folders, whole_path(options_.golden).parent_path() / "scenarios", whole_path) >
+               0;
     }
 
 private:
@@ -116,7 +131,7 @@ private:
     }
 
     /// Those of all scenarios in the folders beside the goldens and beside the suite's.
-    const std::set<std::string>& names_nearby() {
+    const std::map<std::string, Path>& names_nearby() {
         if (names_nearby_) return *names_nearby_;
         std::set<Path> roots{whole_path(options_.golden).parent_path()};
         for (const Path& folder : suite_.folders) {
@@ -132,8 +147,25 @@ private:
     const CheckOptions& options_;
     std::set<std::string> names_;
     std::optional<std::set<Path>> former_folders_;
-    std::optional<std::set<std::string>> names_nearby_;
+    std::optional<std::map<std::string, Path>> names_nearby_;
 };
+
+bool holds_frames(const Path& folder) {
+    std::error_code absent;
+    return std::ranges::any_of(std::set<Path>(fs::directory_iterator(folder, absent), {}),
+                               [](const Path& path) { return extension_of(path) == ".png"; });
+}
+
+/// No update of this suite settles it, as removing another suite's golden would let that one change unseen.
+CheckResult doubtful_claim(const Path& folder, const Path& namesake, const CheckOptions& options) {
+    CheckResult result{.name = folder.filename().string(), .path = folder.string()};
+    result.fail(Cause::unclaimed, fmt::format("no scenario here claims the golden {}, and it does not say whose it is",
+                                              shell_word(folder.string())));
+    result.details.emplace_back(
+        choice_label, fmt::format("delete it, or give it to its namesake: {} check {} --golden {} --update",
+                                  program_word(), path_word(namesake.string()), path_word(options.golden.string())));
+    return result;
+}
 
 /// The hashes go last, as they hold the record of the rest.
 std::vector<std::string> remove_golden(const Path& folder, const std::optional<Golden>& golden) {
@@ -185,7 +217,20 @@ std::vector<CheckResult> judge_unclaimed_goldens(const Suite& suite, const Check
         const std::string name = folder.filename().string();
         if (claims.is_claimed(name) || !fs::is_directory(folder, absent)) continue;
         const std::optional<Golden> golden = golden_in(folder);
-        if ((!golden && !Golden::is_one(folder / Golden::file_name)) || !claims.has_lost(folder, golden)) continue;
+        if (!golden && !Golden::is_one(folder / Golden::file_name)) {
+            if (holds_frames(folder) && !name.starts_with('.')) {
+                options.console.warn(
+                    "nothing checks these images, as they have no hashes and no scenario here; delete "
+                    "them if they are old frames",
+                    Origin(folder.string()));
+            }
+            continue;
+        }
+        if (const auto namesake = golden && golden->owner ? std::nullopt : claims.namesake_of(name)) {
+            if (claims.is_main_suite()) results.push_back(doubtful_claim(folder, *namesake, options));
+            continue;
+        }
+        if (!claims.has_lost(folder, golden)) continue;
         CheckResult& result = results.emplace_back(CheckResult{.name = name, .path = folder.string()});
         if (may_remove) {
             result.updated = remove_golden(folder, golden);

@@ -52,6 +52,21 @@ TEST_F(CheckVerdict, AGoldenThatNothingClaimsFailsOnlyItsOwnSuite) {
     EXPECT_EQ(files("golden"), "a/hashes.txt b/notes.txt c/hashes.txt");
 }
 
+TEST_F(CheckVerdict, ABackupDoesNotClaimAGoldenOfFormatOneAndLoneImagesAreNamed) {
+    write("scenarios/a.toml", bare);
+    write("scenarios/deep/b.toml", bare);
+    ends_with(0,
+              "retick check --update && sed -Ei '1s/2/1/; /^(of|written|setting|entry|steps) /d' golden/*/hashes.txt");
+    ends_with(0, "retick check && retick check scenarios/deep");
+    const ProgramRun run = ends_with(1, "mkdir backup; mv scenarios/deep/b.toml backup; retick check");
+    EXPECT_EQ(run.detail("accept"), "");
+    ends_with(1, "retick check --update");
+    const std::string choice = run.detail("either");
+    EXPECT_THAT(ends_with(0, choice.substr(choice.find(": ") + 2)).out, HasSubstr("no hash changed"));
+    write("golden/c/view_000000.png", "");
+    EXPECT_THAT(ends_with(0, "retick check").err, HasSubstr("golden/c: nothing checks these images"));
+}
+
 TEST_F(CheckVerdict, UpdateRemovesAnUnclaimedFrameAndNoFileOfTheUsers) {
     write("scenarios/a.toml", std::string(bare).append(two_frames));
     ends_with(0,

@@ -54,6 +54,13 @@ TEST_F(Merge, CopiesNothingThatALinkInAShardPointsAt) {
     EXPECT_THAT(files("all"), AllOf(HasSubstr("a/a.rtk"), Not(HasSubstr("log"))));
 }
 
+TEST_F(Merge, CopiesNoFileThatTheResultsDoNotName) {
+    write("diary.txt", "mine");
+    write("a/notes.txt", "mine");
+    EXPECT_EQ(shell("retick check --shard 1/1 --out .; retick merge . --out all").exit_code, 1);
+    EXPECT_EQ(files("all"), "a/a.rtk b/b.rtk junit.xml report.html result.json");
+}
+
 TEST_F(Merge, RefusesChecksOfOtherScenariosDataGoldensOrOptions) {
     shell("retick check --update");
     EXPECT_EQ(merged("retick check", "sed -i 's/$/\\r/' scenarios/a.toml golden/a/hashes.txt").exit_code, 0);

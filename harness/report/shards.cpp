@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/golden/result.hpp"
 #include "harness/io/own_files.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -65,17 +66,31 @@ std::vector<std::string> disagreements(const ShardRecord& a, const ShardRecord& 
     return names;
 }
 
-/// Its files, from its own top and in order. `target` is left out.
-std::set<Path> files_to_gather(const Path& folder, const Path& target) {
+/// A path as the shard spelt it, from the top of the shard's folder.
+Path name_in_shard(const ShardRecord& record, const std::string& path) {
+    return Path(path).lexically_normal().lexically_relative((record.out / "").lexically_normal());
+}
+
+/// The files that its result names and that came with it. All else in its folder may be the user's.
+std::set<Path> files_to_gather(const ShardRecord& record) {
     std::set<Path> names;
-    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-        const Path& path = entry->path();
-        const bool is_hidden = path.filename().string().starts_with('.');
-        if (path == target || is_hidden) entry.disable_recursion_pending();
-        if (!entry->is_regular_file() || is_record(path) || is_hidden) continue;
-        const Path name = path.lexically_relative(folder);
-        if (name != "report.html" && name != "junit.xml" && name != "result.json") names.insert(name);
+    for (const Json& scenario : record.result["scenarios"].items()) {
+        for (const std::string& path : CheckResult::from_json(scenario).files())
+            names.insert(name_in_shard(record, path));
     }
+    if (const Json replay = record.result["failure"]["replay"]; !replay.is_null())
+        names.insert(name_in_shard(record, replay.text()));
+    for (const Json& frame : record.result["frames"].items()) names.insert(Path(frame["path"].text()).filename());
+    if (record.job.contains("--layers")) {
+        for (const fs::directory_entry& entry : fs::directory_iterator(record.folder)) {
+            const Path name = entry.path().filename();
+            if (names.contains(name.stem().stem() += name.extension())) names.insert(name);
+        }
+    }
+    std::erase_if(names, [&](const Path& name) {
+        std::error_code absent;
+        return name.empty() || *name.begin() == ".." || !fs::is_regular_file(record.folder / name, absent);
+    });
     return names;
 }
 
@@ -83,12 +98,6 @@ bool holds_the_same(const Path& copy, const Path& original) {
     std::error_code absent;
     return fs::is_regular_file(fs::symlink_status(copy, absent)) && fs::file_size(copy) == fs::file_size(original) &&
            fs::file_size(copy) <= file_bytes_max && read_file(copy) == read_file(original);
-}
-
-/// Whether a file is one of the shard's frames, or a layer of one.
-bool is_frame_of(const std::set<std::string>& frame_stems, const Path& name) {
-    return name.extension() == ".png" &&
-           (frame_stems.contains(name.stem().string()) || frame_stems.contains(name.stem().stem().string()));
 }
 
 }  // namespace
@@ -141,20 +150,13 @@ ShardSet ShardSet::find(std::span<const Path> folders) {
 GatheredFiles::GatheredFiles(const ShardSet& shards, const Path& out) {
     make_folder(out);
     const Path target = fs::canonical(out);
-    std::map<Path, std::set<Path>> names_in;
-    std::map<Path, std::set<std::string>> frames_in;
     std::set<Path> taken;
     for (const ShardRecord& record : shards.records) {
-        if (!names_in.contains(record.folder)) names_in[record.folder] = files_to_gather(record.folder, target);
-        if (record.folder == target) taken = names_in[record.folder];
-        for (const Json& frame : record.result["frames"].items())
-            frames_in[record.folder].insert(Path(frame["path"].text()).stem().string());
+        if (record.folder == target) taken.merge(files_to_gather(record));
     }
     for (const ShardRecord& record : shards.records) {
         const bool is_render = record.command == "render";
-        for (const Path& name : std::exchange(names_in[record.folder], {})) {
-            // A frame that an earlier render left there must not replace another shard's.
-            if (is_render && !is_frame_of(frames_in[record.folder], name)) continue;
+        for (const Path& name : files_to_gather(record)) {
             const Path original = record.folder / name;
             // No shard writes a link, and what one points at is not for the results to publish.
             if (!is_render && fs::is_symlink(original)) continue;
@@ -172,8 +174,7 @@ GatheredFiles::GatheredFiles(const ShardSet& shards, const Path& out) {
 }
 
 std::optional<std::string> GatheredFiles::now_at(const ShardRecord& record, const std::string& path) const {
-    const Path name = Path(path).lexically_normal().lexically_relative((record.out / "").lexically_normal());
-    const auto found = copies_.find(record.folder / name);
+    const auto found = copies_.find(record.folder / name_in_shard(record, path));
     return found != copies_.end() ? std::optional(found->second.string()) : std::nullopt;
 }
 

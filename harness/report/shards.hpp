@@ -46,7 +46,7 @@ struct ShardSet {
     static ShardSet find(std::span<const Path> folders);
 };
 
-/// The files of all shards, but for their records and pages, copied into one folder.
+/// The files that the shards' results name, copied into one folder.
 class GatheredFiles {
 public:
     /// No file there is lost, but for a frame, which one of its name replaces.
