@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/desync_options.hpp"
@@ -32,6 +33,14 @@ std::optional<std::string> reason_to_skip(const Mode& mode, const Subject& subje
     if (arguments.has(no_frames_option.name)) return "--no-frames was given";
     if (list_devices().empty()) return "there is no Vulkan device";
     return std::nullopt;
+}
+
+/// Memory that was never written makes a plain run differ now and then, often when its values are gone. With poison it
+/// differs at once, beside a fresh plain run that still has them.
+bool poison_may_say_more(const ModeResult& result, std::span<const Mode* const> modes, const Subject& subject) {
+    const Mode& poison = mode_named("poison");
+    return result.plain_differs && result.desync && result.desync->fields.empty() &&
+           std::ranges::count(modes, &poison) > 0 && !poison.obstacle_in(subject);
 }
 
 void print_mode(const Invocation& invocation, const ModeResult& result, const std::optional<std::string>& skipped,
@@ -72,10 +81,10 @@ Outcome run_synctest(const Invocation& invocation) {
     const std::vector<const Mode*> modes = chosen_modes(arguments);
     const double patience_s = seconds_of(arguments, "--timeout").value_or(default_patience_s);
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
-    ModeTester tester(
-        *factory,
-        to_pass_on(factory->load(*arguments.text("SOURCE"), last_tick_to_compare(invocation)), invocation.console),
-        synctest_options(invocation, *factory, patience_s));
+    const Scenario scenario =
+        to_pass_on(factory->load(*arguments.text("SOURCE"), last_tick_to_compare(invocation)), invocation.console);
+    const SynctestOptions options = synctest_options(invocation, *factory, patience_s);
+    auto tester = std::make_unique<ModeTester>(*factory, scenario, options);
 
     std::vector<Json> results;
     bool passed = true;
@@ -83,19 +92,28 @@ Outcome run_synctest(const Invocation& invocation) {
     Evidence evidence;
     for (const Mode* mode : modes) {
         const Stopwatch stopwatch;
-        const std::optional<std::string> skipped = reason_to_skip(*mode, tester.plain(), arguments);
-        ModeResult result = skipped ? ModeResult{mode} : tester.test(*mode);
-        const bool is_first = result.desync && (!first || result.plain_differs);
+        const std::optional<std::string> skipped = reason_to_skip(*mode, tester->plain(), arguments);
+        ModeResult result = skipped ? ModeResult{mode} : tester->test(*mode);
+        const bool plain_differs = result.plain_differs;
+        if (poison_may_say_more(result, modes, tester->plain())) {
+            auto fresh = std::make_unique<ModeTester>(*factory, scenario, options);
+            // A static that the first run has moved shows as a plain run that differs, and so is not taken.
+            if (ModeResult poisoned = fresh->test(mode_named("poison")); poisoned.desync && !poisoned.plain_differs) {
+                result = std::move(poisoned);
+                tester = std::move(fresh);
+            }
+        }
+        const bool is_first = result.desync && (!first || plain_differs);
         if (is_first) {
-            evidence = leave_evidence(*factory, tester.plain(), *result.desync, evidence_options(invocation));
+            evidence = leave_evidence(*factory, tester->plain(), *result.desync, evidence_options(invocation));
             first = result.desync;
         }
         print_mode(invocation, result, skipped, is_first ? evidence : Evidence());
         passed = passed && result.passed();
         // Earlier verdicts were against a run that was one of many.
-        if (result.plain_differs) results.clear();
+        if (plain_differs) results.clear();
         results.push_back(mode_json(result, skipped, stopwatch.seconds()));
-        if (result.plain_differs) break;
+        if (plain_differs) break;
     }
     mark_faults_fired(invocation);
     Json json = Json::object({{"passed", passed}, {"modes", results}});

@@ -343,6 +343,13 @@ TEST_F(Synctest, NamesTheSystemOfEachKindOfBug) {
     }
 }
 
+TEST_F(Synctest, NamesTheFieldOfMemoryThatWasNeverWrittenWhicheverModeMeetsItFirst) {
+    write("bug.toml", yard("'careless'"));
+    const Json json = expect_exit(1, "retick_buggy synctest bug.toml --no-frames");
+    EXPECT_EQ(json["tick"].integer(), 7);
+    EXPECT_EQ(json["field"].text(), "careless.last");
+}
+
 TEST_F(Synctest, SaysOnceAndFirstThatThePlainRunDoesNotRepeat) {
     write("bug.toml", yard("'fickle'"));
     for (const std::string options : {"", "--mode rollback --mode caches", "--mode late-join --mode repeat",
