@@ -23,6 +23,15 @@ TEST(Conditions, EachRelationHoldsWhereItShould) {
         EXPECT_THROW(Condition::parse(text), InputError) << text;
 }
 
+TEST(Conditions, ANumberWithMorePlacesThanAProbeHasIsNotRounded) {
+    for (const char* text : {"a < 1e-12", "a <= +1e-12", "a > -1e-12", "a != 1e-12", "a < 0.0000000006", "a == 0e-12"})
+        EXPECT_TRUE(Condition::parse(text).holds_for(Decimal(0))) << text;
+    for (const char* text : {"a >= 1e-12", "a == 1e-12", "a <= -1e-12"})
+        EXPECT_FALSE(Condition::parse(text).holds_for(Decimal(0))) << text;
+    EXPECT_TRUE(Condition::parse("a > 0.6666666666").holds_for(Decimal("0.666666667")));
+    EXPECT_EQ(Condition::parse("a<1e-12").to_string(), "a < 1e-12");
+}
+
 /// A puddle is poured in tick 23, and a tick later stone takes its place.
 class Find : public CommandTest {
 protected:

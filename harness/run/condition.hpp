@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,8 @@ struct Condition {
     /// `<`, `<=`, `>`, `>=`, `==` or `!=`.
     std::string relation;
     Decimal bound;
+    /// The number as it was typed, if it has more places than `bound` keeps, as `1e-12` has.
+    std::optional<double> finer_bound;
 
     /// The name may hold anything, even those signs. Throws InputError.
     static Condition parse(std::string_view text);
