@@ -24,6 +24,22 @@ bool is_word_letter(char letter) {
     return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
 
+/// The letters of a scenario's name in a matrix, none of which ends a code span or a table's cell.
+bool is_name_letter(char letter) {
+    return is_word_letter(letter) || std::string_view("@=,.+-_:").find(letter) != std::string_view::npos;
+}
+
+/// Whether GitHub would make a link or a picture of a word of those letters. `pond@water.damping=0` is an address to
+/// it.
+bool is_taken_over(std::string_view word) {
+    const std::size_t at = word.find('@');
+    if (at != word.npos && word.find('.', at) < word.find_first_of("=,", at)) return true;
+    const std::size_t colon = word.find(':');
+    const bool may_be_emoji = colon != word.rfind(':') && (colon == 0 || !is_word_letter(word[colon - 1]));
+    const std::string lower = lower_case(std::string(word));
+    return may_be_emoji || lower.find("www.") != lower.npos || lower.starts_with("gh-");
+}
+
 /// One line that shows as it is, in a table too, and that links to nothing and mentions nobody.
 std::string markdown_text(std::string_view given) {
     const std::string text = xml_letters(given.substr(0, cell_bytes_max)) + (given.size() > cell_bytes_max ? "…" : "");
@@ -32,7 +48,12 @@ std::string markdown_text(std::string_view given) {
         const char letter = text[at];
         const char before = at > 0 ? text[at - 1] : ' ';
         const char after = at + 1 < text.size() ? text[at + 1] : ' ';
-        if (letter == '<' || letter == '&') {
+        std::size_t end = at;
+        while (!is_name_letter(before) && end < text.size() && is_name_letter(text[end])) ++end;
+        if (const std::string word = text.substr(at, end - at); is_taken_over(word)) {
+            escaped += '`' + word + '`';  // unlike an unseen letter, this leaves a name that can be copied
+            at = end - 1;
+        } else if (letter == '<' || letter == '&') {
             escaped += letter == '<' ? "&lt;" : "&amp;";
         } else if (letter == '\n' || letter == '\t') {
             escaped += ' ';
@@ -113,7 +134,9 @@ void add_probe_rows(TableRows& rows, const CheckResult& result) {
     }
     if (changes.size() > probe_rows_max)
         add_note_row(rows, "other probes", fmt::format("{} moved less", changes.size() - probe_rows_max));
-    if (changes.empty() && result.first_difference)
+    // A run that was lost took its samples with it.
+    const bool was_lost = result.cause == Cause::crash || result.cause == Cause::timeout || result.status() == "error";
+    if (changes.empty() && result.first_difference && !was_lost)
         add_note_row(rows, "probes", result.probes_compared > 0 ? "all read as before" : "none to compare");
 }
 
@@ -216,6 +239,9 @@ std::string markdown_summary(std::span<const CheckResult> results, const std::st
     }
     if (news.empty()) return text;
     text += causes_of(news) + table_of(news) + extent_of(results) + "\n\n";
+    const auto updated = std::ranges::count_if(
+        news, [](const CheckResult* result) { return result->updated && !result->updated->empty(); });
+    if (updated > 0) text += fmt::format("New goldens were accepted for {}.\n\n", counted(updated, "scenario"));
     if (broken > 0) {
         std::vector<std::string> names;
         for (const CheckResult* result : std::span(news).first(broken)) names.push_back(markdown_text(result->name));

@@ -43,6 +43,23 @@ TEST(MarkdownSummary, KeepsANameAsText) {
                 testing::HasSubstr(R"(| **&lt;b>\|\`x\` \[a\](http:&#8203;//b) @&#8203;all \_i\_ # c** |)"));
 }
 
+TEST(MarkdownSummary, MakesNoLinkOrEmojiOfAName) {
+    const auto shown = [](const char* name) { return markdown_summary(std::vector{changed_by(name, 1)}, {}, {}); };
+    EXPECT_THAT(shown("pond@water.damping=0.2"), testing::HasSubstr("**`pond@water.damping=0.2`**"));
+    EXPECT_THAT(shown("pond@seed=1,water.damping=0.2"), testing::HasSubstr("**pond@seed=1,water.damping=0.2**"));
+    EXPECT_THAT(shown("a www.b.org|:tada: GH-1 c.toml:9: d"),
+                testing::HasSubstr(R"(**a `www.b.org`\|`:tada:` `GH-1` c.toml:9: d**)"));
+}
+
+TEST(MarkdownSummary, SaysWhatWasAcceptedAndNothingOfTheProbesOfALostRun) {
+    std::vector<CheckResult> results{{.name = "a", .first_difference = 1}, {.name = "b"}};
+    results[0].fail(Cause::crash, "crashed");
+    EXPECT_THAT(markdown_summary(results, {}, {}), testing::Not(testing::HasSubstr("| probes |")));
+    EXPECT_THAT(markdown_summary(results, {}, {}), testing::Not(testing::HasSubstr("were accepted")));
+    results[1].updated = std::vector<std::string>{"hashes added"};
+    EXPECT_THAT(markdown_summary(results, {}, {}), testing::HasSubstr("New goldens were accepted for 1 scenario."));
+}
+
 TEST(ProbeChangeText, ShowsThreeDigitsOrAsManyAsDiffer) {
     const auto rounded = [](double before, double after) { return ProbeChange::Sample{0, before, after}.rounded(); };
     EXPECT_THAT(rounded(6.8213, 7.4), testing::Pair("6.82", "7.40"));
