@@ -74,8 +74,22 @@ TEST(Heap, SpreadsWhatIsPouredOnOnePlace) {
     Heap heap(box.view(), VoxelFilter::solid);
     for (int grain = 0; grain < 85; ++grain)
         heap.lay(heap.tumble({16, 16, 31}, Heap::unlimited, Random(1, "pour").with(grain)), {1});
-    // At one in one, layers of 1, 5, 13, 25 and 41 hold them all.
-    EXPECT_EQ(heap.free_above({16, 16, 0}), (Int3{16, 16, 5}));
+    // At one in one, a cone of that volume is 4.3 high.
+    EXPECT_EQ(heap.free_above({16, 16, 0}), (Int3{16, 16, 4}));
+}
+
+TEST(Heap, APouredConeStandsAtTheSlopeThatItIsGiven) {
+    Sandbox box("world.size = [64, 64, 32]");
+    box.build();
+    for (const int tenths : {4, 7}) {
+        Heap heap(box.view(), VoxelFilter::solid);
+        for (int grain = 0; grain < 1000; ++grain) {
+            const Random random = Random(1, "pour").with(grain);
+            heap.lay(heap.tumble({32, 32, 31}, Heap::unlimited, random, Fixed::ratio(tenths, 10)), {1});
+        }
+        // A cone of volume V and slope s is (3Vs²/π)^⅓ high.
+        EXPECT_NEAR(heap.free_above({32, 32, 0})->z, tenths == 4 ? 5.3 : 7.8, 1.5) << tenths;
+    }
 }
 
 }  // namespace

@@ -10,8 +10,13 @@ namespace retick::space {
 namespace {
 
 constexpr Int3 upwards{0, 0, 1};
-constexpr std::array<Int3, 4> roll_steps{{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}};
-constexpr int rolls_max = 8;
+/// The straight ones are tried first.
+constexpr std::array<Int3, 8> roll_steps{
+    {{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}, {1, 1, 0}, {-1, 1, 0}, {-1, -1, 0}, {1, -1, 0}}};
+constexpr Fixed diagonal_length = Fixed::ratio(99, 70);
+/// In steps: how far ahead one roll looks.
+constexpr int roll_reach = 12;
+constexpr int rolls_max = 256;
 
 }  // namespace
 
@@ -29,19 +34,29 @@ std::optional<Int3> Heap::floor_below(Int3 cell, int drop_max) const {
     return std::nullopt;
 }
 
-std::optional<Int3> Heap::lower_beside(Int3 cell, int drop_max, Random random) const {
-    for (std::size_t turn = 0; turn < roll_steps.size(); ++turn) {
-        const Int3 beside = cell + roll_steps[(random.below(roll_steps.size()) + turn) % roll_steps.size()];
-        if (!is_free(beside - upwards) || !is_free(beside)) continue;
-        if (const std::optional<Int3> lower = floor_below(beside, drop_max)) return lower;
+std::optional<Int3> Heap::lower_along(Int3 cell, Int3 step, int drop_max, Fixed slope) const {
+    const Fixed fall_per_step = step.x != 0 && step.y != 0 ? slope * diagonal_length : slope;
+    Int3 place = cell;
+    for (int steps = 1; steps <= roll_reach; ++steps) {
+        if (!is_free(place + step) || !is_free(place + Int3{step.x, 0, 0})) break;
+        const std::optional<Int3> lower = floor_below(place + step, drop_max);
+        if (!lower) break;
+        place = *lower;
+        // How far the ground there lies above the slope that a heap would have.
+        const Fixed excess = fall_per_step * steps - Fixed::whole(cell.z - place.z);
+        if (excess <= Fixed{}) return place;
+        if (excess >= Fixed::whole(1)) break;
     }
     return std::nullopt;
 }
 
-Int3 Heap::tumble(Int3 cell, int drop_max, Random random) const {
+Int3 Heap::tumble(Int3 cell, int drop_max, Random random, Fixed slope) const {
     cell = floor_below(cell, drop_max).value_or(cell);
     for (int roll = 0; roll < rolls_max; ++roll) {
-        const std::optional<Int3> lower = lower_beside(cell, drop_max, random.with(roll));
+        const auto first = static_cast<std::size_t>(random.with(roll).below(4));
+        std::optional<Int3> lower;
+        for (std::size_t turn = 0; turn < roll_steps.size() && !lower; ++turn)
+            lower = lower_along(cell, roll_steps[turn / 4 * 4 + (first + turn) % 4], drop_max, slope);
         if (!lower) break;
         cell = *lower;
     }

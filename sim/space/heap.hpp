@@ -29,8 +29,8 @@ public:
     /// Where a voxel stops if it drops from `cell`, if that is no more than `drop_max` lower.
     std::optional<Int3> floor_below(Int3 cell, int drop_max = unlimited) const;
     /// Where a voxel at `cell` ends if it drops and then rolls downhill, by no more than `drop_max` at a time. That
-    /// spreads a heap to a slope of about one in one.
-    Int3 tumble(Int3 cell, int drop_max, Random random) const;
+    /// spreads a heap to about `slope`, the tangent of its angle of repose, which is from 1/8 to 1.
+    Int3 tumble(Int3 cell, int drop_max, Random random, Fixed slope = Fixed::whole(1)) const;
 
     /// Lays one voxel, which is not air, in a free place.
     void lay(Int3 cell, terrain::Voxel voxel, terrain::StrokeId stroke = 0);
@@ -43,7 +43,7 @@ public:
 
 private:
     bool bears(Int3 cell) const { return cell.z < 0 || ground_.holds(cell, obstacles_) || laid_.contains(cell); }
-    std::optional<Int3> lower_beside(Int3 cell, int drop_max, Random random) const;
+    std::optional<Int3> lower_along(Int3 cell, Int3 step, int drop_max, Fixed slope) const;
 
     Ground ground_;
     VoxelFilter obstacles_;

@@ -79,13 +79,24 @@ TEST(Collapse, FallsAsGravitySays) {
     EXPECT_EQ(box.measure("{of = 'ledger.error'}"), 0);
 }
 
-TEST(Collapse, GivesUpAt32768Voxels) {
-    for (const bool is_one_less : {false, true}) {
-        Sandbox box = world();
-        box.build({post, fill({{0, 0, 10}, {31, 31, 41}}, "stone"), dig({31, 31, is_one_less ? 41 : 44})});
+TEST(Collapse, DropsAChunkOfAnySizeUnlessItIsToldToGiveUp) {
+    for (const auto& [setting, fallen] :
+         {std::pair{"", 32768}, {"collapse.search_limit = 32769", 32768}, {"collapse.search_limit = 32768", 0}}) {
+        Sandbox box = world(setting);
+        box.build({post, fill({{0, 0, 10}, {31, 31, 41}}, "stone")});
         box.input({fill({{10, 10, 0}, {10, 10, 9}}, "air")});
-        EXPECT_EQ(debris(box), is_one_less ? 32767 : 0);
+        EXPECT_EQ(debris(box), fallen) << setting;
     }
+}
+
+TEST(Collapse, FoliageBetweenTwoTrunksGoesWithTheNearer) {
+    Sandbox box = world();
+    box.build({fill({{2, 10, 0}, {2, 13, 23}}, "wood"), fill({{32, 10, 0}, {32, 13, 23}}, "wood"),
+               fill({{3, 10, 20}, {31, 13, 23}}, "leaves")});
+    box.input({fill({{2, 10, 0}, {2, 13, 19}}, "air")});
+    // Of 29 slices, the middle one stays.
+    EXPECT_EQ(count(box, "leaves"), 15 * 16);
+    EXPECT_EQ(debris(box), 16 + 14 * 16);
 }
 
 TEST(Collapse, LeavesSmallFoliageAndDropsLarge) {

@@ -20,6 +20,9 @@ constexpr int climb_max = 2 * space::fall_speed_max.floor();
 /// Materials have no density here, so a push treats debris as if it were as heavy as water.
 constexpr int grams_per_cubic_metre = 1'000'000;
 
+/// The tangent of 35°, at which loose earth and stone stand.
+constexpr Fixed rubble_slope = Fixed::ratio(7, 10);
+
 struct RubbleByStroke {
     static constexpr const auto& table = pieces;
     static RowKey key(const Piece& piece) { return piece.stroke; }
@@ -71,8 +74,8 @@ std::vector<PieceVoxel> crumble(Tick& tick, RowId id, space::Heap& heap) {
     for (const PieceVoxel& voxel : landing) {
         const std::optional<Int3> cell = heap.free_above(corner + voxel.offset(), climb_max);
         if (cell && materials.is_solid(voxel.material)) {
-            heap.lay(heap.tumble(*cell, piece_side, random.at(voxel.offset())), {voxel.material, voxel.colour},
-                     piece.stroke);
+            heap.lay(heap.tumble(*cell, piece_side, random.at(voxel.offset()), rubble_slope),
+                     {voxel.material, voxel.colour}, piece.stroke);
         } else {
             ++vanished;
         }

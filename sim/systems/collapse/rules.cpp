@@ -36,10 +36,12 @@ Rules::Rules(Setup& setup) : roles(read_roles(setup)) {
                          .otherwise(usual))
             .integer();
     };
-    search_limit =
-        count("search_limit", 1, 32768, "voxels", "a chunk of this size counts as held; more costs time at each cut");
+    const Value limit = setup.setting(Parameter::integer("search_limit", 1, INT32_MAX, "voxels",
+                                                         "a chunk of this size counts as held; by default none does")
+                                          .optional());
+    search_limit = limit.is_none() ? SIZE_MAX : static_cast<std::size_t>(limit.integer());
     leafy_limit = count("leafy_limit", 0, 64, "voxels", "loose foliage of up to this size stays where it is");
-    pieces_max = count("pieces", 0, 4096, "", "the most pieces of debris at once; any more vanish");
+    pieces_max = count("pieces", 0, 131071, "", "the most pieces of debris at once; any more vanish");
     const World& world = setup.world();
     gravity = space::gravity_per_tick(world);
     burst = world.voxels_per_tick(

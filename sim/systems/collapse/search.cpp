@@ -4,6 +4,7 @@
 
 #include "sim/space/flood_fill.hpp"
 #include "sim/space/voxels.hpp"
+#include "sim/systems/collapse/foliage.hpp"
 
 namespace retick::collapse {
 namespace {
@@ -30,7 +31,8 @@ public:
         for (const Cut& cut : around) {
             for_each_bared(cut, Role::bearing, [&](Int3 seed) { keep(fill(seed), cut.stroke); });
         }
-        for (terrain::Loosen& chunk : found_.chunks) take_plants(chunk);
+        take_foliage();
+        for (terrain::Loosen& chunk : found_.chunks) take_stalks(chunk);
         for (const Cut& cut : around) {
             for_each_bared(cut, Role::leafy, [&](Int3 seed) {
                 const std::vector<Int3> cells = fill(seed);
@@ -100,16 +102,24 @@ private:
         if (!cells.empty()) found_.chunks.push_back({cells, terrain::Cause::collapse, stroke});
     }
 
-    /// Adds what grows on a chunk and hangs on nothing that stands.
-    void take_plants(terrain::Loosen& chunk) {
-        const std::size_t bearing_count = chunk.voxels.size();
-        for (std::size_t index = 0; index < bearing_count; ++index) {
-            const Int3 cell = chunk.voxels[index];
-            add(chunk, take_stalk(cell + up));
-            for (const Int3 side : space::face_steps) {
-                if (role_at(cell + side) == Role::leafy && marks_[cell + side] == Mark::unseen)
-                    add(chunk, fill(cell + side));
-            }
+    /// Adds to each chunk the foliage that hangs on it rather than on what stands.
+    void take_foliage() {
+        const auto hold_of = [&](Int3 cell) {
+            const Role role = role_at(cell);
+            if (role == Role::leafy) return Hold::foliage;
+            return role == Role::bearing && marks_[cell] != Mark::loose ? Hold::standing : Hold::nothing;
+        };
+        for (const Leaf& leaf : falling_foliage(found_.chunks, hold_of, rules_->leafy_limit)) {
+            marks_[leaf.at] = Mark::loose;
+            found_.chunks[leaf.chunk].voxels.push_back(leaf.at);
+            ++found_.voxels_visited;
+        }
+    }
+
+    void take_stalks(terrain::Loosen& chunk) {
+        const std::size_t count = chunk.voxels.size();
+        for (std::size_t index = 0; index < count; ++index) {
+            if (role_at(chunk.voxels[index]) == Role::bearing) add(chunk, take_stalk(chunk.voxels[index] + up));
         }
     }
 
