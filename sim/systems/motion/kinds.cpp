@@ -70,13 +70,36 @@ Kind read_kind(Setup& setup, const std::string& name, const Value& table) {
             .colour = colour_of(entry["colour"])};
 }
 
+/// The table of capacities, with one for each material of `[motion.remains]` that has none of its own.
+Value with_remains(Setup& setup, const Value& data) {
+    const auto& materials = setup.shared<Materials>();
+    const Value listed = materials.with_likenesses(data["capacity"]);
+    Value all = data.has("capacity") ? data["capacity"] : Value::table();
+    for (const std::string& name : data["remains"].keys()) {
+        const Value entry = setup.check(data["remains"][name],
+                                        {Parameter::any("of", "a list of the materials that it is left of"),
+                                         Parameter::number("share", 0, 1, "", "of what the weakest of them bears")},
+                                        fmt::format("[motion.remains.{}]", name));
+        if (listed.has(name)) continue;
+        for (const Value& source : entry["of"].items()) {
+            const Value& capacity = listed[materials.named(source).name];
+            if (capacity.is_none() || capacity.number() < 0) continue;
+            const Decimal left = capacity.number() * entry["share"].number();
+            if (!all.has(name) || left < all[name].number()) all.set(name, left);
+        }
+    }
+    return all;
+}
+
 }  // namespace
 
 Kinds::Kinds(Setup& setup) {
-    const Value data = setup.check(setup.data("motion"),
-                                   {Parameter::any("kinds", "the kinds of entity, by name"),
-                                    Parameter::any("capacity", "the load that terrain bears, by material")},
-                                   "[motion]");
+    const Value data =
+        setup.check(setup.data("motion"),
+                    {Parameter::any("kinds", "the kinds of entity, by name").optional(),
+                     Parameter::any("capacity", "the load that terrain bears, by material").optional(),
+                     Parameter::any("remains", "the materials that bear a share of what others do").optional()},
+                    "[motion]");
     for (const std::string& name : data["kinds"].keys()) {
         Kind kind = read_kind(setup, name, data["kinds"][name]);
         if (const auto twin = std::ranges::find(kinds_, kind.id, &Kind::id); twin != kinds_.end()) {
@@ -92,7 +115,7 @@ Kinds::Kinds(Setup& setup) {
     for (const std::string& name : materials.names())
         keys.push_back(Parameter::number(name, -1, capacity_max, "kg/m²", "the load that it bears").otherwise(-1));
     const std::string what = "[motion.capacity]";
-    const Value capacities = setup.check(materials.with_likenesses(data["capacity"]), keys, what);
+    const Value capacities = setup.check(materials.with_likenesses(with_remains(setup, data)), keys, what);
     const Decimal face = setup.world().voxel * setup.world().voxel;
     capacity_g_.fill(unlimited);
     for (const std::string& name : materials.names())

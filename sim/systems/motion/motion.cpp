@@ -48,7 +48,7 @@ class Motion final : public System {
 public:
     static constexpr SystemInfo info{.name = "motion",
                                      .about = "Entities that walk, fall, stack and break their supports",
-                                     .rules_version = 2,
+                                     .rules_version = 3,
                                      .phase = Phase::motion};
 
     explicit Motion(Setup& setup);
