@@ -1,14 +1,24 @@
-set(apart "bullet_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|solver|touch)\\.")
+set(apart "bullet_|jolt_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|load_path|solver|touch)\\.")
 string(APPEND apart "|learning/batch\\.")
-# Bullet is a peer in tests and benchmarks only, and those are left out where it is missing.
+# Bullet and Jolt are peers in tests and benchmarks only, and those are left out where they are missing.
 pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
+find_package(Jolt QUIET CONFIG)
+set(missing "^$")
+if(NOT bullet_FOUND)
+  message(STATUS "The comparisons with Bullet are off, as it is not installed")
+  string(APPEND missing "|/bullet_")
+endif()
+if(NOT Jolt_FOUND)
+  string(APPEND missing "|/jolt_")
+endif()
+retick_library(sim EXCLUDE "${missing}" APART "${apart}")
 if(bullet_FOUND)
-  retick_library(sim APART "${apart}")
   target_link_libraries(sim_testing PRIVATE PkgConfig::bullet)
   target_link_libraries(sim_each_file PRIVATE PkgConfig::bullet)
-else()
-  message(STATUS "The comparisons with Bullet are off, as it is not installed")
-  retick_library(sim EXCLUDE "/bullet_" APART "${apart}")
+endif()
+if(Jolt_FOUND)
+  target_link_libraries(sim_testing PRIVATE Jolt::Jolt)
+  target_link_libraries(sim_each_file PRIVATE Jolt::Jolt)
 endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)
@@ -30,6 +40,6 @@ set(hot_options -O3 -fno-tree-vectorize -fno-tree-slp-vectorize)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND hot_options -fno-tree-reassoc -fno-tree-pre)
 endif()
-set_source_files_properties(systems/bodies/collide.cpp systems/bodies/solver.cpp systems/bodies/touch.cpp
-                            PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(systems/bodies/collide.cpp systems/bodies/load_path.cpp systems/bodies/solver.cpp
+                            systems/bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:${hot_options}>")

@@ -114,10 +114,15 @@ Value RandomCommands::arguments(std::string_view verb, std::span<const Parameter
     int forms = 1;
     for (const Parameter& parameter : parameters) forms = std::max(forms, parameter.form);
     const int form = part(random, "form").between(1, forms);
+    // Of very many optional keys, few go together.
+    const auto is_always_optional = [](const Parameter& parameter) {
+        return !parameter.required && parameter.form == 0;
+    };
+    const int thirds_left_out = std::ranges::count_if(parameters, is_always_optional) >= 12 ? 2 : 1;
     Value table = Value::table();
     for (const Parameter& parameter : parameters) {
         const Random dice = part(random, parameter.name);
-        const bool left_out = !parameter.required && part(dice, "left out").below(3) == 0;
+        const bool left_out = !parameter.required && part(dice, "left out").below(3) < thirds_left_out;
         if (left_out || (parameter.form != 0 && parameter.form != form)) continue;
         table.set(parameter.name, value(verb, parameter, dice, reach));
     }

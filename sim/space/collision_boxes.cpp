@@ -36,22 +36,31 @@ std::vector<CollisionBox> walls_around(const Box& world) {
 
 std::vector<CollisionBox> merged_terrain(const View& view, const Box& voxels) {
     const Ground ground(view);
+    const auto ramps = view.read(terrain::ramp);
     std::vector<CollisionBox> boxes;
     Box{voxels.low, {voxels.high.x, voxels.high.y, voxels.low.z}}.for_each([&](Int3 foot) {
         MaterialId below = air;
         for (Int3 at = foot; at.z <= voxels.high.z; ++at.z) {
             const MaterialId material = ground.material(at);
-            if (ground.is_solid(at) && material == below) {
+            const terrain::Ramp ramp = ground.is_solid(at) ? ramps.at(at) : terrain::cube;
+            if (ground.is_solid(at) && material == below && ramp == terrain::cube) {
                 boxes.back().cells.high = at;
             } else if (ground.is_solid(at)) {
-                boxes.push_back({{at, at}, material});
+                boxes.push_back({.cells = {at, at}, .material = material, .ramp = ramp});
             }
-            below = material;
+            below = ramp == terrain::cube ? material : air;
         }
     });
     merge_boxes(boxes, precise::one, {});
     boxes.shrink_to_fit();
     return boxes;
+}
+
+/// Whether a shape is the same all along x or y.
+bool is_level_along(terrain::Ramp ramp, int axis) {
+    using namespace terrain;
+    return ramp == cube ||
+           (axis == 0 ? ramp == ramp_north || ramp == ramp_south : ramp == ramp_east || ramp == ramp_west);
 }
 
 void merge_along(std::vector<CollisionBox>& boxes, int axis) {
@@ -60,13 +69,14 @@ void merge_along(std::vector<CollisionBox>& boxes, int axis) {
     const auto second = int3_parts[(axis + 2) % 3];
     const auto section = [&](const CollisionBox& box) {
         const Box& cells = box.cells;
-        return std::tuple(cells.low.*first, cells.high.*first, cells.low.*second, cells.high.*second, box.material);
+        return std::tuple(cells.low.*first, cells.high.*first, cells.low.*second, cells.high.*second, box.material,
+                          box.ramp);
     };
     std::ranges::stable_sort(boxes, {},
                              [&](const CollisionBox& box) { return std::pair(section(box), box.cells.low.*along); });
     std::size_t kept = 0;
     for (const CollisionBox& box : boxes) {
-        if (kept > 0 && section(boxes[kept - 1]) == section(box) &&
+        if (kept > 0 && is_level_along(box.ramp, axis) && section(boxes[kept - 1]) == section(box) &&
             boxes[kept - 1].cells.high.*along + 1 == box.cells.low.*along) {
             boxes[kept - 1].cells.high = box.cells.high;
         } else {
@@ -94,6 +104,10 @@ void TerrainBoxes::refresh(const View& view) {
     const auto materials = view.read(terrain::material);
     for (const ChunkId leaf : materials.field().changed_since(seen_)) {
         regions_.erase(region_of(materials.layout().origin(leaf)));
+    }
+    const auto ramps = view.read(terrain::ramp);
+    for (const ChunkId leaf : ramps.field().changed_since(seen_ramps_)) {
+        regions_.erase(region_of(ramps.layout().origin(leaf)));
     }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/engine/math/real_vector.hpp"
-#include "sim/space/terrain_fields.hpp"
+#include "sim/space/ramp.hpp"
 
 namespace retick::space {
 
@@ -21,13 +21,15 @@ struct CollisionBox {
     precise::Vector half;
     /// Names it from one step to the next.
     std::uint32_t key = 0;
+    /// If it is no cube, the box is one cell high and has this shape, stretched along the row of ramps that it holds.
+    terrain::Ramp ramp = terrain::cube;
 };
 
 /// Joins boxes that share a whole face, and places them: `side` is a cell's, in voxels, and `origin` is subtracted.
 void merge_boxes(std::vector<CollisionBox>& boxes, precise::Real side, const precise::Vector& origin);
 
-/// The solid terrain and the world's six walls as a few large boxes, for things that turn. A ramp counts as a whole
-/// voxel. Keep it in a cache: a region of 32³ is merged when something first comes near, and forgotten when it changes.
+/// The solid terrain and the world's six walls as a few large boxes, for things that turn.
+/// Keep it in a cache: a region of 32³ is merged when something first comes near, and forgotten when it changes.
 class TerrainBoxes {
 public:
     /// Forgets what has changed. Call it first in each turn.
@@ -41,6 +43,7 @@ private:
     Box regions_of(const Box& voxels) const;
 
     Cursor seen_;
+    Cursor seen_ramps_;
     Box world_;
     std::vector<CollisionBox> walls_;
     std::map<Int3, std::vector<CollisionBox>> regions_;

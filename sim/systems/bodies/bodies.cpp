@@ -1,16 +1,19 @@
 #include "sim/systems/bodies/bodies.hpp"
 
 #include "sim/engine/migration/migration.hpp"
+#include "sim/systems/bodies/bearing.hpp"
 #include "sim/systems/bodies/blast.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/exchange.hpp"
 #include "sim/systems/bodies/handling.hpp"
+#include "sim/systems/bodies/joining.hpp"
 #include "sim/systems/bodies/making.hpp"
 #include "sim/systems/bodies/motion.hpp"
 #include "sim/systems/bodies/occupants.hpp"
 #include "sim/systems/bodies/probes.hpp"
 #include "sim/systems/bodies/proxies.hpp"
 #include "sim/systems/bodies/separate.hpp"
+#include "sim/systems/motion/motion.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -23,7 +26,7 @@ class Bodies final : public System {
 public:
     static constexpr SystemInfo info{.name = "bodies",
                                      .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
-                                     .rules_version = 4,
+                                     .rules_version = 5,
                                      .phase = Phase::motion};
 
     explicit Bodies(Setup& setup);
@@ -34,6 +37,7 @@ public:
 
 Bodies::Bodies(Setup& setup) {
     setup.shared<Rules>();
+    setup.shared<motion::Kinds>();
     const FieldOptions of_bodies{.rows_of = body_table};
     const FieldOptions many{.slots = other_slots};
     setup.owns(body_table, "Each rigid body, in voxels, substeps and radians", {.slots = body_slots});
@@ -53,6 +57,7 @@ Bodies::Bodies(Setup& setup) {
                 matter_of(world_grade));
     setup.books(detonated, "bodies", "Explosive that went off; never positive");
     declare_making(setup);
+    declare_joining(setup);
     declare_handling(setup);
     declare_probes(setup);
     listen_to_terrain(setup);
@@ -67,6 +72,11 @@ void Bodies::migrations(Migrations& add) {
     add.reference(joint_table, "ends.1", body_table);
     add.reference(force_table, "body", body_table);
     add.reference(debris_table, "support", body_table);
+    add.state(4, [](Migration& state) {
+        state.rename_column("bodies.contacts", "slab", "box");
+        state.rename_column("bodies.contacts", "other_slab", "other_box");
+        state.rename_column("bodies.contacts", "pushes", "normal_impulses");
+    });
 }
 
 void Bodies::step(Tick& tick) const {
@@ -84,6 +94,7 @@ void Bodies::step(Tick& tick) const {
         auto& stage = tick.cache<Stage>();
         stage.load(store);
         if (is_busy) move_bodies(store, others, stage);
+        load_terrain(store, stage);
         const std::vector<Damage> damages = assess_damage(store, stage, blasts);
         sleep_islands(store, stage);
         stage.save(store);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/systems/bodies/touch.hpp"
+#include "sim/systems/bodies/slopes.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -15,10 +15,10 @@ constexpr Real margin_most = Real::whole(4);
 constexpr Real leaving_cosine = one / 4;
 constexpr std::size_t bodies_per_task = 32;
 
-/// Whether a touch lies on a face of a slab that another slab of the same thing covers. Such a contact would trip
-/// whatever slides over the seam. `points` are from the slab's centre.
+/// Whether a touch lies on a face of a box that another box of the same thing covers. Such a contact would trip
+/// whatever slides over the seam. `points` are from the box's centre.
 template <class IsFilled>
-bool is_hidden(const CollisionBox& slab, Real per_side, const Vector& outward, std::span<const Vector> points,
+bool is_hidden(const CollisionBox& box, Real per_side, const Vector& outward, std::span<const Vector> points,
                IsFilled is_filled) {
     Vector middle;
     for (const Vector& point : points) middle += point;
@@ -27,13 +27,13 @@ bool is_hidden(const CollisionBox& slab, Real per_side, const Vector& outward, s
     const Real largest = std::max({size.x, size.y, size.z});
     return std::ranges::all_of(points, [&](const Vector& point) {
         // A point on the line between two cells belongs to the one that lies under the rest of the touch.
-        const Vector inside = (point + slab.half) * per_side + within(middle - point, one / 4);
-        const Int3 cell = lowest(highest(slab.cells.low + inside.cell(), slab.cells.low), slab.cells.high);
+        const Vector inside = (point + box.half) * per_side + within(middle - point, one / 4);
+        const Int3 cell = lowest(highest(box.cells.low + inside.cell(), box.cells.low), box.cells.high);
         for (int axis = 0; axis < 3; ++axis) {
             if (size[axis] < leaving_cosine) continue;
             const auto along = int3_parts[axis];
             const bool upwards = outward[axis] > zero;
-            const std::int32_t face = upwards ? slab.cells.high.*along : slab.cells.low.*along;
+            const std::int32_t face = upwards ? box.cells.high.*along : box.cells.low.*along;
             if (size[axis] < largest && cell.*along != face) continue;
             Int3 beyond = cell;
             beyond.*along = face + (upwards ? 1 : -1);
@@ -43,9 +43,9 @@ bool is_hidden(const CollisionBox& slab, Real per_side, const Vector& outward, s
     });
 }
 
-bool is_hidden_in(const Shape& shape, const Rules& rules, const CollisionBox& slab, const Vector& outward,
+bool is_hidden_in(const Shape& shape, const Rules& rules, const CollisionBox& box, const Vector& outward,
                   std::span<const Vector> points) {
-    return is_hidden(slab, shape.per_side, outward, points, [&](Int3 at) {
+    return is_hidden(box, shape.per_side, outward, points, [&](Int3 at) {
         const std::int32_t cell = shape.find(at);
         return cell != Shape::none && rules[shape.cells[cell].material()].solid;
     });
@@ -53,9 +53,26 @@ bool is_hidden_in(const Shape& shape, const Rules& rules, const CollisionBox& sl
 
 /// Memory that serves one pair after another, so that it need not be cleared for each.
 struct Scratch {
-    std::vector<const CollisionBox*> slabs;
+    std::vector<const CollisionBox*> boxes;
+    std::vector<CollisionBox> joined;
     Touch touch;
 };
+
+/// The terrain is merged region by region. This joins the few boxes near a body across those borders, so that a level
+/// floor meets it as one face.
+void join_terrain(Scratch& scratch) {
+    constexpr std::ptrdiff_t joined_max = 16;
+    const auto is_terrain = [](const CollisionBox* box) { return box->material != air; };
+    const std::ptrdiff_t count = std::ranges::count_if(scratch.boxes, is_terrain);
+    if (count < 2 || count > joined_max) return;
+    scratch.joined.clear();
+    for (const CollisionBox* box : scratch.boxes) {
+        if (is_terrain(box)) scratch.joined.push_back(*box);
+    }
+    space::merge_boxes(scratch.joined, one, {});
+    std::erase_if(scratch.boxes, is_terrain);
+    for (const CollisionBox& box : scratch.joined) scratch.boxes.push_back(&box);
+}
 
 /// Finds the manifolds between one body and one other, or the world.
 class Collider {
@@ -72,36 +89,56 @@ public:
           origin_(second_.to_local * (first_.body.position - second_.body.position)) {}
 
     void collide_bodies(Scratch& scratch, std::vector<Manifold>& manifolds) const {
-        const std::vector<CollisionBox>& all = second_.shape->slabs;
+        const std::vector<CollisionBox>& all = second_.shape->boxes;
         if (all.size() == 1) return collide(std::array{all.data()}, scratch.touch, manifolds);
-        scratch.slabs.clear();
+        scratch.boxes.clear();
         const Vector middle = origin_ + encounter_.to_second * first_.shape->middle;
         const Vector extent = encounter_.extent_in_second * first_.shape->half;
-        for (const CollisionBox& slab : all) {
-            if (may_reach(middle, extent, slab)) scratch.slabs.push_back(&slab);
+        for (const CollisionBox& box : all) {
+            if (may_reach(middle, extent, box)) scratch.boxes.push_back(&box);
         }
-        collide(scratch.slabs, scratch.touch, manifolds);
+        collide(scratch.boxes, scratch.touch, manifolds);
     }
 
     void collide(std::span<const CollisionBox* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
         if (others.empty()) return;
-        for (const CollisionBox& slab : first_.shape->slabs) {
-            const Vector centre = slab.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * slab.centre;
-            const Vector extent = encounter_.extent_in_second * slab.half;
+        collide(first_.shape->boxes, others, touch, manifolds);
+        if (second_slot_ == world_slot) collide(first_.shape->tips, others, touch, manifolds);
+    }
+
+private:
+    void collide(std::span<const CollisionBox> own, std::span<const CollisionBox* const> others, Touch& touch,
+                 std::vector<Manifold>& manifolds) const {
+        for (const CollisionBox& box : own) {
+            const Vector centre = box.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * box.centre;
+            const Vector extent = encounter_.extent_in_second * box.half;
             for (const CollisionBox* other : others) {
                 const Vector offset = centre - other->centre;
-                if (may_reach(centre, extent, *other) &&
-                    touch_boxes(encounter_, offset, slab.half, other->half, touch) && keep_closing(*other, touch) &&
-                    !is_hidden_in_second(*other, touch) && !is_hidden_in_first(slab, offset, touch)) {
-                    describe(slab, *other, touch, manifolds.emplace_back());
+                if (!may_reach(centre, extent, *other)) continue;
+                if (other->ramp != terrain::cube) {
+                    collide_ramp(box, *other, offset, touch, manifolds);
+                } else if (touch_boxes(encounter_, offset, box.half, other->half, touch) &&
+                           keep_closing(*other, touch) && !is_hidden_in_second(*other, touch) &&
+                           !is_hidden_in_first(box, offset, touch)) {
+                    describe(box, *other, touch, manifolds.emplace_back());
                 }
             }
         }
     }
 
-private:
-    bool may_reach(const Vector& centre, const Vector& extent, const CollisionBox& slab) const {
-        return may_meet(centre - slab.centre, extent + slab.half, encounter_.travel_in_second, encounter_.margin);
+    [[gnu::noinline]] void collide_ramp(const CollisionBox& box, const CollisionBox& ramp, const Vector& offset,
+                                        Touch& touch, std::vector<Manifold>& manifolds) const {
+        for (int wedge = 0; wedge < wedge_count(ramp.ramp); ++wedge) {
+            if (!touch_wedge(encounter_, offset, box.half, ground_, ramp, wedge, touch) || !keep_closing(ramp, touch) ||
+                is_hidden_in_first(box, offset, touch))
+                continue;
+            describe(box, ramp, touch, manifolds.emplace_back());
+            manifolds.back().contact.other_box += wedge;
+        }
+    }
+
+    bool may_reach(const Vector& centre, const Vector& extent, const CollisionBox& box) const {
+        return may_meet(centre - box.centre, extent + box.half, encounter_.travel_in_second, encounter_.margin);
     }
 
     /// The margin allows for spin in any direction. This drops the points that their real spin does not bring close.
@@ -121,36 +158,36 @@ private:
         return touch.count > 0;
     }
 
-    bool is_hidden_in_second(const CollisionBox& slab, const Touch& touch) const {
+    bool is_hidden_in_second(const CollisionBox& box, const Touch& touch) const {
         const std::span<const Vector> points = std::span(touch.points).first(touch.count);
         if (second_.shape)
-            return second_.shape->slabs.size() > 1 && is_hidden_in(*second_.shape, rules_, slab, touch.normal, points);
-        return slab.material != air &&
-               is_hidden(slab, one, touch.normal, points, [&](Int3 at) { return !ground_.is_open(at); });
+            return second_.shape->boxes.size() > 1 && is_hidden_in(*second_.shape, rules_, box, touch.normal, points);
+        return box.material != air &&
+               is_hidden(box, one, touch.normal, points, [&](Int3 at) { return !ground_.is_open(at); });
     }
 
-    bool is_hidden_in_first(const CollisionBox& slab, const Vector& offset, const Touch& touch) const {
-        if (first_.shape->slabs.size() == 1) return false;
+    bool is_hidden_in_first(const CollisionBox& box, const Vector& offset, const Touch& touch) const {
+        if (first_.shape->boxes.size() == 1) return false;
         std::array<Vector, contact_points_max> points;
         for (int point = 0; point < touch.count; ++point) {
             points[point] = encounter_.to_first * (touch.points[point] - offset - touch.lead);
         }
-        return is_hidden_in(*first_.shape, rules_, slab, -(encounter_.to_first * touch.normal),
+        return is_hidden_in(*first_.shape, rules_, box, -(encounter_.to_first * touch.normal),
                             std::span(points).first(touch.count));
     }
 
-    void describe(const CollisionBox& slab, const CollisionBox& other, const Touch& touch, Manifold& manifold) const {
+    void describe(const CollisionBox& box, const CollisionBox& other, const Touch& touch, Manifold& manifold) const {
         const Vector between = origin_ + touch.lead;
         manifold.other = second_slot_;
         manifold.count = touch.count;
         manifold.normal = second_.axes * touch.normal;
         manifold.to_other_arm = second_.axes * between;
         manifold.gaps = touch.gaps;
-        manifold.meeting = rules_.meeting(slab.material, other.material);
+        manifold.meeting = rules_.meeting(box.material, other.material);
         Contact& contact = manifold.contact;
         contact.other = second_.id;
-        contact.slab = slab.key;
-        contact.other_slab = other.key;
+        contact.box = box.key;
+        contact.other_box = other.key;
         contact.count = touch.count;
         for (int point = 0; point < touch.count; ++point) {
             manifold.arms[point] = second_.axes * (other.centre + touch.points[point] - between);
@@ -174,11 +211,11 @@ void inherit(const Contact& old, Manifold& manifold) {
     contact.friction = old.friction;
     contact.twist = old.twist;
     for (std::uint32_t point = 0; point < std::min<std::uint32_t>(old.count, contact_points_max); ++point) {
-        if (old.pushes[point] <= zero) continue;
+        if (old.normal_impulses[point] <= zero) continue;
         const Vector place = Vector::of(old.arms[point]);
         const auto nearest = std::ranges::min_element(manifold.arms.begin(), manifold.arms.begin() + manifold.count, {},
                                                       [&](const Vector& arm) { return rough_length(arm - place); });
-        contact.pushes[nearest - manifold.arms.begin()] += old.pushes[point];
+        contact.normal_impulses[nearest - manifold.arms.begin()] += old.normal_impulses[point];
     }
 }
 
@@ -190,7 +227,7 @@ void match_contacts(Mover& mover) {
         for (std::size_t tried = 0; tried < mover.contacts.size(); ++tried) {
             const Contact& old = mover.contacts[next];
             if (++next == mover.contacts.size()) next = 0;
-            if (old.other != fresh.other || old.slab != fresh.slab || old.other_slab != fresh.other_slab) continue;
+            if (old.other != fresh.other || old.box != fresh.box || old.other_box != fresh.other_box) continue;
             inherit(old, manifold);
             break;
         }
@@ -227,7 +264,7 @@ void broad_phase(Stage& stage) {
     const auto rank = [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; };
     for (Mover& mover : stage.movers) std::ranges::sort(mover.partners, {}, rank);  // hazard-ok: ranks are unique
     for (const Link& link : stage.links) {
-        if (link.is_broken) continue;
+        if (link.is_broken || link.joint.kind == JointKind::rope) continue;
         std::erase(stage.movers[link.slots[0]].partners, link.slots[1]);
         std::erase(stage.movers[link.slots[1]].partners, link.slots[0]);
     }
@@ -274,10 +311,11 @@ void find_manifolds(const Store& store, Stage& stage) {
                 Mover& mover = stage.movers[slot];
                 mover.manifolds.clear();
                 if (!mover.moves()) continue;
-                stage.terrain_boxes.gather(mover.searched, scratch.slabs);
-                if (!scratch.slabs.empty())
+                stage.terrain_boxes.gather(mover.searched, scratch.boxes);
+                join_terrain(scratch);
+                if (!scratch.boxes.empty())
                     Collider(store.rules, ground, stage, slot, world_slot)
-                        .collide(scratch.slabs, scratch.touch, mover.manifolds);
+                        .collide(scratch.boxes, scratch.touch, mover.manifolds);
                 for (const Slot partner : mover.partners) {
                     Collider(store.rules, ground, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
                 }

@@ -52,6 +52,24 @@ void recall(Tick& tick, const undo::Recalled& recalled) {
     }
 }
 
+void note_edit(Tick& tick, const terrain::Edited& edited) {
+    const Store store(tick);
+    store.wake_near(edited.bounds, edited.cause == terrain::Cause::settle);
+    const Ground ground(tick);
+    for (const RowId id : store.bodies_in(edited.bounds)) {
+        const Body& body = *store.bodies.find(id);
+        const auto covers = [&](const terrain::Patch& patch) {
+            bool is_solid = false;
+            patch.box.clipped(body.bounds.box()).for_each([&](Int3 voxel) {
+                is_solid = is_solid || ground.is_solid(voxel);
+            });
+            return is_solid;
+        };
+        if (body.was_covered == 0 && std::ranges::any_of(edited.replaced, covers))
+            store.bodies.edit(id).was_covered = 1;
+    }
+}
+
 /// A cell for which the world has no room becomes dust.
 void lay_body(const Store& store, RowId id, space::Heap& heap) {
     const Body& body = *store.bodies.find(id);
@@ -67,14 +85,18 @@ void lay_body(const Store& store, RowId id, space::Heap& heap) {
 }
 
 /// A piece's matter joins the dust of its material, and a voxel is laid for it when that holds enough.
-void lay_piece(const Store& store, const Piece& piece, space::Heap& heap) {
+void lay_piece(const Store& store, RowId id, space::Heap& heap) {
+    const Piece& piece = *store.debris.find(id);
+    // The tangent of a heap's angle of repose is about the friction between its grains.
+    const Fixed slope = std::clamp(store.rules[piece.material].friction, one / 4, one).fixed();
     store.add_dust(piece.material, piece.matter());
     std::optional<Int3> at = lowest(highest(piece.position.cell(), {}), store.rules.world.bounds().high);
     for (std::int64_t left = piece.matter(); left > 0 && dust_of(store.tick, piece.material) >= voxel_matter;
          left -= voxel_matter) {
         at = heap.free_above(*at);
         if (!at) return;
-        heap.lay(heap.floor_below(*at).value_or(*at), {piece.material, piece.colour}, piece.stroke);
+        const Random random = store.tick.random("bodies.rubble").with(id).with(left);
+        heap.lay(heap.tumble(*at, space::Heap::unlimited, random, slope), {piece.material, piece.colour}, piece.stroke);
         store.add_dust(piece.material, -voxel_matter);
     }
 }
@@ -84,7 +106,7 @@ void lay_piece(const Store& store, const Piece& piece, space::Heap& heap) {
 void listen_to_terrain(Setup& setup) {
     setup.takes<terrain::Detached>({.rank = 50, .take = take_chunk});
     setup.on<undo::Recalled>(recall);
-    setup.on<terrain::Edited>([](Tick& tick, const terrain::Edited& edited) { Store(tick).wake_near(edited.bounds); });
+    setup.on<terrain::Edited>(note_edit);
 }
 
 void settle(const Store& store) {
@@ -103,7 +125,7 @@ void settle(const Store& store) {
         store.erase(id);
     }
     for (const RowId id : pieces) {
-        lay_piece(store, *store.debris.find(id), heap);
+        lay_piece(store, id, heap);
         store.debris.erase(id);
     }
     std::move(heap).hand_over(store.tick, exchanged);

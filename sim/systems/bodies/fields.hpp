@@ -47,7 +47,7 @@ struct Extent {
 };
 
 /// What holds a body.
-enum class Hold : std::uint16_t {
+enum class Hold : std::uint8_t {
     /// Nothing.
     free = 0,
     /// It is drawn towards its `goal`.
@@ -88,6 +88,8 @@ struct Body {
     Fixed peak_stress;
     /// What holds it.
     Hold hold = Hold::free;
+    /// 1 once terrain has been put within its bounds, so that it may lie in terrain through no fault of its motion.
+    std::uint8_t was_covered = 0;
     /// The side of its cells, in sixteenths of a voxel, from 4 to 64.
     std::uint8_t grade = world_grade;
     /// Whether it returns to the terrain after a rest.
@@ -114,6 +116,7 @@ struct Body {
         add("stroke", &Body::stroke);
         add("peak_stress", &Body::peak_stress);
         add("hold", &Body::hold);
+        add("was_covered", &Body::was_covered);
         add("grade", &Body::grade);
         add("settles", &Body::settles);
     }
@@ -171,15 +174,15 @@ struct Contact {
     /// Of the friction about the normal, in voxels a substep.
     Real twist;
     /// Along the normal at each point, in voxels a substep, from 0 to 4096.
-    std::array<Real, contact_points_max> pushes{};
+    std::array<Real, contact_points_max> normal_impulses{};
     /// From the body's centre of mass to each point.
     std::array<Vec3, contact_points_max> arms{};
     /// The other body; 0 for the terrain and the world's walls, and 2^31 or more for another system's thing.
     RowId other = 0;
     /// The key of the body's box.
-    std::uint32_t slab = 0;
+    std::uint32_t box = 0;
     /// The key of the other's.
-    std::uint32_t other_slab = 0;
+    std::uint32_t other_box = 0;
     /// How many points there are, from 1 to 4.
     std::uint32_t count = 0;
 
@@ -187,17 +190,28 @@ struct Contact {
     static void columns(Columns<Contact>& add) {
         add("friction", &Contact::friction);
         add("twist", &Contact::twist);
-        add("pushes", &Contact::pushes);
+        add("normal_impulses", &Contact::normal_impulses);
         add("arms", &Contact::arms);
         add("other", &Contact::other);
-        add("slab", &Contact::slab);
-        add("other_slab", &Contact::other_slab);
+        add("box", &Contact::box);
+        add("other_box", &Contact::other_box);
         add("count", &Contact::count);
     }
 };
 
-/// Whether a joint holds fast, or turns about one axis.
-enum class JointKind : std::uint32_t { fixed = 0, hinge = 1 };
+/// What a joint leaves free.
+enum class JointKind : std::uint32_t {
+    /// Nothing.
+    fixed = 0,
+    /// A turn about its axis.
+    hinge = 1,
+    /// Any turn.
+    ball = 2,
+    /// Travel along its axis.
+    slider = 3,
+    /// All but getting further apart than its length.
+    rope = 4,
+};
 
 /// Links two bodies, or the first to the world.
 struct Joint {
@@ -205,7 +219,7 @@ struct Joint {
     std::array<Vector, 2> anchors{};
     /// The first body's rotation as the second saw it when they were joined.
     Rotation rest;
-    /// A hinge's direction, along the second body's axes.
+    /// The direction of a hinge or a slider, along the second body's axes.
     Vector axis;
     /// What it gave the first body in the last substep, over their reduced mass.
     Vector impulse;
@@ -215,11 +229,19 @@ struct Joint {
     Real impulse_max;
     /// The same for the torque.
     Real twist_max;
+    /// The least and the most travel: in voxels for a slider or a rope, and for a hinge the sine of half the angle.
+    std::array<Real, 2> stops{};
+    /// What its motor aims at, in radians or voxels a substep.
+    Real motor_speed;
+    /// The most that its motor gives, in the unit of `twist_max` or `impulse_max`. 0 is no motor.
+    Real motor_max;
+    /// 1 for each of the `stops` that it has.
+    std::array<std::uint32_t, 2> has_stops{};
     /// The cells of each body that bear its load.
     std::array<Extent, 2> patches{};
     /// The second is 0 for the world.
     std::array<RowId, 2> ends{};
-    /// Whether it turns.
+    /// What it leaves free.
     JointKind kind = JointKind::fixed;
     /// The tick in which it was made.
     std::uint32_t made_at = 0;
@@ -233,6 +255,10 @@ struct Joint {
         add("twist", &Joint::twist);
         add("impulse_max", &Joint::impulse_max);
         add("twist_max", &Joint::twist_max);
+        add("stops", &Joint::stops);
+        add("motor_speed", &Joint::motor_speed);
+        add("motor_max", &Joint::motor_max);
+        add("has_stops", &Joint::has_stops);
         add("patches", &Joint::patches);
         add("ends", &Joint::ends);
         add("kind", &Joint::kind);

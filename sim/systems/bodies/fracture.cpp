@@ -61,18 +61,22 @@ public:
     void examine(bool due) {
         const BalancedLoads loads(shape_, rules_, gather_loads());
         std::vector<std::uint8_t> cracks;
+        bool is_predicted = false;
         if (due) {
-            stresses_.cells = drives(Question::stress) ? predicted_stresses(loads) : exact_stresses(loads);
+            is_predicted = drives(Question::stress) && predict_stresses(loads);
+            if (!is_predicted) stresses_.cells = exact_stresses(loads);
+            if (!shape_.tips.empty()) spare_crown();
+            const bool predicts_cracks = drives(Question::fracture) && is_predicted == drives(Question::stress);
             stresses_.peak = std::ranges::max(stresses_.cells);
             if (stresses_.peak >= cracking_from)
-                cracks = drives(Question::fracture) ? predicted_cracks() : find_cracks(shape_, rules_, stresses_);
+                cracks = predicts_cracks ? predicted_cracks() : find_cracks(shape_, rules_, stresses_);
             write_strains(cracks);
         }
         const bool is_cracking = std::ranges::any_of(cracks, [](std::uint8_t crack) { return crack != 0; });
         if (predictor_ == nullptr) return;
         if (!predictor_->wants_samples(view_, false) && !(is_cracking && predictor_->wants_samples(view_, true)))
             return;
-        if (!due || drives(Question::stress)) stresses_.cells = exact_stresses(loads);
+        if (!due || is_predicted) stresses_.cells = exact_stresses(loads);
         sample(loads);
     }
 
@@ -99,12 +103,23 @@ private:
         return std::move(field.stresses);
     }
 
-    std::vector<Fixed> predicted_stresses(const BalancedLoads& loads) const {
-        std::vector<Fixed> stresses(shape_.cells.size());
-        if (loads.gain != zero)
-            predictor_->predict_stress(view_, may_use_simd_, stress_features(shape_, rules_, loads), stresses);
+    /// The tips of a crown stand for all of it that would bend against the ground, so only a blast harms foliage.
+    void spare_crown() {
+        for (std::size_t cell = 0; cell < shape_.cells.size(); ++cell) {
+            if (!substance(cell).solid)
+                stresses_.cells[cell] = stresses_.blast.empty() ? Fixed{} : stresses_.blast[cell];
+        }
+    }
+
+    /// False if the predictor is unsure.
+    bool predict_stresses(const BalancedLoads& loads) {
+        std::vector<Fixed>& stresses = stresses_.cells;
+        stresses.assign(shape_.cells.size(), {});
+        if (loads.gain == zero) return true;
+        const std::vector<StressFeatures> features = stress_features(shape_, rules_, loads);
+        predictor_->predict_stress(view_, may_use_simd_, features, stresses);
         for (Fixed& stress : stresses) stress = std::clamp(stress, Fixed{}, stress_max.fixed());
-        return stresses;
+        return predictor_->is_sure(features, stresses);
     }
 
     std::vector<std::uint8_t> predicted_cracks() const {

@@ -239,7 +239,10 @@ TEST(BodiesCommands, EachTemplateStands) {
 TEST(BodiesCommands, BadInputIsRefusedOrDeclined) {
     EXPECT_THAT(error_of([] { yard("data.bodies.materials.wood.density = 0"); }),
                 HasSubstr("density: 0 is out of range"));
-    EXPECT_THAT(error_of([] { yard().build({block("a", {{}, {63, 31, 63}}, "wood")}); }), HasSubstr("too many"));
+    EXPECT_THAT(error_of([] {
+                    yard().build({block("a", {{}, {63, 31, 63}}, "wood", ", voxel_size = 0.25")});
+                }),
+                HasSubstr("too many"));
     EXPECT_THAT(error_of([] { yard().build({block("a", {{}, {1, 1, 1}}, "air")}); }), HasSubstr("material"));
     Sandbox box = yard("bodies.bodies_max = 2");
     box.build({"{do = 'fill', box = [[0, 0, 0], [9, 9, 9]], material = 'stone'}",

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/systems/bodies/solver.hpp"
+#include "sim/systems/bodies/joints.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -26,7 +26,7 @@ Box patch_under(const Mover& mover, const Manifold& manifold, const Vector& to_a
 }
 
 void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold& manifold) {
-    const Real push = manifold.total_push();
+    const Real push = manifold.total_normal_impulse();
     if (push == zero) return;
     const std::array slots{slot, manifold.other};
     const std::array<Real, 2> shares = impulse_shares(stage.movers[slot], stage.movers[manifold.other]);
@@ -35,7 +35,7 @@ void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold
     const Vector force = manifold.normal * push + manifold.contact.friction;
     Vector weighted;
     for (int point = 0; point < manifold.count; ++point)
-        weighted += manifold.arms[point] * manifold.contact.pushes[point];
+        weighted += manifold.arms[point] * manifold.contact.normal_impulses[point];
     const Vector torque = cross(weighted, manifold.normal) + cross(middle, manifold.contact.friction);
     for (int end = 0; end < 2; ++end) {
         Mover& mover = stage.movers[slots[end]];
@@ -57,11 +57,12 @@ void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold
 void record_link(Stage& stage, const Link& link) {
     const Joint& joint = link.joint;
     const std::array<Real, 2> shares = impulse_shares(stage.movers[link.slots[0]], stage.movers[link.slots[1]]);
+    const std::array<Vector, 2> arms = joint_arms(joint, stage.movers[link.slots[0]], stage.movers[link.slots[1]]);
     for (int end = 0; end < 2; ++end) {
         if (shares[end] == zero) continue;
         Mover& mover = stage.movers[link.slots[end]];
         const Real share = end == 0 ? shares[end] : -shares[end];
-        const Vector torque = cross(anchor_arm(mover, joint.anchors[end]), joint.impulse) + joint.twist;
+        const Vector torque = cross(arms[end], joint.impulse) + joint.twist;
         mover.loads.push_back(
             {joint.patches[end].box(), mover.to_local * (joint.impulse * share), mover.to_local * (torque * share)});
         mover.loads.back().source = {link.slots[1 - end], true};

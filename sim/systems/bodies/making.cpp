@@ -5,15 +5,17 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/space/model.hpp"
 #include "sim/systems/bodies/store.hpp"
 #include "sim/systems/bodies/structures.hpp"
+#include "sim/systems/terrain/parameters.hpp"
 
 namespace retick::bodies {
 namespace {
 
-/// A box may be this long on each side, in cells, and hold this many before its template hollows it out.
+/// A box may be this long on each side, in cells, and hold this many.
 constexpr int side_max = 1024;
-constexpr std::int64_t structure_volume_max = cells_max * 8;
+constexpr std::int64_t volume_max = std::int64_t{1} << 22;
 
 /// A body that is not yet in the world.
 struct Draft {
@@ -45,12 +47,11 @@ std::optional<Int3> cell_inside(const Body& body, const Shape& shape, const Body
 std::string obstacle_to(const Store& store, const Draft& draft) {
     const Ground ground(store.tick);
     const Shape& shape = *draft.shape;
-    if (std::ssize(shape.cells) > cells_max)
-        return fmt::format("a body has at most {} voxels; make it smaller", cells_max);
     const Matrix axes = draft.body.rotation.matrix();
     for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
-        const Int3 voxel = (draft.body.position + axes * shape.arm(cell)).cell();
-        if (ground.is_open(voxel)) continue;
+        const Vector point = draft.body.position + axes * shape.arm(cell);
+        const Int3 voxel = point.cell();
+        if (ground.is_open(voxel) || (ground.is_solid(voxel) && !ground.contains(point.fixed()))) continue;
         return fmt::format("it would be {} at {}; move it clear",
                            ground.is_solid(voxel) ? "inside terrain" : "outside the world", Value(voxel).to_string());
     }
@@ -110,11 +111,11 @@ Int3 grid_of(const Value& arguments) {
     return {cells(size.x), cells(size.y), cells(size.z)};
 }
 
-void check_size(const Value& arguments, Int3 grid, std::int64_t volume_max) {
+void check_size(const Value& arguments, Int3 grid) {
     if (Box::of_size(grid).volume() <= volume_max && std::max({grid.x, grid.y, grid.z}) <= side_max) return;
-    arguments["box"].refuse(
-        fmt::format("{}: box: {}x{}x{} voxels are too many; keep it within {} in all and {} on a side",
-                    arguments["do"].text(), grid.x, grid.y, grid.z, volume_max, side_max));
+    const char* key = arguments.has("file") ? "file" : "box";
+    arguments[key].refuse(fmt::format("{}: {}: {}x{}x{} voxels are too many; keep it within {} in all and {} on a side",
+                                      arguments["do"].text(), key, grid.x, grid.y, grid.z, volume_max, side_max));
 }
 
 template <class Convert>
@@ -122,13 +123,46 @@ Vector vector_of(const Value& list, Convert convert) {
     return {convert(list.items()[0].number()), convert(list.items()[1].number()), convert(list.items()[2].number())};
 }
 
+terrain::Model model_in(const View& view, const Value& file) {
+    try {
+        return terrain::decode_model(view.asset(file));
+    } catch (const InputError& error) {
+        file.refuse(fmt::format("body: file: {}", error.what()));
+    }
+}
+
+/// A body for each part of a model that its faces join, largest first. They move as one would, about the middle of the
+/// model's box. `motion` has their rotation, velocity and spin.
+std::vector<Draft> drafts_of_model(const Store& store, const Value& arguments, const Body& motion) {
+    const terrain::Model model = model_in(store.tick, arguments["file"]);
+    const MaterialId material = material_of(store.tick, arguments);
+    const bool keeps_colours = arguments["colours"].flag();
+    std::vector<Cell> cells;
+    for (const terrain::ModelRun& run : model.runs)
+        run.box().for_each([&](Int3 at) { cells.push_back(Cell::of(at, {material, keeps_colours ? run.colour : 0})); });
+    const Shape whole(cells, grade_of(arguments), store.rules);
+    std::vector<std::vector<std::int32_t>> parts = connected_parts(whole, std::vector<std::uint8_t>(cells.size()));
+    std::ranges::stable_sort(parts, std::ranges::greater{}, [](const auto& part) { return part.size(); });
+    const Matrix axes = motion.rotation.matrix();
+    const Vector centre = Vector::of(arguments["at"].point()) + whole.half - axes * whole.middle;
+    std::vector<Draft> drafts;
+    for (const std::vector<std::int32_t>& part : parts) {
+        std::vector<Cell> own;
+        for (const std::int32_t cell : part) own.push_back(cells[cell]);
+        Draft& draft = drafts.emplace_back(Draft{motion, std::make_shared<const Shape>(own, whole.grade, store.rules)});
+        const Vector arm = axes * (draft.shape->centre - whole.centre);
+        draft.body.position = centre + arm;
+        draft.body.velocity += cross(motion.spin, arm);
+    }
+    return drafts;
+}
+
 void make_body(Tick& tick, const Value& arguments) {
     const Store store(tick);
     const Rules& rules = store.rules;
     const std::span<const Value> degrees = arguments["rotation"].items();
     const auto turn = [&](int axis) { return rules.planar && axis != 1 ? Decimal() : degrees[axis].number(); };
-    Body body{.position = Vector::middle_of(arguments["box"].box()),
-              .rotation = Rotation::of_degrees(turn(0), turn(1), turn(2))};
+    Body body{.rotation = Rotation::of_degrees(turn(0), turn(1), turn(2))};
     if (arguments["fixed"].flag()) {
         body.hold = Hold::fixed;
     } else {
@@ -136,6 +170,8 @@ void make_body(Tick& tick, const Value& arguments) {
         body.spin =
             vector_of(arguments["spin"], [](Decimal rate) { return Real::of(rate) / Rules::substeps_per_second; });
     }
+    if (arguments.has("file")) return add_drafts(store, drafts_of_model(store, arguments, body), arguments["name"]);
+    body.position = Vector::middle_of(arguments["box"].box());
     const Plan plan{Box::of_size(grid_of(arguments))};
     add_drafts(store, {{body, shape_of(plan, material_of(tick, arguments), grade_of(arguments), rules)}},
                arguments["name"]);
@@ -148,78 +184,6 @@ void place_block(Tick& tick, const Value& arguments) {
     add_plans(Store(tick), {{Box::of_size(box.size())}}, box.low, arguments);
 }
 
-/// Fills in one end of a joint. False if the body has no cell in the region.
-bool attach(const Store& store, RowId id, const Box& region, int end, Joint& joint) {
-    const Body& body = *store.bodies.find(id);
-    const Shape& shape = *store.shape(id);
-    const Matrix axes = body.rotation.matrix();
-    Box patch;
-    for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
-        const Int3 at = shape.cells[cell].at();
-        if (region.contains((body.position + axes * shape.arm(cell)).cell())) patch = patch.joined({at, at});
-    }
-    if (patch.empty()) return false;
-    joint.ends[end] = id;
-    joint.patches[end] = Extent::of(patch);
-    joint.anchors[end] = transposed(axes) * (Vector::middle_of(region) - body.position) + shape.centre;
-    return true;
-}
-
-/// Finds a joint's bodies by their names, or else as the first two in its region. Returns why it cannot.
-std::string find_ends(const Store& store, const Value& arguments, Joint& joint) {
-    const Box region = arguments["box"].box();
-    int end = 0;
-    for (const char* key : {"body", "to"}) {
-        if (!arguments.has(key)) continue;
-        const RowId id = body_named(store.tick, arguments[key].text());
-        if (id == 0) return fmt::format("no body is named {}", arguments[key].to_string());
-        if (id == joint.ends[0]) return "a body cannot be joined to itself";
-        if (!attach(store, id, region, end++, joint))
-            return fmt::format("{} has no voxel in the box; widen it", arguments[key].to_string());
-    }
-    if (end > 0) return "";
-    for (const RowId id : store.bodies_in(region)) {
-        if (end < 2 && attach(store, id, region, end, joint)) ++end;
-    }
-    return end > 0 ? "" : "no body has a voxel in the box";
-}
-
-void make_joint(Tick& tick, const Value& arguments) {
-    const Store store(tick);
-    const auto limit = [&](const char* key, auto convert) {
-        return arguments.has(key) ? std::max((store.rules.*convert)(arguments[key].number()), Real{1}) : zero;
-    };
-    Joint joint{.anchors = {Vector{}, Vector::middle_of(arguments["box"].box())},
-                .impulse_max = limit("force_max", &Rules::force),
-                .twist_max = limit("torque_max", &Rules::torque),
-                .kind = arguments["kind"].text() == "hinge" ? JointKind::hinge : JointKind::fixed,
-                .made_at = store.now()};
-    const std::string obstacle = find_ends(store, arguments, joint);
-    if (!obstacle.empty()) return tick.decline(obstacle);
-    const Rotation to_second = joint.ends[1] != 0 ? store.bodies.find(joint.ends[1])->rotation.inverse() : Rotation{};
-    joint.rest = to_second * store.bodies.find(joint.ends[0])->rotation;
-    joint.axis = to_second.matrix() * Vector::along(arguments["axis"].text().front() - 'x');
-    if (store.joints.try_insert(joint) == 0) return tick.decline("there are too many joints");
-    for (const RowId end : joint.ends) store.wake(end);
-}
-
-Command joint_command() {
-    return {.name = "joint",
-            .about = "Joins two bodies, or one body and the world, until too great a load breaks the joint",
-            .parameters = {Parameter::box("box", "the voxels that bear its load; its middle is the pivot"),
-                           Parameter::text("body", "the first body; by default the first two in the box").optional(),
-                           Parameter::text("to", "the second body; by default the world").optional(),
-                           Parameter::choice("kind", {"fixed", "hinge"}, "whether it turns").otherwise("fixed"),
-                           Parameter::choice("axis", {"x", "y", "z"}, "what a hinge turns about").otherwise("y"),
-                           Parameter::number("force_max", 0, 1000000000, "N", "the force that breaks it")
-                               .usually(10, 5000)
-                               .optional(),
-                           Parameter::number("torque_max", 0, 1000000000, "N·m", "the torque that breaks it")
-                               .usually(10, 5000)
-                               .optional()},
-            .apply = make_joint};
-}
-
 }  // namespace
 
 void declare_making(Setup& setup) {
@@ -228,26 +192,31 @@ void declare_making(Setup& setup) {
     const Parameter material = Parameter::choice("material", names, "what it is made of");
     const Parameter name = Parameter::text("name", "what other commands and probes call it").optional();
     const Value none(Int3{});
-    setup.command(
-        {.name = "body",
-         .about = "Makes a rigid body that fills a box",
-         .parameters =
-             {name, Parameter::box("box", "what it fills, before it is turned"), material,
-              Parameter::numbers("velocity", 3, -1000, 1000, "m/s", "its velocity").usually(-8, 8).otherwise(none),
-              Parameter::numbers("spin", 3, -60, 60, "rad/s", "its spin about x, y and z")
-                  .usually(-8, 8)
-                  .otherwise(none),
-              Parameter::numbers("rotation", 3, -360, 360, "degrees", "a turn about x, then y, then z")
-                  .usually(-20, 20)
-                  .otherwise(none),
-              Parameter::number("voxel_size", "0.25", 4, "voxels", "the side of its own voxels, to a sixteenth")
-                  .usually(1, 2)
-                  .otherwise(1),
-              Parameter::flag("fixed", "whether it never moves or breaks").otherwise(false)},
-         .apply = make_body,
-         .check = [](const View& /*view*/, const Value& arguments) {
-             check_size(arguments, grid_of(arguments), cells_max);
-         }});
+    std::vector<Parameter> parameters{
+        name,
+        Parameter::box("box", "what it fills, before it is turned").in_form(1),
+        material,
+        Parameter::numbers("velocity", 3, -1000, 1000, "m/s", "its velocity").usually(-8, 8).otherwise(none),
+        Parameter::numbers("spin", 3, -60, 60, "rad/s", "its spin about x, y and z").usually(-8, 8).otherwise(none),
+        Parameter::numbers("rotation", 3, -360, 360, "degrees", "a turn about x, then y, then z")
+            .usually(-20, 20)
+            .otherwise(none),
+        Parameter::number("voxel_size", "0.25", 4, "voxels", "the side of its own voxels, to a sixteenth")
+            .usually(1, 2)
+            .otherwise(1),
+        Parameter::flag("fixed", "whether it never moves or breaks").otherwise(false)};
+    for (const Parameter& of_model : terrain::with_model_parameters(
+             {Parameter::point("at", "where the low corner of the model goes, before it is turned"),
+              Parameter::flag("colours", "whether the model keeps its own colours").otherwise(true)}))
+        parameters.push_back(Parameter(of_model).in_form(2));
+    setup.command({.name = "body",
+                   .about = "Makes a rigid body that fills a box, or has the shape of a model",
+                   .parameters = std::move(parameters),
+                   .apply = make_body,
+                   .check = [](const View& view, const Value& arguments) {
+                       check_size(arguments,
+                                  arguments.has("file") ? model_in(view, arguments["file"]).size : grid_of(arguments));
+                   }});
     setup.command({.name = "place",
                    .about = "Makes a small cube, as far as it is in the world",
                    .parameters = {name, Parameter::point("at", "its middle"), material,
@@ -263,11 +232,8 @@ void declare_making(Setup& setup) {
                            add_plans(Store(tick), plan_structure(arguments["template"].text(), box.size()), box.low,
                                      arguments);
                        },
-                   .check =
-                       [](const View& /*view*/, const Value& arguments) {
-                           check_size(arguments, arguments["box"].box().size(), structure_volume_max);
-                       }});
-    setup.command(joint_command());
+                   .check = [](const View& /*view*/,
+                               const Value& arguments) { check_size(arguments, arguments["box"].box().size()); }});
 }
 
 }  // namespace retick::bodies

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "sim/systems/bodies/collide.hpp"
 #include "sim/systems/bodies/loads.hpp"
@@ -16,9 +17,9 @@ constexpr std::uint32_t rest_ticks = ticks_per_second / 2;
 constexpr Real grab_share = one / 8;
 /// Islands are solved in tasks of at least this many bodies.
 constexpr std::size_t moves_per_task = 32;
-/// A body whose velocity the solver changed by more is checked against the terrain, by this many of its slabs.
+/// A body whose velocity the solver changed by more is checked against the terrain, by this many of its boxes.
 constexpr Real unforeseen_travel = one / 16;
-constexpr std::size_t guarded_slabs = 8;
+constexpr std::size_t guarded_boxes = 8;
 
 struct Island {
     std::vector<Slot> slots;
@@ -29,9 +30,28 @@ struct Solvers {
     std::vector<Solver> by_task;
 };
 
+/// What a spin gains in a substep with no torque, by Euler's equations. The implicit midpoint rule keeps both the
+/// energy and the size of the angular momentum.
+Vector precession_of(const Mover& mover) {
+    constexpr Real spin_least = one / (1 << 14);
+    constexpr int refinements = 4;
+    if (rough_length(mover.body.spin) < spin_least) return {};
+    const Shape& shape = *mover.shape;
+    const Vector start = mover.to_local * mover.body.spin;
+    Vector change;
+    for (int refinement = 0; refinement < refinements; ++refinement) {
+        const Vector middle = start + change / 2;
+        const Vector next = within(shape.inverse_inertia * cross(shape.inertia * middle, middle), spin_max);
+        if (rough_length(next - std::exchange(change, next)) < one / (1 << 26)) break;
+    }
+    return mover.axes * change;
+}
+
 void accelerate(const Rules& rules, Mover& mover) {
     Body& body = mover.body;
     body.velocity.z -= rules.gravity * mover.shape->gravity_scale;
+    mover.precession = rules.planar ? Vector{} : precession_of(mover);
+    body.spin += mover.precession;
     if (body.hold == Hold::grabbed) {
         // It comes no faster than it can brake.
         const Vector way = body.goal - body.position;
@@ -101,28 +121,37 @@ std::vector<Island> find_islands(Stage& stage) {
 }
 
 /// A body that was struck in this substep has no contacts for where it now goes. It stops short of putting the middle
-/// of a slab into terrain, and meets that terrain in the next substep.
-Vector safe_travel(const Ground& ground, const Mover& mover) {
-    const Vector& travel = mover.body.velocity;
+/// of a box into terrain, and meets that terrain in the next substep.
+Vector safe_travel(const Ground& ground, const Mover& mover, const Vector& travel) {
+    const auto is_open = [&](const Vector& point) {
+        return ground.bounds().contains(point.cell()) && !ground.contains(point.fixed());
+    };
     if (rough_length(travel - mover.searched_velocity) < unforeseen_travel) return travel;
     const int steps = (rough_length(travel) * 2).floor() + 1;
     const Vector stride = travel / steps;
     int free_steps = steps;
-    for (const CollisionBox& slab :
-         std::span(mover.shape->slabs).first(std::min(mover.shape->slabs.size(), guarded_slabs))) {
-        const Vector start = mover.body.position + mover.axes * slab.centre;
-        if (!ground.is_open(start.cell())) continue;
+    for (const CollisionBox& box :
+         std::span(mover.shape->boxes).first(std::min(mover.shape->boxes.size(), guarded_boxes))) {
+        const Vector start = mover.body.position + mover.axes * box.centre;
+        if (!is_open(start)) continue;
         for (int step = 1; step <= free_steps; ++step) {
-            if (!ground.is_open((start + stride * step).cell())) free_steps = step - 1;
+            if (!is_open(start + stride * step)) free_steps = step - 1;
         }
     }
     return free_steps == steps ? travel : stride * free_steps;
 }
 
-bool is_slow(const Mover& mover, Real speed) {
-    const Body& body = mover.body;
-    return rough_length(body.velocity) <= speed * 2 &&
-           length(body.velocity) + length(body.spin) * mover.shape->radius <= speed;
+/// The speed below which a body is at rest. It is less than gravity gives in a sixteenth of a second, so nothing that
+/// is free to fall stays that slow for long enough to sleep. A weightless body that touches nothing must all but stand.
+Real rest_speed(const Rules& rules, const Mover& mover) {
+    const Real pull = abs(rules.gravity * mover.shape->gravity_scale);
+    if (pull == zero) return rules.sleep_speed / (mover.manifolds.empty() ? 256 : 1);
+    return std::min(rules.sleep_speed, pull * Rules::substeps_per_second / 16);
+}
+
+bool is_slow(const Motion& motion, Real radius, Real speed) {
+    return rough_length(motion.velocity) <= speed * 2 &&
+           length(motion.velocity) + length(motion.spin) * radius <= speed;
 }
 
 void solve_island(const Store& store, const Ground& ground, Stage& stage, const Island& island, Solver& solver) {
@@ -132,11 +161,18 @@ void solve_island(const Store& store, const Ground& ground, Stage& stage, const 
         Mover& mover = stage.movers[slot];
         if (mover.is_proxy) continue;
         Body& body = mover.body;
-        body.position = lowest(highest(body.position + safe_travel(ground, mover), {}), Vector::of(rules.world.size));
-        body.rotation = body.rotation.turned(body.spin);
-        if (!is_slow(mover, rules.sleep_speed)) body.moved_at = store.now();
+        const Motion& shift = solver.shift_of(mover);
+        // It turns by its spin at the middle of the substep, unless joints were aimed by that at the end.
+        const Vector lag = island.links.empty() ? mover.precession / 2 : Vector{};
+        const Motion move{body.velocity + shift.velocity, rules.allowed_spin(body.spin - lag + shift.spin)};
+        mover.precession = cross(move.spin, lag);
+        const Vector travel = safe_travel(ground, mover, rules.allowed_velocity(move.velocity));
+        body.position = lowest(highest(body.position + travel, {}), Vector::of(rules.world.size));
+        body.rotation = body.rotation.turned(move.spin);
+        if (!is_slow(move, mover.shape->radius, rest_speed(rules, mover))) body.moved_at = store.now();
     }
     solver.relax(rules, stage, island.slots);
+    for (const Slot slot : island.slots) stage.movers[slot].body.spin += stage.movers[slot].precession;
 }
 
 void solve_islands(const Store& store, Stage& stage) {
@@ -174,7 +210,7 @@ void break_links(const Store& store, Stage& stage) {
         };
         const Joint& joint = link.joint;
         link.is_broken = exceeds(joint.impulse, joint.impulse_max) || exceeds(joint.twist, joint.twist_max);
-        if (link.is_broken) first.body.moved_at = second.body.moved_at = store.now();
+        if (link.is_broken || link.is_driven) first.body.moved_at = second.body.moved_at = store.now();
     }
 }
 
@@ -187,7 +223,7 @@ void finish_substep(const Store& store, Stage& stage) {
         for (const Manifold& manifold : mover.manifolds) {
             points += manifold.count;
             // An impact is over: starting the next substep with its impulse would throw the bodies apart.
-            if (manifold.approach <= store.rules.bounce_speed && manifold.total_push() > zero)
+            if (manifold.approach <= store.rules.bounce_speed && manifold.total_normal_impulse() > zero)
                 mover.contacts.push_back(manifold.contact);
         }
     }

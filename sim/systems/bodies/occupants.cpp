@@ -41,7 +41,7 @@ std::optional<space::Occupant> describe_body(const View& view, RowId id, const B
         .velocity = ((body.velocity + cross(body.spin, arm)) * substeps).fixed(),
         .spin = (body.spin * substeps).fixed(),
         .mass_g = body.is_immovable() ? 0 : grams_of(view.shared<Rules>(), shape->mass),
-        .material = shape->slabs.front().material,
+        .material = shape->boxes.front().material,
         .shape = voxel_shape_of(shape)};
 }
 

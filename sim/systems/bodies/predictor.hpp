@@ -79,6 +79,11 @@ public:
     /// and `may_use_simd` is the tick's and changes no answer.
     virtual void predict_stress(const View& view, bool may_use_simd, std::span<const StressFeatures> cells,
                                 std::span<Fixed> stresses) const = 0;
+    /// Whether it stands by the stresses that it has just given for a body. If not, the exact solvers find both that
+    /// body's stress and its cracks.
+    virtual bool is_sure(std::span<const StressFeatures> /*cells*/, std::span<const Fixed> /*stresses*/) const {
+        return true;
+    }
     /// Fills 1 for each cell that cracks, and 0 for the others.
     virtual void predict_cracks(const View& view, bool may_use_simd, std::span<const FractureFeatures> cells,
                                 std::span<std::uint8_t> cracks) const = 0;

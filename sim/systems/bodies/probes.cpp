@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "sim/space/flood_fill.hpp"
 #include "sim/systems/bodies/store.hpp"
 
 namespace retick::bodies {
@@ -52,6 +55,22 @@ std::int64_t all_matter(const View& view) {
     });
     view.read(debris_table).for_each([&](RowId /*id*/, const Piece& piece) { matter += piece.matter(); });
     return matter;
+}
+
+/// Whether a body sleeps with the middle of a solid cell half a voxel or more inside terrain.
+bool sleeps_in_terrain(const View& view, RowId id, const Body& body) {
+    if (body.island == 0 || body.was_covered != 0) return false;
+    const Ground ground(view);
+    const Shape& shape = *shape_of_body(view, id);
+    const Matrix axes = body.rotation.matrix();
+    for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
+        const Vec3 middle = (body.position + axes * shape.arm(cell)).fixed();
+        const auto is_inside = [&](Int3 step) { return ground.contains(middle + Vec3::corner_of(step) / 2); };
+        if (view.shared<Rules>()[shape.cells[cell].material()].solid &&
+            std::ranges::all_of(space::face_steps, is_inside))
+            return true;
+    }
+    return false;
 }
 
 Value read_body(const View& view, Int3 voxel) {
@@ -132,6 +151,11 @@ void declare_probes(Setup& setup) {
                             [](const View& view) { return view.read(tally).cells_broken; }));
     setup.probe(world_probe("blasts", "The number of blasts that have gone off",
                             [](const View& view) { return view.read(tally).blasts; }));
+    setup.probe(world_probe(
+        "violations", "The number of bodies that have come to rest inside terrain; always 0", [](const View& view) {
+            return sum_over(view.read(body_table),
+                            [&](RowId id, const Body& body) { return sleeps_in_terrain(view, id, body) ? 1 : 0; });
+        }));
     setup.reading("body", read_body);
     setup.counts("bodies", all_matter);
 }

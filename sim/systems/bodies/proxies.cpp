@@ -86,7 +86,7 @@ std::vector<Proxy*> proxies_by_slot(Stage& stage) {
 
 void add_impulse(Proxy& proxy, const Mover& mover, const Mover& other, const Manifold& manifold) {
     const Real reduced_mass = mover.shape->mass * impulse_shares(mover, other)[0];
-    const Vector change = manifold.normal * manifold.total_push() + manifold.contact.friction;
+    const Vector change = manifold.normal * manifold.total_normal_impulse() + manifold.contact.friction;
     Vector given;
     for (int axis = 0; axis < 3; ++axis) given[axis] = -capped_product(change[axis], reduced_mass);
     proxy.impulse = within(proxy.impulse + given, huge);
@@ -147,7 +147,7 @@ void advance_proxies(Stage& stage) {
     stage.supports.clear();
     for (const Mover& mover : stage.movers) {
         for (const Manifold& manifold : mover.manifolds) {
-            if (manifold.other < stage.bodies_end || manifold.total_push() == zero) continue;
+            if (manifold.other < stage.bodies_end || manifold.total_normal_impulse() == zero) continue;
             Proxy& proxy = *by_slot[manifold.other - stage.bodies_end];
             const space::Occupant& occupant = *proxy.occupant;
             const Support support{occupant.id, occupant.bounds.low, occupant.bounds.high, mover.id};

@@ -57,11 +57,11 @@ void Rules::read_settings(Setup& setup) {
     fracture = flag("fracture", true, "whether stress is solved and bodies break");
     sleeps = flag("sleep", true, "whether bodies at rest fall asleep");
     craters = flag("craters", true, "whether blasts break terrain");
-    iterations = integer("iterations", 3, 64, 10, "passes over the contacts in a substep; with few, stacks sag");
+    iterations = integer("iterations", 3, 64, 10, "passes over the contacts in a substep; slender stacks get more");
     bodies_max = integer("bodies_max", 1, 65536, 4096, "the most bodies; further fragments become debris");
     debris_max = integer("debris_max", 0, 65536, 2048, "the most pieces of debris; beyond it the oldest become dust");
     stress_cells_max =
-        integer("stress_voxels_max", 1, cells_max, 8192, "a larger body breaks only where it is pressed directly");
+        integer("stress_voxels_max", 1, cells_max, 8192, "the stress of a larger body is solved in blocks");
     speed_max = speed_setting("speed_max", "0.1", 60, "the top speed; it is never above 48 voxels a substep");
     sleep_speed = speed_setting("sleep_speed", 0, "0.02", "a body is at rest while all of it is slower");
     bounce_speed = speed_setting("bounce_speed", 0, "0.5", "slower meetings do not bounce");

@@ -9,8 +9,8 @@
 
 namespace retick::bodies {
 
-/// The most cells in one body.
-inline constexpr std::int64_t cells_max = 32768;
+/// The most cells in one body, which is as many as one array of a field holds.
+inline constexpr std::int64_t cells_max = std::int64_t{1} << 24;
 /// In radians a substep.
 inline constexpr Real spin_max = one / 2;
 /// In voxels.

@@ -1,6 +1,7 @@
 #include "sim/systems/bodies/shape.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "sim/space/flood_fill.hpp"
 
@@ -76,20 +77,50 @@ void weigh(Shape& shape, const Rules& rules) {
     shape.inverse_inertia = inverted(shape.inertia);
 }
 
-void find_slabs(Shape& shape, const Rules& rules) {
+void find_boxes(Shape& shape, const Rules& rules) {
     const auto is_solid = [&](const Cell& cell) { return rules[cell.material()].solid; };
     const bool has_solid = std::ranges::any_of(shape.cells, is_solid);
     for (const Cell& cell : shape.cells) {
         if (has_solid && !is_solid(cell)) continue;
-        CollisionBox* last = shape.slabs.empty() ? nullptr : &shape.slabs.back();
+        CollisionBox* last = shape.boxes.empty() ? nullptr : &shape.boxes.back();
         if (last != nullptr && last->material == cell.material() && last->cells.high + Int3{0, 0, 1} == cell.at()) {
             last->cells.high = cell.at();
         } else {
-            shape.slabs.push_back({{cell.at(), cell.at()}, cell.material()});
+            shape.boxes.push_back({{cell.at(), cell.at()}, cell.material()});
         }
     }
-    space::merge_boxes(shape.slabs, shape.side, shape.centre);
-    std::ranges::stable_sort(shape.slabs, {}, [](const CollisionBox& slab) { return -slab.cells.volume(); });
+    space::merge_boxes(shape.boxes, shape.side, shape.centre);
+    std::ranges::stable_sort(shape.boxes, {}, [](const CollisionBox& box) { return -box.cells.volume(); });
+}
+
+void find_tips(Shape& shape, const Rules& rules) {
+    // Less than this, such as the grass on a clod, gives way.
+    constexpr Real crown_share = one / 16;
+    const auto is_solid = [&](const Cell& cell) { return rules[cell.material()].solid; };
+    Real foliage;
+    std::vector<Cell> ends;
+    for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
+        if (!is_solid(shape.cells[cell])) foliage += shape.shares[cell];
+    }
+    if (foliage < crown_share || !rules[shape.boxes.front().material].solid) return;
+    // Only the top and the bottom of each column can be outermost.
+    const auto is_in_column = [&](std::size_t cell, std::size_t other) {
+        return other < shape.cells.size() && shape.cells[cell].place[0] == shape.cells[other].place[0] &&
+               shape.cells[cell].place[1] == shape.cells[other].place[1];
+    };
+    for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
+        if (!is_in_column(cell, cell - 1) || !is_in_column(cell, cell + 1)) ends.push_back(shape.cells[cell]);
+    }
+    Box::of_size({1, 1, 1}).grown(2).for_each([&](Int3 way) {
+        if (std::max({std::abs(way.x), std::abs(way.y), std::abs(way.z)}) < 2) return;
+        const Cell& tip = *std::ranges::max_element(ends, {}, [&](const Cell& cell) {
+            return cell.place[0] * way.x + cell.place[1] * way.y + cell.place[2] * way.z;
+        });
+        const auto is_same = [&](const CollisionBox& box) { return box.cells.low == tip.at(); };
+        if (!is_solid(tip) && std::ranges::none_of(shape.tips, is_same))
+            shape.tips.push_back({{tip.at(), tip.at()}, tip.material()});
+    });
+    space::merge_boxes(shape.tips, shape.side, shape.centre);
 }
 
 }  // namespace
@@ -102,7 +133,8 @@ Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& ru
     RETICK_ASSERT(!cells.empty(), "a body has no cells");
     link_cells(*this);
     weigh(*this, rules);
-    find_slabs(*this, rules);
+    find_boxes(*this, rules);
+    find_tips(*this, rules);
     middle = Vector::middle_of(bounds) * side - centre;
     half = Vector::of(bounds.size()) * side / 2;
 }
@@ -119,10 +151,10 @@ Shape::Shape(const space::Occupant& occupant, const Rules& rules)
             const terrain::Voxel voxel = voxels->at(at);
             if (rules[voxel.material].solid) cells.push_back(Cell::of(at, voxel));
         });
-        find_slabs(*this, rules);
+        find_boxes(*this, rules);
     } else {
         half = Vector::of(occupant.bounds.size()) / 2;
-        slabs.push_back({.material = occupant.material, .half = half});
+        boxes.push_back({.material = occupant.material, .half = half});
     }
     radius = length(half);
 }

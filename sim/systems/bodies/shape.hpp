@@ -23,7 +23,7 @@ struct Shape {
     /// The cells are in order of x, y and z, and there is at least one.
     Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& rules);
     /// What collides of another system's thing, about the middle of its box: its solid cells, or else its bounds. It
-    /// has no inertia, and no slabs if no cell is solid.
+    /// has no inertia, and no boxes if no cell is solid.
     Shape(const space::Occupant& occupant, const Rules& rules);
 
     /// The index of the cell at a place, or `none`.
@@ -45,7 +45,10 @@ struct Shape {
     /// Each cell's share of the mass.
     std::vector<Real> shares;
     /// What collides, largest first: the solid cells, or all if none is solid.
-    std::vector<CollisionBox> slabs;
+    std::vector<CollisionBox> boxes;
+    /// If much of its mass is foliage, the outermost cells of that in each direction. They meet only the terrain, and
+    /// so keep a crown out of the ground.
+    std::vector<CollisionBox> tips;
     Box bounds;
     int grade = world_grade;
     Real side;

@@ -9,79 +9,52 @@
 namespace retick::bodies {
 namespace {
 
-/// The share of an overlap, or of a joint's error, that is removed in a substep; and the most, in voxels.
-constexpr Real recovery_share = one / 5;
-constexpr Real recovery_max = one / 8;
+/// The share of an overlap that is removed in a substep; and the most, in voxels.
+constexpr Real recovery_share = one / 2;
+constexpr Real recovery_max = one / 4;
+/// A point that is further off than this takes no part in that.
+constexpr Real recovery_reach = one / 4;
+constexpr int recovery_passes = 3;
+/// No point sinks further than this into anything in one substep, in voxels.
+constexpr Real sinking_max = one / 4;
 /// Of the passes that the settings allow, these come after the move. A bounce takes them all again.
 constexpr int relaxing_passes = 2;
+/// A slender stack that rocks is beyond the sweep, and with few passes it would go on rocking.
+constexpr int slender_factor = 6;
+/// The joints are aimed anew in this many passes.
+constexpr int joint_aims = 4;
 /// A pass whose impulses all change by less than this ends the iteration.
 constexpr Real settled_change = one / (1 << 20);
 
-/// Points that are all this close make a face.
+/// Points whose gaps differ by less than this make a face.
 constexpr Real face_gap = slop * 8;
 /// For two, three and four points in order around a face: the signs with which each mode pushes at them.
 using Signs = std::array<int, contact_points_max>;
 constexpr std::array<std::array<Signs, 3>, 3> mode_signs{
     {{{{1, 1}, {1, -1}}}, {{{1, 1, 1}, {1, -1, 0}, {0, 1, -1}}}, {{{1, 1, 1, 1}, {1, 1, -1, -1}, {1, -1, -1, 1}}}}};
 
+/// The least speed at which a point may part. Closing the very smallest gaps would only keep a stack trembling.
 Real aim_for(Real gap) {
-    return gap >= zero ? -gap : std::min(std::max(-gap - slop, zero) * recovery_share, recovery_max);
-}
-
-/// The rows that a joint locks, angular ones first. Each target is the row's error.
-std::vector<Row> locked_rows(const Rules& rules, const Pair& pair, const Joint& joint,
-                             const std::array<Vector, 2>& arms) {
-    const Mover& first = *pair.movers[0];
-    const Mover& second = *pair.movers[1];
-    // Angles are measured at this lever, which makes their rows about as heavy as the others.
-    Real lever = huge;
-    for (const Mover* mover : pair.movers) {
-        if (mover->moves()) lever = std::min(lever, mover->shape->radius);
-    }
-    const Rotation drift = first.body.rotation * joint.rest.inverse() * second.body.rotation.inverse();
-    Vector angle = drift.scalar < zero ? drift.axis * -2 : drift.axis * 2;
-    std::vector<Vector> turns{Vector::along(0), Vector::along(1), Vector::along(2)};
-    if (joint.kind == JointKind::hinge) {
-        const Vector axis = second.axes * joint.axis;
-        const Vector across = perpendicular(axis);
-        angle = cross(axis, drift.matrix() * axis);
-        turns = {across, cross(axis, across)};
-    }
-    std::vector<Row> rows;
-    for (const Vector& direction : turns) {
-        const Vector scaled = direction * lever;
-        pair.make(rows.emplace_back(), {}, scaled, scaled);
-        rows.back().target = dot(angle, scaled);
-    }
-    const Vector apart = first.body.position + arms[0] - second.body.position - arms[1];
-    for (int axis = 0; axis < 3; axis += rules.planar ? 2 : 1) {
-        pair.make_at(rows.emplace_back(), Vector::along(axis), arms[0], arms[1]);
-        rows.back().target = apart[axis];
-    }
-    return rows;
+    return gap > slop / 4 ? -gap : zero;
 }
 
 }  // namespace
 
-Vector anchor_arm(const Mover& mover, const Vector& anchor) {
-    return mover.shape ? mover.axes * (anchor - mover.shape->centre) : anchor;
-}
-
 void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold) {
-    ContactConstraint& constraint = contact_constraints_.emplace_back(
-        ContactConstraint{&manifold, pair, manifold.meeting.friction, motions, row_count_, manifold.count});
+    ContactRows& constraint = contact_constraints_.emplace_back(
+        ContactRows{&manifold, pair, manifold.meeting.friction, motions, row_count_, manifold.count});
     for (int point = 0; point < manifold.count; ++point) {
         const Vector& arm = manifold.arms[point];
         Row& row = new_row();
         pair.make_at(row, manifold.normal, arm, arm + manifold.to_other_arm);
         row.target = aim_for(manifold.gaps[point]);
-        row.impulse = std::min(manifold.contact.pushes[point], impulse_limit);
+        row.impulse = std::min(manifold.contact.normal_impulses[point], impulse_limit);
         constraint.approaches[point] = -speed_along(row, motions_[motions[0]], motions_[motions[1]]);
     }
-    if (manifold.total_push() > zero) add_friction(constraint);
+    if (manifold.total_normal_impulse() > zero) add_friction(constraint);
 }
 
-[[gnu::noinline]] void Solver::add_friction(ContactConstraint& constraint) {
+[[gnu::noinline]] void Solver::add_friction(ContactRows& constraint) {
     const Manifold& manifold = *constraint.manifold;
     const Vector& normal = manifold.normal;
     const Vector middle = manifold.mean_arm();
@@ -102,13 +75,14 @@ void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& 
     constraint.pair.make(twist, {}, lever, lever);
     if (twist.mass != zero) twist.impulse = manifold.contact.twist;
     constraint.friction_rows = 3;
+    const Real least_gap = std::ranges::min(std::span(manifold.gaps).first(manifold.count));
     const auto is_part_of_face = [&](int point) {
-        return manifold.gaps[point] < face_gap && rows_[constraint.first_row + point].mass != zero;
+        return manifold.gaps[point] < least_gap + face_gap && rows_[constraint.first_row + point].mass != zero;
     };
     if (std::ranges::all_of(std::views::iota(0, manifold.count), is_part_of_face)) add_modes(constraint);
 }
 
-void Solver::add_modes(ContactConstraint& constraint) {
+void Solver::add_modes(ContactRows& constraint) {
     constraint.first_mode = static_cast<std::uint32_t>(modes_.size());
     constraint.modes = std::min(constraint.points, 3);
     for (const Signs& signs : std::span(mode_signs[constraint.points - 2]).first(constraint.modes)) {
@@ -127,7 +101,7 @@ void Solver::add_modes(ContactConstraint& constraint) {
 }
 
 template <bool both_move>
-[[gnu::always_inline]] inline bool Solver::pass_over_modes(const ContactConstraint& constraint,
+[[gnu::always_inline]] inline bool Solver::pass_over_modes(const ContactRows& constraint,
                                                            VelocityPair<both_move>& velocities, Real& largest) {
     Row* points = &rows_[constraint.first_row];
     for (const Mode& mode : std::span(modes_).subspan(constraint.first_mode, constraint.modes)) {
@@ -145,30 +119,8 @@ template <bool both_move>
     return true;
 }
 
-void Solver::add_link(const Rules& rules, const Pair& pair, const std::array<std::uint32_t, 2>& motions, Link& link) {
-    Joint& joint = link.joint;
-    const std::array arms{anchor_arm(*pair.movers[0], joint.anchors[0]), anchor_arm(*pair.movers[1], joint.anchors[1])};
-    const auto first_row = row_count_;
-    for (Row row : locked_rows(rules, pair, joint, arms)) {
-        row.target = within(-row.target * recovery_share, recovery_max);
-        for (const Row& earlier : std::span(rows_).first(row_count_).subspan(first_row)) Pair::separate(row, earlier);
-        row.mass = Pair::mass_of(row);
-        // The rows are independent, so each starts from its own part of the last substep's impulse.
-        const Row last{joint.impulse,
-                       {cross(arms[0], joint.impulse) + joint.twist, cross(arms[1], joint.impulse) + joint.twist}};
-        row.impulse = within(capped_product(Pair::coupling(last, row), row.mass), impulse_limit);
-        new_row() = row;
-    }
-    joint_constraints_.push_back({&link, pair, motions, first_row, row_count_, arms[0]});
-}
-
 void Solver::warm_start() {
-    for (const JointConstraint& constraint : joint_constraints_) {
-        for (const Row& row : std::span(rows_).subspan(constraint.first_row, constraint.end_row - constraint.first_row))
-            give(row, row.impulse, constraint.pair.shares, motions_[constraint.motions[0]],
-                 motions_[constraint.motions[1]]);
-    }
-    for (const ContactConstraint& constraint : contact_constraints_) {
+    for (const ContactRows& constraint : contact_constraints_) {
         if (constraint.friction_rows == 0) continue;
         Motion& first = motions_[constraint.motions[0]];
         Motion& second = motions_[constraint.motions[1]];
@@ -182,7 +134,7 @@ void Solver::warm_start() {
 }
 
 template <bool both_move>
-[[gnu::flatten]] Real Solver::pass_over(ContactConstraint& constraint) {
+[[gnu::flatten]] Real Solver::pass_over(ContactRows& constraint) {
     Motion& first = motions_[constraint.motions[0]];
     Motion& second = motions_[constraint.motions[1]];
     VelocityPair<both_move> velocities(first, second);
@@ -193,6 +145,13 @@ template <bool both_move>
         return change;
     };
     const auto wanted = [&](const Row& row) { return row.impulse + velocities.wanted(row); };
+    if (constraint.friction_rows == 0) {
+        work_ += constraint.points;
+        const auto pushes = [&](const Row& row) { return velocities.wanted(row) > zero; };
+        if (std::ranges::none_of(std::span(rows_.data() + constraint.first_row, constraint.points), pushes))
+            return zero;
+        add_friction(constraint);
+    }
     const bool is_solved = constraint.modes > 0 && pass_over_modes(constraint, velocities, largest);
     Real total;
     for (Row& row : std::span(rows_.data() + constraint.first_row, constraint.points)) {
@@ -210,18 +169,12 @@ template <bool both_move>
         if (largest != zero) velocities.hand_back(first, second, constraint.pair.shares[0]);
         return largest;
     }
-    if (constraint.friction_rows == 0) add_friction(constraint);
 
     Row* row = &rows_[constraint.first_friction_row];
     const Real friction_max = smaller(total * constraint.friction, friction_limit);
     Real across = wanted(row[0]);
     Real along = wanted(row[1]);
-    const Int128 square = wide_product(across, across) + wide_product(along, along);
-    if (square > wide_product(friction_max, friction_max)) {
-        const Real share = friction_max / wide_sqrt(square);
-        across = across * share;
-        along = along * share;
-    }
+    limit_friction(across, along, friction_max);
     velocities.give(row[0], change_to(row[0], across));
     velocities.give(row[1], change_to(row[1], along));
     if (constraint.friction_rows > 2) {
@@ -233,32 +186,73 @@ template <bool both_move>
     return largest;
 }
 
-Real Solver::pass_over(const JointConstraint& constraint) {
-    Motion& first = motions_[constraint.motions[0]];
-    Motion& second = motions_[constraint.motions[1]];
-    Real largest;
-    for (Row& row : std::span(rows_).subspan(constraint.first_row, constraint.end_row - constraint.first_row)) {
-        const Real change = within(row.impulse + impulse_wanted(row, first, second), impulse_limit) - row.impulse;
-        give(row, change, constraint.pair.shares, first, second);
-        row.impulse += change;
-        largest = std::max(largest, abs(change));
-        ++work_;
-    }
-    return largest;
-}
-
-void Solver::iterate(int passes) {
+void Solver::iterate(const Stage& stage, std::span<const Slot> slots, int passes, bool before_move) {
     for (int pass = 0; pass < passes; ++pass) {
-        Real largest;
-        for (const JointConstraint& constraint : joint_constraints_) largest = std::max(largest, pass_over(constraint));
+        if (before_move && pass < joint_aims) joints_.aim(motions_);
+        Real largest = joints_.pass(motions_);
+        work_ += joints_.row_count();
         // A manifold that has not pushed yet is only looked at in every other pass, counted from the last.
         const bool is_thorough = pass == 0 || (passes - pass) % 2 == 1;
-        for (ContactConstraint& constraint : contact_constraints_) {
+        for (ContactRows& constraint : contact_constraints_) {
             if (!is_thorough && constraint.friction_rows == 0) continue;
             largest = larger(largest,
                              constraint.motions[1] != 0 ? pass_over<true>(constraint) : pass_over<false>(constraint));
         }
-        if (is_thorough && largest < settled_change) return;
+        const bool is_settled = is_thorough && largest < settled_change;
+        // A tall stack buckles by less than a pass can notice, so the first is always followed by a sweep.
+        const bool needs_sweep = is_settled ? pass == 0 && before_move : pass % 3 == 0 && pass + 1 < passes;
+        if (load_path_helps_ && needs_sweep) {
+            load_path_helps_ = load_path_.carry({stage, slots, contact_constraints_, rows_, motions_, planar_});
+            work_ += load_path_.work();
+            if (pass == 0 && load_path_.is_slender()) passes *= slender_factor;
+        }
+        if (is_settled) return;
+    }
+}
+
+void Solver::find_shifts() {
+    shifts_.assign(motions_.size(), {});
+    overlaps_.clear();
+    bool is_needed = false;
+    for (const ContactRows& contact : contact_constraints_) {
+        for (int point = 0; point < contact.points; ++point) {
+            const Row& row = rows_[contact.first_row + point];
+            const Real gap = contact.manifold->gaps[point] +
+                             speed_along(row, motions_[contact.motions[0]], motions_[contact.motions[1]]);
+            if (gap > recovery_reach) continue;
+            is_needed = is_needed || gap < slop * -2;
+            overlaps_.push_back(
+                {&contact, &row,
+                 gap > zero ? -gap : smaller(larger(-gap - slop, zero) * recovery_share, recovery_max)});
+        }
+    }
+    for (int pass = 0; pass < recovery_passes && is_needed; ++pass) {
+        for (auto& [contact, row, target, impulse] : overlaps_) {
+            Motion& first = shifts_[contact->motions[0]];
+            Motion& second = shifts_[contact->motions[1]];
+            const Real next =
+                smaller(larger(impulse + (target - speed_along(*row, first, second)) * row->mass, zero), impulse_limit);
+            give(*row, next - std::exchange(impulse, next), contact->pair.shares, first, second);
+        }
+        joints_.project(shifts_);
+        work_ += std::ssize(overlaps_) + joints_.row_count();
+    }
+}
+
+void Solver::hold_back(const Rules& rules) {
+    for (const auto& [contact, row, target, impulse] : overlaps_) {
+        std::array<Motion, 2> moves;
+        for (int end = 0; end < 2; ++end) {
+            const Motion& motion = motions_[contact->motions[end]];
+            const Motion& shift = shifts_[contact->motions[end]];
+            moves[end] = {motion.velocity + shift.velocity,
+                          rules.allowed_spin(rules.allowed_spin(motion.spin) + shift.spin)};
+        }
+        const Real gap = contact->manifold->gaps[row - &rows_[contact->first_row]];
+        const Real excess = -(larger(gap, zero) + speed_along(*row, moves[0], moves[1])) - sinking_max;
+        if (excess <= zero) continue;
+        shifts_[contact->motions[0]].velocity += row->linear * (excess * contact->pair.shares[0]);
+        shifts_[contact->motions[1]].velocity -= row->linear * (excess * contact->pair.shares[1]);
     }
 }
 
@@ -276,7 +270,7 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
     row_count_ = 0;
     modes_.clear();
     contact_constraints_.clear();
-    joint_constraints_.clear();
+    load_path_helps_ = true;
     motions_.assign(1, {});
     for (const Slot slot : slots) {
         Mover& mover = stage.movers[slot];
@@ -284,16 +278,14 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
         motions_.push_back({mover.body.velocity, mover.body.spin});
     }
     const auto motion_of = [&](Slot slot) { return stage.movers[slot].moves() ? stage.movers[slot].motion : 0; };
-    for (Link* link : links) {
-        const auto [first, second] = link->slots;
-        add_link(rules, {stage.movers[first], stage.movers[second]}, {motion_of(first), motion_of(second)}, *link);
-    }
+    steady_taut_links(stage, slots, links);
     for (std::uint32_t index = 0; index < slots.size(); ++index) {
         Mover& mover = stage.movers[slots[index]];
         for (Manifold& manifold : mover.manifolds) {
             const Mover& other = stage.movers[manifold.other];
             std::uint32_t other_motion = motion_of(manifold.other);
-            if (other_motion == 0 && other.is_proxy) {
+            if (other_motion == 0 && other.is_proxy &&
+                (other.body.velocity != Vector{} || other.body.spin != Vector{})) {
                 // Nothing here can change its motion, but that need not be none.
                 other_motion = static_cast<std::uint32_t>(motions_.size());
                 motions_.push_back({other.velocity_at(manifold.mean_arm() + manifold.to_other_arm), {}});
@@ -301,12 +293,17 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
             add_manifold({mover, other}, {index + 1, other_motion}, manifold);
         }
     }
+    joints_.prepare(rules, stage, links, motions_);
     warm_start();
-    iterate(rules.iterations - relaxing_passes);
+    iterate(stage, slots, rules.iterations - relaxing_passes, true);
+    find_shifts();
+    if (std::ranges::any_of(motions_,
+                            [](const Motion& motion) { return rough_length(motion.velocity) > sinking_max * 2; }))
+        hold_back(rules);
     hand_over(rules, stage, slots);
 }
 
-bool Solver::aim_at_rest(const Rules& rules, ContactConstraint& constraint) {
+bool Solver::aim_at_rest(const Rules& rules, ContactRows& constraint) {
     Manifold& manifold = *constraint.manifold;
     bool bounces = false;
     bool is_touching = false;
@@ -324,7 +321,7 @@ bool Solver::aim_at_rest(const Rules& rules, ContactConstraint& constraint) {
         manifold.approach = std::max(manifold.approach, approach);
         const bool is_fast = approach > rules.bounce_speed;
         is_touching = true;
-        row.target = is_fast ? approach * manifold.meeting.elasticity : -std::max(gap, zero);
+        row.target = is_fast ? approach * manifold.meeting.elasticity : aim_for(gap);
         bounces = bounces || row.target > rules.bounce_speed;
     }
     for (Mode& mode : std::span(modes_).subspan(constraint.first_mode, constraint.modes)) {
@@ -336,41 +333,29 @@ bool Solver::aim_at_rest(const Rules& rules, ContactConstraint& constraint) {
     if (!is_touching) {
         // Its points are passed over from here on, so nothing else would replace the last substep's impulses.
         constraint.points = 0;
-        manifold.contact.pushes = {};
+        manifold.contact.normal_impulses = {};
     }
     return bounces;
 }
 
 void Solver::keep_impulses() {
-    for (const ContactConstraint& constraint : contact_constraints_) {
+    for (const ContactRows& constraint : contact_constraints_) {
         Contact& contact = constraint.manifold->contact;
         const Row* row = &rows_[constraint.first_row];
-        for (int point = 0; point < constraint.points; ++point) contact.pushes[point] = row++->impulse;
+        for (int point = 0; point < constraint.points; ++point) contact.normal_impulses[point] = row++->impulse;
         if (constraint.friction_rows == 0) continue;
         row = &rows_[constraint.first_friction_row];
         contact.friction = row[0].linear * row[0].impulse + row[1].linear * row[1].impulse;
         contact.twist = constraint.friction_rows > 2 ? row[2].impulse : zero;
     }
-    for (const JointConstraint& constraint : joint_constraints_) {
-        Vector impulse;
-        Vector moment;
-        for (std::uint32_t row = constraint.first_row; row < constraint.end_row; ++row) {
-            impulse += rows_[row].linear * rows_[row].impulse;
-            moment += rows_[row].angular[0] * rows_[row].impulse;
-        }
-        Joint& joint = constraint.link->joint;
-        joint.impulse = within(impulse, impulse_limit);
-        joint.twist = within(moment - cross(constraint.arm, joint.impulse), impulse_limit * 16);
-    }
+    joints_.keep_impulses();
 }
 
 void Solver::relax(const Rules& rules, Stage& stage, std::span<const Slot> slots) {
     bool bounces = false;
-    for (ContactConstraint& constraint : contact_constraints_) bounces = aim_at_rest(rules, constraint) || bounces;
-    for (const JointConstraint& constraint : joint_constraints_) {
-        for (std::uint32_t row = constraint.first_row; row < constraint.end_row; ++row) rows_[row].target = zero;
-    }
-    iterate(bounces ? rules.iterations : relaxing_passes);
+    for (ContactRows& constraint : contact_constraints_) bounces = aim_at_rest(rules, constraint) || bounces;
+    load_path_helps_ = load_path_helps_ || bounces;
+    iterate(stage, slots, bounces ? rules.iterations : relaxing_passes, false);
     keep_impulses();
     hand_over(rules, stage, slots);
 }

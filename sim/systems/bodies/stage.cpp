@@ -12,7 +12,8 @@ void begin_stepping(const Store& store, Mover& mover) {
 }
 
 bool is_buried(const Ground& ground, const Mover& mover) {
-    return ground.is_solid((mover.body.position + mover.axes * mover.shape->slabs.front().centre).cell());
+    const Vector middle = mover.body.position + mover.axes * mover.shape->boxes.front().centre;
+    return ground.is_solid(middle.cell()) && ground.contains(middle.fixed());
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using Slot = std::uint32_t;
 /// The terrain and the walls, as a body that never moves.
 inline constexpr Slot world_slot = 0;
 
-/// Two slabs that touch in this substep. Directions are the world's.
+/// Two boxes that touch in this substep. Directions are the world's.
 struct Manifold {
     Slot other = world_slot;
     int count = 0;
@@ -38,7 +38,10 @@ struct Manifold {
         for (int point = 0; point < count; ++point) sum += arms[point];
         return count == 1 ? sum : count == 2 ? sum / 2 : count == 3 ? sum / 3 : sum / 4;
     }
-    Real total_push() const { return contact.pushes[0] + contact.pushes[1] + contact.pushes[2] + contact.pushes[3]; }
+    Real total_normal_impulse() const {
+        return contact.normal_impulses[0] + contact.normal_impulses[1] + contact.normal_impulses[2] +
+               contact.normal_impulses[3];
+    }
 };
 
 /// The other thing, and whether it acts through a joint.
@@ -80,6 +83,8 @@ struct Mover {
     Matrix to_local;
     /// Along the world's axes, for a mass of 1. It is only kept while the body is awake.
     Matrix inverse_inertia;
+    /// What its spin gains by turning freely: before it moves in a substep, and then during the move.
+    Vector precession;
     /// Contacts were looked for along this velocity, and this far around it, in these voxels.
     Vector searched_velocity;
     Real margin;
@@ -126,6 +131,8 @@ struct Link {
     Joint joint;
     std::array<Slot, 2> slots{};
     bool is_broken = false;
+    /// Whether its motor moved it in the last substep, however slowly.
+    bool is_driven = false;
 };
 
 /// What each of two bodies gains from an impulse that is divided by their reduced mass.

@@ -105,7 +105,7 @@ void Store::wake(RowId id) const {
     wake_island(island);
 }
 
-void Store::wake_near(const Box& voxels) const {
+void Store::wake_near(const Box& voxels, bool added) const {
     const Box near = voxels.grown(1);
     for (const RowId id : bodies_in(near)) {
         Body woken = *bodies.find(id);
@@ -116,6 +116,7 @@ void Store::wake_near(const Box& voxels) const {
         wake_island(woken.island);
     }
     debris.for_each([&](RowId id, const Piece& piece) {
+        if (added && piece.settles != 0) return;
         if (piece.rests_since == 0 || !overlap(near, voxels_around(piece.position, Vector::all(piece.side())))) return;
         debris.edit(id).rests_since = 0;
     });

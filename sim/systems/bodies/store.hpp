@@ -45,8 +45,9 @@ public:
     void erase(RowId id) const;
     /// Wakes a body and all that sleep with it. An id of no body is ignored.
     void wake(RowId id) const;
-    /// Wakes the bodies and debris that touch a box of voxels, and lets buried bodies try again.
-    void wake_near(const Box& voxels) const;
+    /// Wakes the bodies and debris that touch a box of voxels, and lets buried bodies try again. Where
+    /// terrain has only been `added`, debris that waits to become terrain waits on.
+    void wake_near(const Box& voxels, bool added = false) const;
     void add_dust(MaterialId material, std::int64_t matter) const;
     void add_to_tally(std::int64_t Tally::*member, std::int64_t amount) const;
 

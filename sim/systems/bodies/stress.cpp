@@ -1,6 +1,9 @@
 #include "sim/systems/bodies/stress.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "sim/systems/bodies/blocks.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -15,7 +18,8 @@ constexpr int torsion_factor = 4;
 /// Something that enters at some cells, leaves at others, and takes the easiest ways between them.
 class Flow {
 public:
-    Flow(const Shape& shape, std::vector<Vector> sources) : potentials_(sources.size()) {
+    template <class Graph>
+    Flow(const Graph& graph, std::vector<Vector> sources) : potentials_(sources.size()) {
         Vector sum;
         for (const Vector& source : sources) sum += source;
         const Vector mean = sum / std::ssize(sources);
@@ -23,7 +27,7 @@ public:
         if (scale_ < noise) return;
         const Real per_scale = one / scale_;
         for (Vector& source : sources) source = source * per_scale;
-        solve(shape, sources);
+        solve(graph, sources);
     }
 
     Vector between(std::size_t from, std::size_t to) const { return (potentials_[from] - potentials_[to]) * scale_; }
@@ -31,6 +35,7 @@ public:
 
 private:
     static constexpr Real noise = one / (1 << 16);
+    static constexpr Real potential_max = Real::whole(1 << 15);
 
     /// What would flow out of each cell at some potentials, and the sum of the two's products.
     static Int128 outflows(const Shape& shape, std::span<const Vector> potentials, std::span<Vector> flows) {
@@ -46,7 +51,20 @@ private:
         return sum;
     }
 
-    void solve(const Shape& shape, std::vector<Vector>& imbalances) {
+    static Int128 outflows(const Blocks& blocks, std::span<const Vector> potentials, std::span<Vector> flows) {
+        std::ranges::fill(flows, Vector{});
+        for (const Blocks::Seam& seam : blocks.seams) {
+            const Vector flow = (potentials[seam.from] - potentials[seam.to]) * seam.faces;
+            flows[seam.from] += flow;
+            flows[seam.to] -= flow;
+        }
+        Int128 sum = 0;
+        for (std::size_t block = 0; block < flows.size(); ++block) sum += wide_dot(flows[block], potentials[block]);
+        return sum;
+    }
+
+    template <class Graph>
+    void solve(const Graph& graph, std::vector<Vector>& imbalances) {
         std::vector<Vector> directions = imbalances;
         std::vector<Vector> flows(imbalances.size());
         Int128 error = 0;
@@ -55,12 +73,12 @@ private:
         // A sound body's error never grows so far. Cells that are not joined, after a fault, have no solution.
         const Int128 hopeless = error << 16;
         for (; error > goal && error < hopeless && iterations_ < iterations_max; ++iterations_) {
-            const Int128 stiffness = outflows(shape, directions, flows);
+            const Int128 stiffness = outflows(graph, directions, flows);
             if (stiffness <= error >> 28) return;
             const Real stride = capped(error * Real::unit / stiffness);
             Int128 next_error = 0;
             for (std::size_t cell = 0; cell < flows.size(); ++cell) {
-                potentials_[cell] = within(potentials_[cell] + directions[cell] * stride, Real::whole(cells_max));
+                potentials_[cell] = within(potentials_[cell] + directions[cell] * stride, potential_max);
                 imbalances[cell] -= flows[cell] * stride;
                 next_error += wide_dot(imbalances[cell], imbalances[cell]);
             }
@@ -127,6 +145,45 @@ std::vector<Int128> worst_faces(const Shape& shape, std::span<const CellLoad> lo
     return worst;
 }
 
+/// The same for a large body, whose flows are solved between blocks of cells. The faces between two blocks share evenly
+/// what passes there. A cell within a block gets a little less than the mildest of them, so that cracks run between
+/// blocks.
+std::vector<Int128> worst_seams(const Shape& shape, const Blocks& blocks, std::span<const CellLoad> loads,
+                                std::int64_t& work) {
+    std::vector<Vector> sources(blocks.middles.size());
+    std::vector<Vector> torques(blocks.middles.size());
+    for (std::size_t cell = 0; cell < loads.size(); ++cell) {
+        const std::uint32_t block = blocks.of_cell[cell];
+        sources[block] += loads[cell].force;
+        torques[block] += loads[cell].torque +
+                          cross(Vector::centre_of(shape.cells[cell].at()) - blocks.middles[block], loads[cell].force);
+    }
+    const Flow forces(blocks, std::move(sources));
+    for (const Blocks::Seam& seam : blocks.seams) {
+        const Vector force = forces.between(seam.from, seam.to) * seam.faces;
+        torques[seam.from] -= cross(seam.middle - blocks.middles[seam.from], force);
+        torques[seam.to] += cross(seam.middle - blocks.middles[seam.to], force);
+    }
+    const Flow moments(blocks, std::move(torques));
+    work += (forces.iterations() + moments.iterations()) * std::ssize(blocks.middles);
+
+    std::vector<Int128> worst(loads.size());
+    std::vector<Int128> mildest(blocks.middles.size(), -1);
+    for_each_face(shape, [&](std::size_t cell, std::size_t next, int axis) {
+        const std::uint32_t from = blocks.of_cell[cell];
+        const std::uint32_t to = blocks.of_cell[next];
+        if (from == to) return;
+        const Int128 square = face_stress_squared(forces.between(from, to), moments.between(from, to), axis,
+                                                  lowest(shape.thickness[cell], shape.thickness[next]));
+        for (const std::size_t side : {cell, next}) worst[side] = std::max(worst[side], square);
+        for (const std::uint32_t block : {from, to})
+            mildest[block] = mildest[block] < 0 ? square : std::min(mildest[block], square);
+    });
+    for (std::size_t cell = 0; cell < worst.size(); ++cell)
+        worst[cell] = std::max(worst[cell], mildest[blocks.of_cell[cell]] / 4 * 3);
+    return worst;
+}
+
 }  // namespace
 
 Real stress_gain(const Shape& shape, const Rules& rules) {
@@ -161,11 +218,18 @@ BalancedLoads::BalancedLoads(const Shape& shape, const Rules& rules, std::span<c
 
 StressField solve_stress(const Shape& shape, const Rules& rules, const BalancedLoads& loads) {
     StressField field;
-    std::vector<Int128> worst(shape.cells.size());
-    if (std::ssize(shape.cells) <= rules.stress_cells_max) worst = worst_faces(shape, loads.cells, field.work);
+    // Flows converge slowly through the maze of a tree's crown, and little of that can crack.
+    const bool has_foliage =
+        std::ranges::any_of(shape.cells, [&](const Cell& cell) { return !rules[cell.material()].solid; });
+    const int nodes_max = std::max(rules.stress_cells_max / (has_foliage ? 16 : 1), 1);
+    const std::vector<Int128> worst =
+        std::ssize(shape.cells) <= nodes_max
+            ? worst_faces(shape, loads.cells, field.work)
+            : worst_seams(shape, Blocks(shape, has_foliage ? nodes_max : nodes_max / 4 + 1), loads.cells, field.work);
     for (std::size_t cell = 0; cell < worst.size(); ++cell) {
-        const Real force = std::max(wide_sqrt(worst[cell]), loads.pressures[cell]);
-        field.stresses.push_back(stress_of(force, loads.gain, rules[shape.cells[cell].material()].strength));
+        const Substance& substance = rules[shape.cells[cell].material()];
+        const Real force = std::max(substance.solid ? wide_sqrt(worst[cell]) : zero, loads.pressures[cell]);
+        field.stresses.push_back(stress_of(force, loads.gain, substance.strength));
     }
     return field;
 }

@@ -41,8 +41,9 @@ struct StressField {
 /// The exact solver. It finds the forces, and then the moments, that the faces between cells must pass on for every
 /// cell to be in balance: of all such fields, the one with the least sum of squares, by conjugate gradients. A face's
 /// stress follows from beam theory, and a cell's is that of its worst face or of the load that presses on it.
+/// Foliage bends, and so feels only the second.
 ///
-/// A body of more than `Rules::stress_cells_max` cells gets only the second.
+/// A body of more than `Rules::stress_cells_max` cells is solved in Blocks.
 StressField solve_stress(const Shape& shape, const Rules& rules, const BalancedLoads& loads);
 
 /// The stress from a force of 1 on one face of a cell of a body, for a strength of 1.

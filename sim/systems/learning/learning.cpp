@@ -57,6 +57,7 @@ class Learning final : public System, public bodies::Predictor {
 public:
     static constexpr SystemInfo info{.name = "learning",
                                      .about = "Networks that learn the stress, fracture and debris of bodies",
+                                     .rules_version = 2,
                                      .phase = Phase::analysis};
 
     explicit Learning(Setup& setup);
@@ -68,6 +69,7 @@ public:
     bool drives(const View& view, bodies::Question question) const override;
     void predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
                         std::span<Fixed> stresses) const override;
+    bool is_sure(std::span<const bodies::StressFeatures> cells, std::span<const Fixed> stresses) const override;
     void predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,
                         std::span<std::uint8_t> cracks) const override;
     void predict_debris(const View& view, bool may_use_simd, std::span<const bodies::DebrisFeatures> pieces,
@@ -187,6 +189,14 @@ void Learning::predict(const View& view, bool may_use_simd, Question question, s
 void Learning::predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
                               std::span<Fixed> stresses) const {
     predict(view, may_use_simd, Question::stress, cells, stresses, learning::stress_from);
+}
+
+bool Learning::is_sure(std::span<const bodies::StressFeatures> cells, std::span<const Fixed> stresses) const {
+    // A body breaks by its peak, which the network can miss several times over on a shape that is new to it. So it
+    // answers only for a body that is far from cracking, both by its own word and by beam theory, the last feature.
+    constexpr Fixed safe = Fixed::ratio(1, 4);
+    return std::ranges::max(stresses) < safe &&
+           std::ranges::all_of(cells, [&](const auto& features) { return features.back() < bodies::squashed(safe); });
 }
 
 void Learning::predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,

@@ -177,13 +177,26 @@ TEST(Learning, OnlyDrivingWithReadyNetworksChangesTheBodies) {
     EXPECT_NE(bodies_after(classroom_with(graduate(), "learning.mode = 'drive'")), exact);
 }
 
-TEST(Learning, DrivenGlassBreaksWithNoWorkFromTheSolver) {
+TEST(Learning, ADrivenSceneBreaksAsTheExactOneDoes) {
+    for (const std::vector<std::string>& scene : exam_scenes()) {
+        const auto broken = [&](const char* mode) {
+            Sandbox box =
+                classroom_with(graduate(), fmt::format("learning.mode = '{}'\n learning.train = false", mode));
+            box.build(scene);
+            box.run(30);
+            EXPECT_EQ(box.measure("{of = 'ledger.error'}"), 0);
+            return box.measure("{of = 'bodies.broken'}");
+        };
+        EXPECT_NEAR(broken("drive") / broken("off"), 1, 0.25) << scene.front();
+    }
+}
+
+TEST(Learning, ADrivenBodyThatIsFarFromCrackingCostsTheSolverNothing) {
     Sandbox box = classroom_with(graduate(), "learning.mode = 'drive'\n learning.train = false");
-    box.build(exam_scenes()[1]);
-    box.run(20);
-    EXPECT_GT(box.measure("{of = 'bodies.broken'}"), 10);
+    box.build({"{do = 'body', name = 'a', box = [[5, 5, 0], [12, 12, 7]], material = 'concrete'}"});
+    box.run(30);
+    EXPECT_GT(box.measure("{of = 'body.stress', body = 'a'}"), 0);
     EXPECT_EQ(box.counter("bodies.stress_work"), 0);
-    EXPECT_EQ(box.measure("{of = 'ledger.error'}"), 0);
 }
 
 constexpr const char* held_block = "{do = 'body', box = [[5, 5, 0], [8, 9, 4]], material = 'wood'}";

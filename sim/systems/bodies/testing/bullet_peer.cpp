@@ -34,11 +34,11 @@ struct BulletPeer::Engine {
 
     /// A body of one box is given as that box, which is Bullet's fastest way.
     btCollisionShape* shape_of(const Shape& shape) {
-        if (shape.slabs.size() == 1) return make_shape<btBoxShape>(vector_of(shape.slabs[0].half));
+        if (shape.boxes.size() == 1) return make_shape<btBoxShape>(vector_of(shape.boxes[0].half));
         auto* compound = make_shape<btCompoundShape>();
-        for (const CollisionBox& slab : shape.slabs) {
-            compound->addChildShape(btTransform(btQuaternion::getIdentity(), vector_of(slab.centre)),
-                                    make_shape<btBoxShape>(vector_of(slab.half)));
+        for (const CollisionBox& box : shape.boxes) {
+            compound->addChildShape(btTransform(btQuaternion::getIdentity(), vector_of(box.centre)),
+                                    make_shape<btBoxShape>(vector_of(box.half)));
         }
         return compound;
     }

@@ -53,6 +53,8 @@ const std::string& graduate() {
         Sandbox box = classroom("learning.sample_ticks = 1");
         box.build();
         throw_blocks(box, 100);
+        // It goes on training for this long after the last sample.
+        box.run(200);
         return saved_json(box);
     }();
     return json;
