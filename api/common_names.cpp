@@ -6,9 +6,10 @@
 using namespace retick;
 
 // The second declaration is ambiguous if Retick has the name too.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type's name takes none
 #define OWN_TYPE(Name) \
     struct Name {};    \
-    static_assert(sizeof(Name) == 1)
+    static_assert(std::is_empty_v<Name>)
 #define OWN_CONSTANT(name)  \
     constexpr int name = 1; \
     static_assert((name) == 1)
@@ -104,7 +105,7 @@ static_assert(join(choose(1, 2), commit(3)) == 4);
 
 // What the manual shows or names.
 template <class... Types>
-constexpr bool are_complete = ((sizeof(Types) > 0) && ...);
+constexpr bool are_complete = (std::is_destructible_v<Types> && ...);
 static_assert(are_complete<terrain::Edit, terrain::Edited, water::Transfer, water::Receipt, water::Pools,
                            water::Currents, collapse::Detached, undo::Recalled, bodies::Predictor, space::Space>);
 

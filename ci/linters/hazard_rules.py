@@ -72,7 +72,8 @@ def public_headers() -> frozenset[str]:
 def system_rule(name: str) -> Rule:
     """The rule for the files of the system in sim/systems/NAME."""
     public = "|".join(re.escape(path) for path in sorted(public_headers()) if path.startswith("sim/systems/"))
-    return Rule("system-header", PRODUCT + rf"sim/systems/{name}/", ours(rf"(?!({public})[>\"])sim/systems/(?!{name}/).*"),
+    return Rule("system-header", PRODUCT + rf"sim/systems/{name}/",
+                ours(rf"(?!({public})[>\"])sim/systems/(?!{name}/).*"),
                 "of another system, only what <retick.hpp> gives is public; use that, or the contract in sim/space")
 
 
@@ -147,7 +148,8 @@ RULES = [
          "dependencies point harness -> render -> sim; let the harness pass in what is needed"),
     Rule("engine-layer", PRODUCT + "sim/engine/", ours("sim/(space|systems)/.*"),
          "the engine knows nothing of voxels or of any system; move this up to sim/space or into the system"),
-    Rule("names-a-system", PRODUCT + r"(sim/space|render(?!/presenters/|/hex/|/modules\.cpp$)|harness)/", ours("sim/systems/.*"),
+    Rule("names-a-system", PRODUCT + r"(sim/space|render(?!/presenters/|/hex/|/modules\.cpp$)|harness)/",
+         ours("sim/systems/.*"),
          "only a system's own module knows it; ask the contract in sim/space, or have the system declare it"),
     Rule("relative-include", PRODUCT + r"(sim|render|harness)/.*\.[ch]pp$",
          headers(r"(\.\./)+(?!sim/|render/|harness/|\.).*"),

@@ -179,7 +179,9 @@ TEST_F(Replays, TrimAndExtractNeedNoOtherFile) {
     succeed("retick extract a.rtk --out s/whole.toml && retick extract t.rtk --out s/part.toml && rm *.rtk");
     EXPECT_EQ(succeed("retick run s/whole.toml --quiet --hashes h && cat h").out, straight(0, 40));
     EXPECT_EQ(succeed("retick run s/part.toml --quiet --hashes h --record p.rtk && cat h").out, straight(13, 35));
-    succeed("retick check s --update && rm -r s/whole.toml golden/whole && retick check s && rm -r s && retick verify p.rtk");
+    succeed(
+        "retick check s --update && rm -r s/whole.toml golden/whole && retick check s && rm -r s && retick verify "
+        "p.rtk");
 }
 
 TEST_F(Replays, ATrimKeepsADesyncAndSavesWhatPrecedesDamage) {

@@ -37,7 +37,7 @@ Scenario scenario_of(const std::string& text, const SystemList& systems) {
 
 SystemList with(SystemType extra) {
     SystemList systems = built_in_systems();
-    systems.push_back(extra);
+    systems.push_back(std::move(extra));
     return systems;
 }
 

@@ -163,7 +163,8 @@ bool Golden::parse_record_line(std::string_view line, const std::vector<std::str
         owner = {parts[0], parts[1]};
     } else if (key == "frame") {
         const std::string name = Json::parse(rest_of(line, words, 4)).text();
-        if (name.find('/') != std::string::npos || extension_of(name) != ".png") throw InputError("a frame's name is wrong");
+        if (name.find('/') != std::string::npos || extension_of(name) != ".png")
+            throw InputError("a frame's name is wrong");
         frames[name] = {number_in<std::uint64_t>(words, 1, 16), number_in<std::uint32_t>(words, 2, 16),
                         number_in<std::uint32_t>(words, 3, 16)};
     } else if (key == "probes") {

@@ -80,7 +80,7 @@ TEST_F(GltfImport, RefusesAFileCutOffAtAnyByte) {
 }
 
 TEST_F(GltfImport, GivesOneOutcomeForAnyDamage) {
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run tries the same
     for (int round = 0; round < 150; ++round) {
         Bytes bytes = read_file(rich_glb);
         // Another digit leaves the JSON valid, and so reaches what lies behind it.

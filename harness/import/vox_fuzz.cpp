@@ -4,6 +4,7 @@
 #include <span>
 
 #include "harness/import/vox.hpp"
+#include "sim/engine/error.hpp"
 
 namespace retick {
 namespace {

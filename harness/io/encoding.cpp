@@ -25,7 +25,8 @@ std::string encoding_of(std::string_view text) {
     constexpr int no_evidence = 10;
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-    ucsdet_setText(detector.getAlias(), text.data(), static_cast<int>(std::min(text.size(), sample_bytes)), &status);
+    const std::string_view sample = text.substr(0, sample_bytes);
+    ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);
     int count = 0;
     const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
     for (const UCharsetMatch* match : std::span(matches, count)) {
@@ -63,8 +64,9 @@ std::string decode_text(std::span<const std::byte> bytes, const Origin& origin) 
     ucnv_convertEx(to.getAlias(), from.getAlias(), &written, text.data() + text.size(), &read,
                    stored.data() + stored.size(), nullptr, nullptr, nullptr, nullptr, 1, 1, &status);
     if (U_FAILURE(status) != 0) {
+        const std::string_view sound = stored.substr(0, read - stored.data());
         throw InputError(fmt::format("this is not {} text; save the file as UTF-8", encoding),
-                         origin.at_line(static_cast<int>(std::count(stored.data(), read, '\n')) + 1));
+                         origin.at_line(static_cast<int>(std::ranges::count(sound, '\n')) + 1));
     }
     text.resize(written - text.data());
     if (constexpr std::string_view mark = "\ufeff"; text.starts_with(mark)) text.erase(0, mark.size());

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "harness/io/quoting.hpp"
+#include "harness/io/ranges.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {

@@ -34,7 +34,7 @@ TEST(ChangedAreas, JoinWhatIsNearAndPutTheLargestFirst) {
 }
 
 TEST(ChangedAreas, HoldEveryChangedPixelOnceHoweverManyThereAre) {
-    std::mt19937 random(16);
+    std::mt19937 random(16);  // NOLINT(bugprone-random-generator-seed): every run tries the same
     for (const std::size_t count : {1, 10, 70, 120, 5000}) {
         Places places;
         while (places.size() < count) {

@@ -84,7 +84,8 @@ std::set<Path> files_to_gather(const ShardRecord& record) {
     if (record.job.contains("--layers")) {
         for (const fs::directory_entry& entry : fs::directory_iterator(record.folder)) {
             const Path name = entry.path().filename();
-            if (names.contains(name.stem().stem() += name.extension())) names.insert(name);
+            const Path frame = name.stem().stem().string() + name.extension().string();
+            if (names.contains(frame)) names.insert(name);
         }
     }
     std::erase_if(names, [&](const Path& name) {

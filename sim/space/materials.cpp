@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "sim/engine/data/likeness.hpp"
 #include "sim/engine/data/parameter.hpp"
@@ -75,8 +76,8 @@ Value Materials::with_likenesses(const Value& table) const {
     Value whole = table;
     for (const std::vector<std::string>& names : lineages_) {
         Value entry;
-        for (auto name = names.rbegin(); name != names.rend(); ++name) {
-            if (table.has(*name)) entry.merge(table[*name]);
+        for (const std::string& name : std::views::reverse(names)) {
+            if (table.has(name)) entry.merge(table[name]);
         }
         if (!entry.is_none()) whole.set(names.front(), entry);
     }

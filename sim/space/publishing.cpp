@@ -57,7 +57,7 @@ std::span<const OccupantKind> occupant_kinds(const View& view) {
     return kinds != nullptr ? std::span(kinds->all) : std::span<const OccupantKind>();
 }
 
-void publish_kind(Setup& setup, OccupantKind kind, Responses responses) {
+void publish_kind(Setup& setup, OccupantKind kind, const Responses& responses) {
     std::vector<OccupantKind>& all = setup.registry<PublishedKinds>().all;
     for (const OccupantKind& other : all) {
         if (OccupantId::kind_of(other.table) != OccupantId::kind_of(kind.table)) continue;

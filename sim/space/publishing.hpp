@@ -67,7 +67,7 @@ struct OccupantKind {
 std::span<const OccupantKind> occupant_kinds(const View& view);
 
 /// What `publish` does. Throws InputError when the table is published already.
-void publish_kind(Setup& setup, OccupantKind kind, Responses responses);
+void publish_kind(Setup& setup, OccupantKind kind, const Responses& responses);
 
 /// Makes the rows of one of this system's tables occupants, which others then meet, find, pick and push.
 template <class Rows>
@@ -79,7 +79,7 @@ void publish(Setup& setup, const Rows& table, Publication<decltype(Rows::Record:
     publish_kind(setup,
                  {table, std::move(publication.noun), std::move(describe), std::move(publication.watches),
                   publication.has_players, publication.can_be_solid},
-                 std::move(publication.responses));
+                 publication.responses);
 }
 
 }  // namespace retick::space

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "sim/engine/data/text.hpp"
 
@@ -39,9 +40,9 @@ std::vector<std::string> lineage(const Value& all, const std::string& name, std:
 Value inherited(const Value& all, const std::string& name, std::string_view noun, std::string_view what) {
     const std::vector<std::string> names = lineage(all, name, noun, what);
     Value table = Value::table();
-    for (auto next = names.rbegin(); next != names.rend(); ++next) {
+    for (const std::string& next : std::views::reverse(names)) {
         table.take("id");
-        table.merge(all[*next]);
+        table.merge(all[next]);
     }
     return table.from(all[name].origin());
 }

@@ -158,8 +158,9 @@ public:
     /// Listens for events of a type: `handle(Tick&, const Event&)` runs in a turn of this system.
     template <class Event, class Handle>
     void on(Handle handle) {
-        listen(typeid(Event),
-               [handle](Tick& tick, const void* event) { handle(tick, *static_cast<const Event*>(event)); });
+        listen(typeid(Event), [handle = std::move(handle)](Tick& tick, const void* event) {
+            handle(tick, *static_cast<const Event*>(event));
+        });
     }
 
     /// Offers to take hand-overs of a type. Listening with `on` only watches them.

@@ -37,7 +37,8 @@ public:
     std::vector<Item> take_back_to(IsEnough is_enough) const {
         const std::uint32_t end = page_count();
         std::uint32_t first = end;
-        while (first > 0 && !is_enough(pages_.get(--first))) {
+        while (first > 0) {
+            if (is_enough(pages_.get(--first))) break;
         }
         std::vector<Item> items;
         for (std::uint32_t page = first; page < end; ++page) {
