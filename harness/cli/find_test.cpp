@@ -32,11 +32,12 @@ TEST(Conditions, ANumberWithMorePlacesThanAProbeHasIsNotRounded) {
     EXPECT_EQ(Condition::parse("a<1e-12").to_string(), "a < 1e-12");
 }
 
-/// A puddle is poured in tick 23, and a tick later stone takes its place.
+/// A puddle is poured in tick 23, and a tick later it is drained and stone takes its place.
 class Find : public CommandTest {
 protected:
     Find() {
         write("a.toml", small_flood() + "[[input]]\ntick = 23\ndo = 'pour'\nbox = [[60, 4, 0], [60, 4, 3]]\n" +
+                            "[[input]]\ntick = 24\ndo = 'drain'\nbox = [[60, 4, 0], [60, 4, 15]]\n" +
                             "[[input]]\ntick = 24\ndo = 'fill'\nmaterial = 'stone'\nbox = [[60, 4, 0], [60, 4, 15]]\n");
         write("more.toml", "[[probe]]\nname = 'puddle'\nof = 'water.depth'\nat = [60, 4]\n");
         succeed("retick run a.toml --record a.rtk --keyframes 10");

@@ -1,9 +1,11 @@
 #include "render/presenters/water.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 
+#include "render/presenters/water_falls.hpp"
 #include "render/scene/water_patch.hpp"
 #include "sim/systems/water/fields.hpp"
 
@@ -12,7 +14,7 @@ namespace {
 
 static_assert(water::voxel_units == Fixed::unit);
 
-/// Water leaves a film wherever it has been, which would hang a waterfall from every ledge.
+/// Water leaves a film wherever it has been, which is not drawn.
 constexpr Fixed thinnest_shown = Fixed::ratio(1, 16);
 /// Cells under the surface need its height only for their lighting. Rounding it lets deep bricks rest under waves.
 constexpr int level_steps_per_voxel = 4;
@@ -25,9 +27,10 @@ struct WetSpan {
     Fixed ceiling;
 
     bool is_full() const { return surface >= ceiling; }
-    /// Whether the two surfaces are open to each other, and so are parts of one.
+    /// Whether the two surfaces are open to each other, and so are parts of one. At a ledge they are not.
     bool joins(const WetSpan& other) const {
-        return std::max(surface, other.surface) < std::min(ceiling, other.ceiling);
+        return std::max(surface, other.surface) < std::min(ceiling, other.ceiling) &&
+               std::min(surface, other.surface) + Fixed{water::step_max} >= std::max(bottom, other.bottom);
     }
 };
 
@@ -40,7 +43,7 @@ public:
         for (int column = 0; column < side * side; ++column) {
             const int x = corner.x + column % side - 1;
             const int y = corner.y + column / side - 1;
-            for (int layer = 0; layer < pools.layers(); ++layer) {
+            for (int layer = 0; ceilings.at(x, y, layer) != 0; ++layer) {
                 const water::Pool pool = pools.at(x, y, layer);
                 if (pool.surface - pool.bottom < thinnest_shown.raw) continue;
                 spans_.push_back({{pool.bottom}, {pool.surface}, Fixed::whole(ceilings.at(x, y, layer))});
@@ -64,7 +67,7 @@ private:
     static constexpr int side = brick_side + 2;
 
     /// The surface at the low corner of a column: the mean over the four columns there that `span` joins. Where water
-    /// runs off a ledge the corner stays on the ledge, so the column below rises to it as a falling sheet.
+    /// runs down a step the corner stays on the step, so the column below rises to it as a falling sheet.
     WaterPatch::Corner corner_of(const WetSpan& span, int x, int y) const {
         std::array<std::optional<Fixed>, 4> levels;
         std::int64_t total = 0;
@@ -138,8 +141,25 @@ Brick brick_of(std::span<const Run> runs, int floor) {
     return brick;
 }
 
-void present_stack(const View& view, Int3 stack, Volume& volume) {
-    const std::vector<Run> runs = runs_in(Neighbourhood(view, stack * brick_side));
+/// The runs of falling water, by stack.
+std::map<Int3, std::vector<Run>> jets_of(const View& view) {
+    const std::set<Int3> voxels = jet_voxels(view);
+    std::map<Int3, std::vector<Run>> jets;
+    for (const Int3 foot : voxels) {
+        if (voxels.contains(foot - Int3{0, 0, 1})) continue;
+        int top = foot.z;
+        while (voxels.contains({foot.x, foot.y, top + 1})) ++top;
+        const Fixed level = Fixed::whole(top) + Fixed::ratio(15, 16);
+        jets[brick_holding({foot.x, foot.y, 0})].push_back(
+            {foot.x % brick_side, foot.y % brick_side, foot.z, top, top, WaterPatch::level(level), level});
+    }
+    return jets;
+}
+
+/// `runs` comes with the stack's falling water, which the standing water is drawn over.
+void present_stack(const View& view, Int3 stack, std::vector<Run> runs, Volume& volume) {
+    const std::vector<Run> standing = runs_in(Neighbourhood(view, stack * brick_side));
+    runs.insert(runs.end(), standing.begin(), standing.end());
     int highest_wet = -1;
     for (const Run& run : runs) highest_wet = std::max(highest_wet, run.high);
     for (Int3 at = stack; at.z <= volume.bricks().high.z; ++at.z) {
@@ -157,7 +177,10 @@ void WaterPresenter::present(const View& view, Scene& scene) {
     const std::array fields = {&view.read(water::volume).field(), &view.read(water::floor).field(),
                                &view.read(water::ceiling).field()};
     const Box ground = Box::of_size({view.world().size.x, view.world().size.y, 1});
-    std::set<Int3> stacks;
+    std::map<Int3, std::vector<Run>> jets = jets_of(view);
+    std::set<Int3> stacks = std::exchange(jet_stacks_, {});
+    for (const auto& [stack, runs] : jets) jet_stacks_.insert(stack);
+    stacks.insert(jet_stacks_.begin(), jet_stacks_.end());
     for (std::size_t index = 0; index < fields.size(); ++index) {
         for (const ChunkId tile : fields[index]->changed_since(seen_[index])) {
             // A column shapes the corners of its neighbours too.
@@ -168,7 +191,8 @@ void WaterPresenter::present(const View& view, Scene& scene) {
                 [&](Int3 stack) { stacks.insert(stack); });
         }
     }
-    for (const Int3 stack : stacks) present_stack(view, stack, *scene.water);
+    for (const Int3 stack : stacks) present_stack(view, stack, std::move(jets[stack]), *scene.water);
+    add_falling_spray(view, scene);
 }
 
 }  // namespace retick::render

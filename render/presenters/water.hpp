@@ -1,18 +1,22 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "render/presenter.hpp"
 
 namespace retick::render {
 
-/// Fills the scene's water from the columns' spans, under a surface that runs smoothly from column to column.
+/// Fills the scene's water from the columns' spans, under a surface that runs smoothly from column to column,
+/// and draws the water that falls.
 class WaterPresenter final : public Presenter {
 public:
     void present(const View& view, Scene& scene) override;
 
 private:
     std::array<Cursor, 3> seen_;
+    /// The stacks of bricks that falling water was last drawn in.
+    std::set<Int3> jet_stacks_;
 };
 
 }  // namespace retick::render

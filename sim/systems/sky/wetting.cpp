@@ -94,7 +94,7 @@ public:
         const auto grounds = ground_.tile(tile);
         const auto surfaces = surface_.tile(tile);
         const auto hollows = hollow_.tile(tile);
-        const TileDraft<std::uint8_t> layers = is_flooded ? top_layers(cells.low) : TileDraft<std::uint8_t>{};
+        const TileDraft<std::int16_t> layers = is_flooded ? top_layers(cells.low) : TileDraft<std::int16_t>{};
         for (int y = cells.low.y; y <= cells.high.y; ++y) {
             for (int x = cells.low.x; x <= cells.high.x; ++x) {
                 const int cell = Layout::index_in_tile(x, y);
@@ -123,14 +123,14 @@ public:
 
 private:
     /// The layer of each column's highest span. Those above it have no ceiling.
-    TileDraft<std::uint8_t> top_layers(Int3 origin) const {
-        TileDraft<std::uint8_t> layers{};
+    TileDraft<std::int16_t> top_layers(Int3 origin) const {
+        TileDraft<std::int16_t> layers{};
         for (int layer = 1; layer < pools_.layers(); ++layer) {
             const ChunkId chunk = ceiling_.layout().tile_of(origin.x, origin.y, layer);
-            if (!ceiling_.field().is_stored(chunk)) continue;
+            if (!ceiling_.field().is_stored(chunk)) break;
             const auto ceilings = ceiling_.tile(chunk);
             for (int cell = 0; cell < tile_cells; ++cell)
-                layers[cell] = ceilings[cell] != 0 ? static_cast<std::uint8_t>(layer) : layers[cell];
+                layers[cell] = ceilings[cell] != 0 ? static_cast<std::int16_t>(layer) : layers[cell];
         }
         return layers;
     }

@@ -3,9 +3,7 @@
 namespace retick::water {
 namespace {
 
-using WideVolumes = std::array<std::int64_t, spans_max>;
-
-void lift(std::int64_t amount, Span from, const Spans& after, WideVolumes& held) {
+void lift(std::int64_t amount, Span from, const Spans& after, std::vector<std::int64_t>& held) {
     int layer = 0;
     while (after[layer].ceiling <= from.floor && after[layer].ceiling != sky) ++layer;
     for (; after[layer].ceiling != sky && after[layer + 1].floor < from.ceiling; ++layer) {
@@ -18,26 +16,31 @@ void lift(std::int64_t amount, Span from, const Spans& after, WideVolumes& held)
 
 }  // namespace
 
-Displaced displace(const Spans& before, const Volumes& volumes, const Spans& after) {
-    WideVolumes held{};
-    Volumes homeless = volumes;
-    for (int from = 0; from < spans_max; ++from) {
-        if (volumes[from] == 0) continue;
-        const Pool pool = before[from].pool(volumes[from]);
-        for (int to = 0; to < spans_max; ++to) {
+Displaced displace(std::span<const Reservoir> before, const Spans& after) {
+    Displaced result;
+    std::vector<std::int64_t> held(after.size());
+    std::vector<std::int32_t> homeless;
+    for (std::size_t from = 0; from < before.size(); ++from) {
+        const Pool pool = before[from].pool();
+        homeless.push_back(before[from].held);
+        for (int to = 0; pool.depth() > 0 && to < after.size(); ++to) {
             const std::int32_t staying = pool.between(after[to].bottom(), after[to].top());
-            held[to] += staying;
-            homeless[from] -= staying;
+            homeless.back() -= staying;
+            const std::int64_t gap = pool.bottom - after[to].bottom() - held[to];
+            const bool is_over_cave = from > 0 && before[from - 1].span.ceiling > after[to].floor;
+            if (staying > 0 && gap > std::max(step_max, is_over_cave ? 0 : staying)) {
+                result.falling.push_back({pool.bottom, pool.bottom + staying});
+            } else {
+                held[to] += staying;
+            }
         }
     }
-    for (int from = 0; from < spans_max; ++from) {
-        if (homeless[from] != 0) lift(homeless[from], before[from], after, held);
+    for (std::size_t from = 0; from < before.size(); ++from) {
+        if (homeless[from] != 0) lift(homeless[from], before[from].span, after, held);
     }
-
-    Displaced result;
-    for (int layer = 0; layer < spans_max; ++layer) {
-        result.volumes[layer] = static_cast<std::int32_t>(std::min<std::int64_t>(held[layer], volume_max));
-        result.spilled += held[layer] - result.volumes[layer];
+    for (const std::int64_t amount : held) {
+        result.volumes.push_back(static_cast<std::int32_t>(std::min<std::int64_t>(amount, volume_max)));
+        result.spilled += amount - result.volumes.back();
     }
     return result;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "sim/systems/water/rules.hpp"
 
@@ -20,19 +21,42 @@ struct Span {
     friend bool operator==(const Span&, const Span&) = default;
 };
 
-/// A column's spans, lowest first. The last reaches the sky, and zeros follow it.
-using Spans = std::array<Span, spans_max>;
-using Volumes = std::array<std::int32_t, spans_max>;
+/// A span and the water that it holds.
+struct Reservoir {
+    Span span;
+    std::int32_t held = 0;
+
+    Pool pool() const { return span.pool(held); }
+    /// What it holds between the bottom and top of a box. Overfill counts as part of the span's highest voxel.
+    std::int32_t held_in(const Box& box) const {
+        const bool has_highest = box.low.z < span.ceiling && span.ceiling <= box.high.z + 1;
+        return pool().between(box.low.z * voxel_units, (box.high.z + 1) * voxel_units) +
+               (has_highest ? held - pool().depth() : 0);
+    }
+};
+
+/// A column's spans, lowest first.
+struct Spans {
+    std::vector<Span> covered;
+    Span open;
+
+    int size() const { return static_cast<int>(covered.size()) + 1; }
+    /// Zeros follow the last, as in the fields.
+    Span operator[](int layer) const { return layer < size() - 1 ? covered[layer] : layer < size() ? open : Span{}; }
+};
 
 struct Displaced {
-    Volumes volumes{};
+    /// By layer.
+    std::vector<std::int32_t> volumes;
+    /// Water that is left in the air.
+    std::vector<Pool> falling;
     /// What would have taken a span past `volume_max`.
     std::int64_t spilled = 0;
 };
 
-/// Moves a column's water into new spans. Water whose place is still free stays there, and falls to the floor. The
-/// rest rises through what is left of its span, whose highest part takes all that remains, under pressure if need be.
-/// If nothing is left of the span, the next one above takes it.
-Displaced displace(const Spans& before, const Volumes& volumes, const Spans& after);
+/// Moves a column's water into new spans. Water whose place is still free stays there. It sinks with a bed that is dug
+/// away by less than its depth, and otherwise falls. The rest rises through what is left of its span, whose highest
+/// part takes all that remains, under pressure if need be. If nothing is left of the span, the next one above takes it.
+Displaced displace(std::span<const Reservoir> before, const Spans& after);
 
 }  // namespace retick::water

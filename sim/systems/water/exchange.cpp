@@ -1,9 +1,12 @@
 #include "sim/systems/water/exchange.hpp"
 
-#include <fmt/core.h>
+#include <map>
+#include <optional>
+#include <vector>
 
-#include "sim/space/materials.hpp"
+#include "sim/systems/water/drops.hpp"
 #include "sim/systems/water/events.hpp"
+#include "sim/systems/water/flooded.hpp"
 #include "sim/systems/water/reservoirs.hpp"
 
 namespace retick::water {
@@ -12,62 +15,60 @@ namespace {
 constexpr Account poured{"ledger.water_poured"};
 constexpr Account drained{"ledger.water_drained"};
 
-/// Adds `amount(Reservoir)` to each span in the columns of a box, and returns the total.
-template <class Amount>
-std::int64_t add_to_spans(Tick& tick, const Box& box, const Amount& amount) {
-    const auto volumes = tick.write(volume);
-    std::int64_t total = 0;
-    Reservoirs(tick).for_each(box, [&](Int3 at, const Reservoir& reservoir) {
-        const std::int32_t added = amount(reservoir);
-        volumes.set(at.x, at.y, reservoir.held + added, at.z);
-        total += added;
-    });
-    return total;
-}
-
-/// The free voxels of a box that lie in spans that their column does not keep.
-std::int64_t count_unkept(const View& view, const Box& box) {
-    const auto& materials = view.shared<Materials>();
-    const auto voxels = view.read(terrain::material);
-    const Reservoirs reservoirs(view);
-    const int last_layer = Pools(view).layers() - 1;
-    std::int64_t count = 0;
-    reservoirs.for_each(box, [&](Int3 at, const Reservoir& reservoir) {
-        if (at.z != last_layer) return;
-        const Span below = reservoirs.at(at - Int3{0, 0, 1}).span;
-        const Box skipped{{at.x, at.y, below.ceiling}, {at.x, at.y, reservoir.span.floor - 1}};
-        skipped.clipped(box).for_each([&](Int3 voxel) { count += materials.is_solid(voxels.at(voxel)) ? 0 : 1; });
-    });
-    return count;
-}
-
 void pour(Tick& tick, const Value& arguments) {
     const Box box = arguments["box"].box();
     const std::int32_t low = box.low.z * voxel_units;
     std::int32_t high = (box.high.z + 1) * voxel_units;
     if (arguments.has("level")) high = std::min(high, arguments["level"].fixed().raw);
-    const std::int64_t total = add_to_spans(tick, box, [&](const Reservoir& reservoir) {
-        return Pool{reservoir.pool().surface, reservoir.span.top()}.between(low, high);
+    const Reservoirs reservoirs(tick);
+    // Falling water takes up room too. This is how much of it, by span.
+    std::map<Int3, std::int64_t> taken;
+    for_each_drop(tick, box, [&](const Drop& drop) {
+        const Int3 place = reservoirs.place_of(drop.column() + Int3{0, 0, drop.position.z.floor()});
+        taken[place] += Pool{drop.position.z.raw, drop.position.z.raw + drop.amount}.between(low, high);
     });
+
+    const auto volumes = tick.write(volume);
+    const auto pressures = tick.write(pressure);
+    std::vector<Drop> falling;
+    std::int64_t total = 0;
+    reservoirs.for_each(box, [&](Int3 at, const Reservoir& reservoir) {
+        const Pool room{reservoir.pool().surface, reservoir.span.top()};
+        const auto found = taken.find(at);
+        const auto added = static_cast<std::int32_t>(
+            std::max<std::int64_t>(0, room.between(low, high) - (found != taken.end() ? found->second : 0)));
+        if (added == 0) return;
+        total += added;
+        if (low > room.bottom) {
+            const Vec3 middle = Vec3::centre_of(at);
+            falling.push_back({{middle.x, middle.y, {std::min(high, room.surface) - added}}, {}, added});
+            return;
+        }
+        volumes.set(at.x, at.y, reservoir.held + added, at.z);
+        // So that a lake with caves is at rest from the start.
+        if (added == room.depth()) pressures.set(at.x, at.y, high - room.surface, at.z);
+    });
+    launch(tick, falling);
     tick.book(poured, total);
-    const Box wetted{box.low, {box.high.x, box.high.y, divide_up(high, voxel_units) - 1}};
-    if (const std::int64_t dry = count_unkept(tick, wetted); dry > 0) {
-        tick.warn(
-            fmt::format("pour left {} free voxels dry: their columns have more spans than water.spans keeps; "
-                        "raise it, up to {}",
-                        dry, spans_max));
-    }
 }
 
 void drain(Tick& tick, const Value& arguments) {
     const Box box = open_to_the_sky(arguments["box"].box(), tick.world());
-    tick.book(drained, add_to_spans(tick, box, [&](const Reservoir& reservoir) { return -reservoir.held_in(box); }));
+    const auto volumes = tick.write(volume);
+    std::int64_t total = remove_drops(tick, box);
+    Reservoirs(tick).for_each(box, [&](Int3 at, const Reservoir& reservoir) {
+        volumes.set(at.x, at.y, reservoir.held - reservoir.held_in(box), at.z);
+        total += reservoir.held_in(box);
+    });
+    tick.book(drained, -total);
 }
 
 void transfer(Tick& tick, const Transfer& request) {
     const auto volumes = tick.write(volume);
     const Pools pools(tick);
     const Reservoirs reservoirs(tick);
+    // This is the sender that `take_from_ponds` gives.
+    const auto caves = request.sender == "water.ponds" ? std::optional(FloodedCaves(tick)) : std::nullopt;
     Receipt receipt{request.sender, request.parcels};
     for (auto& [at, amount] : receipt.parcels) {
         const int layer = pools.layer_of(at);
@@ -75,6 +76,7 @@ void transfer(Tick& tick, const Transfer& request) {
         amount = std::max(-held, std::min(amount, std::max(0, span.capacity() - held)));
         volumes.set(at.x, at.y, held + amount, layer);
     }
+    if (caves) caves->follow(tick);
     tick.send(std::move(receipt));
 }
 

@@ -24,7 +24,9 @@ Pool Pools::top(int x, int y) const {
 
 bool Pools::is_in_tile_of(int x, int y) const {
     for (int layer = 0; volume_.layout().contains({x, y, layer}); ++layer) {
-        if (holds_any(volume_, volume_.layout().tile_of(x, y, layer))) return true;
+        const ChunkId chunk = volume_.layout().tile_of(x, y, layer);
+        if (!holds_any(ceiling_, chunk)) break;
+        if (holds_any(volume_, chunk)) return true;
     }
     return false;
 }
@@ -32,26 +34,29 @@ bool Pools::is_in_tile_of(int x, int y) const {
 Vec3 Currents::velocity(Int3 voxel) const {
     if (pools_.depth_in(voxel) == 0) return {};
     const Int3 span{voxel.x, voxel.y, pools_.layer_of(voxel)};
-    const std::int64_t depth = pools_.at(span.x, span.y, span.z).depth();
-    const auto along = [&](Int3 axis) {
-        const std::int64_t both_sides = flow_through(span, axis, -1) + flow_through(span, axis, 1);
-        // A pool that has all but emptied would seem to outrun the rule, which moves water one column a tick.
-        return Fixed::from_raw(
-            std::clamp<std::int64_t>(divide_rounded(both_sides * Fixed::unit, 2 * depth), -Fixed::unit, Fixed::unit));
-    };
-    return {along({1, 0, 0}), along({0, 1, 0}), {}};
+    return {along(span, {1, 0, 0}), along(span, {0, 1, 0}), {}};
 }
 
-std::int64_t Currents::flow_through(Int3 span, Int3 axis, int side) const {
-    const Int3 next = span + axis * side;
-    const Int3 face = lowest(span, next);
-    std::int64_t flow = 0;
-    for (int layer = 0; layer < pools_.layers(); ++layer) {
-        const int sill = std::max(floor_.at(span.x, span.y, span.z), floor_.at(next.x, next.y, layer));
-        const int lintel = std::min(ceiling_.at(span.x, span.y, span.z), ceiling_.at(next.x, next.y, layer));
-        if (sill < lintel) flow += (axis.x != 0 ? flow_x_ : flow_y_).at(face.x, face.y, span.z + layer);
+Fixed Currents::along(Int3 span, Int3 axis) const {
+    const Pool pool = pools_.at(span.x, span.y, span.z);
+    std::int64_t both_sides = 0;
+    // A pool that has all but emptied would seem to outrun its own faces.
+    std::int64_t limit = Fixed::unit;
+    for (const int side : {-1, 1}) {
+        const Int3 next = span + axis * side;
+        const Int3 face = lowest(span, next);
+        for (int layer = 0; ceiling_.at(next.x, next.y, layer) != 0; ++layer) {
+            const int sill = std::max(floor_.at(span.x, span.y, span.z), floor_.at(next.x, next.y, layer));
+            const int lintel = std::min(ceiling_.at(span.x, span.y, span.z), ceiling_.at(next.x, next.y, layer));
+            // What comes over a ledge flies past.
+            if (sill >= lintel || pool.surface + step_max < sill * voxel_units) continue;
+            both_sides += (axis.x != 0 ? flow_x_ : flow_y_).at(face.x, face.y, span.z + layer);
+            const std::int32_t velocity = (axis.x != 0 ? velocity_x_ : velocity_y_).at(face.x, face.y, span.z + layer);
+            limit = std::max<std::int64_t>(limit, std::abs(velocity) >> (velocity_bits - Fixed::fraction_bits));
+        }
     }
-    return flow;
+    return Fixed::from_raw(
+        std::clamp(divide_rounded(both_sides * Fixed::unit, 2 * std::int64_t{pool.depth()}), -limit, limit));
 }
 
 }  // namespace retick::water

@@ -20,8 +20,8 @@ inline constexpr std::int16_t sky = 4096;
 // spans, lowest first; the layers above its last span are zero.
 /// The water in each span of a column, in `voxel_units`. A span is a run of free voxels, and a layer is one span.
 inline constexpr Grid2<std::int32_t> volume{"water.volume"};
-/// What each span gained by flow in the last tick, in `voxel_units`.
-inline constexpr Grid2<std::int32_t> rise{"water.rise"};
+/// How far the head of each full span stands above its ceiling, in `voxel_units`.
+inline constexpr Grid2<std::int32_t> pressure{"water.pressure"};
 /// The z of each span's lowest voxel.
 inline constexpr Grid2<std::int16_t> floor{"water.floor"};
 /// The z of the voxel above each span: `sky` for the highest, and 0 where there is no span.
@@ -35,7 +35,14 @@ inline constexpr Grid2<std::int32_t> flow_x{"water.flow_x"};
 /// What crossed each face to the north in the last tick, in `voxel_units`.
 inline constexpr Grid2<std::int32_t> flow_y{"water.flow_y"};
 
-/// The layers of `flow_x` and `flow_y`, for those of `volume`.
+/// Velocities count 2^22 to a voxel a tick.
+inline constexpr int velocity_bits = 22;
+/// The velocity through each face to the east: see `velocity_bits`.
+inline constexpr Grid2<std::int32_t> velocity_x{"water.velocity_x"};
+/// The velocity through each face to the north.
+inline constexpr Grid2<std::int32_t> velocity_y{"water.velocity_y"};
+
+/// The layers of the grids of faces, for those of `volume`.
 constexpr int face_layers(int span_layers) {
     return 2 * span_layers - 1;
 }
@@ -44,14 +51,50 @@ constexpr int face_layers(int span_layers) {
 using Pool = space::Pool;
 static_assert(voxel_units == Fixed::unit, "a Pool counts as a Fixed does");
 
-/// Where the water is, for other systems and for presenters. It changes only with `volume`, `floor` and `ceiling`.
+/// Water that steps down further than this leaves the ground and flies.
+inline constexpr std::int32_t step_max = 2 * voxel_units;
+
+/// Water in the air. It is one column wide, and so is as tall as its amount.
+struct Drop {
+    /// Of its foot, in voxels.
+    Vec3 position;
+    /// In voxels a tick.
+    Vec3 velocity;
+    /// In `voxel_units`.
+    std::int32_t amount = 0;
+
+    /// The column that it is over, with z = 0. On the line between two it is still in the one that it comes from.
+    Int3 column() const {
+        const auto along = [](Fixed at, Fixed speed) { return (at.raw - (speed.raw > 0 ? 1 : 0)) >> voxel_bits; };
+        return {along(position.x, velocity.x), along(position.y, velocity.y), 0};
+    }
+    /// How much of it is in a box of voxels.
+    std::int32_t amount_in(const Box& box) const {
+        if (!box.contains(column() + Int3{0, 0, box.low.z})) return 0;
+        return Pool{position.z.raw, position.z.raw + amount}.between(box.low.z * voxel_units,
+                                                                     (box.high.z + 1) * voxel_units);
+    }
+
+    /// Names its parts in the field.
+    static void columns(Columns<Drop>& add) {
+        add("position", &Drop::position);
+        add("velocity", &Drop::velocity);
+        add("amount", &Drop::amount);
+    }
+};
+
+/// The drops over each tile of 32 by 32 columns, under the tile's id in `volume`.
+inline constexpr Blob<Drop> drops{"water.drops"};
+
+/// Where the standing water is, for other systems and for presenters. It changes only with `volume`, `floor` and
+/// `ceiling`.
 class Pools {
 public:
     /// While `water` is off, all is dry.
     explicit Pools(const View& view)
         : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)) {}
 
-    /// 0 when water is off.
+    /// The most spans that a column of this world can have; 0 when water is off. A column's last is `layer_of` the sky.
     int layers() const { return volume_.layout().extent().z; }
     /// The pool of a column's span, counted from 0 at the lowest.
     Pool at(int x, int y, int layer) const {
@@ -76,7 +119,7 @@ private:
     Grid2<std::int16_t>::Reader ceiling_;
 };
 
-/// How the water moves. Unlike Pools, it also changes with `flow_x` and `flow_y`.
+/// How the water moves. Unlike Pools, it also changes with the grids of faces.
 class Currents {
 public:
     /// While `water` is off, nothing moves.
@@ -85,20 +128,24 @@ public:
           floor_(view.read(floor)),
           ceiling_(view.read(ceiling)),
           flow_x_(view.read(flow_x)),
-          flow_y_(view.read(flow_y)) {}
+          flow_y_(view.read(flow_y)),
+          velocity_x_(view.read(velocity_x)),
+          velocity_y_(view.read(velocity_y)) {}
 
     /// The mean velocity of the pool that wets a voxel, in voxels a tick; zero for a dry voxel. It is level.
     Vec3 velocity(Int3 voxel) const;
 
 private:
-    /// The flow east or north between a span and all that it meets in the next column, `side` steps along the axis.
-    std::int64_t flow_through(Int3 span, Int3 axis, int side) const;
+    /// The velocity of a span's pool to the east or north.
+    Fixed along(Int3 span, Int3 axis) const;
 
     Pools pools_;
     Grid2<std::int16_t>::Reader floor_;
     Grid2<std::int16_t>::Reader ceiling_;
     Grid2<std::int32_t>::Reader flow_x_;
     Grid2<std::int32_t>::Reader flow_y_;
+    Grid2<std::int32_t>::Reader velocity_x_;
+    Grid2<std::int32_t>::Reader velocity_y_;
 };
 
 }  // namespace retick::water

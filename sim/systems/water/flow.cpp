@@ -2,76 +2,73 @@
 
 #include <vector>
 
-#include "sim/engine/state/draft.hpp"
-#include "sim/engine/state/fresh_digests.hpp"
-#include "sim/systems/water/kernel.hpp"
+#include "sim/systems/water/basins.hpp"
+#include "sim/systems/water/drops.hpp"
+#include "sim/systems/water/rest.hpp"
+#include "sim/systems/water/storage.hpp"
+#include "sim/systems/water/substeps.hpp"
 
 namespace retick::water {
 namespace {
 
-constexpr std::size_t tiles_per_task = 4;
-/// The chunks of fewer tiles are still in a cache when the hash comes to them.
-constexpr std::size_t tiles_beyond_cache = 128;
+constexpr std::size_t tests_per_task = 32;
 
-/// Whether water moved in the last tick, which spares a trial step.
-bool is_moving(const Inputs& inputs, ChunkId tile) {
-    const Field& field = *inputs.moving[moving_rise];
-    for (ChunkId chunk = tile; chunk < (*inputs.rims)[moving_rise].chunks_used(); chunk += inputs.layer_tiles) {
-        if (holds_any(Grid2<std::int32_t>::Reader(field), chunk)) return true;
-    }
-    return false;
-}
-
-/// Claims the chunks that take memory already. Most of the others will stay zero, and are left until one does not.
-void claim_stored(const Grid2<std::int32_t>::Writer& grid, const Inputs& inputs, std::span<const ChunkId> tiles,
-                  Rims& rims) {
-    for (ChunkId first = 0; first < rims.chunks_used(); first += inputs.layer_tiles) {
-        for (const ChunkId tile : tiles) {
-            if (grid.field().is_stored(first + tile)) rims.claim(first + tile, grid.edit(first + tile).data());
-        }
-    }
-}
-
-void store(Tick& tick, const Change& change) {
-    const auto grid = tick.write(moving_fields[change.field]);
-    std::ranges::copy(change.cells, grid.edit(change.chunk).begin());
-    grid.compact(change.chunk);
+/// What left a ledge in a tick. It starts at the face, in the middle of the stream; but under the rim of a hole that
+/// is too narrow for that stream, and downwards.
+Drop drop_from(const Basin& basin, const ListedFace& face) {
+    constexpr int finer_bits = velocity_bits - Fixed::fraction_bits;
+    const int sign = face.spilt > 0 ? 1 : -1;
+    const std::int32_t amount = std::abs(face.spilt);
+    const Fixed speed = Fixed::from_raw(shift_rounded(face.spilt_speed, finer_bits));
+    const Int3 near = basin.column_at(face.column);
+    const auto turned = [&](Fixed along, Fixed aside, Fixed up) {
+        return face.axis == 0 ? Vec3{along, aside, up} : Vec3{aside, along, up};
+    };
+    const Fixed half = Fixed::ratio(1, 2);
+    const Vec3 middle = Vec3::corner_of(near) + turned(Fixed::whole(1), half, {face.sill});
+    if (face.spilt_depth > face.throat) return {middle + turned(half * sign, {}, {-amount}), {.z = -speed}, amount};
+    const int source = sign > 0 ? 0 : 1;
+    const std::int64_t aside =
+        std::int64_t{basin.arrays.velocity[face.across[0][source]]} + basin.arrays.velocity[face.across[1][source]];
+    return {middle + turned({sign}, {}, {std::max(0, face.spilt_depth - amount) / 2}),
+            turned(speed * sign, Fixed::from_raw(shift_rounded(aside, finer_bits + 1)), {}), amount};
 }
 
 }  // namespace
 
 Flow::Flow(Setup& setup, const Rules& rules)
     : rules_(rules),
-      sleep_(setup.sleeps(
-          {.chunks_of = volume, .watches = {volume, rise, flow_x, flow_y, floor, ceiling}, .reach = halo})) {}
+      sleep_(setup.sleeps({.chunks_of = volume,
+                           .watches = {volume, pressure, velocity_x, velocity_y, flow_x, flow_y, floor, ceiling},
+                           .reach = 1})) {}
 
 void Flow::step(Tick& tick) const {
-    auto& rims = tick.cache<AllRims>();
-    Inputs inputs(tick, rules_, rims, tick.cache<Beds>());
-    const bool simd = tick.may_use_simd();
-    // Nothing is claimed yet, so a step is only a trial.
-    const std::span<const ChunkId> tiles = tick.awake(
-        sleep_, [&](ChunkId tile) { return is_moving(inputs, tile) || !step_tile(inputs, tile, simd).empty(); });
-    tick.count("tiles_awake", std::ssize(tiles));
-    if (tiles.empty()) return;
-
-    for (std::size_t field = 0; field < rims.size(); ++field) {
-        claim_stored(tick.write(moving_fields[field]), inputs, tiles, rims[field]);
-    }
-    inputs.beds->note_addresses(tiles);
-    inputs.takes_digests = tiles.size() >= tiles_beyond_cache;
-    std::vector<std::vector<Change>> changes(tiles.size());
+    const auto test = [&](ChunkId tile) { return is_restless(tick, rules_, tile); };
+    // Which tiles share their substeps is part of the rule, so with sleep off the test still decides.
+    const std::span<const ChunkId> awake = tick.awake(sleep_, test);
+    std::vector<std::uint8_t> answers(awake.size());
     tick.parallel_for(
-        tiles.size(), [&](std::size_t index) { changes[index] = step_tile(inputs, tiles[index], simd); },
-        tiles_per_task);
-    for (std::size_t field = 0; field < rims.size(); ++field) {
-        const Field& written = *inputs.moving[field];
-        rims[field].end(written,
-                        inputs.takes_digests ? tick.cache<FreshDigests>().of(written) : std::span<std::uint64_t>());
+        awake.size(), [&](std::size_t index) { answers[index] = test(awake[index]) ? 1 : 0; }, tests_per_task);
+    std::vector<ChunkId> restless;
+    for (std::size_t index = 0; index < awake.size(); ++index) {
+        if (answers[index] != 0) restless.push_back(awake[index]);
     }
-    for (const std::vector<Change>& of_tile : changes) {
-        for (const Change& change : of_tile) store(tick, change);
+
+    std::int64_t tile_steps = 0;
+    std::vector<Drop> spilt;
+    for (Basin& basin : tick.cache<Basins>().around(tick, rules_, restless)) {
+        load_basin(tick, basin);
+        tile_steps += run_substeps(tick, rules_, basin) * std::ssize(basin.tiles);
+        store_basin(tick, basin, restless);
+        for (ListedFace* face : basin.spilling) {
+            if (face->spilt != 0) spilt.push_back(drop_from(basin, *face));
+            face->spilt = 0;
+        }
+        basin.spilling.clear();
     }
+    launch(tick, spilt);
+    tick.count("tiles_awake", std::ssize(awake));
+    tick.count("tile_substeps", tile_steps);
 }
 
 }  // namespace retick::water

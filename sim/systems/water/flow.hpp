@@ -4,7 +4,7 @@
 
 namespace retick::water {
 
-/// Moves the water between spans, in the tiles where anything would change.
+/// Moves the water between spans, in and around the tiles where it is not at rest.
 class Flow {
 public:
     Flow(Setup& setup, const Rules& rules);

@@ -1,9 +1,8 @@
-// The rule of docs/water.md on vectors. sim/systems/water/testing/plain_water.cpp says the same one face at a time.
+// The rule of plain.hpp on vectors of 32-bit lanes.
 
 #include "sim/systems/water/kernel.hpp"
 
-#include "sim/systems/water/publisher.hpp"
-#include "sim/systems/water/rows.hpp"
+#include "sim/systems/water/plain.hpp"
 
 // Each further target would cost build time and gain little.
 #define HWY_DISABLED_TARGETS (~(HWY_SCALAR | HWY_AVX2 | HWY_NEON))
@@ -14,260 +13,269 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "sim/systems/water/open_inl.hpp"
-#include "sim/systems/water/passes_inl.hpp"
-
 HWY_BEFORE_NAMESPACE();
 namespace retick::water::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SCALAR
+
+Kernel best_kernel() {
+    return plain_kernel();
+}
+
+#else
+
 namespace {
 
-using AllFaces = std::pmr::vector<Faces*>;
+namespace hn = hwy::HWY_NAMESPACE;
 
-/// Copies a layer of a field from the nine tiles into a plane.
-template <class Cell>
-void gather(const Field& field, const Rims* rims, const Neighbourhood& around, int layer, PlaneOf<Cell>& plane) {
-    const hn::CappedTag<Cell, tile_side> wide;
-    std::fill_n(&plane[all_cells.first], lanes_max, Cell{0});
-    for (int north = -1; north <= 1; ++north) {
-        const auto west = patch_of<Cell>(field, rims, around.chunk(-1, north, layer), -1, north);
-        const auto middle = patch_of<Cell>(field, rims, around.chunk(0, north, layer), 0, north);
-        const auto east = patch_of<Cell>(field, rims, around.chunk(1, north, layer), 1, north);
-        Cell* row = &plane[index_of(0, north < 0 ? -halo : north * tile_side)];
-        for (int y = 0; y < (north == 0 ? tile_side : halo); ++y, row += stride) {
-            std::memcpy(row - halo, west.first + y * west.pitch, halo * sizeof(Cell));
-            HWY_UNROLL(4)
-            for (std::size_t x = 0; x < tile_side; x += hn::Lanes(wide)) {
-                hn::StoreU(hn::LoadU(wide, middle.first + y * tile_side + x), wide, row + x);
-            }
-            std::memcpy(row + tile_side, east.first + y * east.pitch, halo * sizeof(Cell));
-            std::memset(row + tile_side + halo, 0, (lanes_max - halo) * sizeof(Cell));
+using Tag = hn::CappedTag<std::int32_t, Strip::lanes>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag tag;
+constexpr hn::RebindToUnsigned<Tag> unsigned_tag;
+constexpr hn::Repartition<std::uint64_t, Tag> wide_tag;
+constexpr int lanes = static_cast<int>(hn::MaxLanes(tag));
+
+HWY_INLINE Vector load(const std::int32_t* from) {
+    return hn::LoadU(tag, from);
+}
+HWY_INLINE void store(Vector value, std::int32_t* to) {
+    hn::StoreU(value, tag, to);
+}
+HWY_INLINE Vector all(std::int32_t value) {
+    return hn::Set(tag, value);
+}
+HWY_INLINE Vector clamped(Vector value, std::int32_t low, std::int32_t high) {
+    return hn::Min(hn::Max(value, all(low)), all(high));
+}
+HWY_INLINE Vector with_sign_of(Vector sign, Vector size) {
+    const Vector mask = hn::BroadcastSignBit(sign);
+    return (size ^ mask) - mask;
+}
+
+enum class Round : std::uint8_t { down, up };
+
+/// `a * b / 2^Bits` through 64 bits. Neither is negative.
+template <int Bits, Round Way>
+HWY_INLINE Vector scaled(Vector a, Vector b) {
+    const auto odd_of = [](Vector value) HWY_ATTR {
+        return hn::BitCast(unsigned_tag, hn::ShiftRight<32>(hn::BitCast(wide_tag, value)));
+    };
+    auto even = hn::MulEven(hn::BitCast(unsigned_tag, a), hn::BitCast(unsigned_tag, b));
+    auto odd = hn::MulEven(odd_of(a), odd_of(b));
+    if constexpr (Way == Round::up) {
+        const auto rest = hn::Set(wide_tag, (std::uint64_t{1} << Bits) - 1);
+        even = even + rest;
+        odd = odd + rest;
+    }
+    return hn::OddEven(hn::BitCast(tag, hn::ShiftLeft<32 - Bits>(odd)), hn::BitCast(tag, hn::ShiftRight<Bits>(even)));
+}
+
+/// The same for an `a` of either sign, which is rounded by its size.
+template <int Bits, Round Way>
+HWY_INLINE Vector signed_scaled(Vector a, Vector b) {
+    return with_sign_of(a, scaled<Bits, Way>(hn::Abs(a), b));
+}
+
+/// As `Shares`.
+struct VectorShares {
+    Vector shift;
+    Vector reciprocal;
+
+    HWY_INLINE Vector of(Vector part) const {
+        return hn::ShiftRight<15>(hn::ShiftRight<15>(part << shift) * reciprocal);
+    }
+};
+
+template <int Bits>
+HWY_INLINE void normalise(Vector& whole, Vector& shift) {
+    const Vector more = hn::IfThenElseZero(whole < all(1 << (31 - Bits)), all(Bits));
+    whole = whole << more;
+    shift = shift + more;
+    if constexpr (Bits > 1) normalise<Bits / 2>(whole, shift);
+}
+
+HWY_INLINE VectorShares shares_of(Vector whole) {
+    Vector shift = all(0);
+    normalise<16>(whole, shift);
+    const Vector leading = hn::ShiftRight<15>(whole);
+    const auto improved = [&](Vector guess) HWY_ATTR {
+        return hn::ShiftRight<14>(guess * (all(1 << 15) - hn::ShiftRight<16>(leading * guess)));
+    };
+    return {shift, improved(improved(all(reciprocal_guess) - hn::ShiftRight<1>(leading)))};
+}
+
+/// How deep the water stands on each side of some faces.
+struct Depths {
+    Vector near;
+    Vector far;
+};
+
+HWY_INLINE Depths depths_at(const Arrays& arrays, const Pace& pace, int column, int along) {
+    const Vector near = load(arrays.bottom + column);
+    const Vector far = load(arrays.bottom + column + along);
+    const Vector sill = hn::Max(near, far);
+    return {clamped(near - sill + load(arrays.held + column), 0, pace.depth_limit),
+            clamped(far - sill + load(arrays.held + column + along), 0, pace.depth_limit)};
+}
+
+template <class Visit>
+HWY_INLINE void for_each_vector(const Arrays& arrays, const Strip& strip, const Visit& visit) {
+    for (int row = 0; row < strip.rows; ++row) {
+        const int first = strip.first + row * arrays.stride;
+        for (int column = first, end = first + strip.width; column < end; column += lanes) visit(column);
+    }
+}
+
+// The passes copy their arguments, which the compiler would otherwise read again after every store.
+
+HWY_FLATTEN std::int32_t find_deepest(const Arrays& arrays, const Strip& strip) {
+    Vector deepest = all(0);
+    for_each_vector(arrays, strip,
+                    [&](int column) HWY_ATTR { deepest = hn::Max(deepest, load(arrays.held + column)); });
+    return hn::GetLane(hn::MaxOfLanes(tag, deepest));
+}
+
+HWY_FLATTEN Speeds find_speeds(const Arrays& arrays, const Strip& strip, std::int32_t deep) {
+    Vector in_deep = all(0);
+    Vector anywhere = all(0);
+    for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
+        for (const int axis : {0, 1}) {
+            const Vector speed = hn::Abs(load(arrays.velocity + axis * arrays.plane + column));
+            const Vector least = hn::Min(load(arrays.held + column), load(arrays.held + column + arrays.step(axis)));
+            in_deep = hn::Max(in_deep, hn::IfThenElseZero(least > all(deep), speed));
+            anywhere = hn::Max(anywhere, speed);
         }
-    }
+    });
+    return {hn::GetLane(hn::MaxOfLanes(tag, in_deep)), hn::GetLane(hn::MaxOfLanes(tag, anywhere))};
 }
 
-void gather(const Inputs& inputs, int field, const Neighbourhood& around, int layer, Plane& plane) {
-    gather(*inputs.moving[field], &(*inputs.rims)[field], around, layer, plane);
-}
-
-void load_layer(const Inputs& inputs, const Neighbourhood& around, int index, Layer& layer) {
-    PlaneOf<std::int16_t> floors;
-    PlaneOf<std::int16_t> ceilings;
-    gather(*inputs.floors, nullptr, around, index, floors);
-    gather(*inputs.ceilings, nullptr, around, index, ceilings);
-    gather(inputs, moving_volume, around, index, layer.volume);
-    gather(inputs, moving_rise, around, index, layer.head);
-    prefetch_next(inputs, moving_volume, around, index);
-    find_heads(inputs.rules, floors, ceilings, layer);
-    prefetch_next_spans(inputs, around, index);
-}
-
-/// Every set of faces of which any is open.
-AllFaces push_faces(const Inputs& inputs, const Neighbourhood& around, std::span<const Layer> layers,
-                    Scratch& scratch) {
-    AllFaces all(scratch.resource());
-    Faces* faces = nullptr;
-    Plane before;
-    const auto count = static_cast<int>(layers.size());
-    for (const int axis : {moving_x, moving_y}) {
-        for (int sum = 0; sum < face_layers(count); ++sum) {
-            bool gathered = false;
-            for (int from = std::max(0, sum - count + 1); from <= std::min(sum, count - 1); ++from) {
-                const Layer& near = layers[from];
-                const Layer& far = layers[sum - from];
-                if (!near.any_wet && !far.any_wet) continue;
-                if (faces == nullptr) faces = scratch.make<Faces>(1).data();
-                if (!weigh(inputs.rules, near, far, axis_steps[axis], faces->flow)) continue;
-                if (!std::exchange(gathered, true)) {
-                    gather(inputs, axis, around, sum, before);
-                    prefetch_next(inputs, axis, around, sum);
-                }
-                (near.any_full || far.any_full ? push<true> : push<false>)(inputs.rules, near, far, axis_steps[axis],
-                                                                           before, faces->flow);
-                faces->axis = axis;
-                faces->from = from;
-                faces->to = sum - from;
-                all.push_back(std::exchange(faces, nullptr));
-            }
-        }
-    }
-    return all;
-}
-
-/// Calls `work(leaving, arriving)` with the flows that count as out of and into a layer's spans, each indexed by span.
-template <class Work>
-void with_flows_of(const AllFaces& all, int layer, const Work& work) {
-    std::array<Flows, 2 * spans_max> leaving;
-    std::array<Flows, 2 * spans_max> arriving;
-    std::size_t leaving_count = 0;
-    std::size_t arriving_count = 0;
-    for (Faces* faces : all) {
-        if (faces->from == layer) leaving[leaving_count++] = {faces->flow.data(), 0};
-        if (faces->to == layer) arriving[arriving_count++] = {faces->flow.data(), axis_steps[faces->axis]};
-    }
-    if (leaving_count == 2 && arriving_count == 2) {
-        // The usual case, with its loops unrolled.
-        work(std::array{leaving[0], leaving[1]}, std::array{arriving[0], arriving[1]});
-    } else {
-        work(std::span(leaving).first(leaving_count), std::span(arriving).first(arriving_count));
-    }
-}
-
-void limit_flows(std::span<Layer> layers, const AllFaces& all) {
-    VectorFlags limited{};
-    bool any_limited = false;
-    for (int index = 0; index < std::ssize(layers); ++index) {
-        with_flows_of(all, index, [&](const auto& leaving, const auto& arriving) HWY_ATTR {
-            any_limited = find_factors(leaving, arriving, layers[index], limited) || any_limited;
+HWY_FLATTEN bool find_fluxes(const Arrays& shared_arrays, const Pace& shared_pace, const Strip& strip) {
+    const Arrays arrays = shared_arrays;
+    const Pace pace = shared_pace;
+    Vector fastest = all(0);
+    for (const int axis : {0, 1}) {
+        for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
+            const int id = axis * arrays.plane + column;
+            const Vector velocity = load(arrays.velocity + id);
+            if (hn::AllTrue(tag, velocity == all(0))) return store(velocity, arrays.flux + id);
+            const Depths depths = depths_at(arrays, pace, column, arrays.step(axis));
+            const Vector depth = hn::IfThenElse(velocity > all(0), depths.near, depths.far);
+            const Vector speed = hn::Abs(velocity);
+            fastest = hn::Max(fastest, speed);
+            const Vector wanted =
+                scaled<duration_bits, Round::up>(scaled<velocity_bits, Round::up>(speed, depth), all(pace.duration));
+            const Vector flux = hn::IfThenZeroElse(depth < all(pace.film), hn::Min(wanted, depth));
+            store(with_sign_of(velocity, flux), arrays.flux + id);
         });
     }
-    if (!any_limited) return;
-    for (Faces* faces : all) scale(layers[faces->from], layers[faces->to], limited, *faces);
+    return !hn::AllFalse(tag, fastest > all(slow_travel * pace.substeps));
 }
 
-/// Copies the tile's own cells out of a plane.
-void publish(const Publisher& publisher, Moving field, int layer, const Plane& plane) {
-    alignas(64) Publisher::Cells spare;
-    std::int32_t* cells = publisher.destination(field, layer, spare);
-    for (int y = 0; y < tile_side; ++y) {
-        HWY_UNROLL(4)
-        for (int x = 0; x < tile_side; x += lanes)
-            hn::Store(load(plane, index_of(x, y)), tag, cells + y * tile_side + x);
+HWY_FLATTEN void find_shortfalls(const Arrays& shared_arrays, const Strip& strip, std::vector<Shortfall>& found) {
+    const Arrays arrays = shared_arrays;
+    for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
+        const std::int32_t* east = arrays.flux + column;
+        const std::int32_t* north = east + arrays.plane;
+        const Vector wanted = load(arrays.extra + column) + hn::Max(load(east), all(0)) + hn::Max(load(north), all(0)) -
+                              hn::Min(load(east - 1), all(0)) - hn::Min(load(north - arrays.stride), all(0));
+        if (hn::AllFalse(tag, wanted > load(arrays.held + column))) return;
+        for (int each = column; each < column + lanes; ++each) {
+            if (const std::int32_t own = outflow_of(arrays, each); own > arrays.held[each])
+                found.push_back({each, own});
+        }
+    });
+}
+
+HWY_FLATTEN void move_water(const Arrays& shared_arrays, const Pace& pace, const Strip& strip, bool is_first) {
+    const Arrays arrays = shared_arrays;
+    const Vector smoothing = all(pace.smoothing);
+    for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
+        Vector gain = load(arrays.extra + column);
+        const auto cross = [&](int id, int along) HWY_ATTR {
+            const Vector flux = load(arrays.flux + id);
+            gain = gain + load(arrays.flux + id - along) - flux;
+            store(is_first ? flux : flux + load(arrays.total + id), arrays.total + id);
+        };
+        cross(column, 1);
+        cross(arrays.plane + column, arrays.stride);
+        const Vector held = load(arrays.held + column) + gain;
+        const Vector surge = hn::ShiftRight<smoothing_bits>(hn::Min(hn::Abs(gain), all(surge_max)) * smoothing);
+        store(held, arrays.held + column);
+        store(load(arrays.bottom + column) + held + with_sign_of(gain, surge), arrays.head + column);
+    });
+}
+
+/// As `carried_velocity`.
+HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int column, int axis, Vector mass) {
+    const int step = arrays.step(axis);
+    const int side = arrays.step(1 - axis);
+    const std::int32_t* velocities = arrays.velocity + axis * arrays.plane + column;
+    const std::int32_t* fluxes = arrays.flux + axis * arrays.plane + column;
+    const std::int32_t* others = arrays.flux + (1 - axis) * arrays.plane + column;
+    const Vector velocity = load(velocities);
+    const Vector speed = hn::Abs(velocity);
+    const auto inflow = [](Vector low, Vector high) HWY_ATTR { return hn::Max(low, all(0)) + hn::Min(high, all(0)); };
+    const Vector along = inflow(load(fluxes - step) + load(fluxes), load(fluxes + step) + load(fluxes));
+    const Vector aside = inflow(load(others - side) + load(others - side + step), load(others) + load(others + step));
+    const VectorShares shares = shares_of(hn::Max(hn::Max(mass, all(1)), hn::Abs(along) + hn::Abs(aside)));
+    Vector from_along = hn::IfThenElse(along > all(0), load(velocities - step), load(velocities + step));
+    Vector from_aside = hn::IfThenElse(aside > all(0), load(velocities - side), load(velocities + side));
+    if (!hn::AllFalse(tag, hn::Or(hn::AndNot(along == all(0), from_along == all(0)),
+                                  hn::AndNot(aside == all(0), from_aside == all(0))))) {
+        const std::int32_t* across = arrays.velocity + (1 - axis) * arrays.plane + column;
+        const Vector low_near = load(across - side);
+        const Vector low_far = load(across - side + step);
+        const Vector high_near = hn::Neg(load(across));
+        const Vector high_far = hn::Neg(load(across + step));
+        const auto turned = [&](Vector from, Vector amount, Vector if_low, Vector if_high) HWY_ATTR {
+            const Vector turning = hn::Max(hn::IfThenElse(amount > all(0), if_low, if_high), all(0));
+            return hn::IfThenElse(from == all(0), with_sign_of(velocity, hn::Min(speed, turning)), from);
+        };
+        from_along = turned(from_along, along, hn::Max(low_near, high_near), hn::Max(low_far, high_far));
+        from_aside = turned(from_aside, aside, hn::Max(low_near, low_far), hn::Max(high_near, high_far));
     }
-    publisher.finish(field, layer, cells);
+    const auto mixed = [&](Vector amount, Vector from) HWY_ATTR {
+        return signed_scaled<share_bits, Round::down>(from - velocity, shares.of(hn::Abs(amount)));
+    };
+    return velocity + mixed(along, from_along) + mixed(aside, from_aside) -
+           with_sign_of(velocity, scaled<damping_bits, Round::up>(speed, all(pace.damping)));
 }
 
-void publish_volumes(const Publisher& publisher, std::span<Layer> layers, const AllFaces& all) {
-    for (int index = 0; index < std::ssize(layers); ++index) {
-        Layer& layer = layers[index];
-        with_flows_of(all, index, [&](const auto& leaving, const auto& arriving) HWY_ATTR {
-            move_water(leaving, arriving, layer);
-        });
-        publish(publisher, moving_rise, index, layer.head);
-        publish(publisher, moving_volume, index, layer.volume);
-    }
-}
-
-/// Sets of faces that share a layer of the field come together, and never share a cell.
-void publish_flows(const Publisher& publisher, const AllFaces& all, int spans) {
-    auto next = all.begin();
-    for (const Moving axis : {moving_x, moving_y}) {
-        for (int sum = 0; sum < face_layers(spans); ++sum) {
-            const auto belongs = [&] {
-                return next != all.end() && (*next)->axis == axis && (*next)->from + (*next)->to == sum;
+HWY_FLATTEN void accelerate(const Arrays& shared_arrays, const Pace& shared_pace, const Strip& strip) {
+    const Arrays arrays = shared_arrays;
+    const Pace pace = shared_pace;
+    for (const int axis : {0, 1}) {
+        const int along = arrays.step(axis);
+        std::int32_t* next = arrays.next_velocity + axis * arrays.plane;
+        for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
+            const auto [near, far] = depths_at(arrays, pace, column, along);
+            const Vector film = all(pace.film);
+            if (hn::AllTrue(tag, hn::Max(near, far) < film)) return store(all(0), next + column);
+            const auto is_front =
+                hn::And(load(arrays.velocity + axis * arrays.plane + column) == all(0), hn::Min(near, far) < film);
+            const Vector carried = carry(arrays, pace, column, axis, hn::IfThenZeroElse(is_front, near + far));
+            const Vector push = clamped(load(arrays.head + column) - load(arrays.head + column + along),
+                                        -pace.push_limit, pace.push_limit);
+            const auto pushed = [&](std::int32_t friction) HWY_ATTR {
+                return carried + signed_scaled<gravity_bits, Round::up>(push + all(friction), all(pace.gravity));
             };
-            if (!belongs()) {
-                publisher.clear(axis, sum);
-                continue;
-            }
-            Plane& flow = (*next++)->flow;
-            for (; belongs(); ++next) {
-                for (int cell = tile_faces.first; cell < tile_faces.end; cell += lanes) {
-                    store(load(flow, cell) | load((*next)->flow, cell), flow, cell);
-                }
-            }
-            publish(publisher, axis, sum, flow);
-        }
+            // At most one of the two is not zero.
+            const Vector forwards =
+                hn::IfThenZeroElse(near < film, clamped(pushed(-friction_head), 0, pace.speed_limit));
+            const Vector backwards =
+                hn::IfThenZeroElse(far < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
+            store(forwards + backwards, next + column);
+        });
     }
-}
-
-/// How many layers have spans; none when there is no water to move between them.
-int layers_to_step(const Inputs& inputs, const Neighbourhood& around) {
-    int count = 0;
-    bool wet = false;
-    for (; count < inputs.rules.spans && around.any_stored(*inputs.ceilings, count); ++count) {
-        wet = wet || around.any_stored(*inputs.moving[moving_volume], count);
-    }
-    return wet ? count : 0;
-}
-
-/// The whole rule, for any spans. The layers from `wet` up hold only films, and are left out while no water reaches
-/// them.
-HWY_NOINLINE void step_layers(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int wet, int spanned,
-                              const Publisher& publisher) {
-    Scratch scratch;
-    std::span<Layer> layers = scratch.make<Layer>(spanned);
-    int count = 0;
-    for (std::int32_t highest = 0; count < spanned; ++count) {
-        if (count >= wet && highest <= bed.lowest_floor[count] * voxel_units) break;
-        load_layer(inputs, around, count, layers[count]);
-        highest = std::max(highest, layers[count].highest);
-    }
-    layers = layers.first(count);
-
-    const AllFaces all = push_faces(inputs, around, layers, scratch);
-    if (all.empty()) return publisher.halt_from(0, 0);
-    for (int index = 0; index < count; ++index) prefetch_next(inputs, moving_rise, around, index);
-    limit_flows(layers, all);
-    publish_volumes(publisher, layers, all);
-    publish_flows(publisher, all, count);
-    publisher.halt_from(count, face_layers(count));
-}
-
-/// Steps a tile if its water is open, and says whether it was. `before` comes with its volumes.
-HWY_NOINLINE bool step_open_water(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, AllRows& before,
-                                  const Publisher& publisher) {
-    const Roofs roofs = find_roofs(inputs.rules, bed, before[moving_volume]);
-    if (roofs == Roofs::reached) return false;
-    // A sweep that may give up must leave the old cells as they are.
-    const bool is_under_roofs = roofs == Roofs::above;
-    alignas(64) std::array<Publisher::Cells, moving_fields.size()> spare;
-    std::array<std::int32_t*, moving_fields.size()> after{};
-    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
-        if (field != moving_volume) before[field].load(inputs, field, around, 0);
-        after[field] = is_under_roofs ? spare[field].data() : publisher.destination(field, 0, spare[field]);
-    }
-    if (!OpenSweep(inputs.rules, bed, before, after).run(NextTile(inputs, around), is_under_roofs)) return false;
-    for (const Moving field : {moving_x, moving_y, moving_volume, moving_rise}) {
-        std::int32_t* cells = publisher.destination(field, 0, spare[field]);
-        if (cells != after[field]) std::ranges::copy(spare[field], cells);
-        publisher.finish(field, 0, cells);
-    }
-    publisher.halt_from(1, 1);
-    return true;
-}
-
-/// Finds the least work that gives the rule's result. A face beside which no span holds more than a film is closed, so
-/// it does not matter what kind of spans those are.
-void step_by_short_cut(const Inputs& inputs, const Neighbourhood& around, const Bed& bed, int spanned,
-                       const Publisher& publisher) {
-    const auto film = static_cast<std::uint32_t>(inputs.rules.film);
-    AllRows before;
-    Rows& volumes = before[moving_volume];
-    std::uint32_t most = 0;
-    int wet = spanned;
-    for (; wet > 0; --wet) {
-        if (!around.any_stored(*inputs.moving[moving_volume], wet - 1)) continue;
-        volumes.load(inputs, moving_volume, around, wet - 1);
-        most = largest(volumes);
-        if (most >= film) break;
-    }
-    if (wet == 0) return publisher.halt_from(0, 0);
-    const bool may_be_open = wet == 1 && most <= open_volume_max && inputs.rules.friction <= open_friction_max;
-    if (!may_be_open || !step_open_water(inputs, around, bed, before, publisher))
-        step_layers(inputs, around, bed, wet, spanned, publisher);
 }
 
 }  // namespace
 
-std::vector<Change> step_window(const Inputs& inputs, ChunkId tile) {
-    const Neighbourhood around(inputs, tile);
-    std::vector<Change> changes;
-    const Publisher publisher(inputs, tile, changes);
-    int count = layers_to_step(inputs, around);
-    if (count == 0) {
-        publisher.halt_from(0, 0);
-        return changes;
-    }
-    const Bed& bed = inputs.beds->of(tile);
-    count = std::min(count, bed.layers);
-    if (lanes == 1) {
-        // Without vectors no short cut is taken, so `synctest` holds the short cuts equal to the whole rule.
-        step_layers(inputs, around, bed, count, count, publisher);
-    } else {
-        step_by_short_cut(inputs, around, bed, count, publisher);
-    }
-    return changes;
+Kernel best_kernel() {
+    return {find_deepest, find_speeds, find_fluxes, find_shortfalls, move_water, accelerate};
 }
+
+#endif
 
 }  // namespace retick::water::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -275,26 +283,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace retick::water {
 
-HWY_EXPORT(step_window);
+HWY_EXPORT(best_kernel);
 
-Inputs::Inputs(const View& view, const Rules& settings, AllRims& claims, Beds& all_beds)
-    : rules(settings),
-      rims(&claims),
-      beds(&all_beds),
-      layout(view.read(volume).layout()),
-      layer_tiles(layout.tiles().x * layout.tiles().y),
-      floors(&view.read(floor).field()),
-      ceilings(&view.read(ceiling).field()) {
-    beds->follow(*floors, *ceilings);
-    for (std::size_t index = 0; index < moving.size(); ++index) {
-        moving[index] = &view.read(moving_fields[index]).field();
-        claims[index].begin(*moving[index]);
-        stored_layers[index] = static_cast<int>(divide_up(claims[index].chunks_used(), layer_tiles));
-    }
-}
-
-std::vector<Change> step_tile(const Inputs& inputs, ChunkId tile, bool may_use_simd) {
-    return (may_use_simd ? HWY_DYNAMIC_DISPATCH(step_window) : N_SCALAR::step_window)(inputs, tile);
+Kernel tuned_kernel() {
+    return HWY_DYNAMIC_DISPATCH(best_kernel)();
 }
 
 }  // namespace retick::water

@@ -32,7 +32,8 @@ private:
 }  // namespace
 
 void provide_medium(Setup& setup) {
-    space::provide<space::WaterMedium, MediumReader>(setup, {volume, floor, ceiling, flow_x, flow_y});
+    space::provide<space::WaterMedium, MediumReader>(setup,
+                                                     {volume, floor, ceiling, flow_x, flow_y, velocity_x, velocity_y});
 }
 
 }  // namespace retick::water

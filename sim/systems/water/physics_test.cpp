@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "sim/systems/water/drops.hpp"
+#include "sim/systems/water/reservoirs.hpp"
 #include "sim/systems/water/testing/scenes.hpp"
 
 namespace retick::water {
@@ -75,11 +77,13 @@ TEST(WaterPhysics, APondRunsSixMetresDownAChannelInSixSeconds) {
 TEST(WaterPhysics, ConnectedVesselsLevelOut) {
     Sandbox box(water_config({24, 4, 24}));
     box.build({fill({{4, 0, 2}, {19, 3, 23}}), pour({{0, 0, 0}, {23, 3, 3}}), pour({{0, 0, 4}, {3, 3, 15}})});
-    box.run(3600);
+    box.run(1200);
     RecordProperty("levels", std::to_string(level(box, 1, 1)) + " " + std::to_string(level(box, 22, 1)));
     EXPECT_NEAR(level(box, 1, 1), 10, 0.3);
     EXPECT_NEAR(level(box, 22, 1), 10, 0.3);
     EXPECT_TRUE(falls_asleep(box, 3600));
+    EXPECT_NEAR(level(box, 1, 1), 10, 0.003);
+    EXPECT_NEAR(level(box, 22, 1), 10, 0.003);
 }
 
 TEST(WaterPhysics, WaterFillsADryTunnelAndRisesBeyondIt) {
@@ -107,7 +111,58 @@ TEST(WaterPhysics, ADisturbedPondFallsAsleepLevel) {
     EXPECT_EQ(box.state_hash(), hash);
 }
 
-TEST(WaterPhysics, FloodedCavesFallAsleep) {
+/// Potential and kinetic energy, in voxels of water raised by a voxel. No span may hold less than nothing.
+double cave_energy(const Sandbox& box) {
+    const View view = box.view();
+    const Reservoirs reservoirs(view);
+    constexpr double unit = voxel_units;
+    const double pull = gravity / 3600 / voxel_m;
+    double sum = 0;
+    reservoirs.for_each(view.world().bounds(), [&](Int3 at, const Reservoir& near) {
+        EXPECT_GE(near.held, 0);
+        sum += near.held / unit * (near.span.floor + near.held / unit / 2);
+        for (const Int3 next : {at + Int3{1, 0, 0}, at + Int3{0, 1, 0}}) {
+            reservoirs.for_each({next, next}, [&](Int3 other, const Reservoir& far) {
+                if (std::max(near.span.floor, far.span.floor) >= std::min(near.span.ceiling, far.span.ceiling)) return;
+                const auto of_face = [&](const auto& east, const auto& north) {
+                    return view.read(next.x > at.x ? east : north).at(at.x, at.y, at.z + other.z);
+                };
+                // The flow is the speed times the depth that moves.
+                const double speed = std::ldexp(of_face(velocity_x, velocity_y), -velocity_bits);
+                sum += std::abs(of_face(flow_x, flow_y) / unit * speed) / 2 / pull;
+            });
+        }
+    });
+    for_each_drop(view, view.world().bounds(), [&](const Drop& drop) {
+        const double speed = length(drop.velocity).raw / unit;
+        sum += drop.amount / unit * ((drop.position.z.raw + drop.amount / 2.0) / unit + speed * speed / 2 / pull);
+    });
+    return sum;
+}
+
+TEST(WaterPhysics, RandomCavesLoseNoWaterGainNoEnergyAndFallAsleep) {
+    for (int seed = 0; seed < 4; ++seed) {
+        SCOPED_TRACE(seed);
+        const Int3 size{30, 20, 24};
+        Sandbox box(water_config(size));
+        // Solids that are put into water do work on it, so here they all come first.
+        std::vector<std::string> commands = random_caves(Random(seed, "caves"), size);
+        std::ranges::stable_partition(commands,
+                                      [](const std::string& command) { return command.starts_with("{do = 'fill'"); });
+        box.build(commands);
+        double least = cave_energy(box);
+        while (!falls_asleep(box, 20)) {
+            ASSERT_LT(box.tick(), 180 * 60);
+            ASSERT_EQ(imbalance(box), 0);
+            const double now = cave_energy(box);
+            ASSERT_LE(now, least * 1.002) << "tick " << box.tick();
+            least = std::min(least, now);
+        }
+        RecordProperty("ticks" + std::to_string(seed), std::to_string(box.tick()));
+    }
+}
+
+TEST(WaterPhysics, CavesThatSolidsHavePressedFallAsleep) {
     for (int seed = 0; seed < 4; ++seed) {
         const Int3 size{30, 20, 24};
         Sandbox box(water_config(size));
@@ -115,6 +170,47 @@ TEST(WaterPhysics, FloodedCavesFallAsleep) {
         EXPECT_TRUE(falls_asleep(box, 300 * 60)) << "seed " << seed;
         RecordProperty("ticks" + std::to_string(seed), std::to_string(box.tick()));
     }
+}
+
+TEST(WaterPhysics, AStillLakeOfAnyDepthSleepsFromTheStart) {
+    Sandbox box(water_config({40, 40, 400}));
+    box.build({fill({{5, 5, 3}, {35, 9, 4}}), fill({{20, 0, 0}, {39, 39, 1}}), pour({{0, 0, 0}, {39, 39, 389}})});
+    box.run(3);
+    EXPECT_EQ(box.counter("water.tiles_awake"), 0);
+}
+
+TEST(WaterPhysics, AStrongBoreRunsAsStokerSays) {
+    // From 50 cm into 10 cm: a plateau of 25.39 cm behind a front at 2.099 m/s. Only a rule that conserves momentum
+    // gives these.
+    Sandbox box(water_config({240, 1, 16}, undamped));
+    shape(box, [](int x, int) { return x < 120 ? 0.5 : 0.1; });
+    box.run(120);
+    int front = 239;
+    while (level_m(box, front) < 0.177) --front;
+    EXPECT_NEAR(level_m(box, 170), 0.2539, 0.005);
+    EXPECT_NEAR((front + 1 - 120) * voxel_m / 2, 2.099, 0.06);
+}
+
+TEST(WaterPhysics, AnEddyTurnsBehindAPier) {
+    Sandbox box(water_config({200, 32, 16}));
+    box.build({fill({{90, 12, 0}, {93, 19, 15}}), pour({{0, 0, 0}, {199, 31, 2}}), pour({{0, 0, 3}, {79, 31, 5}})});
+    box.run(180);
+    const Currents currents(box.view());
+    EXPECT_GT(currents.velocity({97, 4, 0}).x.raw, 0);
+    EXPECT_LT(currents.velocity({97, 15, 0}).x.raw, 0);
+}
+
+TEST(WaterPhysics, ASeparatePondTakesOnlyItsOwnSubsteps) {
+    const auto substeps_with = [](bool deep, bool shallow) {
+        Sandbox box(water_config({8 * tile_side, 4, 64}));
+        box.build({fill({{16, 0, 0}, {239, 3, 63}}), pour({{0, 0, 0}, {deep ? 7 : 15, 3, 59}}),
+                   pour({{shallow ? 248 : 240, 0, 0}, {255, 3, 0}})});
+        box.run(1);
+        return box.counter("water.tile_substeps");
+    };
+    EXPECT_EQ(substeps_with(false, true), 1);
+    EXPECT_EQ(substeps_with(true, false), 4);
+    EXPECT_EQ(substeps_with(true, true), 1 + 4);
 }
 
 TEST(WaterPhysics, AMirroredSceneStaysMirrored) {
@@ -164,7 +260,7 @@ TEST(WaterPhysics, AnHourOfUndampedSloshingGainsNoEnergy) {
 }
 
 TEST(WaterPhysics, DeepWaterStaysStable) {
-    Sandbox box(water_config({20, 20, 256}, "water = {depth_cap = 0.65, smoothing = 0.25}"));
+    Sandbox box(water_config({20, 20, 256}, "water.smoothing = 0.25"));
     box.build({pour({{0, 0, 0}, {19, 19, 199}}), pour({{3, 3, 200}, {6, 6, 224}})});
     EXPECT_TRUE(falls_asleep(box, 7200));
     EXPECT_NEAR(level(box, 15, 15), 201, 0.01);

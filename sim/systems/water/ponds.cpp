@@ -20,11 +20,11 @@ struct Member {
     std::int32_t held = 0;
     std::int32_t drawn = 0;
 
-    /// It is above 0 in a flooded cave, which has no surface of its own.
-    std::int32_t overfill() const { return held - span.capacity(); }
+    /// A flooded cave has no surface of its own.
+    bool is_full() const { return held >= span.capacity(); }
     std::int32_t surface() const { return span.pool(held).surface; }
     /// What it can still give by sinking.
-    std::int32_t spare() const { return overfill() > 0 ? 0 : held - drawn; }
+    std::int32_t spare() const { return is_full() ? 0 : held - drawn; }
 };
 
 /// The spans that hold water, from which ponds are taken one by one.
@@ -120,29 +120,6 @@ private:
     std::size_t span_limit_ = 0;
 };
 
-/// Lets the pressure in flooded caves follow a surface that is about to sink, and returns what they gave of `owed`.
-std::int64_t ease_caves(std::vector<Member>& pond, std::int64_t owed) {
-    std::int64_t open_count = 0;
-    std::int64_t surfaces = 0;
-    for (const Member& member : pond) {
-        if (member.overfill() > 0) continue;
-        ++open_count;
-        surfaces += member.surface();
-    }
-    if (open_count == std::ssize(pond)) return 0;
-    const std::int64_t level = (surfaces - owed) / open_count;
-    const std::int64_t most = (owed / open_count >> pressure_bits) + 1;
-    std::int64_t given = 0;
-    for (Member& member : pond) {
-        if (member.overfill() <= 0) continue;
-        const std::int64_t needed = std::max<std::int64_t>(0, level - member.span.top()) >> pressure_bits;
-        member.drawn = static_cast<std::int32_t>(
-            std::clamp<std::int64_t>(member.overfill() - needed, 0, std::min(most, owed - given)));
-        given += member.drawn;
-    }
-    return given;
-}
-
 /// Takes the same depth from each span, or all that it has. Returns what is left, which is less than a unit for each.
 std::int64_t sink_evenly(std::vector<Member>& pond, std::int64_t owed) {
     while (owed > 0) {
@@ -180,12 +157,11 @@ void spread(std::vector<Member>& pond) {
     std::int64_t open_water = 0;
     for (const Member& member : pond) {
         owed += member.drawn;
-        open_water += member.overfill() > 0 ? 0 : member.held;
+        open_water += member.is_full() ? 0 : member.held;
     }
     // With too little surface to sink, as in a sealed cave, each span pays for itself.
     if (open_water <= owed) return;
     for (Member& member : pond) member.drawn = 0;
-    owed -= ease_caves(pond, owed);
     shave(pond, sink_evenly(pond, owed));
 }
 

@@ -4,20 +4,6 @@
 
 namespace retick::water {
 
-/// A span and the water that it holds.
-struct Reservoir {
-    Span span;
-    std::int32_t held = 0;
-
-    Pool pool() const { return span.pool(held); }
-    /// What it holds between the bottom and top of a box. Overfill counts as part of the span's highest voxel.
-    std::int32_t held_in(const Box& box) const {
-        const bool has_highest = box.low.z < span.ceiling && span.ceiling <= box.high.z + 1;
-        return pool().between(box.low.z * voxel_units, (box.high.z + 1) * voxel_units) +
-               (has_highest ? held - pool().depth() : 0);
-    }
-};
-
 /// A box that reaches the top of the world also takes in the water that stands above it.
 inline Box open_to_the_sky(Box box, const World& world) {
     if (box.high.z == world.size.z - 1) box.high.z = sky - 1;
@@ -33,6 +19,19 @@ public:
     Reservoir at(Int3 place) const {
         const auto [x, y, layer] = place;
         return {{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer)};
+    }
+
+    /// The column and layer of the span that holds a voxel or, for a solid voxel, of the next span above it.
+    Int3 place_of(Int3 voxel) const {
+        for (Int3 place{voxel.x, voxel.y, 0};; ++place.z) {
+            const std::int16_t top = ceiling_.at(place.x, place.y, place.z);
+            if (top > voxel.z || top == sky || top == 0) return place;
+        }
+    }
+    /// False beyond the world's sides and under its floor.
+    bool is_free(Int3 voxel) const {
+        const Int3 place = place_of(voxel);
+        return floor_.layout().contains(place) && floor_.at(place.x, place.y, place.z) <= voxel.z;
     }
 
     /// Calls `visit(Int3 place, Reservoir)` for every span in the columns of a box, at any height.

@@ -3,9 +3,12 @@
 namespace retick::water {
 namespace {
 
-constexpr std::int64_t whole_weight = std::int64_t{1} << weight_bits;
-/// A full span can pass on the head of water that stands this many voxels above the top of the world.
+constexpr int fine_bits = 32;
+/// Solids can lift water above the world, and a full span passes on its head.
 constexpr int headroom = 64;
+/// The hundredths of a column that a wave, or the water itself, may cross in a substep.
+constexpr std::int64_t wave_reach = 56;
+constexpr std::int64_t current_reach = 60;
 
 std::int32_t scaled_setting(Setup& setup, Parameter parameter, std::int64_t numerator, std::int64_t denominator = 1) {
     return static_cast<std::int32_t>(setup.setting(std::move(parameter)).number().scaled(numerator, denominator));
@@ -14,16 +17,11 @@ std::int32_t scaled_setting(Setup& setup, Parameter parameter, std::int64_t nume
 }  // namespace
 
 Rules::Rules(Setup& setup) {
-    spans = setup
-                .setting(Parameter::integer("spans", 1, spans_max, "",
-                                            "how many spans a column keeps; the rest count as solid")
-                             .otherwise(8))
-                .int32();
-    friction = scaled_setting(
+    damping = scaled_setting(
         setup,
         Parameter::number("damping", 0, 20, "1/s", "share of flow lost per second; at 0 water may never come to rest")
             .otherwise("0.2"),
-        whole_weight, ticks_per_second);
+        1 << damping_bits, ticks_per_second);
     smoothing = scaled_setting(
         setup,
         Parameter::number("smoothing", 0, "0.25", "", "damps ripples one voxel long; near 0 waves can gain energy")
@@ -34,20 +32,30 @@ Rules::Rules(Setup& setup) {
         Parameter::number("film", "0.0001", 1, "voxels", "water thinner than this clings and does not flow")
             .otherwise("0.015625"),
         voxel_units);
-    // A wave is stable up to a weight of a half, and of a third with the most smoothing.
-    weight_max = scaled_setting(setup,
-                                Parameter::number("depth_cap", "0.05", "0.65", "",
-                                                  "share of the greatest stable depth beyond which waves run no faster")
-                                    .otherwise("0.55"),
-                                whole_weight, 2);
-
     const World& world = setup.world();
-    const std::int64_t weight = (world.gravity / world.voxel).scaled(whole_weight, ticks_per_second * ticks_per_second);
-    const std::int64_t product_max = std::int64_t{weight_max} * voxel_units;
-    weight_per_voxel =
-        static_cast<std::int32_t>(std::clamp<std::int64_t>(weight, world.gravity > 0 ? 1 : 0, product_max));
-    weighted_depth_max = static_cast<std::int32_t>(product_max / std::max(weight_per_voxel, 1));
-    overfill_max = (world.size.z + headroom) * (voxel_units >> pressure_bits);
+    gravity = (world.gravity / world.voxel).scaled(std::int64_t{1} << fine_bits, ticks_per_second * ticks_per_second);
+    head_max = (2 * world.size.z + headroom) * voxel_units;
+}
+
+Pace::Pace(const Rules& rules, std::int32_t deepest, Speeds speeds) : smoothing(rules.smoothing), film(rules.film) {
+    // In 1/65536 voxel a tick.
+    const std::int64_t wave = integer_sqrt(rules.gravity * std::clamp(deepest, 0, face_depth_max) >> voxel_bits);
+    const auto crossing = [](std::int64_t wave_speed, std::int64_t current) {
+        return 100 * wave_speed / wave_reach + 100 * (current >> (velocity_bits - voxel_bits)) / current_reach;
+    };
+    const std::int64_t needed = std::max(crossing(wave, speeds.deep), crossing(wave / 2, speeds.any));
+    substeps = static_cast<int>(std::min<std::int64_t>(needed / voxel_units + 1, substeps_max));
+
+    duration = (1 << duration_bits) / substeps;
+    damping = divide_up(rules.damping, substeps);
+    gravity = static_cast<std::int32_t>(divide_up<std::int64_t>(
+        rules.gravity, std::int64_t{substeps} << (fine_bits + voxel_bits - velocity_bits - gravity_bits)));
+    // With the most smoothing, a wave is stable while g h dt² / dx² is under a third.
+    const std::int64_t stable = (std::int64_t{substeps * substeps} << (fine_bits + voxel_bits)) / 3;
+    depth_limit = static_cast<std::int32_t>(std::min<std::int64_t>(stable / (rules.gravity + 1), face_depth_max));
+    speed_limit = std::min(substeps, speed_max) << velocity_bits;
+    push_limit = static_cast<std::int32_t>(
+        std::min<std::int64_t>((std::int64_t{1} << (28 + gravity_bits)) / (gravity + 1), 1 << 28));
 }
 
 }  // namespace retick::water

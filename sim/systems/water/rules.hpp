@@ -7,55 +7,82 @@
 
 namespace retick::water {
 
-inline constexpr int spans_max = 16;
-
 // These limits keep every step of the rule within 32 bits, whatever the world and the settings.
 
 /// What one span can hold, however hard it is pressed.
 inline constexpr std::int32_t volume_max = 2 * sky * voxel_units;
-/// What one face can pass in a tick.
-inline constexpr std::int32_t flow_max = 64 * voxel_units;
-/// The change of head in a tick that smoothing takes notice of.
+/// The most of a face's depth that flows: that of the highest world.
+inline constexpr std::int32_t face_depth_max = 1024 * voxel_units;
+/// In voxels a tick.
+inline constexpr int speed_max = 24;
+/// Enough for the deepest water in the smallest voxels under the strongest gravity.
+inline constexpr int substeps_max = 128;
+/// The change of head in a substep that smoothing takes notice of.
 inline constexpr std::int32_t surge_max = 64 * voxel_units;
 
-/// Weights and friction are shares of 2^16, and below a half.
-inline constexpr int weight_bits = 16;
-/// The factors that scale a span's flows down to what it holds, or has room for, are shares of 2^15.
-inline constexpr int factor_bits = 15;
 inline constexpr int smoothing_bits = 8;
+/// The parts of a face's water that came from elsewhere in a substep are shares of 2^15.
+inline constexpr int share_bits = 15;
+inline constexpr int damping_bits = 23;
+inline constexpr int gravity_bits = 16;
+/// A substep is a share of 2^30 of a tick.
+inline constexpr int duration_bits = 30;
 
-/// What a full span holds beyond its capacity counts 2^8 times as head, and its faces weigh that much less.
-inline constexpr int pressure_bits = 8;
-/// Lighter faces give a flow more energy. Slowing it by the square root, as the span fills, takes that back.
-inline constexpr int filling_bits = pressure_bits / 2;
-/// How far a span may overshoot as it fills. With none, flows that are rounded down would never quite fill it.
-inline constexpr std::int32_t filling_slack = flow_max >> factor_bits;
+/// Friction holds back this much of every difference of head, in `voxel_units`. It brings water to an exact rest.
+inline constexpr std::int32_t friction_head = 4;
 
-// Within these limits a span under the sky never runs short of room, and friction needs one product.
-inline constexpr std::int16_t open_floor_max = 1024;
-inline constexpr std::int32_t open_volume_max = (sky - open_floor_max) * voxel_units - 4 * flow_max - 1;
-inline constexpr std::int32_t open_friction_max = (1 << (31 - weight_bits)) / (flow_max >> weight_bits) - 1;
+/// A full span gives way by 2^-14 of its pressure, as water would whose sound ran at some 200 m/s.
+inline constexpr int stiffness_bits = 14;
+/// Overfill up to this is left alone, so that rounding does not keep a full span awake.
+inline constexpr std::int32_t overfill_slack = 64;
 
 /// The settings, in the units of the rule.
 struct Rules {
     /// Declares them.
     explicit Rules(Setup& setup);
 
-    /// How many spans a column keeps.
-    int spans = 0;
-    /// The share of its flow that a face loses each tick.
-    std::int32_t friction = 0;
-    /// The share of last tick's change that is added to a head.
+    /// What a full span should be rid of. It is 0 at the highest pressure, which a sealed cave reaches and keeps.
+    std::int32_t excess(std::int32_t overfill, std::int32_t top, std::int32_t pressed) const {
+        return top + pressed >= head_max ? 0 : std::max(0, overfill - overfill_slack - (pressed >> stiffness_bits));
+    }
+
+    /// The share of its speed that a face loses each tick.
+    std::int32_t damping = 0;
+    /// The share of a substep's change that is added to a head.
     std::int32_t smoothing = 0;
     /// The least depth at a face that flows.
     std::int32_t film = 0;
-    /// g dt² / dx: the weight of a face that is one voxel deep.
-    std::int32_t weight_per_voxel = 0;
-    std::int32_t weight_max = 0;
-    /// The depth at which a face reaches `weight_max`.
-    std::int32_t weighted_depth_max = 0;
-    /// The overfill at which a full span takes no more, and its head stops growing.
-    std::int32_t overfill_max = 0;
+    /// In 2^-32 voxels a tick, each tick.
+    std::int64_t gravity = 0;
+    /// The height to which pressure could lift water.
+    std::int32_t head_max = 0;
+};
+
+/// The greatest speeds of a body of water's faces: where it has more than a quarter of its greatest depth, and
+/// anywhere.
+struct Speeds {
+    std::int32_t deep = 0;
+    std::int32_t any = 0;
+};
+
+/// The rules for one substep of a body of water.
+struct Pace {
+    Pace() = default;
+    /// Takes as many substeps as waves in its deepest water and its fastest current need.
+    Pace(const Rules& rules, std::int32_t deepest, Speeds speeds);
+
+    int substeps = 1;
+    std::int32_t duration = 0;
+    std::int32_t damping = 0;
+    std::int32_t smoothing = 0;
+    std::int32_t film = 0;
+    /// The speed that a unit of head gives a face.
+    std::int32_t gravity = 0;
+    // Water can deepen or gain speed within a tick. These keep it stable until the next takes more substeps.
+    std::int32_t depth_limit = 0;
+    std::int32_t speed_limit = 0;
+    /// The greatest difference of head that counts.
+    std::int32_t push_limit = 0;
 };
 
 }  // namespace retick::water

@@ -6,9 +6,11 @@
 #include <cstring>
 #include <vector>
 
+#include "sim/engine/state/draft.hpp"
 #include "sim/space/materials.hpp"
 #include "sim/systems/water/column.hpp"
 #include "sim/systems/water/dirty_stacks.hpp"
+#include "sim/systems/water/drops.hpp"
 
 namespace retick::water {
 namespace {
@@ -24,27 +26,26 @@ constexpr unsigned all_solid = (1U << leaf_side) - 1;
 class Climb {
 public:
     /// `solid` has a bit for each of the eight voxels from `z` up.
-    void pass(int z, unsigned solid, int spans_kept) {
+    void pass(int z, unsigned solid) {
         for (unsigned edges = (solid ^ (solid << 1 | (in_solid_ ? 1 : 0))) & all_solid; edges != 0;
              edges &= edges - 1) {
             const auto height = static_cast<std::int16_t>(z + std::countr_zero(edges));
             in_solid_ = !in_solid_;
             if (!in_solid_) {
                 floor_ = height;
-            } else if (count_ < spans_kept - 1) {
-                spans_[count_++] = {floor_, height};
+            } else {
+                spans_.covered.push_back({floor_, height});
             }
         }
     }
 
     const Spans& finish(int world_height) {
-        spans_[count_] = {in_solid_ ? static_cast<std::int16_t>(world_height) : floor_, sky};
+        spans_.open = {in_solid_ ? static_cast<std::int16_t>(world_height) : floor_, sky};
         return spans_;
     }
 
 private:
-    Spans spans_{};
-    int count_ = 0;
+    Spans spans_;
     std::int16_t floor_ = 0;
     bool in_solid_ = true;
 };
@@ -81,7 +82,6 @@ public:
 private:
     enum class Filling : std::uint8_t { mixed, solid, free };
 
-    int spans_kept() const { return floor_.layout().extent().z; }
     int height() const { return terrain_.layout().extent().z; }
 
     unsigned solid_bits(const MaterialId* run) const {
@@ -105,18 +105,19 @@ private:
                 const MaterialId* run = &voxels[column * leaf_side];
                 // Most columns of a leaf are like the one before.
                 if (column == 0 || std::memcmp(run, run - leaf_side, leaf_side) != 0) bits = solid_bits(run);
-                climbs[column].pass(z, bits, spans_kept());
+                climbs[column].pass(z, bits);
             }
         }
         return climbs;
     }
 
     void compare_stack(Int3 corner, std::vector<Reshaped>& changes) const {
-        std::array<const std::int16_t*, spans_max> floors{};
-        std::array<const std::int16_t*, spans_max> ceilings{};
-        for (int layer = 0; layer < spans_kept(); ++layer) {
-            floors[layer] = floor_.tile_at(corner.x, corner.y, layer).data();
-            ceilings[layer] = ceiling_.tile_at(corner.x, corner.y, layer).data();
+        // Up to and with the first layer in which the tile has no span.
+        std::vector<std::pair<const std::int16_t*, const std::int16_t*>> sheets;
+        const ChunkId layer_tiles = floor_.layout().tile_of(0, 0, 1);
+        for (ChunkId chunk = floor_.layout().tile_of(corner.x, corner.y);; chunk += layer_tiles) {
+            sheets.emplace_back(floor_.tile(chunk).data(), ceiling_.tile(chunk).data());
+            if (!holds_any(floor_, chunk) && !holds_any(ceiling_, chunk)) break;
         }
         std::array<Climb, leaf_columns> climbs = climb_stack(corner);
         for (int column = 0; column < leaf_columns; ++column) {
@@ -125,8 +126,10 @@ private:
             const Spans& spans = climbs[column].finish(height());
             const int cell = Layout::index_in_tile(at.x, at.y);
             int layer = 0;
-            while (layer < spans_kept() && spans[layer] == Span{floors[layer][cell], ceilings[layer][cell]}) ++layer;
-            if (layer < spans_kept()) changes.push_back({at.x, at.y, spans});
+            while (layer < std::ssize(sheets) &&
+                   spans[layer] == Span{sheets[layer].first[cell], sheets[layer].second[cell]})
+                ++layer;
+            if (layer < std::ssize(sheets)) changes.push_back({at.x, at.y, spans});
         }
     }
 
@@ -143,77 +146,88 @@ public:
         : floor_(tick.write(floor)),
           ceiling_(tick.write(ceiling)),
           volume_(tick.write(volume)),
-          rise_(tick.write(rise)),
-          flow_x_(tick.write(flow_x)),
-          flow_y_(tick.write(flow_y)) {}
+          pressure_(tick.write(pressure)),
+          faces_{{{tick.write(flow_x), tick.write(velocity_x)}, {tick.write(flow_y), tick.write(velocity_y)}}} {}
 
     /// The columns are of one tile. Returns what was spilled.
-    std::int64_t apply(std::span<const Reshaped> columns) const {
+    std::int64_t apply(std::span<const Reshaped> columns, std::vector<Drop>& falling) {
         if (columns.empty()) return 0;
-        const int x = columns[0].x;
-        const int y = columns[0].y;
-        const bool wet = is_stored(volume_, x, y);
-        const bool moving = is_stored(rise_, x, y) || is_stored(flow_x_, x, y) || is_stored(flow_y_, x, y) ||
-                            is_stored(flow_x_, x - tile_side, y) || is_stored(flow_y_, x, y - tile_side);
+        const Int3 at{columns[0].x, columns[0].y, 0};
+        const int layers = layers_in(floor_, at, layers_in(ceiling_, at));
+        const int wet_layers = layers_in(volume_, at, layers_in(pressure_, at));
+        int moving_layers = 0;
+        for (const int axis : {0, 1}) {
+            for (const Plane& grid : faces_[axis])
+                moving_layers =
+                    layers_in(grid, at - Int3{1 - axis, axis, 0} * tile_side, layers_in(grid, at, moving_layers));
+        }
         std::int64_t lost = 0;
         for (const Reshaped& column : columns) {
-            const Spans before = exchange_spans(column);
-            if (wet) lost += move_water(column, before);
-            if (moving) halt(column, before);
+            const int first = exchange_spans(column, std::max({layers, wet_layers, column.spans.size()}));
+            if (wet_layers > 0) lost += move_water(column, falling);
+            halt(column, first, std::max(wet_layers, moving_layers));
         }
         return lost;
     }
 
 private:
-    int layers() const { return floor_.layout().extent().z; }
+    using Plane = Grid2<std::int32_t>::Writer;
 
-    static bool is_stored(const Grid2<std::int32_t>::Reader& grid, int x, int y) {
-        for (int layer = 0; grid.layout().contains({x, y, layer}); ++layer) {
-            if (grid.field().is_stored(grid.layout().tile_of(x, y, layer))) return true;
-        }
-        return false;
+    /// One more than the highest layer that is stored in the tile of a column, or `least`.
+    template <class Grid>
+    static int layers_in(const Grid& grid, Int3 at, int least = 0) {
+        if (!grid.layout().contains(at)) return least;
+        int count = grid.layout().extent().z;
+        while (count > least && !grid.field().is_stored(grid.layout().tile_of(at.x, at.y, count - 1))) --count;
+        return std::max(count, least);
     }
 
-    Spans exchange_spans(const Reshaped& column) const {
+    /// Fills `before_`, and returns the first layer that changes.
+    int exchange_spans(const Reshaped& column, int layers) {
         const auto& [x, y, after] = column;
-        Spans before{};
-        for (int layer = 0; layer < layers(); ++layer) {
-            before[layer] = {floor_.at(x, y, layer), ceiling_.at(x, y, layer)};
-            if (before[layer] == after[layer]) continue;
+        before_.clear();
+        int first = layers;
+        for (int layer = 0; layer < layers; ++layer) {
+            before_.push_back({{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer)});
+            if (before_.back().span == after[layer]) continue;
+            first = std::min(first, layer);
             floor_.set(x, y, after[layer].floor, layer);
             ceiling_.set(x, y, after[layer].ceiling, layer);
         }
-        return before;
+        return first;
     }
 
-    std::int64_t move_water(const Reshaped& column, const Spans& before) const {
+    std::int64_t move_water(const Reshaped& column, std::vector<Drop>& falling) const {
         const auto& [x, y, after] = column;
-        Volumes volumes{};
-        for (int layer = 0; layer < layers(); ++layer) volumes[layer] = volume_.at(x, y, layer);
-        const Displaced displaced = displace(before, volumes, after);
-        for (int layer = 0; layer < layers(); ++layer) volume_.set(x, y, displaced.volumes[layer], layer);
+        const Displaced displaced = displace(before_, after);
+        for (int layer = 0; layer < std::ssize(before_); ++layer)
+            volume_.set(x, y, layer < after.size() ? displaced.volumes[layer] : 0, layer);
+        const Vec3 middle = Vec3::centre_of({x, y, 0});
+        for (const Pool& pool : displaced.falling)
+            falling.push_back({{middle.x, middle.y, {pool.bottom}}, {}, pool.depth()});
         return displaced.spilled;
     }
 
-    /// From the first span that changed upwards, a layer may now stand for another face.
-    void halt(const Reshaped& column, const Spans& before) const {
-        const auto& [x, y, after] = column;
-        const auto first = static_cast<int>(std::ranges::mismatch(before, after).in1 - before.begin());
-        for (int layer = first; layer < face_layers(layers()); ++layer) {
-            rise_.set(x, y, 0, layer);
-            flow_x_.set(x, y, 0, layer);
-            flow_x_.set(x - 1, y, 0, layer);
-            flow_y_.set(x, y, 0, layer);
-            flow_y_.set(x, y - 1, 0, layer);
+    /// From the first span that changed upwards, a layer may now stand for another span or face.
+    void halt(const Reshaped& column, int first, int layers) const {
+        for (int layer = first; layer < layers; ++layer) {
+            pressure_.set(column.x, column.y, 0, layer);
+            for (const int axis : {0, 1}) {
+                for (const Plane& grid : faces_[axis]) {
+                    grid.set(column.x, column.y, 0, layer);
+                    grid.set(column.x - 1 + axis, column.y - axis, 0, layer);
+                }
+            }
         }
     }
 
     Grid2<std::int16_t>::Writer floor_;
     Grid2<std::int16_t>::Writer ceiling_;
-    Grid2<std::int32_t>::Writer volume_;
-    Grid2<std::int32_t>::Writer rise_;
-    Grid2<std::int32_t>::Writer flow_x_;
-    Grid2<std::int32_t>::Writer flow_y_;
+    Plane volume_;
+    Plane pressure_;
+    /// By axis.
+    std::array<std::array<Plane, 2>, 2> faces_;
+    std::vector<Reservoir> before_;
 };
 
 }  // namespace
@@ -236,8 +250,10 @@ void Survey::update(Tick& tick) const {
         tick.parallel_for(changes.size(), [&](std::size_t index) {
             changes[index] = surveyor.changes_in(tiles[index], dirty.of(tiles[index]), false);
         });
-        const Reshaper reshaper(tick);
-        for (const std::vector<Reshaped>& columns : changes) lost += reshaper.apply(columns);
+        Reshaper reshaper(tick);
+        std::vector<Drop> falling;
+        for (const std::vector<Reshaped>& columns : changes) lost += reshaper.apply(columns, falling);
+        launch(tick, falling);
         tiles = tiles.subspan(changes.size());
     }
     dirty.follow_spans(tick, 0);

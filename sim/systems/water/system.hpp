@@ -6,14 +6,17 @@
 
 namespace retick::water {
 
-/// Water that flows through virtual pipes between the free spans of neighbouring columns: see docs/water.md.
+/// Shallow water in the free spans of each column, and drops in the air between them: see docs/water.md.
 class WaterSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "water",
                                      .about = "Water that flows, fills caves, levels out and comes to rest",
+                                     .rules_version = 2,
                                      .phase = Phase::fluids};
 
     explicit WaterSystem(Setup& setup);
+
+    static void migrations(Migrations& add);
 
     void start(Tick& tick) const override;
     void step(Tick& tick) const override;

@@ -1,21 +1,28 @@
 #include "sim/systems/water/water.hpp"
 
+#include "sim/systems/water/drops.hpp"
 #include "sim/systems/water/exchange.hpp"
 #include "sim/systems/water/medium.hpp"
 #include "sim/systems/water/probes.hpp"
+#include "sim/systems/water/springs.hpp"
 #include "sim/systems/water/system.hpp"
 
 namespace retick::water {
 
 WaterSystem::WaterSystem(Setup& setup) : rules_(setup), survey_(setup), flow_(setup, rules_) {
-    const FieldOptions spans{.layers = rules_.spans};
-    const FieldOptions faces{.layers = face_layers(rules_.spans)};
+    // Every other voxel of a column may be solid. Layers that are not used take no memory.
+    const FieldOptions spans{.layers = setup.world().size.z / 2 + 1};
+    const FieldOptions faces{.layers = face_layers(spans.layers)};
     setup.owns(volume, "The water in each span of a column, lowest first, in 1/65536 voxel", spans);
-    setup.owns(rise, "What each span gained by flow in the last tick, in 1/65536 voxel", spans);
+    setup.owns(pressure, "How far the head of each full span stands above its ceiling, in 1/65536 voxel", spans);
     setup.owns(floor, "The z of each span's lowest voxel", spans);
     setup.owns(ceiling, "The z of the voxel above each span: 4096 for the sky, and 0 where there is no span", spans);
     setup.owns(flow_x, "What crossed each face to the east in the last tick, in 1/65536 voxel", faces);
     setup.owns(flow_y, "What crossed each face to the north in the last tick, in 1/65536 voxel", faces);
+    setup.owns(velocity_x, "The velocity through each face to the east, in 2^-22 voxel a tick", faces);
+    setup.owns(velocity_y, "The velocity through each face to the north, in 2^-22 voxel a tick", faces);
+    setup.owns(drops, "The water in the air over each tile: in voxels, voxels a tick and 1/65536 voxel");
+    declare_springs(setup);
     declare_exchanges(setup, survey_);
     declare_probes(setup);
     provide_medium(setup);
@@ -27,6 +34,8 @@ void WaterSystem::start(Tick& tick) const {
 
 void WaterSystem::step(Tick& tick) const {
     survey_.update(tick);
+    run_springs(tick);
+    fly(tick, rules_);
     flow_.step(tick);
 }
 

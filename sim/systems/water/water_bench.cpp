@@ -5,7 +5,6 @@
 #include <chrono>
 
 #include "sim/systems/water/testing/flat_pipes.hpp"
-#include "sim/systems/water/testing/plain_water.hpp"
 #include "sim/systems/water/testing/scenes.hpp"
 
 namespace retick::water {
@@ -59,11 +58,11 @@ std::string sea_config(int side) {
 }
 
 /// With shores, every tile has part of a stepped island that the waves wash over. Roofs add a slab above the water in
-/// every tile. For tunnels it lies in the water, which rules out the short cut and makes pressure.
+/// every tile. For tunnels it lies in the water, which makes pressure.
 enum class Sea : std::uint8_t { open, shores, roofs, tunnels };
 
-Sandbox make_sea(int side, Sea sea, int threads = 1) {
-    Sandbox box(sea_config(side), {.threads = threads});
+Sandbox make_sea(int side, Sea sea, int threads = 1, bool simd = true) {
+    Sandbox box(sea_config(side), {.threads = threads, .simd = simd});
     std::vector<std::string> islands;
     for (int y = 20; sea != Sea::open && y + 24 < side; y += 64) {
         for (int x = 20; x + 24 < side; x += 64) {
@@ -83,9 +82,9 @@ Sandbox make_sea(int side, Sea sea, int threads = 1) {
 void water_plain_over_tuned(benchmark::State& state, Sea sea) {
     constexpr int side = 512;
     Sandbox box = make_sea(side, sea);
-    PlainWater plain(box.view(), rules_of(sea_config(side)));
+    Sandbox plain = make_sea(side, sea, 1, false);
     compare(state, {{{"plain", [&] { plain.step(); }}, {"tuned", [&] { box.step(); }}}}, 4);
-    if (!plain.difference(box.view()).empty()) state.SkipWithError("the two versions differ");
+    if (plain.state_hash() != box.state_hash()) state.SkipWithError("the two versions differ");
 }
 
 void water_hashed_over_bare_pipes(benchmark::State& state, Sea sea) {
@@ -101,6 +100,26 @@ void water_hashed_over_bare_pipes(benchmark::State& state, Sea sea) {
     const Work bare = [&] { flat_pipes::step(levels.data(), east.data(), north.data()); };
     compare(state, {{{"water", hashed_tick(box)}, {"bare", bare}}}, 10);
     state.counters["tiles_awake"] = tiles_awake(box);
+}
+
+void water_tunnels_over_open(benchmark::State& state) {
+    Sandbox tunnels = make_sea(512, Sea::tunnels);
+    Sandbox open = make_sea(512, Sea::open);
+    compare(state, {{{"tunnels", hashed_tick(tunnels)}, {"open", hashed_tick(open)}}}, 4);
+}
+
+/// A lake 2 m deep, with waves all over it.
+Sandbox make_lake(int length) {
+    Sandbox box(water_config({length, 320, 48}, "water.damping = 0"));
+    box.build();
+    set_volumes(box, [](int x, int y) { return 36 * voxel_units + ridge(x + y / 3); });
+    return box;
+}
+
+void water_tenfold_deep_lake(benchmark::State& state) {
+    Sandbox large = make_lake(1280);
+    Sandbox small = make_lake(128);
+    compare(state, {{{"large", hashed_tick(large)}, {"small", hashed_tick(small)}}}, 4);
 }
 
 /// Waves in a walled basin of 4 by 4 tiles, in a still lake.
@@ -132,10 +151,11 @@ BENCHMARK_CAPTURE(water_plain_over_tuned, open, Sea::open)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_plain_over_tuned, shores, Sea::shores)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_plain_over_tuned, roofs, Sea::roofs)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_plain_over_tuned, tunnels, Sea::tunnels)->Iterations(rounds);
-BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, tunnels, Sea::tunnels)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, roofs, Sea::roofs)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
+BENCHMARK(water_tunnels_over_open)->Iterations(rounds);
+BENCHMARK(water_tenfold_deep_lake)->Iterations(rounds);
 BENCHMARK(water_large_over_small_sleeping_world)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, large, 1024, 10)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, medium, 128, 50)->Iterations(rounds);

@@ -29,9 +29,11 @@ std::vector<double> held(const Sandbox& box) {
     return volumes;
 }
 
-std::vector<double> held_after(const std::vector<std::string>& commands, std::string_view settings = "") {
-    Sandbox box(water_config(shaft, settings));
+/// Once all that falls has landed.
+std::vector<double> held_after(const std::vector<std::string>& commands) {
+    Sandbox box(water_config(shaft));
     box.build(commands);
+    EXPECT_TRUE(falls_asleep(box, 60));
     EXPECT_EQ(imbalance(box), 0);
     return held(box);
 }
@@ -79,16 +81,68 @@ TEST(Water, WaterFallsWhenItsFloorIsRemoved) {
     EXPECT_THAT(held_after({fill(heights(3, 4)), pour(heights(2, 7)), fill(heights(3, 4), "air")}), ElementsAre(4));
 }
 
-TEST(Water, AColumnKeepsItsLowestSpansAndItsHighest) {
-    const std::vector shelves{fill(heights(1, 1)), fill(heights(4, 4)), fill(heights(8, 8)), pour(heights(0, 15))};
-    EXPECT_THAT(held_after(shelves), ElementsAre(1, 2, 3, 7));
-    EXPECT_THAT(held_after(shelves, "water.spans = 3"), ElementsAre(1, 2, 7));
+TEST(Water, AColumnKeepsEveryCavity) {
+    for (const int height : {600, 601}) {
+        Sandbox box(water_config({1, 1, height}));
+        std::vector<std::string> commands;
+        for (int z = 1; z < height; z += 2) commands.push_back(fill(heights(z, z)));
+        commands.push_back(pour(heights(0, height - 1)));
+        EXPECT_THAT(box.build(commands), IsEmpty());
+        std::vector<double> expected(301, 1);
+        expected.back() = height % 2;
+        EXPECT_EQ(held(box), expected);
+    }
+}
 
-    EXPECT_THAT(Sandbox(water_config(shaft, "water.spans = 4")).build(shelves), IsEmpty());
-    const std::vector<Notice> notices = Sandbox(water_config(shaft, "water.spans = 3")).build(shelves);
-    ASSERT_EQ(notices.size(), 1U);
-    EXPECT_THAT(notices[0].message, HasSubstr("3 free voxels"));
-    EXPECT_THAT(notices[0].message, HasSubstr("water.spans"));
+TEST(Water, WaterInTheAirIsCountedAndCanBeDrainedAndIsNotPouredTwice) {
+    Sandbox box(water_config(shaft, "world.voxel = 1"));
+    box.build({pour(heights(8, 13)), pour(heights(8, 13)), drain(heights(10, 11)), pour(heights(0, 0))});
+    EXPECT_EQ(box.measure("{of = 'water.volume'}"), 5);
+    EXPECT_EQ(box.measure("{of = 'water.falling'}"), 4);
+    EXPECT_EQ(box.measure("{of = 'water.volume', box = [[0, 0, 9], [0, 0, 12]]}"), 2);
+    EXPECT_TRUE(falls_asleep(box, 120));
+    EXPECT_THAT(held(box), ElementsAre(5));
+    EXPECT_EQ(imbalance(box), 0);
+}
+
+TEST(Water, WaterSinksWithABedThatIsDugButFallsIntoACave) {
+    const auto falling_after = [](const std::string& ground) {
+        Sandbox box(water_config(shaft, "world.voxel = 1"));
+        box.build({ground, pour(heights(5, 12)), fill(heights(0, 4), "air")});
+        return box.measure("{of = 'water.falling'}");
+    };
+    EXPECT_EQ(falling_after(fill(heights(0, 4))), 0);
+    EXPECT_EQ(falling_after(fill(heights(4, 4))), 8);
+}
+
+TEST(Water, ASpringGivesItsRateUntilItIsClosed) {
+    for (const int z : {0, 12}) {
+        const auto spring = [&](const char* rate) {
+            return "{do = 'spring', at = [3, 3, " + std::to_string(z) + "], rate = " + rate + "}";
+        };
+        Sandbox box(water_config({8, 8, 16}));
+        box.build({spring("0.5"), spring("0.004")});
+        box.run(120);
+        EXPECT_NEAR(box.measure("{of = 'water.volume'}"), 0.008, 1e-7);
+        EXPECT_EQ(box.measure("{of = 'water.falling'}") > 0, z > 0);
+        EXPECT_THAT(box.input({spring("0")}), IsEmpty());
+        EXPECT_TRUE(falls_asleep(box, 3600));
+        EXPECT_NEAR(box.measure("{of = 'water.volume'}"), 0.008, 1e-7);
+        EXPECT_EQ(imbalance(box), 0);
+        EXPECT_EQ(box.input({spring("0")}).size(), 1U) << "there is none to close";
+    }
+}
+
+TEST(Water, ASpringInAFloodedCavePressesItsWaterOutOrElseStops) {
+    for (const bool is_sealed : {false, true}) {
+        Sandbox box(water_config({12, 2, 32}));
+        box.build({fill({{0, 0, 2}, {is_sealed ? 11 : 7, 1, 31}}), pour({{0, 0, 0}, {11, 1, 1}}),
+                   "{do = 'spring', at = [0, 0, 0], rate = 0.001}"});
+        box.run(600);
+        EXPECT_NEAR(box.measure("{of = 'water.volume'}"), is_sealed ? 0.006 : 0.016, is_sealed ? 0.001 : 1e-6);
+        EXPECT_NEAR(level(box, 10, 0), is_sealed ? 2 : 12, 0.5);
+        EXPECT_EQ(falls_asleep(box, 1), is_sealed);
+    }
 }
 
 TEST(Water, WhatNoSpanCanHoldIsBookedAndReported) {

@@ -70,7 +70,7 @@ bool falls_asleep(Sandbox& box, int ticks_max) {
     for (int tick = 0; tick < ticks_max; ++tick) {
         const std::int64_t before = box.counter("water.tiles_awake");
         box.run(1);
-        if (box.counter("water.tiles_awake") == before) return true;
+        if (box.counter("water.tiles_awake") == before && box.view().read(drops).ids().empty()) return true;
     }
     return false;
 }

@@ -28,7 +28,7 @@ void set_volumes(Sandbox& box, const std::function<std::int32_t(int x, int y)>& 
 double level(Sandbox& box, int x, int y);
 /// Counted minus booked.
 std::int64_t imbalance(const Sandbox& box);
-/// Runs until a tick steps no tile, and returns whether one did so in time.
+/// Runs until a tick steps no tile and leaves no drop in the air, and returns whether one did so in time.
 bool falls_asleep(Sandbox& box, int ticks_max);
 
 }  // namespace retick::water

@@ -1,0 +1,98 @@
+#include "sim/systems/water/basins.hpp"
+
+#include "sim/engine/state/draft.hpp"
+
+namespace retick::water {
+namespace {
+
+/// A front crosses fewer columns than this in a tick, unless the voxels are very small for their gravity.
+constexpr int front_reach = 8;
+constexpr std::int64_t front_gravity_max = (std::int64_t{1} << 32) / 10;
+
+/// Whether any span in some columns of one tile holds more than a film.
+bool is_wet_in(const View& view, const Rules& rules, const Box& columns) {
+    const auto volumes = view.read(volume);
+    const auto ceilings = view.read(ceiling);
+    const Layout& layout = volumes.layout();
+    for (Int3 at = columns.low; layout.contains(at); ++at.z) {
+        const ChunkId chunk = layout.tile_of(at.x, at.y, at.z);
+        if (at.z > 0 && !holds_any(ceilings, chunk)) break;
+        if (!volumes.field().is_stored(chunk)) continue;
+        const auto cells = volumes.tile(chunk);
+        for (int y = columns.low.y; y <= columns.high.y; ++y) {
+            const auto row = cells.subspan(Layout::index_in_tile(at.x, y), columns.size().x);
+            if (std::ranges::max(row) >= rules.film) return true;
+        }
+    }
+    return false;
+}
+
+/// Whether water could cross between a tile and one of the eight around it.
+bool may_share_water(const View& view, const Rules& rules, const Box& own, const Box& other) {
+    return rules.gravity > front_gravity_max || is_wet_in(view, rules, own.clipped(other.grown(front_reach))) ||
+           is_wet_in(view, rules, other.clipped(own.grown(1)));
+}
+
+}  // namespace
+
+std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<const ChunkId> restless) {
+    const Layout& layout = view.read(floor).layout();
+    marks_.resize(layout.tile_of(0, 0, 1));
+    std::vector<ChunkId> reshaped;
+    for (auto& [grid, cursor] : cursors_) {
+        for (const ChunkId chunk : view.read(grid).field().changed_since(cursor))
+            reshaped.push_back(static_cast<ChunkId>(chunk % marks_.size()));
+    }
+    std::ranges::stable_sort(reshaped);
+    const auto is_reshaped = [&](ChunkId tile) { return std::ranges::binary_search(reshaped, tile); };
+
+    std::vector<Basin> old = std::exchange(basins_, {});
+    for (const std::vector<ChunkId>& group : groups_of(view, rules, restless)) {
+        const auto kin = std::ranges::find_if(old, [&](const Basin& basin) {
+            return !basin.tiles.empty() && std::ranges::binary_search(group, basin.tiles[basin.tiles.size() / 2].id);
+        });
+        Basin& basin = basins_.emplace_back(kin != old.end() ? std::exchange(*kin, {}) : Basin());
+        if (!std::ranges::equal(group, basin.tiles, {}, {}, &Basin::Tile::id) ||
+            std::ranges::any_of(group, is_reshaped))
+            basin.shape(view, group);
+        for (Basin::Tile& tile : basin.tiles) {
+            // A tile beyond the basin may have changed.
+            if (!reshaped.empty()) tile.face_layers = face_layers_in(view, tile.id);
+        }
+    }
+    return basins_;
+}
+
+std::vector<std::vector<ChunkId>> Basins::groups_of(const View& view, const Rules& rules,
+                                                    std::span<const ChunkId> restless) {
+    const Layout& layout = view.read(floor).layout();
+    const int width = layout.tiles().x;
+    const auto for_each_around = [&](ChunkId tile, const auto& visit) {
+        const int x = static_cast<int>(tile) % width;
+        const int y = static_cast<int>(tile) / width;
+        Box{{x - 1, y - 1, 0}, {x + 1, y + 1, 0}}.clipped(Box::of_size(layout.tiles())).for_each([&](Int3 at) {
+            visit(static_cast<ChunkId>(at.y * width + at.x));
+        });
+    };
+    for (const ChunkId tile : restless) marks_[tile] = 1;
+    for (const ChunkId tile : restless) {
+        for_each_around(tile, [&](ChunkId near) {
+            if (marks_[near] == 0 && may_share_water(view, rules, layout.cells(tile), layout.cells(near)))
+                marks_[near] = 1;
+        });
+    }
+    std::vector<std::vector<ChunkId>> groups;
+    for (const ChunkId seed : restless) {
+        if (std::exchange(marks_[seed], 0) == 0) continue;
+        std::vector<ChunkId>& group = groups.emplace_back(1, seed);
+        for (std::size_t next = 0; next < group.size(); ++next) {
+            for_each_around(group[next], [&](ChunkId near) {
+                if (std::exchange(marks_[near], 0) != 0) group.push_back(near);
+            });
+        }
+        std::ranges::stable_sort(group);
+    }
+    return groups;
+}
+
+}  // namespace retick::water

@@ -1,0 +1,237 @@
+#include "sim/systems/water/pressure.hpp"
+
+#include <numeric>
+
+#include "sim/systems/water/plain.hpp"
+
+namespace retick::water {
+namespace {
+
+/// A face weighs its depth, in 2^-10 voxel.
+constexpr int weight_bits = 10;
+/// The unknowns have this many bits more than a velocity.
+constexpr int guard_bits = 6;
+/// From a volume in a tick to a residual, which is an unknown times a weight.
+constexpr int source_bits = velocity_bits + guard_bits + weight_bits - voxel_bits;
+/// From a pressure times `Pace::gravity` to an unknown.
+constexpr int change_bits = gravity_bits - guard_bits;
+constexpr int ratio_bits = 24;
+/// Keeps the products of the method within 64 bits.
+constexpr std::int64_t change_max = std::int64_t{1} << 38;
+
+/// The method stops when no node is out by more than rounding and 2^-13 of the fastest flow, or when its error has
+/// fallen 32-fold. What is left is met again in the next substep.
+constexpr std::int64_t tolerance_least = 2 << guard_bits;
+constexpr int tolerance_bits = 13;
+constexpr int reduction_bits = 10;
+constexpr int iterations_max = 400;
+/// How often the spans that need suction are let go, and the rest solved again.
+constexpr int releases_max = 2;
+/// A span is rid of this part of its excess in a substep, and at most of so much.
+constexpr std::int32_t relief_substeps = 16;
+constexpr std::int32_t relief_max = 4 * voxel_units;
+
+std::int64_t bounded(std::int64_t change) {
+    return std::clamp(change, -change_max, change_max);
+}
+
+std::int64_t ratio_of(Int128 above, Int128 below) {
+    return static_cast<std::int64_t>(std::min<Int128>((above << ratio_bits) / below, Int128{1} << (2 * ratio_bits)));
+}
+
+}  // namespace
+
+void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
+    basin_ = &basin;
+    rules_ = &rules;
+    pace_ = &pace;
+    if (pace.gravity == 0 || !find_full_spans()) return;
+    for (int round = 0;; ++round) {
+        find_groups();
+        set_up();
+        for (const Group& group : groups_) converge(group);
+        if (round == releases_max || !release_suction()) break;
+    }
+    apply();
+}
+
+bool PressureSolver::find_full_spans() {
+    const Arrays& arrays = basin_->arrays;
+    inflow_.assign(basin_->covers.size(), 0);
+    node_of_.resize(inflow_.size());
+    faces_.clear();
+    for (const ListedFace* wet : basin_->wet) {
+        const ListedFace& face = *wet;
+        if (basin_->is_in_planes(face)) break;
+        faces_.push_back(wet);
+        const std::int32_t flux = wanted_flux(arrays, *pace_, face);
+        if (basin_->is_covered(face.near)) inflow_[face.near - arrays.plane] -= flux;
+        if (basin_->is_covered(face.far)) inflow_[face.far - arrays.plane] += flux;
+    }
+    bool any = false;
+    for (int index = 0; index < std::ssize(inflow_); ++index) {
+        const Cover& cover = basin_->covers[index];
+        const bool is_full =
+            cover.pressure > 0 ||
+            basin_->level(arrays.plane + index) + std::max<std::int64_t>(inflow_[index], 0) >= cover.top;
+        node_of_[index] = is_full ? 0 : -1;
+        any = any || is_full;
+    }
+    return any;
+}
+
+/// Numbers the nodes so that each group's are consecutive.
+void PressureSolver::find_groups() {
+    const int plane = basin_->arrays.plane;
+    leader_.resize(node_of_.size());
+    std::iota(leader_.begin(), leader_.end(), 0);
+    const auto leader_of = [&](int cover) {
+        while (leader_[cover] != cover) cover = leader_[cover] = leader_[leader_[cover]];
+        return cover;
+    };
+    const auto is_link = [&](const Face* face) { return node_of(face->near) >= 0 && node_of(face->far) >= 0; };
+    for (const Face* face : faces_) {
+        if (!is_link(face)) continue;
+        const int one = leader_of(face->near - plane);
+        const int other = leader_of(face->far - plane);
+        leader_[std::max(one, other)] = std::min(one, other);
+    }
+    // Until they are numbered, `node_of_` holds the group. A leader comes before all who follow it.
+    groups_.clear();
+    for (int cover = 0; cover < std::ssize(node_of_); ++cover) {
+        if (node_of_[cover] < 0) continue;
+        const int leader = leader_of(cover);
+        if (leader == cover) groups_.emplace_back();
+        node_of_[cover] = leader == cover ? static_cast<int>(groups_.size()) - 1 : node_of_[leader];
+        ++groups_[node_of_[cover]].nodes;
+    }
+    for (const Face* face : faces_) {
+        if (is_link(face)) ++groups_[node_of(face->near)].links;
+    }
+    int nodes = 0;
+    int links = 0;
+    for (Group& group : groups_) {
+        const Group counted = std::exchange(group, {.first_node = nodes, .first_link = links});
+        nodes += counted.nodes;
+        links += counted.links;
+    }
+    nodes_.resize(nodes);
+    links_.resize(links);
+    for (int cover = 0; cover < std::ssize(node_of_); ++cover) {
+        const int group = node_of_[cover];
+        if (group < 0) continue;
+        node_of_[cover] = groups_[group].first_node + groups_[group].nodes++;
+        nodes_[node_of_[cover]] = {.span = plane + cover, .group = group};
+    }
+}
+
+void PressureSolver::set_up() {
+    const Arrays& arrays = basin_->arrays;
+    const std::int64_t per_tick = std::int64_t{pace_->substeps} << source_bits;
+    const std::int64_t give = divide_up<std::int64_t>(per_tick << change_bits >> stiffness_bits, pace_->gravity);
+    for (Node& node : nodes_) {
+        const Cover& cover = basin_->cover(node.span);
+        const std::int32_t overfill = basin_->level(node.span) - cover.top;
+        const std::int32_t relief = divide_up(rules_->excess(overfill, cover.top, cover.pressure), relief_substeps);
+        node.diagonal = give;
+        node.residual = (overfill < 0 ? overfill : std::min(relief, relief_max)) * per_tick;
+    }
+    for (const Face* face : faces_) {
+        const int near = node_of(face->near);
+        const int far = node_of(face->far);
+        if (near < 0 && far < 0) continue;
+        const auto weight_at = [&](int span) {
+            return divide_up<std::int64_t>(std::min(depth_at(arrays, *pace_, *face, span), face->throat),
+                                           1 << (voxel_bits - weight_bits));
+        };
+        const std::int64_t near_weight = weight_at(face->near);
+        const std::int64_t far_weight = weight_at(face->far);
+        const std::int64_t velocity = arrays.velocity[face->id];
+        const std::int64_t flux = velocity * (velocity > 0 ? near_weight : far_weight) * (1 << guard_bits);
+        std::int64_t weight = std::max(near_weight, far_weight);
+        if (face->inertia != inertia_unit) weight = divide_up<std::int64_t>(weight * inertia_unit, face->inertia);
+        for (const auto& [node, inflow] : {std::pair(near, -flux), std::pair(far, flux)}) {
+            if (node < 0) continue;
+            nodes_[node].diagonal += weight;
+            nodes_[node].residual += inflow;
+        }
+        Group& group = groups_[nodes_[std::max(near, far)].group];
+        group.fastest = std::max(group.fastest, std::abs(velocity));
+        if (near >= 0 && far >= 0) links_[group.first_link + group.links++] = {near, far, weight};
+    }
+}
+
+/// Conjugate gradients, scaled by the diagonal. Every sum is exact, so no order of the nodes gives other bits.
+void PressureSolver::converge(const Group& group) {
+    const std::span<Node> nodes = std::span(nodes_).subspan(group.first_node, group.nodes);
+    Int128 goal = 0;
+    Int128 last_error = 0;
+    for (int iteration = 0; iteration < iterations_max; ++iteration) {
+        Int128 error = 0;
+        std::int64_t worst = 0;
+        for (Node& node : nodes) {
+            node.scaled = bounded(node.residual / node.diagonal);
+            error += Int128{node.scaled} * node.residual;
+            worst = std::max(worst, std::abs(node.scaled));
+        }
+        if (worst < tolerance_least + (group.fastest >> (tolerance_bits - guard_bits)) || error <= goal) return;
+        if (iteration == 0) goal = error >> reduction_bits;
+        const std::int64_t kept = iteration == 0 ? 0 : std::min<std::int64_t>(ratio_of(error, last_error), 1 << 30);
+        last_error = error;
+
+        for (Node& node : nodes) {
+            node.direction = bounded(node.scaled + multiply_shift(node.direction, kept, ratio_bits));
+            node.product = node.diagonal * node.direction;
+        }
+        for (const Link& link : std::span(links_).subspan(group.first_link, group.links)) {
+            nodes_[link.near].product -= link.weight * nodes_[link.far].direction;
+            nodes_[link.far].product -= link.weight * nodes_[link.near].direction;
+        }
+        Int128 curvature = 0;
+        for (const Node& node : nodes) curvature += Int128{node.direction} * node.product;
+        if (curvature <= 0) return;
+        const std::int64_t length = ratio_of(error, curvature);
+        for (Node& node : nodes) {
+            node.change = bounded(node.change + multiply_shift(node.direction, length, ratio_bits));
+            node.residual -= multiply_shift(node.product, length, ratio_bits);
+        }
+    }
+}
+
+/// If any node's pressure would fall below zero, takes it to zero, and makes free spans of those nodes.
+bool PressureSolver::release_suction() {
+    const auto sucks = [&](const Node& node) {
+        return node.change < -(std::int64_t{basin_->cover(node.span).pressure + 1} * pace_->gravity >> change_bits);
+    };
+    if (std::ranges::none_of(nodes_, sucks)) return false;
+    for (Node& node : nodes_) {
+        node.is_released = sucks(node);
+        if (!node.is_released) node.change = 0;
+    }
+    apply();
+    for (const Node& node : nodes_) {
+        if (node.is_released) node_of_[node.span - basin_->arrays.plane] = -1;
+    }
+    return true;
+}
+
+void PressureSolver::apply() {
+    for (Node& node : nodes_) {
+        Cover& cover = basin_->cover(node.span);
+        const std::int64_t wanted =
+            cover.pressure + divide_rounded<std::int64_t>(node.change * (1 << change_bits), pace_->gravity);
+        const std::int64_t allowed = std::clamp<std::int64_t>(wanted, 0, rules_->head_max - cover.top);
+        if (wanted != allowed) node.change = shift_rounded((allowed - cover.pressure) * pace_->gravity, change_bits);
+        cover.pressure = static_cast<std::int32_t>(allowed);
+    }
+    const auto change_at = [&](int span) { return node_of(span) < 0 ? 0 : nodes_[node_of(span)].change; };
+    for (const Face* face : faces_) {
+        std::int64_t push = change_at(face->near) - change_at(face->far);
+        if (face->inertia != inertia_unit) push = push * inertia_unit / face->inertia;
+        std::int32_t& velocity = basin_->arrays.velocity[face->id];
+        velocity = static_cast<std::int32_t>(std::clamp<std::int64_t>(velocity + shift_rounded(push, guard_bits),
+                                                                      -pace_->speed_limit, pace_->speed_limit));
+    }
+}
+
+}  // namespace retick::water

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/systems/water/basin.hpp"
+
+namespace retick::water {
+
+/// Finds the pressure that keeps full spans from taking in more than they pass on, and corrects the velocities by it.
+/// A span that would need suction stops being full. The object is only scratch memory.
+class PressureSolver {
+public:
+    /// Call it after the velocities of a substep have been found with the pressures of the last.
+    void solve(Basin& basin, const Rules& rules, const Pace& pace);
+
+private:
+    /// A full span. Its unknown is the change of pressure, as the speed that it gives a face in a substep.
+    struct Node {
+        int span = 0;
+        /// Of the nodes that it is joined to.
+        int group = 0;
+        std::int64_t diagonal = 0;
+        std::int64_t change = 0;
+        // The vectors of the conjugate gradient method.
+        std::int64_t residual = 0;
+        std::int64_t scaled = 0;
+        std::int64_t direction = 0;
+        std::int64_t product = 0;
+        bool is_released = false;
+    };
+    /// A face between two nodes.
+    struct Link {
+        int near = 0;
+        int far = 0;
+        std::int64_t weight = 0;
+    };
+    /// Nodes and links that are solved together.
+    struct Group {
+        int first_node = 0;
+        int nodes = 0;
+        int first_link = 0;
+        int links = 0;
+        std::int64_t fastest = 0;
+    };
+
+    bool find_full_spans();
+    void find_groups();
+    void set_up();
+    void converge(const Group& group);
+    bool release_suction();
+    void apply();
+    int node_of(int span) const { return basin_->is_covered(span) ? node_of_[span - basin_->arrays.plane] : -1; }
+
+    Basin* basin_ = nullptr;
+    const Rules* rules_ = nullptr;
+    const Pace* pace_ = nullptr;
+    // By cover.
+    std::vector<std::int64_t> inflow_;
+    std::vector<int> node_of_;
+    std::vector<int> leader_;
+    /// The wet faces of covered spans.
+    std::vector<const ListedFace*> faces_;
+    std::vector<Node> nodes_;
+    std::vector<Link> links_;
+    std::vector<Group> groups_;
+};
+
+}  // namespace retick::water

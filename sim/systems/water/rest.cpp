@@ -1,0 +1,137 @@
+#include "sim/systems/water/rest.hpp"
+
+#include <vector>
+
+#include "sim/engine/state/draft.hpp"
+#include "sim/systems/water/basin.hpp"
+
+namespace retick::water {
+namespace {
+
+/// One span as the test sees it.
+struct Still {
+    std::int32_t bottom = 0;
+    std::int32_t top = 0;
+    std::int32_t level = 0;
+    std::int32_t pressure = 0;
+
+    std::int32_t head() const { return pressure > 0 || level >= top ? top + pressure : level; }
+};
+
+/// The layers of one tile. It has none beyond the world.
+class TileSpans {
+public:
+    TileSpans(const View& view, Int3 corner) {
+        const auto ceilings = view.read(ceiling);
+        for (Int3 at = corner; ceilings.layout().contains(at); ++at.z) {
+            const ChunkId chunk = ceilings.layout().tile_of(at.x, at.y, at.z);
+            if (!holds_any(ceilings, chunk)) break;
+            const auto volumes = view.read(volume);
+            const auto pressures = view.read(pressure);
+            sheets_.push_back({view.read(floor).tile(chunk).data(), ceilings.tile(chunk).data(),
+                               volumes.tile(chunk).data(), pressures.tile(chunk).data()});
+            is_pressed_ = is_pressed_ || holds_any(pressures, chunk);
+            if (!holds_any(volumes, chunk)) continue;
+            const std::int32_t* held = sheets_.back().volumes;
+            for (int cell = 0; cell < tile_cells; ++cell) most_[cell] = std::max(most_[cell], held[cell]);
+            is_dry_ = false;
+        }
+    }
+
+    int layers() const { return static_cast<int>(sheets_.size()); }
+    bool is_dry() const { return is_dry_ && !is_pressed_; }
+    bool is_pressed() const { return is_pressed_; }
+    /// The most that any span of a column holds.
+    std::int32_t most(int cell) const { return most_[cell]; }
+    /// The level of a column that has one span, and otherwise -1.
+    std::int32_t open_level(int cell) const {
+        const Sheet& sheet = sheets_[0];
+        return sheet.ceilings[cell] == sky ? sheet.floors[cell] * voxel_units + sheet.volumes[cell] : -1;
+    }
+    Still at(int cell, int layer) const {
+        const Sheet& sheet = sheets_[layer];
+        const std::int32_t bottom = sheet.floors[cell] * voxel_units;
+        if (sheet.ceilings[cell] == sky) return {bottom, wall, bottom + sheet.volumes[cell], 0};
+        return {bottom, sheet.ceilings[cell] * voxel_units, bottom + sheet.volumes[cell], sheet.pressures[cell]};
+    }
+
+private:
+    struct Sheet {
+        const std::int16_t* floors;
+        const std::int16_t* ceilings;
+        const std::int32_t* volumes;
+        const std::int32_t* pressures;
+    };
+
+    std::vector<Sheet> sheets_;
+    std::array<std::int32_t, tile_cells> most_{};
+    bool is_dry_ = true;
+    bool is_pressed_ = false;
+};
+
+bool would_flow(const Rules& rules, const TileSpans& one, int cell, const TileSpans& other, int other_cell) {
+    if (const std::int32_t level = one.open_level(cell), other_level = other.open_level(other_cell);
+        std::min(level, other_level) >= 0 && std::abs(level - other_level) <= friction_head) {
+        return false;
+    }
+    for (int near_layer = 0, far_layer = 0;;) {
+        const Still near = one.at(cell, near_layer);
+        const Still far = other.at(other_cell, far_layer);
+        const std::int32_t push = near.head() - far.head();
+        const std::int32_t lintel = std::min(near.top, far.top);
+        const std::int32_t depth = std::min((push > 0 ? near : far).level, lintel) - std::max(near.bottom, far.bottom);
+        if (std::abs(push) > friction_head && depth >= rules.film) return true;
+        if (lintel == wall) return false;
+        ++(near.top <= far.top ? near_layer : far_layer);
+    }
+}
+
+/// Whether a pressure in a column is about to change.
+bool would_press(const Rules& rules, const TileSpans& spans, int cell) {
+    for (int layer = 0; layer + 1 < spans.layers(); ++layer) {
+        const Still span = spans.at(cell, layer);
+        if (span.top == wall) break;
+        const std::int32_t overfill = span.level - span.top;
+        if (overfill < 0 ? span.pressure > 0 : rules.excess(overfill, span.top, span.pressure) > 0) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
+    const auto moves_in = [&](ChunkId chunk) {
+        return std::ranges::any_of(std::array{flow_x, flow_y, velocity_x, velocity_y},
+                                   [&](const auto& field) { return holds_any(view.read(field), chunk); });
+    };
+    if (moves_in(tile)) return true;
+    const Layout& layout = view.read(volume).layout();
+    const Box cells = layout.cells(tile);
+    for (int layer = 1, layers = face_layers_in(view, tile); layer < layers; ++layer) {
+        if (moves_in(tile + layer * layout.tile_of(0, 0, 1))) return true;
+    }
+    const TileSpans own(view, cells.low);
+    const TileSpans east(view, cells.low + Int3{tile_side, 0, 0});
+    const TileSpans north(view, cells.low + Int3{0, tile_side, 0});
+    if (rules.gravity == 0 || (own.is_dry() && east.is_dry() && north.is_dry())) return false;
+    const Int3 size = cells.size();
+    for (int y = 0; y < size.y; ++y) {
+        for (int x = 0; x < size.x; ++x) {
+            const int cell = Layout::index_in_tile(x, y);
+            const TileSpans& next_x = x + 1 < size.x ? own : east;
+            const TileSpans& next_y = y + 1 < size.y ? own : north;
+            const auto flows_to = [&](const TileSpans& next, int next_cell) {
+                return next.layers() > 0 && std::max(own.most(cell), next.most(next_cell)) >= rules.film &&
+                       would_flow(rules, own, cell, next, next_cell);
+            };
+            const bool may_press = own.is_pressed() || own.most(cell) > voxel_units;
+            if ((may_press && would_press(rules, own, cell)) || flows_to(next_x, Layout::index_in_tile(x + 1, y)) ||
+                flows_to(next_y, Layout::index_in_tile(x, y + 1))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+}  // namespace retick::water

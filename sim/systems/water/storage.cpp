@@ -1,0 +1,156 @@
+#include "sim/systems/water/storage.hpp"
+
+#include "sim/engine/state/digest.hpp"
+#include "sim/engine/state/draft.hpp"
+#include "sim/engine/state/fresh_digests.hpp"
+
+namespace retick::water {
+namespace {
+
+using Plane = Grid2<std::int32_t>;
+
+constexpr std::size_t tiles_per_task = 8;
+/// The chunks of fewer tiles are still in a cache when the hash comes to them.
+constexpr std::size_t tiles_beyond_cache = 128;
+constexpr std::size_t row_bytes = tile_side * sizeof(std::int32_t);
+
+/// The fields that a basin holds. Those of faces come first, in pairs by axis, and the flows are only written.
+constexpr std::array<Plane, 6> basin_fields{velocity_x, velocity_y, flow_x, flow_y, volume, pressure};
+enum BasinField : std::uint8_t { of_velocity_x, of_velocity_y, of_flow_x, of_flow_y, of_volume, of_pressure };
+
+/// Where one field of a tile lies in a basin.
+struct Mirror {
+    Mirror(const Basin& basin, const Basin::Tile& tile, std::size_t field)
+        : array(field == of_volume  ? basin.arrays.held
+                : field < of_flow_x ? basin.arrays.velocity
+                                    : basin.arrays.total),
+          corner(tile.corner + (field < of_volume && field % 2 == 1 ? basin.arrays.plane : 0)),
+          patches(field < of_volume ? tile.faces[field % 2] : tile.spans),
+          layers(field < of_volume ? tile.face_layers : tile.span_layers) {}
+
+    /// Not for the pressure, which is in the covers.
+    std::int32_t* array;
+    int corner;
+    std::span<const Patch> patches;
+    int layers;
+};
+
+void load_tile(const View& view, Basin& basin, const Basin::Tile& tile) {
+    for (const BasinField field : {of_velocity_x, of_velocity_y, of_volume, of_pressure}) {
+        const Plane::Reader grid = view.read(basin_fields[field]);
+        const Mirror mirror(basin, tile, field);
+        const std::int32_t* cells = grid.tile(tile.id).data();
+        for (int y = 0; field != of_pressure && y < tile_side; ++y)
+            std::memcpy(mirror.array + mirror.corner + y * basin.arrays.stride, cells + y * tile_side, row_bytes);
+        const ChunkId layer_tiles = grid.layout().tile_of(0, 0, 1);
+        int layer = 0;
+        for (const Patch& patch : mirror.patches) {
+            if (std::exchange(layer, patch.layer) != patch.layer)
+                cells = grid.tile(tile.id + layer * layer_tiles).data();
+            const std::int32_t value = cells[patch.cell];
+            if (field != of_pressure) {
+                mirror.array[patch.index] = value;
+            } else if (basin.is_covered(patch.index)) {
+                basin.cover(patch.index).pressure = value;
+            }
+        }
+    }
+}
+
+/// A chunk that is to be written.
+struct Target {
+    std::size_t field = 0;
+    int layer = 0;
+    ChunkId chunk = 0;
+    /// Its place in the field if it was handed out beforehand. Otherwise `changed` takes its cells if they differ.
+    std::int32_t* cells = nullptr;
+    std::vector<std::int32_t> changed;
+    bool is_empty = false;
+    std::uint64_t digest = 0;
+};
+
+/// `cells` comes with the volumes as they were, as a fault may have put water where there is no span.
+void draw_chunk(const Basin& basin, const Basin::Tile& tile, const Target& target, std::int32_t* cells) {
+    const Mirror mirror(basin, tile, target.field);
+    if (target.layer == 0 && target.field != of_pressure) {
+        for (int y = 0; y < tile_side; ++y)
+            std::memcpy(cells + y * tile_side, mirror.array + mirror.corner + y * basin.arrays.stride, row_bytes);
+        for (const Patch& patch : mirror.patches) cells[patch.cell] = 0;
+    } else if (target.field != of_volume) {
+        std::memset(cells, 0, tile_side * row_bytes);
+    }
+    for (const Patch& patch : std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer)) {
+        if (target.field != of_pressure) {
+            cells[patch.cell] = mirror.array[patch.index];
+        } else if (basin.is_covered(patch.index)) {
+            cells[patch.cell] = basin.cover(patch.index).pressure;
+        }
+    }
+}
+
+void store_chunk(const Plane::Reader& grid, const Basin& basin, const Basin::Tile& tile, Target& target) {
+    if (target.cells != nullptr) {
+        draw_chunk(basin, tile, target, target.cells);
+        target.is_empty = !holds_any(grid, target.chunk);
+        if (basin.tiles.size() >= tiles_beyond_cache) target.digest = digest_bytes(grid.field().bytes(target.chunk));
+        return;
+    }
+    if (target.layer > 0 && target.field != of_pressure && !grid.field().is_stored(target.chunk)) {
+        const Mirror mirror(basin, tile, target.field);
+        const auto patches = std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer);
+        if (std::ranges::all_of(patches, [&](const Patch& patch) { return mirror.array[patch.index] == 0; })) return;
+    }
+    TileDraft<std::int32_t> draft;
+    if (target.field == of_volume) load_draft(grid, target.chunk, draft);
+    draw_chunk(basin, tile, target, draft.data());
+    if (differs(grid, target.chunk, draft)) target.changed.assign(draft.begin(), draft.end());
+}
+
+}  // namespace
+
+void load_basin(Tick& tick, Basin& basin) {
+    tick.parallel_for(
+        basin.tiles.size(), [&](std::size_t index) { load_tile(tick, basin, basin.tiles[index]); }, tiles_per_task);
+}
+
+void store_basin(Tick& tick, const Basin& basin, std::span<const ChunkId> restless) {
+    std::vector<Plane::Writer> grids;
+    for (const Plane& field : basin_fields) grids.push_back(tick.write(field));
+    const ChunkId layer_tiles = grids[0].layout().tile_of(0, 0, 1);
+    std::vector<Target> targets;
+    std::vector<std::size_t> starts{0};
+    for (const Basin::Tile& tile : basin.tiles) {
+        const bool is_restless = std::ranges::binary_search(restless, tile.id);
+        for (std::size_t field = 0; field < grids.size(); ++field) {
+            for (int layer = 0; layer < Mirror(basin, tile, field).layers; ++layer) {
+                const ChunkId chunk = tile.id + layer * layer_tiles;
+                const bool is_stored = grids[field].field().is_stored(chunk);
+                if (field == of_pressure && !is_stored && layer + 1 == tile.span_layers) continue;  // all open
+                targets.push_back(
+                    {field, layer, chunk, is_restless && is_stored ? grids[field].edit(chunk).data() : nullptr});
+            }
+        }
+        starts.push_back(targets.size());
+    }
+    tick.parallel_for(
+        basin.tiles.size(),
+        [&](std::size_t index) {
+            for (Target& target : std::span(targets).subspan(starts[index], starts[index + 1] - starts[index]))
+                store_chunk(grids[target.field], basin, basin.tiles[index], target);
+        },
+        tiles_per_task);
+    for (const Target& target : targets) {
+        if (!target.changed.empty()) std::ranges::copy(target.changed, grids[target.field].edit(target.chunk).begin());
+        if (!target.changed.empty() || target.is_empty) grids[target.field].compact(target.chunk);
+    }
+    if (basin.tiles.size() < tiles_beyond_cache) return;
+    for (std::size_t field = 0; field < grids.size(); ++field) {
+        const std::span<std::uint64_t> digests = tick.cache<FreshDigests>().of(grids[field].field());
+        for (const Target& target : targets) {
+            if (target.field == field && target.cells != nullptr && !target.is_empty)
+                digests[target.chunk] = target.digest;
+        }
+    }
+}
+
+}  // namespace retick::water

@@ -1,0 +1,226 @@
+#include "sim/systems/water/substeps.hpp"
+
+#include "sim/systems/water/kernel.hpp"
+#include "sim/systems/water/openings.hpp"
+#include "sim/systems/water/plain.hpp"
+#include "sim/systems/water/pressure.hpp"
+
+namespace retick::water {
+namespace {
+
+/// Less work than this is not worth waking a thread for.
+constexpr int columns_per_task = 8192;
+constexpr std::size_t faces_per_task = 2048;
+
+class Stepper {
+public:
+    Stepper(Tick& tick, const Rules& rules, Basin& basin)
+        : tick_(tick),
+          rules_(rules),
+          basin_(basin),
+          arrays_(basin.arrays),
+          kernel_(tick.may_use_simd() ? tuned_kernel() : plain_kernel()),
+          openings_(tick, basin),
+          notes_(basin.strips.size()) {
+        int columns = 0;
+        for (const Strip& strip : basin.strips) columns += strip.width * strip.rows;
+        strips_per_task_ = divide_up<std::size_t>(notes_.size() * columns_per_task, columns);
+    }
+
+    int run() {
+        find_wet_faces();
+        choose_pace();
+        for (int substep = 0; substep < pace_.substeps; ++substep) {
+            find_fluxes();
+            move_water(substep == 0);
+            find_wet_faces();
+            accelerate();
+            if (!basin_.covers.empty()) tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
+        }
+        for (ListedFace* face : measured_) face->is_measured = false;
+        return pace_.substeps;
+    }
+
+private:
+    /// What a pass found in one strip.
+    struct Notes {
+        std::int32_t deepest = 0;
+        Speeds speeds;
+        bool is_fast = false;
+        std::vector<Shortfall> shortfalls;
+    };
+
+    template <class Work>
+    void for_each_strip(const Work& work) {
+        tick_.parallel_for(
+            notes_.size(), [&](std::size_t index) { work(basin_.strips[index], notes_[index]); }, strips_per_task_);
+    }
+
+    template <class Work>
+    void for_each_wet_face(const Work& work) {
+        const std::size_t count = basin_.wet.size();
+        tick_.parallel_for(divide_up(count, faces_per_task), [&](std::size_t task) {
+            for (std::size_t index = task * faces_per_task; index < std::min(count, (task + 1) * faces_per_task);
+                 ++index)
+                work(*basin_.wet[index]);
+        });
+    }
+
+    int covers_end() const { return arrays_.plane + static_cast<int>(basin_.covers.size()); }
+    static int source_of(const Face& face) { return face.moved > 0 ? face.near : face.far; }
+    /// Whether a span's water, if any, lies so far below a face that what comes through flies.
+    bool lies_below(const Face& face, int span) const { return basin_.level(span) + step_max < face.sill; }
+
+    /// Clears an array's faces of covered spans.
+    void clear_covered(std::int32_t* faces) const {
+        std::fill_n(faces + 2 * arrays_.plane, 4 * basin_.covers.size(), 0);
+    }
+
+    void find_wet_faces() {
+        basin_.wet.clear();
+        const Arrays arrays = arrays_;
+        const auto level = [&](int span) { return arrays.bottom[span] + arrays.held[span]; };
+        for (std::size_t index = 0; index < basin_.sills.size(); ++index) {
+            const Basin::Sill& sill = basin_.sills[index];
+            if (std::max(level(sill.near), level(sill.far)) - sill.height < rules_.film) continue;
+            ListedFace& face = basin_.listed[index];
+            basin_.wet.push_back(&face);
+            if (std::exchange(face.is_measured, true)) continue;
+            measured_.push_back(&face);
+            openings_.measure(face);
+        }
+    }
+
+    void choose_pace() {
+        for_each_strip([&](const Strip& strip, Notes& notes) { notes.deepest = kernel_.find_deepest(arrays_, strip); });
+        std::int32_t deepest = 0;
+        for (const Notes& notes : notes_) deepest = std::max(deepest, notes.deepest);
+        for (int span = arrays_.plane; span < covers_end(); ++span)
+            deepest = std::max(deepest, std::min(arrays_.held[span], basin_.top(span) - arrays_.bottom[span]));
+
+        const std::int32_t deep = deepest / 4;
+        for_each_strip(
+            [&](const Strip& strip, Notes& notes) { notes.speeds = kernel_.find_speeds(arrays_, strip, deep); });
+        Speeds speeds;
+        for (const Notes& notes : notes_)
+            speeds = {std::max(speeds.deep, notes.speeds.deep), std::max(speeds.any, notes.speeds.any)};
+        for (const Face* face : basin_.wet) note_speed(speeds, arrays_, *face, deep);
+        pace_ = Pace(rules_, deepest, speeds);
+    }
+
+    void find_fluxes() {
+        for_each_strip(
+            [&](const Strip& strip, Notes& notes) { notes.is_fast = kernel_.find_fluxes(arrays_, pace_, strip); });
+        bool may_run_short = std::ranges::any_of(notes_, &Notes::is_fast);
+        flowing_.clear();
+        clear_covered(arrays_.flux);
+        for (ListedFace* wet : basin_.wet) {
+            ListedFace& face = *wet;
+            face.moved = arrays_.velocity[face.id] == 0 ? 0 : wanted_flux(arrays_, pace_, face);
+            arrays_.flux[face.id] = face.moved;
+            if (face.moved == 0) continue;
+            flowing_.push_back(&face);
+            if (basin_.is_in_planes(face)) continue;
+            arrays_.extra[source_of(face)] += std::abs(face.moved);
+            may_run_short = true;
+        }
+        if (may_run_short) share_out();
+    }
+
+    /// Scales each span's outflows down to what it holds.
+    void share_out() {
+        for_each_strip([&](const Strip& strip, Notes& notes) {
+            notes.shortfalls.clear();
+            kernel_.find_shortfalls(arrays_, strip, notes.shortfalls);
+        });
+        const auto cut = [&](std::int32_t& flux, int span, std::int32_t wanted) {
+            flux = static_cast<std::int32_t>(std::int64_t{flux} * arrays_.held[span] / wanted);
+        };
+        for (const Face* face : flowing_) {
+            if (basin_.is_in_planes(*face)) break;
+            const int span = source_of(*face);
+            const std::int32_t wanted = basin_.is_covered(span) ? arrays_.extra[span] : outflow_of(arrays_, span);
+            if (wanted > arrays_.held[span]) cut(arrays_.flux[face->id], span, wanted);
+        }
+        for (const Notes& notes : notes_) {
+            for (const auto& [column, wanted] : notes.shortfalls) {
+                for (const int axis : {0, 1}) {
+                    std::int32_t* flux = arrays_.flux + axis * arrays_.plane + column;
+                    if (flux[0] > 0) cut(flux[0], column, wanted);
+                    if (flux[-arrays_.step(axis)] < 0) cut(flux[-arrays_.step(axis)], column, wanted);
+                }
+            }
+        }
+        for (Face* face : flowing_) {
+            arrays_.extra[source_of(*face)] = 0;
+            face->moved = arrays_.flux[face->id];
+        }
+    }
+
+    void spill(ListedFace& face) {
+        const int source = source_of(face);
+        arrays_.flux[face.id] = 0;
+        arrays_.extra[source] -= std::abs(face.moved);
+        if (face.spilt == 0) basin_.spilling.push_back(&face);
+        face.spilt += face.moved;
+        face.spilt_speed = std::abs(arrays_.velocity[face.id]);
+        face.spilt_depth = depth_at(arrays_, pace_, face, source);
+    }
+
+    void move_water(bool is_first) {
+        for (ListedFace* face : flowing_) {
+            if (face->is_ledge && face->moved != 0 && lies_below(*face, face->moved > 0 ? face->far : face->near)) {
+                spill(*face);
+            } else if (!basin_.is_in_planes(*face)) {
+                arrays_.extra[face->near] -= face->moved;
+                arrays_.extra[face->far] += face->moved;
+            }
+        }
+        for_each_strip([&](const Strip& strip, Notes&) { kernel_.move_water(arrays_, pace_, strip, is_first); });
+        for (int span = arrays_.plane; span < covers_end(); ++span) {
+            const Cover& cover = basin_.cover(span);
+            arrays_.held[span] += arrays_.extra[span];
+            const bool is_full = cover.pressure > 0 || basin_.level(span) >= cover.top;
+            arrays_.head[span] =
+                is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, arrays_.extra[span]);
+        }
+        if (is_first) clear_covered(arrays_.total);
+        for (const Face* face : flowing_) {
+            arrays_.extra[face->near] = arrays_.extra[face->far] = 0;
+            arrays_.total[face->id] += face->moved - (basin_.is_in_planes(*face) ? arrays_.flux[face->id] : 0);
+        }
+    }
+
+    void accelerate() {
+        for_each_strip([&](const Strip& strip, Notes&) { kernel_.accelerate(arrays_, pace_, strip); });
+        clear_covered(arrays_.next_velocity);
+        for_each_wet_face([&](const ListedFace& face) {
+            // Water that flies off does not feel how far it will fall.
+            const auto head = [&](int span) { return lies_below(face, span) ? face.sill : arrays_.head[span]; };
+            arrays_.next_velocity[face.id] = next_velocity(arrays_, pace_, face, head(face.near) - head(face.far));
+        });
+        for (Face* face : flowing_) face->moved = 0;
+        std::swap(arrays_.velocity, arrays_.next_velocity);
+    }
+
+    Tick& tick_;
+    const Rules& rules_;
+    Basin& basin_;
+    Arrays& arrays_;
+    Kernel kernel_;
+    Openings openings_;
+    Pace pace_;
+    std::vector<Notes> notes_;
+    std::size_t strips_per_task_ = 1;
+    /// The listed faces with a flux, in order.
+    std::vector<ListedFace*> flowing_;
+    std::vector<ListedFace*> measured_;
+};
+
+}  // namespace
+
+int run_substeps(Tick& tick, const Rules& rules, Basin& basin) {
+    return Stepper(tick, rules, basin).run();
+}
+
+}  // namespace retick::water
