@@ -26,7 +26,7 @@ class Bodies final : public System {
 public:
     static constexpr SystemInfo info{.name = "bodies",
                                      .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
-                                     .rules_version = 5,
+                                     .rules_version = 6,
                                      .phase = Phase::motion};
 
     explicit Bodies(Setup& setup);

@@ -7,6 +7,9 @@
 
 namespace retick::bodies {
 
+/// A body that takes less than this share of an impulse is too heavy for the solver's passes to stop.
+inline constexpr Real light_share = one / 8;
+
 /// Where a manifold's rows are among those of its island: one for each point, two for friction at their middle, and one
 /// against twisting.
 struct ContactRows {

@@ -13,8 +13,6 @@ constexpr Real support_least = one / (1 << 24);
 /// Bounds the forces that are tried, far above any that is taken.
 constexpr Real tried_max = Real::whole(1 << 12);
 
-/// A body that takes less than this share of an impulse is too heavy for the solver's passes to stop.
-constexpr Real light_share = one / 8;
 constexpr int leaning_passes = 6;
 
 /// Of a positive number that is at least 2^-24.

@@ -38,6 +38,18 @@ Real aim_for(Real gap) {
     return gap > slop / 4 ? -gap : zero;
 }
 
+/// A heavy body that has sunk into a light one would hardly rise if the two shared the shift, so it takes all of it.
+/// False for any other contact.
+bool lift_heavy(const ContactRows& contact, const Row& row, Real target, Motion& first, Motion& second) {
+    const int top = row.linear.z > zero ? 0 : 1;
+    const Real share = contact.pair.shares[top];
+    if (abs(row.linear.z) < one * 3 / 4 || share == zero || share >= light_share || contact.pair.movers[top]->is_proxy)
+        return false;
+    const Real lack = larger(target - speed_along(row, first, second), zero);
+    (top == 0 ? first : second).velocity += row.linear * (top == 0 ? lack : -lack);
+    return true;
+}
+
 }  // namespace
 
 void Solver::add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold) {
@@ -230,6 +242,7 @@ void Solver::find_shifts() {
         for (auto& [contact, row, target, impulse] : overlaps_) {
             Motion& first = shifts_[contact->motions[0]];
             Motion& second = shifts_[contact->motions[1]];
+            if (lift_heavy(*contact, *row, target, first, second)) continue;
             const Real next =
                 smaller(larger(impulse + (target - speed_along(*row, first, second)) * row->mass, zero), impulse_limit);
             give(*row, next - std::exchange(impulse, next), contact->pair.shares, first, second);

@@ -54,7 +54,7 @@ TEST_P(BodiesAtScale, AHeavyBodyLandsOnALightOneAndRests) {
     Sandbox box = field("bodies.fracture = false\ndata.bodies.materials.wood.density = 0.05");
     box.build({block("slab", {{10, 10, 0}, {19, 19, 0}}, "wood"), block("a", {{11, 10, 9}, {20, 19, 22}}, "metal")});
     for (int tick = 0; tick < 150; ++tick, box.run(1)) ASSERT_GT(of_body(box, "z"), 7.75) << tick;
-    EXPECT_NEAR(of_body(box, "z"), 8, 0.05);
+    EXPECT_NEAR(of_body(box, "z"), 8, 0.02);
     EXPECT_NEAR(of_body(box, "x", "slab"), 15, 0.1);
     EXPECT_EQ(of_all(box, "awake"), 0);
 }
