@@ -1,5 +1,6 @@
 // Beavers fell trees, drag the logs to a stream and dam it. Lengths are in voxels, times in ticks and angles in turns.
 
+#include <ranges>
 #include <retick.hpp>
 
 #include "beaver_files.hpp"
