@@ -164,7 +164,7 @@ TEST(SkyRain, TurfSoaksItUpExceptInAHole) {
 
 TEST(SkyRain, GroundUnderACrownStaysDryUntilTheCrownGoes) {
     for (const char* crown : {"leaves", "needles", "leaves_pale"}) {
-        Sandbox box = world_of("data.materials.leaves_pale = {id = 200, colour = '#88aa66', solid = false}");
+        Sandbox box = world_of("data.materials.leaves_pale = {id = 200, colour = '#88aa66', like = 'leaves'}");
         box.build({floor_of("turf"), fill("[[0, 0, 2], [15, 15, 2]]", "grass"),
                    fill("[[4, 4, 20], [11, 11, 23]]", crown), storm});
         box.run(minute);
