@@ -7,7 +7,7 @@
 namespace retick::water {
 namespace {
 
-/// Columns to spare at each end of a row. With these, rows are aligned for vectors.
+/// Columns to spare at each end of a row. With these, rows are aligned to cache lines.
 constexpr int row_margin = Strip::lanes;
 constexpr int strip_rows = 8;
 constexpr std::size_t cache_line = 64;
@@ -39,14 +39,10 @@ public:
         place_tiles(ids);
         allocate(std::transform_reduce(basin_.tiles.begin(), basin_.tiles.end(), 0, std::plus(),
                                        [&](const Basin::Tile& tile) { return count_covers(tile); }));
-        for (const Basin::Tile& tile : basin_.tiles) wall_in(tile);
+        for (const Band& band : bands_) wall_in(band);
         for (Basin::Tile& tile : basin_.tiles) add_spans(tile);
         for (Basin::Tile& tile : basin_.tiles) add_covered_faces(tile);
         for (const Basin::Tile& tile : basin_.tiles) add_open_faces(tile);
-        for (ListedFace& face : basin_.listed) {
-            link(face);
-            basin_.sills.push_back({face.near, face.far, face.sill});
-        }
         for (Basin::Tile& tile : basin_.tiles) {
             for (std::vector<Patch>* patches : {&tile.spans, &tile.faces.front(), &tile.faces.back()})
                 sort_by_layer(*patches, tile.face_layers);
@@ -54,28 +50,36 @@ public:
     }
 
 private:
-    /// Some consecutive entries of `covers` or of `listed`.
-    struct Run {
-        int first = 0;
-        int count = 0;
-    };
-    /// What a column has besides the planes.
-    struct Annex {
-        Run covers;
-        std::array<Run, 2> faces;
-        /// Whether its open span has a face with a covered one.
-        bool is_mouth = false;
+    using Annex = Basin::Annex;
+
+    /// Tiles that follow each other from west to east.
+    struct Band {
+        int corner = 0;
+        int width = 0;
+        /// Whether the world's edge cuts none of them.
+        bool is_whole = true;
     };
 
     const Layout& layout() const { return floor_.layout(); }
     ChunkId chunk_of(const Basin::Tile& tile, int layer) const { return tile.id + layer * layout().tile_of(0, 0, 1); }
 
-    /// Calls `visit(column, cell)` with the index in the planes and in the tile.
-    template <class Visit>
-    void for_each_column(const Basin::Tile& tile, const Visit& visit) const {
+    /// Calls `visit(column, cell)`, with the index in the planes and in the tile, where `test(column, cell)` is not 0.
+    /// Few columns pass, so they are first tested in groups, which the compiler puts on vectors. A group may reach
+    /// beyond the world.
+    template <class Test, class Visit>
+    void for_each_column(const Basin::Tile& tile, const Test& test, const Visit& visit) const {
+        constexpr int group = 8;
         const Int3 size = layout().cells(tile.id).size();
         for (int y = 0; y < size.y; ++y) {
-            for (int x = 0; x < size.x; ++x) visit(tile.corner + y * arrays_.stride + x, y * tile_side + x);
+            for (int x = 0; x < size.x; x += group) {
+                const int column = tile.corner + y * arrays_.stride + x;
+                const int cell = y * tile_side + x;
+                std::int32_t any = 0;
+                for (int each = 0; each < group; ++each) any |= test(column + each, cell + each);
+                for (int each = 0; any != 0 && each < std::min(group, size.x - x); ++each) {
+                    if (test(column + each, cell + each) != 0) visit(column + each, cell + each);
+                }
+            }
         }
     }
 
@@ -99,12 +103,15 @@ private:
             tile.face_layers = face_layers_in(view_, id);
             const Int3 size = layout().cells(id).size();
             if (basin_.tiles.empty() || basin_.tiles.back().corner + tile_side != tile.corner) {
+                bands_.push_back({.corner = tile.corner});
                 run = basin_.strips.size();
                 for (int y = 0; y < size.y; y += strip_rows)
                     basin_.strips.push_back({tile.corner + y * arrays_.stride, 0, std::min(strip_rows, size.y - y)});
             }
             for (Strip& strip : std::span(basin_.strips).subspan(run))
                 strip.width += divide_up(size.x, Strip::lanes) * Strip::lanes;
+            bands_.back().width += tile_side;
+            if (size.x * size.y != tile_cells) bands_.back().is_whole = false;
             basin_.tiles.push_back(std::move(tile));
         }
     }
@@ -129,7 +136,7 @@ private:
         void* start = basin_.memory.get();
         std::size_t room = 2 * cache_line;
         auto* next = static_cast<std::int32_t*>(std::align(cache_line, cache_line, start, room));
-        for (std::int32_t** array : {&arrays_.bottom, &arrays_.held, &arrays_.head, &arrays_.extra, &annex_of_}) {
+        for (std::int32_t** array : {&arrays_.bottom, &arrays_.held, &arrays_.head, &arrays_.extra, &basin_.annex_of}) {
             *array = std::exchange(next, next + spans);
             (*array)[0] = 0;
             std::fill_n(*array + arrays_.plane, covers, 0);
@@ -140,37 +147,50 @@ private:
             std::fill_n(*array + 2 * arrays_.plane, 4 * covers, 0);
         }
         basin_.covers.clear();
+        basin_.annexes.assign(1, {});
         basin_.listed.clear();
         basin_.sills.clear();
     }
 
-    /// Makes dry wall of a tile and of the columns around it.
-    void wall_in(const Basin::Tile& tile) const {
-        constexpr int width = tile_side + 2;
+    void make_wall(int first, int count) const {
+        for (std::int32_t* array : {arrays_.bottom, arrays_.head}) std::fill_n(array + first, count, wall);
+        std::fill_n(arrays_.held + first, count, 0);
+        for (std::int32_t* array : {arrays_.velocity, arrays_.next_velocity, arrays_.flux, arrays_.total}) {
+            std::fill_n(array + first, count, 0);
+            std::fill_n(array + arrays_.plane + first, count, 0);
+        }
+    }
+
+    /// Makes dry wall around a band. The columns of whole tiles are all written before they are read.
+    void wall_in(const Band& band) const {
+        const int width = band.width + 2;
         for (int y = -1; y <= tile_side; ++y) {
-            const int first = tile.corner + y * arrays_.stride - 1;
-            for (std::int32_t* array : {arrays_.bottom, arrays_.head}) std::fill_n(array + first, width, wall);
-            for (std::int32_t* array : {arrays_.held, arrays_.extra, annex_of_}) std::fill_n(array + first, width, 0);
-            for (std::int32_t* array : {arrays_.velocity, arrays_.next_velocity, arrays_.flux, arrays_.total}) {
-                std::fill_n(array + first, width, 0);
-                std::fill_n(array + arrays_.plane + first, width, 0);
+            const int first = band.corner + y * arrays_.stride - 1;
+            for (std::int32_t* array : {arrays_.extra, basin_.annex_of}) std::fill_n(array + first, width, 0);
+            if (y < 0 || y == tile_side || !band.is_whole) {
+                make_wall(first, width);
+            } else {
+                for (const int end : {first, first + width - 1}) make_wall(end, 1);
             }
         }
     }
 
-    const Annex& annex(int column) const { return annexes_[annex_of_[column]]; }
-    bool has_annex_near(int column) const {
-        return (annex_of_[column] | annex_of_[column + 1] | annex_of_[column + arrays_.stride]) != 0;
+    const Annex& annex(int column) const { return basin_.annex(column); }
+    /// Not 0 if a column, or the one to its east or north, has an annex.
+    std::int32_t annexes_near(int column) const {
+        const std::int32_t* index = basin_.annex_of + column;
+        return index[0] | index[1] | index[arrays_.stride];
     }
     Annex& edit_annex(int column) {
-        if (annex_of_[column] == 0) {
-            annex_of_[column] = static_cast<std::int32_t>(annexes_.size());
-            annexes_.emplace_back();
+        std::int32_t& index = basin_.annex_of[column];
+        if (index == 0) {
+            index = static_cast<std::int32_t>(basin_.annexes.size());
+            basin_.annexes.emplace_back();
         }
-        return annexes_[annex_of_[column]];
+        return basin_.annexes[index];
     }
     int span_at(int column, int layer) const {
-        const Run& covers = annex(column).covers;
+        const Basin::Run& covers = annex(column).covers;
         return layer < covers.count ? arrays_.plane + covers.first + layer : column;
     }
     static Patch patch(int index, int cell, int layer) {
@@ -180,9 +200,14 @@ private:
     void add_spans(Basin::Tile& tile) {
         const auto floors = floor_.tile(tile.id);
         const auto ceilings = ceiling_.tile(tile.id);
-        for_each_column(tile, [&](int column, int cell) {
-            arrays_.bottom[column] = floors[cell] * voxel_units;
-            if (ceilings[cell] == sky) return;
+        const Int3 size = layout().cells(tile.id).size();
+        for (int y = 0; y < size.y; ++y) {
+            std::array<std::int32_t, tile_side> row;
+            for (int x = 0; x < tile_side; ++x) row[x] = floors[y * tile_side + x] * voxel_units;
+            std::copy_n(row.begin(), size.x, arrays_.bottom + tile.corner + y * arrays_.stride);
+        }
+        const auto has_roof = [&](int, int cell) { return ceilings[cell] ^ sky; };
+        for_each_column(tile, has_roof, [&](int column, int cell) {
             const auto first = static_cast<int>(basin_.covers.size());
             int layer = 0;
             for (; ceiling_.tile(chunk_of(tile, layer + 1))[cell] != 0; ++layer) {
@@ -209,6 +234,7 @@ private:
         }
         basin_.listed.push_back(
             {face, column, static_cast<std::int16_t>(axis), static_cast<std::int16_t>(layer), is_ledge, overhangs});
+        basin_.sills.push_back({face.near, face.far, face.sill});
     }
 
     /// Goes up a pair of columns, of which one or both have a roof.
@@ -240,8 +266,8 @@ private:
 
     void add_covered_faces(Basin::Tile& tile) {
         if (basin_.covers.empty()) return;
-        for_each_column(tile, [&](int column, int cell) {
-            if (!has_annex_near(column)) return;
+        const auto is_near_annex = [&](int column, int) { return annexes_near(column); };
+        for_each_column(tile, is_near_annex, [&](int column, int cell) {
             for (const int axis : {0, 1}) {
                 const int next = column + arrays_.step(axis);
                 if (annex(column).covers.count + annex(next).covers.count > 0 && arrays_.bottom[next] != wall)
@@ -251,11 +277,12 @@ private:
     }
 
     void add_open_faces(const Basin::Tile& tile) {
-        for_each_column(tile, [&](int column, int) {
+        const auto is_uneven = [&](int column, int) {
             const std::int32_t* bottom = arrays_.bottom + column;
-            const std::int32_t step =
-                std::max(std::abs(*bottom - bottom[1]), std::abs(*bottom - bottom[arrays_.stride]));
-            if (step <= step_max && !has_annex_near(column)) return;
+            const auto is_step = [&](int along) { return std::abs(*bottom - bottom[along]) > step_max ? 1 : 0; };
+            return is_step(1) | is_step(arrays_.stride) | annexes_near(column);
+        };
+        for_each_column(tile, is_uneven, [&](int column, int) {
             for (const int axis : {0, 1}) {
                 const int next = column + arrays_.step(axis);
                 const bool is_ledge = std::abs(arrays_.bottom[column] - arrays_.bottom[next]) > step_max;
@@ -267,39 +294,23 @@ private:
         });
     }
 
-    /// Of the faces east or north of a column, the lowest that is open above a height, and that has `span` on one side
-    /// unless that is 0.
-    int face_at(int column, int axis, std::int32_t height, int span) const {
-        const Run& run = annex(column).faces[axis];
-        for (const ListedFace& face : std::span(basin_.listed).subspan(run.first, run.count)) {
-            if (face.lintel > height && (span == 0 || face.near == span || face.far == span)) return face.id;
-        }
-        return basin_.is_covered(span) ? 0 : axis * arrays_.plane + column;
-    }
-
-    void link(ListedFace& face) const {
-        const int along = arrays_.step(face.axis);
-        const int other = 1 - face.axis;
-        const int aside = arrays_.step(other);
-        face.in_line = {face_at(face.column - along, face.axis, face.sill, face.near),
-                        face_at(face.column + along, face.axis, face.sill, face.far)};
-        for (const int side : {0, 1}) {
-            face.beside[side] = face_at(face.column + (2 * side - 1) * aside, face.axis, face.sill, 0);
-            const int column = face.column + (side - 1) * aside;
-            face.across[side] = {face_at(column, other, face.sill, face.near),
-                                 face_at(column + along, other, face.sill, face.far)};
-        }
-    }
-
     const View& view_;
     Grid2<std::int16_t>::Reader floor_;
     Grid2<std::int16_t>::Reader ceiling_;
     Basin& basin_;
     Arrays& arrays_;
-    /// A plane of indices into `annexes_`, whose first is empty.
-    std::int32_t* annex_of_ = nullptr;
-    std::vector<Annex> annexes_{1};
+    std::vector<Band> bands_;
 };
+
+/// Of the faces east or north of a column, the lowest that is open above a height, and that has `span` on one side
+/// unless that is 0.
+int face_at(const Basin& basin, int column, int axis, std::int32_t height, int span) {
+    const Basin::Run& run = basin.annex(column).faces[axis];
+    for (const ListedFace& face : std::span(basin.listed).subspan(run.first, run.count)) {
+        if (face.lintel > height && (span == 0 || face.near == span || face.far == span)) return face.id;
+    }
+    return basin.is_covered(span) ? 0 : axis * basin.arrays.plane + column;
+}
 
 }  // namespace
 
@@ -314,6 +325,21 @@ int face_layers_in(const View& view, ChunkId tile) {
 
 void Basin::shape(const View& view, std::span<const ChunkId> ids) {
     Shaper(view, *this).shape(ids);
+}
+
+void Basin::link(ListedFace& face) const {
+    const int along = arrays.step(face.axis);
+    const int other = 1 - face.axis;
+    const int aside = arrays.step(other);
+    face.in_line = {face_at(*this, face.column - along, face.axis, face.sill, face.near),
+                    face_at(*this, face.column + along, face.axis, face.sill, face.far)};
+    for (const int side : {0, 1}) {
+        face.beside[side] = face_at(*this, face.column + (2 * side - 1) * aside, face.axis, face.sill, 0);
+        const int column = face.column + (side - 1) * aside;
+        face.across[side] = {face_at(*this, column, other, face.sill, face.near),
+                             face_at(*this, column + along, other, face.sill, face.far)};
+    }
+    face.is_linked = true;
 }
 
 }  // namespace retick::water

@@ -46,7 +46,7 @@ struct Arrays {
 
 /// Some rows of the planes. Its width is a multiple of `Strip::lanes`.
 struct Strip {
-    static constexpr int lanes = 8;
+    static constexpr int lanes = 16;
 
     int first = 0;
     int width = 0;
@@ -94,6 +94,8 @@ struct ListedFace : Face {
     bool is_ledge = false;
     /// Whether that span goes on under the other's floor.
     bool overhangs = false;
+    /// Whether `in_line`, `beside` and `across` are set.
+    bool is_linked = false;
     /// Whether `throat` and `inertia` are of this tick.
     bool is_measured = false;
     /// What has left the ledge in this tick, with the sign of its flux; and at what speed and depth.
@@ -111,8 +113,8 @@ struct Patch {
     std::int16_t layer = 0;
 };
 
-/// Tiles that touch each other, and are stepped together. Its shape is a cache of the spans, and its water is loaded
-/// anew in each tick.
+/// Tiles that touch each other, and are stepped together. Its shape is a cache of the spans, and its water of the
+/// other fields.
 struct Basin {
     struct Tile {
         ChunkId id = 0;
@@ -121,6 +123,8 @@ struct Basin {
         /// The layers of the grids of spans, and of faces, that it uses.
         int span_layers = 1;
         int face_layers = 1;
+        /// Whether the fields hold what the arrays do, so that there is nothing to load.
+        bool is_stored = false;
         /// Each list is in order of layer.
         std::vector<Patch> spans;
         std::array<std::vector<Patch>, 2> faces;
@@ -133,9 +137,26 @@ struct Basin {
         std::int32_t height = 0;
     };
 
+    /// Some consecutive entries of `covers` or of `listed`.
+    struct Run {
+        int first = 0;
+        int count = 0;
+    };
+
+    /// What a column has besides the planes.
+    struct Annex {
+        Run covers;
+        std::array<Run, 2> faces;
+        /// Whether its open span has a face with a covered one.
+        bool is_mouth = false;
+    };
+
     /// Lays out some tiles, which are in order.
     void shape(const View& view, std::span<const ChunkId> ids);
+    /// Finds the faces around a listed one. That waits until it is wet, which most never are.
+    void link(ListedFace& face) const;
 
+    const Annex& annex(int column) const { return annexes[annex_of[column]]; }
     bool is_covered(int span) const { return span >= arrays.plane; }
     Cover& cover(int span) { return covers[span - arrays.plane]; }
     const Cover& cover(int span) const { return covers[span - arrays.plane]; }
@@ -151,6 +172,9 @@ struct Basin {
     std::vector<Tile> tiles;
     std::vector<Strip> strips;
     std::vector<Cover> covers;
+    /// A plane of indices into `annexes`, whose first is empty.
+    std::int32_t* annex_of = nullptr;
+    std::vector<Annex> annexes;
     /// Those of covered spans come first.
     std::vector<ListedFace> listed;
     std::vector<Sill> sills;

@@ -46,6 +46,13 @@ std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<
     std::ranges::stable_sort(reshaped);
     const auto is_reshaped = [&](ChunkId tile) { return std::ranges::binary_search(reshaped, tile); };
 
+    const std::vector<ChunkId> rewritten = rewritten_tiles(view);
+    for (const ChunkId tile : rewritten) marks_[tile] = 1;
+    for (Basin& basin : basins_) {
+        for (Basin::Tile& tile : basin.tiles) tile.is_stored = tile.is_stored && marks_[tile.id] == 0;
+    }
+    for (const ChunkId tile : rewritten) marks_[tile] = 0;
+
     std::vector<Basin> old = std::exchange(basins_, {});
     for (const std::vector<ChunkId>& group : groups_of(view, rules, restless)) {
         const auto kin = std::ranges::find_if(old, [&](const Basin& basin) {
@@ -61,6 +68,23 @@ std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<
         }
     }
     return basins_;
+}
+
+void Basins::note_stored(const View& view) {
+    rewritten_tiles(view);  // by the basins themselves
+    for (Basin& basin : basins_) {
+        for (Basin::Tile& tile : basin.tiles) tile.is_stored = true;
+    }
+}
+
+std::vector<ChunkId> Basins::rewritten_tiles(const View& view) {
+    std::vector<ChunkId> tiles;
+    std::vector<ChunkId> chunks;
+    for (auto& [grid, cursor] : water_cursors_) {
+        view.read(grid).field().collect_changes(cursor, chunks);
+        for (const ChunkId chunk : chunks) tiles.push_back(chunk % static_cast<ChunkId>(marks_.size()));
+    }
+    return tiles;
 }
 
 std::vector<std::vector<ChunkId>> Basins::groups_of(const View& view, const Rules& rules,

@@ -56,7 +56,8 @@ void Flow::step(Tick& tick) const {
 
     std::int64_t tile_steps = 0;
     std::vector<Drop> spilt;
-    for (Basin& basin : tick.cache<Basins>().around(tick, rules_, restless)) {
+    auto& basins = tick.cache<Basins>();
+    for (Basin& basin : basins.around(tick, rules_, restless)) {
         load_basin(tick, basin);
         tile_steps += run_substeps(tick, rules_, basin) * std::ssize(basin.tiles);
         store_basin(tick, basin, restless);
@@ -66,6 +67,7 @@ void Flow::step(Tick& tick) const {
         }
         basin.spilling.clear();
     }
+    basins.note_stored(tick);
     launch(tick, spilt);
     tick.count("tiles_awake", std::ssize(awake));
     tick.count("tile_substeps", tile_steps);

@@ -10,6 +10,9 @@ namespace {
 using Plane = Grid2<std::int32_t>;
 
 constexpr std::size_t tiles_per_task = 8;
+/// One field of so many tiles is stored row by row across them all, as the processor reads ahead only along a row.
+constexpr std::size_t tiles_per_batch_stored = 16;
+constexpr std::size_t batches_per_task = 3;
 /// The chunks of fewer tiles are still in a cache when the hash comes to them.
 constexpr std::size_t tiles_beyond_cache = 128;
 constexpr std::size_t row_bytes = tile_side * sizeof(std::int32_t);
@@ -35,7 +38,8 @@ struct Mirror {
     int layers;
 };
 
-void load_tile(const View& view, Basin& basin, const Basin::Tile& tile) {
+void load_tile(const View& view, Basin& basin, Basin::Tile& tile) {
+    if (std::exchange(tile.is_stored, false)) return;
     for (const BasinField field : {of_velocity_x, of_velocity_y, of_volume, of_pressure}) {
         const Plane::Reader grid = view.read(basin_fields[field]);
         const Mirror mirror(basin, tile, field);
@@ -59,6 +63,7 @@ void load_tile(const View& view, Basin& basin, const Basin::Tile& tile) {
 
 /// A chunk that is to be written.
 struct Target {
+    const Basin::Tile* tile = nullptr;
     std::size_t field = 0;
     int layer = 0;
     ChunkId chunk = 0;
@@ -67,14 +72,33 @@ struct Target {
     std::vector<std::int32_t> changed;
     bool is_empty = false;
     std::uint64_t digest = 0;
+
+    /// Whether it starts as a copy of a plane.
+    bool is_in_plane() const { return layer == 0 && field != of_pressure; }
 };
 
-/// `cells` comes with the volumes as they were, as a fault may have put water where there is no span.
-void draw_chunk(const Basin& basin, const Basin::Tile& tile, const Target& target, std::int32_t* cells) {
-    const Mirror mirror(basin, tile, target.field);
-    if (target.layer == 0 && target.field != of_pressure) {
-        for (int y = 0; y < tile_side; ++y)
-            std::memcpy(cells + y * tile_side, mirror.array + mirror.corner + y * basin.arrays.stride, row_bytes);
+/// The rows of a chunk, and where they lie in a plane.
+struct PlaneCopy {
+    PlaneCopy(const Basin& basin, const Target& target, std::int32_t* cells) : to(cells) {
+        const Mirror mirror(basin, *target.tile, target.field);
+        from = mirror.array + mirror.corner;
+    }
+
+    const std::int32_t* from = nullptr;
+    std::int32_t* to;
+};
+
+void copy_rows(std::span<const PlaneCopy> copies, int stride) {
+    for (int y = 0; y < tile_side; ++y) {
+        for (const PlaneCopy& copy : copies) std::memcpy(copy.to + y * tile_side, copy.from + y * stride, row_bytes);
+    }
+}
+
+/// `cells` comes with the plane's rows, or else with the volumes as they were, as a fault may have put water where
+/// there is no span.
+void patch_chunk(const Basin& basin, const Target& target, std::int32_t* cells) {
+    const Mirror mirror(basin, *target.tile, target.field);
+    if (target.is_in_plane()) {
         for (const Patch& patch : mirror.patches) cells[patch.cell] = 0;
     } else if (target.field != of_volume) {
         std::memset(cells, 0, tile_side * row_bytes);
@@ -88,22 +112,52 @@ void draw_chunk(const Basin& basin, const Basin::Tile& tile, const Target& targe
     }
 }
 
-void store_chunk(const Plane::Reader& grid, const Basin& basin, const Basin::Tile& tile, Target& target) {
+void store_chunk(const Plane::Reader& grid, const Basin& basin, Target& target) {
     if (target.cells != nullptr) {
-        draw_chunk(basin, tile, target, target.cells);
+        patch_chunk(basin, target, target.cells);
         target.is_empty = !holds_any(grid, target.chunk);
         if (basin.tiles.size() >= tiles_beyond_cache) target.digest = digest_bytes(grid.field().bytes(target.chunk));
         return;
     }
     if (target.layer > 0 && target.field != of_pressure && !grid.field().is_stored(target.chunk)) {
-        const Mirror mirror(basin, tile, target.field);
+        const Mirror mirror(basin, *target.tile, target.field);
         const auto patches = std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer);
         if (std::ranges::all_of(patches, [&](const Patch& patch) { return mirror.array[patch.index] == 0; })) return;
     }
     TileDraft<std::int32_t> draft;
-    if (target.field == of_volume) load_draft(grid, target.chunk, draft);
-    draw_chunk(basin, tile, target, draft.data());
+    if (target.is_in_plane()) {
+        copy_rows(std::array{PlaneCopy(basin, target, draft.data())}, basin.arrays.stride);
+    } else if (target.field == of_volume) {
+        load_draft(grid, target.chunk, draft);
+    }
+    patch_chunk(basin, target, draft.data());
     if (differs(grid, target.chunk, draft)) target.changed.assign(draft.begin(), draft.end());
+}
+
+/// Lists the chunks of one field of some tiles, and hands out those that are sure to be written.
+void add_targets(const Plane::Writer& grid, std::size_t field, const Basin& basin, std::span<const Basin::Tile> tiles,
+                 std::span<const ChunkId> restless, std::vector<Target>& targets) {
+    const ChunkId layer_tiles = grid.layout().tile_of(0, 0, 1);
+    for (const Basin::Tile& tile : tiles) {
+        const bool is_restless = std::ranges::binary_search(restless, tile.id);
+        for (int layer = 0; layer < Mirror(basin, tile, field).layers; ++layer) {
+            const ChunkId chunk = tile.id + layer * layer_tiles;
+            const bool is_stored = grid.field().is_stored(chunk);
+            if (field == of_pressure && !is_stored && layer + 1 == tile.span_layers) continue;  // all open
+            targets.push_back(
+                {&tile, field, layer, chunk, is_restless && is_stored ? grid.edit(chunk).data() : nullptr});
+        }
+    }
+}
+
+void store_batch(std::span<const Plane::Writer> grids, const Basin& basin, std::span<Target> batch) {
+    std::vector<PlaneCopy> copies;
+    copies.reserve(tiles_per_batch_stored);
+    for (const Target& target : batch) {
+        if (target.cells != nullptr && target.is_in_plane()) copies.emplace_back(basin, target, target.cells);
+    }
+    copy_rows(copies, basin.arrays.stride);
+    for (Target& target : batch) store_chunk(grids[target.field], basin, target);
 }
 
 }  // namespace
@@ -116,29 +170,23 @@ void load_basin(Tick& tick, Basin& basin) {
 void store_basin(Tick& tick, const Basin& basin, std::span<const ChunkId> restless) {
     std::vector<Plane::Writer> grids;
     for (const Plane& field : basin_fields) grids.push_back(tick.write(field));
-    const ChunkId layer_tiles = grids[0].layout().tile_of(0, 0, 1);
     std::vector<Target> targets;
+    targets.reserve(grids.size() * basin.tiles.size());
     std::vector<std::size_t> starts{0};
-    for (const Basin::Tile& tile : basin.tiles) {
-        const bool is_restless = std::ranges::binary_search(restless, tile.id);
+    for (std::span<const Basin::Tile> left = basin.tiles; !left.empty();) {
+        const auto tiles = left.first(std::min(left.size(), tiles_per_batch_stored));
+        left = left.subspan(tiles.size());
         for (std::size_t field = 0; field < grids.size(); ++field) {
-            for (int layer = 0; layer < Mirror(basin, tile, field).layers; ++layer) {
-                const ChunkId chunk = tile.id + layer * layer_tiles;
-                const bool is_stored = grids[field].field().is_stored(chunk);
-                if (field == of_pressure && !is_stored && layer + 1 == tile.span_layers) continue;  // all open
-                targets.push_back(
-                    {field, layer, chunk, is_restless && is_stored ? grids[field].edit(chunk).data() : nullptr});
-            }
+            add_targets(grids[field], field, basin, tiles, restless, targets);
+            starts.push_back(targets.size());
         }
-        starts.push_back(targets.size());
     }
     tick.parallel_for(
-        basin.tiles.size(),
+        starts.size() - 1,
         [&](std::size_t index) {
-            for (Target& target : std::span(targets).subspan(starts[index], starts[index + 1] - starts[index]))
-                store_chunk(grids[target.field], basin, basin.tiles[index], target);
+            store_batch(grids, basin, std::span(targets).subspan(starts[index], starts[index + 1] - starts[index]));
         },
-        tiles_per_task);
+        basin.tiles.size() > tiles_per_task ? batches_per_task : grids.size());
     for (const Target& target : targets) {
         if (!target.changed.empty()) std::ranges::copy(target.changed, grids[target.field].edit(target.chunk).begin());
         if (!target.changed.empty() || target.is_empty) grids[target.field].compact(target.chunk);

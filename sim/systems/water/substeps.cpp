@@ -87,6 +87,7 @@ private:
             basin_.wet.push_back(&face);
             if (std::exchange(face.is_measured, true)) continue;
             measured_.push_back(&face);
+            if (!face.is_linked) basin_.link(face);
             openings_.measure(face);
         }
     }
