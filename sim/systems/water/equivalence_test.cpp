@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include "sim/systems/water/testing/scenes.hpp"
 
@@ -125,6 +126,10 @@ TEST(WaterEquivalence, NoWayOfRunningChangesAHash) {
     EXPECT_EQ(hashes_with({.threads = 7}), expected);
     EXPECT_EQ(hashes_with({.threads = 7, .shuffle_seed = 9}), expected);
     EXPECT_EQ(hashes_with({.threads = 1}, true), expected);
+    // Where the processor has the widest vectors, no other test comes to the narrower ones.
+    hwy::DisableTargets(HWY_AVX3);
+    EXPECT_EQ(hashes_with({.threads = 1}), expected);
+    hwy::DisableTargets(0);
 }
 
 TEST(WaterEquivalence, ARestoredSnapshotHasTheSameFuture) {

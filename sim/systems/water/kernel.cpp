@@ -5,7 +5,7 @@
 #include "sim/systems/water/plain.hpp"
 
 // Each further target would cost build time and gain little.
-#define HWY_DISABLED_TARGETS (~(HWY_SCALAR | HWY_AVX2 | HWY_NEON))
+#define HWY_DISABLED_TARGETS (~(HWY_SCALAR | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_BROKEN_EMU128 1  // makes HWY_SCALAR the fallback under every compiler
 #undef HWY_TARGET_INCLUDE
@@ -32,6 +32,7 @@ using Tag = hn::CappedTag<std::int32_t, Strip::lanes>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag tag;
 constexpr hn::RebindToUnsigned<Tag> unsigned_tag;
+constexpr hn::Repartition<std::uint16_t, Tag> narrow_tag;
 constexpr hn::Repartition<std::uint64_t, Tag> wide_tag;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(tag));
 
@@ -76,19 +77,22 @@ HWY_INLINE Vector signed_scaled(Vector a, Vector b) {
     return with_sign_of(a, scaled<Bits, Way>(hn::Abs(a), b));
 }
 
-/// As `Shares`.
+/// `a * b / 2^16`, for both from 0 to 65,535. It is much quicker than a product of whole lanes.
+HWY_INLINE Vector high_half(Vector a, Vector b) {
+    return hn::BitCast(tag, hn::MulHigh(hn::BitCast(narrow_tag, a), hn::BitCast(narrow_tag, b)));
+}
+
+/// As `Shares`, whose reciprocal is under 2^15 at every step.
 struct VectorShares {
     Vector shift;
-    Vector reciprocal;
+    Vector twice_reciprocal;
 
-    HWY_INLINE Vector of(Vector part) const {
-        return hn::ShiftRight<15>(hn::ShiftRight<15>(part << shift) * reciprocal);
-    }
+    HWY_INLINE Vector of(Vector part) const { return high_half(hn::ShiftRight<15>(part << shift), twice_reciprocal); }
 };
 
 template <int Bits>
 HWY_INLINE void normalise(Vector& whole, Vector& shift) {
-    const Vector more = hn::IfThenElseZero(whole < all(1 << (31 - Bits)), all(Bits));
+    const Vector more = hn::IfThenZeroElse(whole > all((1 << (31 - Bits)) - 1), all(Bits));
     whole = whole << more;
     shift = shift + more;
     if constexpr (Bits > 1) normalise<Bits / 2>(whole, shift);
@@ -99,9 +103,11 @@ HWY_INLINE VectorShares shares_of(Vector whole) {
     normalise<16>(whole, shift);
     const Vector leading = hn::ShiftRight<15>(whole);
     const auto improved = [&](Vector guess) HWY_ATTR {
-        return hn::ShiftRight<14>(guess * (all(1 << 15) - hn::ShiftRight<16>(leading * guess)));
+        const Vector factor = all(1 << 15) - high_half(leading, guess);
+        return high_half(guess + guess, factor + factor);
     };
-    return {shift, improved(improved(all(reciprocal_guess) - hn::ShiftRight<1>(leading)))};
+    const Vector reciprocal = improved(improved(all(reciprocal_guess) - hn::ShiftRight<1>(leading)));
+    return {shift, reciprocal + reciprocal};
 }
 
 /// How deep the water stands on each side of some faces.
@@ -205,24 +211,65 @@ HWY_FLATTEN void move_water(const Arrays& shared_arrays, const Pace& pace, const
     });
 }
 
-/// As `carried_velocity`.
-HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int column, int axis, Vector mass) {
+/// A vector in memory. On NEON, GCC cannot make the default constructor of a struct that holds a `Vector`.
+using Lanes = std::int32_t[lanes];
+
+/// A vector of wet faces on its way through `next_velocity`. That is one long chain of results, each of which waits
+/// for the last. So each stage is run on a batch of vectors, and the processor works on several at once.
+struct alignas(sizeof(Vector)) WetFaces {
+    /// As `Depths`.
+    Lanes near;
+    Lanes far;
+    /// What flows in, along the axis and from aside, and what that is a share of.
+    Lanes along;
+    Lanes aside;
+    Lanes whole;
+    Lanes along_share;
+    Lanes aside_share;
+    Lanes carried;
+    int column;
+};
+
+constexpr std::size_t batch_vectors = 16;
+
+HWY_INLINE void find_inflows(const Arrays& arrays, const Pace& pace, int axis, WetFaces& faces) {
     const int step = arrays.step(axis);
     const int side = arrays.step(1 - axis);
-    const std::int32_t* velocities = arrays.velocity + axis * arrays.plane + column;
-    const std::int32_t* fluxes = arrays.flux + axis * arrays.plane + column;
-    const std::int32_t* others = arrays.flux + (1 - axis) * arrays.plane + column;
-    const Vector velocity = load(velocities);
-    const Vector speed = hn::Abs(velocity);
+    const int id = axis * arrays.plane + faces.column;
+    const std::int32_t* fluxes = arrays.flux + id;
+    const std::int32_t* others = arrays.flux + (1 - axis) * arrays.plane + faces.column;
     const auto inflow = [](Vector low, Vector high) HWY_ATTR { return hn::Max(low, all(0)) + hn::Min(high, all(0)); };
     const Vector along = inflow(load(fluxes - step) + load(fluxes), load(fluxes + step) + load(fluxes));
     const Vector aside = inflow(load(others - side) + load(others - side + step), load(others) + load(others + step));
-    const VectorShares shares = shares_of(hn::Max(hn::Max(mass, all(1)), hn::Abs(along) + hn::Abs(aside)));
+    const Vector near = load(faces.near);
+    const Vector far = load(faces.far);
+    const auto is_front = hn::And(load(arrays.velocity + id) == all(0), hn::Min(near, far) < all(pace.film));
+    const Vector mass = hn::IfThenZeroElse(is_front, near + far);
+    store(along, faces.along);
+    store(aside, faces.aside);
+    store(hn::Max(hn::Max(mass, all(1)), hn::Abs(along) + hn::Abs(aside)), faces.whole);
+}
+
+HWY_INLINE void find_shares(WetFaces& faces) {
+    const VectorShares shares = shares_of(load(faces.whole));
+    store(shares.of(hn::Abs(load(faces.along))), faces.along_share);
+    store(shares.of(hn::Abs(load(faces.aside))), faces.aside_share);
+}
+
+/// As `carried_velocity`.
+HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {
+    const int step = arrays.step(axis);
+    const int side = arrays.step(1 - axis);
+    const std::int32_t* velocities = arrays.velocity + axis * arrays.plane + faces.column;
+    const Vector velocity = load(velocities);
+    const Vector speed = hn::Abs(velocity);
+    const Vector along = load(faces.along);
+    const Vector aside = load(faces.aside);
     Vector from_along = hn::IfThenElse(along > all(0), load(velocities - step), load(velocities + step));
     Vector from_aside = hn::IfThenElse(aside > all(0), load(velocities - side), load(velocities + side));
     if (!hn::AllFalse(tag, hn::Or(hn::AndNot(along == all(0), from_along == all(0)),
                                   hn::AndNot(aside == all(0), from_aside == all(0))))) {
-        const std::int32_t* across = arrays.velocity + (1 - axis) * arrays.plane + column;
+        const std::int32_t* across = arrays.velocity + (1 - axis) * arrays.plane + faces.column;
         const Vector low_near = load(across - side);
         const Vector low_far = load(across - side + step);
         const Vector high_near = hn::Neg(load(across));
@@ -234,38 +281,54 @@ HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int column, int 
         from_along = turned(from_along, along, hn::Max(low_near, high_near), hn::Max(low_far, high_far));
         from_aside = turned(from_aside, aside, hn::Max(low_near, low_far), hn::Max(high_near, high_far));
     }
-    const auto mixed = [&](Vector amount, Vector from) HWY_ATTR {
-        return signed_scaled<share_bits, Round::down>(from - velocity, shares.of(hn::Abs(amount)));
-    };
-    return velocity + mixed(along, from_along) + mixed(aside, from_aside) -
+    const auto mixed = [&](Vector share, Vector from)
+                           HWY_ATTR { return signed_scaled<share_bits, Round::down>(from - velocity, share); };
+    return velocity + mixed(load(faces.along_share), from_along) + mixed(load(faces.aside_share), from_aside) -
            with_sign_of(velocity, scaled<damping_bits, Round::up>(speed, all(pace.damping)));
+}
+
+HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {
+    const std::int32_t* heads = arrays.head + faces.column;
+    const Vector push = clamped(load(heads) - load(heads + arrays.step(axis)), -pace.push_limit, pace.push_limit);
+    const auto pushed = [&](std::int32_t friction) HWY_ATTR {
+        return load(faces.carried) + signed_scaled<gravity_bits, Round::up>(push + all(friction), all(pace.gravity));
+    };
+    const Vector film = all(pace.film);
+    // At most one of the two is not zero.
+    return hn::IfThenZeroElse(load(faces.near) < film, clamped(pushed(-friction_head), 0, pace.speed_limit)) +
+           hn::IfThenZeroElse(load(faces.far) < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
+}
+
+HWY_FLATTEN HWY_NOINLINE void accelerate_batch(const Arrays& shared_arrays, const Pace& shared_pace, int axis,
+                                               std::span<WetFaces> batch) {
+    const Arrays arrays = shared_arrays;
+    const Pace pace = shared_pace;
+    for (WetFaces& faces : batch) find_shares(faces);
+    for (WetFaces& faces : batch) store(carry(arrays, pace, axis, faces), faces.carried);
+    for (const WetFaces& faces : batch)
+        store(pushed_velocity(arrays, pace, axis, faces), arrays.next_velocity + axis * arrays.plane + faces.column);
 }
 
 HWY_FLATTEN void accelerate(const Arrays& shared_arrays, const Pace& shared_pace, const Strip& strip) {
     const Arrays arrays = shared_arrays;
     const Pace pace = shared_pace;
+    std::array<WetFaces, batch_vectors> batch;
     for (const int axis : {0, 1}) {
-        const int along = arrays.step(axis);
-        std::int32_t* next = arrays.next_velocity + axis * arrays.plane;
+        std::size_t count = 0;
         for_each_vector(arrays, strip, [&](int column) HWY_ATTR {
-            const auto [near, far] = depths_at(arrays, pace, column, along);
-            const Vector film = all(pace.film);
-            if (hn::AllTrue(tag, hn::Max(near, far) < film)) return store(all(0), next + column);
-            const auto is_front =
-                hn::And(load(arrays.velocity + axis * arrays.plane + column) == all(0), hn::Min(near, far) < film);
-            const Vector carried = carry(arrays, pace, column, axis, hn::IfThenZeroElse(is_front, near + far));
-            const Vector push = clamped(load(arrays.head + column) - load(arrays.head + column + along),
-                                        -pace.push_limit, pace.push_limit);
-            const auto pushed = [&](std::int32_t friction) HWY_ATTR {
-                return carried + signed_scaled<gravity_bits, Round::up>(push + all(friction), all(pace.gravity));
-            };
-            // At most one of the two is not zero.
-            const Vector forwards =
-                hn::IfThenZeroElse(near < film, clamped(pushed(-friction_head), 0, pace.speed_limit));
-            const Vector backwards =
-                hn::IfThenZeroElse(far < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
-            store(forwards + backwards, next + column);
+            const Depths depths = depths_at(arrays, pace, column, arrays.step(axis));
+            if (hn::AllTrue(tag, hn::Max(depths.near, depths.far) < all(pace.film)))
+                return store(all(0), arrays.next_velocity + axis * arrays.plane + column);
+            WetFaces& faces = batch[count++];
+            faces.column = column;
+            store(depths.near, faces.near);
+            store(depths.far, faces.far);
+            find_inflows(arrays, pace, axis, faces);
+            if (count < batch.size()) return;
+            accelerate_batch(shared_arrays, shared_pace, axis, batch);
+            count = 0;
         });
+        accelerate_batch(shared_arrays, shared_pace, axis, {batch.data(), count});
     }
 }
 
