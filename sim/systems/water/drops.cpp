@@ -1,7 +1,8 @@
 #include "sim/systems/water/drops.hpp"
 
+#include <array>
 #include <map>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sim/systems/water/reservoirs.hpp"
@@ -81,38 +82,56 @@ public:
                 const Int3 voxel = Int3{place.x, place.y, surface} + Int3{1 - axis, axis, 0} * side;
                 if (!reservoirs_.is_free(voxel)) continue;
                 const Int3 next = reservoirs_.place_of(voxel);
-                Impact& impact =
-                    impacts_[{axis, std::min(place.x, next.x), std::min(place.y, next.y), place.z + next.z}];
-                const std::int64_t sill = std::max(own.span.bottom(), reservoirs_.at(next).span.bottom());
-                impact.standing = std::max<std::int64_t>(0, own.pool().surface - sill) +
-                                  std::max<std::int64_t>(0, reservoirs_.at(next).pool().surface - sill);
-                impact.landed += drop.amount;
-                impact.momentum += std::int64_t{drop.amount} * (axis == 0 ? drop.velocity.x : drop.velocity.y).raw;
+                const Reservoir other = reservoirs_.at(next);
+                const std::int64_t sill = std::max(own.span.bottom(), other.span.bottom());
+                impacts_[axis].push_back(
+                    {.face = {std::min(place.x, next.x), std::min(place.y, next.y), place.z + next.z},
+                     .standing = std::max<std::int64_t>(0, own.pool().surface - sill) +
+                                 std::max<std::int64_t>(0, other.pool().surface - sill),
+                     .landed = drop.amount,
+                     .momentum = std::int64_t{drop.amount} * (axis == 0 ? drop.velocity.x : drop.velocity.y).raw});
             }
         }
     }
 
-    void apply(Tick& tick) const {
+    void apply(Tick& tick) {
         const std::array velocities{tick.write(velocity_x), tick.write(velocity_y)};
-        for (const auto& [face, impact] : impacts_) {
-            const auto [axis, x, y, layer] = face;
-            const Int128 momentum = Int128{velocities[axis].at(x, y, layer)} * impact.standing +
-                                    Int128{impact.momentum} * (1 << (velocity_bits - Fixed::fraction_bits));
-            const Int128 mass = std::max<std::int64_t>(impact.standing + impact.landed, 1);
-            constexpr Int128 limit = speed_max << velocity_bits;
-            velocities[axis].set(x, y, static_cast<std::int32_t>(std::clamp(momentum / mass, -limit, limit)), layer);
+        for (const int axis : {0, 1}) {
+            std::vector<Impact>& impacts = impacts_[axis];
+            std::ranges::stable_sort(impacts, {}, &Impact::key);
+            for (std::size_t index = 0; index < impacts.size(); ++index) {
+                const Impact& impact = impacts[index];
+                if (index + 1 < impacts.size() && impacts[index + 1].face == impact.face) {
+                    impacts[index + 1].landed += impact.landed;
+                    impacts[index + 1].momentum += impact.momentum;
+                    continue;
+                }
+                const auto [x, y, layer] = impact.face;
+                const Int128 momentum = Int128{velocities[axis].at(x, y, layer)} * impact.standing +
+                                        Int128{impact.momentum} * (1 << (velocity_bits - Fixed::fraction_bits));
+                const Int128 mass = std::max<std::int64_t>(impact.standing + impact.landed, 1);
+                constexpr Int128 limit = speed_max << velocity_bits;
+                velocities[axis].set(x, y, static_cast<std::int32_t>(std::clamp(momentum / mass, -limit, limit)),
+                                     layer);
+            }
         }
     }
 
 private:
     struct Impact {
+        /// Its column and layer.
+        Int3 face;
         std::int64_t standing = 0;
         std::int64_t landed = 0;
         std::int64_t momentum = 0;
+
+        /// Tells faces apart.
+        std::int64_t key() const { return (std::int64_t{face.z} << 40) + (std::int64_t{face.y} << 20) + face.x; }
     };
 
     Reservoirs reservoirs_;
-    std::map<std::tuple<int, int, int, int>, Impact> impacts_;
+    /// By axis.
+    std::array<std::vector<Impact>, 2> impacts_;
 };
 
 /// What a span cannot hold stays in the air, in `refused`.
@@ -136,13 +155,12 @@ void land(Tick& tick, std::span<const Flight> flights, std::vector<Drop>& refuse
     }
 }
 
-}  // namespace
+using DropsByTile = std::map<ChunkId, std::vector<Drop>>;
 
-void launch(Tick& tick, std::span<const Drop> added) {
-    if (added.empty()) return;
+/// Replaces the drops of some tiles, and adds others to those over their own tiles. No tile is written twice.
+void store_drops(Tick& tick, DropsByTile tiles, std::span<const Drop> added) {
     const Layout& layout = tick.read(volume).layout();
     const auto flying = tick.write(drops);
-    std::map<ChunkId, std::vector<Drop>> tiles;
     for (const Drop& drop : added) {
         const ChunkId tile = layout.tile_of(drop.column().x, drop.column().y);
         const auto [entry, is_new] = tiles.try_emplace(tile);
@@ -150,6 +168,12 @@ void launch(Tick& tick, std::span<const Drop> added) {
         entry->second.push_back(drop);
     }
     for (const auto& [tile, all] : tiles) flying.set(tile, all);
+}
+
+}  // namespace
+
+void launch(Tick& tick, std::span<const Drop> added) {
+    if (!added.empty()) store_drops(tick, {}, added);
 }
 
 void fly(Tick& tick, const Rules& rules) {
@@ -179,14 +203,15 @@ void fly(Tick& tick, const Rules& rules) {
         },
         4);
 
+    DropsByTile staying;
     std::vector<Drop> moving;
     for (std::size_t index = 0; index < tiles.size(); ++index) {
         tick.count("drops_flown", std::ssize(flying.get(tiles[index])));
-        flying.set(tiles[index], flights[index].staying);
+        staying.emplace(tiles[index], std::move(flights[index].staying));
         moving.insert(moving.end(), flights[index].leaving.begin(), flights[index].leaving.end());
     }
     land(tick, flights, moving);
-    launch(tick, moving);
+    store_drops(tick, std::move(staying), moving);
 }
 
 std::int64_t remove_drops(Tick& tick, const Box& box) {

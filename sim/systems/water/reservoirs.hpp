@@ -17,8 +17,11 @@ public:
         : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)) {}
 
     Reservoir at(Int3 place) const {
-        const auto [x, y, layer] = place;
-        return {{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer)};
+        // The three grids have one layout.
+        if (!floor_.layout().contains(place)) return {};
+        const ChunkId chunk = floor_.layout().tile_of(place.x, place.y, place.z);
+        const int cell = Layout::index_in_tile(place.x, place.y);
+        return {{floor_.tile(chunk)[cell], ceiling_.tile(chunk)[cell]}, volume_.tile(chunk)[cell]};
     }
 
     /// The column and layer of the span that holds a voxel or, for a solid voxel, of the next span above it.
