@@ -42,6 +42,7 @@ public:
         for (const Band& band : bands_) wall_in(band);
         for (Basin::Tile& tile : basin_.tiles) add_spans(tile);
         for (Basin::Tile& tile : basin_.tiles) add_covered_faces(tile);
+        basin_.covered_faces = basin_.listed.size();
         for (const Basin::Tile& tile : basin_.tiles) add_open_faces(tile);
         for (Basin::Tile& tile : basin_.tiles) {
             for (std::vector<Patch>* patches : {&tile.spans, &tile.faces.front(), &tile.faces.back()})
@@ -234,7 +235,7 @@ private:
         }
         basin_.listed.push_back(
             {face, column, static_cast<std::int16_t>(axis), static_cast<std::int16_t>(layer), is_ledge, overhangs});
-        basin_.sills.push_back({face.near, face.far, face.sill});
+        basin_.sills.push_back({face.id, face.near, face.far, face.sill});
     }
 
     /// Goes up a pair of columns, of which one or both have a roof.

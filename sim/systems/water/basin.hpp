@@ -79,8 +79,8 @@ struct Face {
     std::int32_t throat = wall;
     /// The length of water that it must set moving.
     std::int32_t inertia = inertia_unit;
-    /// Its flux, even where that flies off and so is not in `Arrays::flux`.
-    std::int32_t moved = 0;
+    /// Its flux in this substep if that flies off, and so is not in `Arrays::flux`.
+    std::int32_t flown = 0;
 };
 
 /// A face that the planes alone cannot step: one of a covered span, one next to such a face, or one at a ledge.
@@ -96,8 +96,6 @@ struct ListedFace : Face {
     bool overhangs = false;
     /// Whether `in_line`, `beside` and `across` are set.
     bool is_linked = false;
-    /// Whether `throat` and `inertia` are of this tick.
-    bool is_measured = false;
     /// What has left the ledge in this tick, with the sign of its flux; and at what speed and depth.
     std::int32_t spilt = 0;
     std::int32_t spilt_speed = 0;
@@ -130,8 +128,9 @@ struct Basin {
         std::array<std::vector<Patch>, 2> faces;
     };
 
-    /// The little of a listed face that tells whether it is dry, as most are.
+    /// The little of a listed face that tells whether it is dry or still, as most are.
     struct Sill {
+        int id = 0;
         int near = 0;
         int far = 0;
         std::int32_t height = 0;
@@ -163,7 +162,9 @@ struct Basin {
     std::int32_t top(int span) const { return is_covered(span) ? cover(span).top : wall; }
     /// Overfill counts as if it stood above the roof.
     std::int32_t level(int span) const { return arrays.bottom[span] + arrays.held[span]; }
-    bool is_in_planes(const Face& face) const { return face.id < 2 * arrays.plane; }
+    bool is_in_planes(int face_id) const { return face_id < 2 * arrays.plane; }
+    bool is_in_planes(const Face& face) const { return is_in_planes(face.id); }
+    const Sill& sill_of(const ListedFace* face) const { return sills[face - listed.data()]; }
     /// The place in the world of an index into the planes.
     Int3 column_at(int index) const { return origin + Int3{index % arrays.stride, index / arrays.stride, 0}; }
 
@@ -177,6 +178,7 @@ struct Basin {
     std::vector<Annex> annexes;
     /// Those of covered spans come first.
     std::vector<ListedFace> listed;
+    std::size_t covered_faces = 0;
     std::vector<Sill> sills;
     /// The listed faces that have more than a film on one side, in order.
     std::vector<ListedFace*> wet;

@@ -59,8 +59,7 @@ void move_water_plainly(const Arrays& arrays, const Pace& pace, const Strip& str
 void accelerate_plainly(const Arrays& arrays, const Pace& pace, const Strip& strip) {
     for_each_in(arrays, strip, [&](int column) {
         for (const int axis : {0, 1}) {
-            Face face = open_face(arrays, column, axis);
-            face.moved = arrays.flux[face.id];
+            const Face face = open_face(arrays, column, axis);
             arrays.next_velocity[face.id] =
                 next_velocity(arrays, pace, face, arrays.head[face.near] - arrays.head[face.far]);
         }

@@ -81,7 +81,8 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
         return std::max<std::int64_t>(low, 0) + std::min<std::int64_t>(high, 0);
     };
     // The face's water is half of each span's, so these and the mass are all doubled.
-    const std::int64_t along = inflow(flux(face.in_line[0]) + face.moved, flux(face.in_line[1]) + face.moved);
+    const std::int64_t own = flux(face.id) + face.flown;
+    const std::int64_t along = inflow(flux(face.in_line[0]) + own, flux(face.in_line[1]) + own);
     const std::int64_t aside =
         inflow(flux(face.across[0][0]) + flux(face.across[0][1]), flux(face.across[1][0]) + flux(face.across[1][1]));
     const Shares shares(std::max<std::int64_t>({mass, std::abs(along) + std::abs(aside), 1}));
@@ -103,7 +104,8 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
 }
 
 /// A face's next velocity, under a difference of head.
-inline std::int32_t next_velocity(const Arrays& arrays, const Pace& pace, const Face& face, std::int32_t push) {
+[[gnu::flatten]] inline std::int32_t next_velocity(const Arrays& arrays, const Pace& pace, const Face& face,
+                                                   std::int32_t push) {
     const std::int32_t near = depth_at(arrays, pace, face, face.near);
     const std::int32_t far = depth_at(arrays, pace, face, face.far);
     if (std::max(near, far) < pace.film) return 0;

@@ -21,7 +21,8 @@ public:
           arrays_(basin.arrays),
           kernel_(tick.may_use_simd() ? tuned_kernel() : plain_kernel()),
           openings_(tick, basin),
-          notes_(basin.strips.size()) {
+          notes_(basin.strips.size()),
+          is_measured_(basin.listed.size()) {
         int columns = 0;
         for (const Strip& strip : basin.strips) columns += strip.width * strip.rows;
         strips_per_task_ = divide_up<std::size_t>(notes_.size() * columns_per_task, columns);
@@ -37,7 +38,6 @@ public:
             accelerate();
             if (!basin_.covers.empty()) tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
         }
-        for (ListedFace* face : measured_) face->is_measured = false;
         return pace_.substeps;
     }
 
@@ -48,6 +48,19 @@ private:
         Speeds speeds;
         bool is_fast = false;
         std::vector<Shortfall> shortfalls;
+    };
+
+    /// A listed face with a flux. The passes over these read far less memory than they would of whole faces.
+    struct Flowing {
+        int index = 0;
+        int id = 0;
+        int near = 0;
+        int far = 0;
+        std::int32_t moved = 0;
+        bool is_ledge = false;
+
+        int source() const { return moved > 0 ? near : far; }
+        int sink() const { return moved > 0 ? far : near; }
     };
 
     template <class Work>
@@ -67,14 +80,11 @@ private:
     }
 
     int covers_end() const { return arrays_.plane + static_cast<int>(basin_.covers.size()); }
-    static int source_of(const Face& face) { return face.moved > 0 ? face.near : face.far; }
     /// Whether a span's water, if any, lies so far below a face that what comes through flies.
     bool lies_below(const Face& face, int span) const { return basin_.level(span) + step_max < face.sill; }
 
     /// Clears an array's faces of covered spans.
-    void clear_covered(std::int32_t* faces) const {
-        std::fill_n(faces + 2 * arrays_.plane, 4 * basin_.covers.size(), 0);
-    }
+    void clear_covered(std::int32_t* faces) const { std::fill_n(faces + 2 * arrays_.plane, basin_.covered_faces, 0); }
 
     void find_wet_faces() {
         basin_.wet.clear();
@@ -85,8 +95,8 @@ private:
             if (std::max(level(sill.near), level(sill.far)) - sill.height < rules_.film) continue;
             ListedFace& face = basin_.listed[index];
             basin_.wet.push_back(&face);
-            if (std::exchange(face.is_measured, true)) continue;
-            measured_.push_back(&face);
+            if (is_measured_[index]) continue;
+            is_measured_[index] = true;
             if (!face.is_linked) basin_.link(face);
             openings_.measure(face);
         }
@@ -105,7 +115,11 @@ private:
         Speeds speeds;
         for (const Notes& notes : notes_)
             speeds = {std::max(speeds.deep, notes.speeds.deep), std::max(speeds.any, notes.speeds.any)};
-        for (const Face* face : basin_.wet) note_speed(speeds, arrays_, *face, deep);
+        for (const ListedFace* face : basin_.wet) {
+            const Basin::Sill& sill = basin_.sill_of(face);
+            if (basin_.is_in_planes(sill.id)) break;  // the kernel has seen the rest
+            note_speed(speeds, arrays_, {.id = sill.id, .near = sill.near, .far = sill.far}, deep);
+        }
         pace_ = Pace(rules_, deepest, speeds);
     }
 
@@ -114,15 +128,18 @@ private:
             [&](const Strip& strip, Notes& notes) { notes.is_fast = kernel_.find_fluxes(arrays_, pace_, strip); });
         bool may_run_short = std::ranges::any_of(notes_, &Notes::is_fast);
         flowing_.clear();
+        flowing_.reserve(basin_.wet.size());
         clear_covered(arrays_.flux);
-        for (ListedFace* wet : basin_.wet) {
-            ListedFace& face = *wet;
-            face.moved = arrays_.velocity[face.id] == 0 ? 0 : wanted_flux(arrays_, pace_, face);
-            arrays_.flux[face.id] = face.moved;
-            if (face.moved == 0) continue;
-            flowing_.push_back(&face);
-            if (basin_.is_in_planes(face)) continue;
-            arrays_.extra[source_of(face)] += std::abs(face.moved);
+        for (const ListedFace* face : basin_.wet) {
+            // The flux of a still face is 0 already.
+            if (arrays_.velocity[basin_.sill_of(face).id] == 0) continue;
+            const std::int32_t moved = wanted_flux(arrays_, pace_, *face);
+            arrays_.flux[face->id] = moved;
+            if (moved == 0) continue;
+            const auto index = static_cast<int>(face - basin_.listed.data());
+            flowing_.push_back({index, face->id, face->near, face->far, moved, face->is_ledge});
+            if (basin_.is_in_planes(*face)) continue;
+            arrays_.extra[flowing_.back().source()] += std::abs(moved);
             may_run_short = true;
         }
         if (may_run_short) share_out();
@@ -137,11 +154,11 @@ private:
         const auto cut = [&](std::int32_t& flux, int span, std::int32_t wanted) {
             flux = static_cast<std::int32_t>(std::int64_t{flux} * arrays_.held[span] / wanted);
         };
-        for (const Face* face : flowing_) {
-            if (basin_.is_in_planes(*face)) break;
-            const int span = source_of(*face);
+        for (const Flowing& face : flowing_) {
+            if (basin_.is_in_planes(face.id)) break;
+            const int span = face.source();
             const std::int32_t wanted = basin_.is_covered(span) ? arrays_.extra[span] : outflow_of(arrays_, span);
-            if (wanted > arrays_.held[span]) cut(arrays_.flux[face->id], span, wanted);
+            if (wanted > arrays_.held[span]) cut(arrays_.flux[face.id], span, wanted);
         }
         for (const Notes& notes : notes_) {
             for (const auto& [column, wanted] : notes.shortfalls) {
@@ -152,29 +169,30 @@ private:
                 }
             }
         }
-        for (Face* face : flowing_) {
-            arrays_.extra[source_of(*face)] = 0;
-            face->moved = arrays_.flux[face->id];
+        for (Flowing& face : flowing_) {
+            arrays_.extra[face.source()] = 0;
+            face.moved = arrays_.flux[face.id];
         }
     }
 
-    void spill(ListedFace& face) {
-        const int source = source_of(face);
+    void spill(const Flowing& flowing) {
+        ListedFace& face = basin_.listed[flowing.index];
         arrays_.flux[face.id] = 0;
-        arrays_.extra[source] -= std::abs(face.moved);
+        arrays_.extra[flowing.source()] -= std::abs(flowing.moved);
+        face.flown = flowing.moved;
         if (face.spilt == 0) basin_.spilling.push_back(&face);
-        face.spilt += face.moved;
+        face.spilt += flowing.moved;
         face.spilt_speed = std::abs(arrays_.velocity[face.id]);
-        face.spilt_depth = depth_at(arrays_, pace_, face, source);
+        face.spilt_depth = depth_at(arrays_, pace_, face, flowing.source());
     }
 
     void move_water(bool is_first) {
-        for (ListedFace* face : flowing_) {
-            if (face->is_ledge && face->moved != 0 && lies_below(*face, face->moved > 0 ? face->far : face->near)) {
-                spill(*face);
-            } else if (!basin_.is_in_planes(*face)) {
-                arrays_.extra[face->near] -= face->moved;
-                arrays_.extra[face->far] += face->moved;
+        for (const Flowing& face : flowing_) {
+            if (face.is_ledge && face.moved != 0 && lies_below(basin_.listed[face.index], face.sink())) {
+                spill(face);
+            } else if (!basin_.is_in_planes(face.id)) {
+                arrays_.extra[face.near] -= face.moved;
+                arrays_.extra[face.far] += face.moved;
             }
         }
         for_each_strip([&](const Strip& strip, Notes&) { kernel_.move_water(arrays_, pace_, strip, is_first); });
@@ -186,9 +204,9 @@ private:
                 is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, arrays_.extra[span]);
         }
         if (is_first) clear_covered(arrays_.total);
-        for (const Face* face : flowing_) {
-            arrays_.extra[face->near] = arrays_.extra[face->far] = 0;
-            arrays_.total[face->id] += face->moved - (basin_.is_in_planes(*face) ? arrays_.flux[face->id] : 0);
+        for (const Flowing& face : flowing_) {
+            arrays_.extra[face.near] = arrays_.extra[face.far] = 0;
+            arrays_.total[face.id] += face.moved - (basin_.is_in_planes(face.id) ? arrays_.flux[face.id] : 0);
         }
     }
 
@@ -200,7 +218,7 @@ private:
             const auto head = [&](int span) { return lies_below(face, span) ? face.sill : arrays_.head[span]; };
             arrays_.next_velocity[face.id] = next_velocity(arrays_, pace_, face, head(face.near) - head(face.far));
         });
-        for (Face* face : flowing_) face->moved = 0;
+        for (ListedFace* face : basin_.spilling) face->flown = 0;
         std::swap(arrays_.velocity, arrays_.next_velocity);
     }
 
@@ -213,9 +231,10 @@ private:
     Pace pace_;
     std::vector<Notes> notes_;
     std::size_t strips_per_task_ = 1;
-    /// The listed faces with a flux, in order.
-    std::vector<ListedFace*> flowing_;
-    std::vector<ListedFace*> measured_;
+    /// By listed face: whether its `throat` and `inertia` are of this tick.
+    std::vector<bool> is_measured_;
+    /// In order.
+    std::vector<Flowing> flowing_;
 };
 
 }  // namespace
