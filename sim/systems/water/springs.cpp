@@ -1,7 +1,9 @@
 #include "sim/systems/water/springs.hpp"
 
+#include <utility>
 #include <vector>
 
+#include "sim/space/flood_fill.hpp"
 #include "sim/systems/water/drops.hpp"
 #include "sim/systems/water/reservoirs.hpp"
 
@@ -48,6 +50,26 @@ void set_spring(Tick& tick, const Value& arguments) {
     tick.write(springs).set(0, all);
 }
 
+/// What all the spans that are joined to one can still take, in `voxel_units`. The count stops once it is `enough`.
+std::int64_t room_around(const Reservoirs& reservoirs, Int3 start, std::int64_t enough) {
+    std::int64_t room = 0;
+    std::vector<Int3> reached{start};
+    space::VoxelMarks<bool> is_reached;
+    is_reached[start] = true;
+    space::flood_fill(reached, [&](Int3 place) {
+        const Reservoir here = reservoirs.at(place);
+        room += here.span.capacity() - here.held;
+        for (const Int3 step : {Int3{1, 0, 0}, Int3{-1, 0, 0}, Int3{0, 1, 0}, Int3{0, -1, 0}}) {
+            reservoirs.for_each({place + step, place + step}, [&](Int3 next, Reservoir there) {
+                const bool is_open = there.span.floor < here.span.ceiling && here.span.floor < there.span.ceiling;
+                if (is_open && !std::exchange(is_reached[next], true)) reached.push_back(next);
+            });
+        }
+        return room < enough;
+    });
+    return room;
+}
+
 }  // namespace
 
 void declare_springs(Setup& setup) {
@@ -79,7 +101,11 @@ void run_springs(Tick& tick) {
         const std::int64_t due =
             spring.whole + spring.odd * (phase + 1) / ticks_per_second - spring.odd * phase / ticks_per_second;
         const std::int64_t limit = std::min<std::int64_t>(reservoir.span.capacity() + pressed_ticks * due, volume_max);
-        const auto amount = static_cast<std::int32_t>(std::min(due, limit - reservoir.held));
+        std::int64_t given = std::min(due, limit - reservoir.held);
+        // Nothing flows away from a sealed cave, so it takes only what it has room for.
+        if (given > 0 && reservoir.held + given > reservoir.span.capacity())
+            given = std::min(given, room_around(reservoirs, place, (pressed_ticks + 1) * due));
+        const auto amount = static_cast<std::int32_t>(given);
         if (amount <= 0 || reservoir.span.ceiling == 0) continue;
         total += amount;
         Vec3 mouth = Vec3::centre_of(spring.at);

@@ -145,6 +145,15 @@ TEST(Water, ASpringInAFloodedCavePressesItsWaterOutOrElseStops) {
     }
 }
 
+TEST(Water, ASpringOfAnyRateFillsASealedCaveAndNoMore) {
+    for (const std::string rate : {"0.002", "0.02", "0.5"}) {
+        Sandbox box(water_config({12, 2, 32}));
+        box.build({fill({{0, 0, 2}, {11, 1, 31}}), "{do = 'spring', at = [0, 0, 0], rate = " + rate + "}"});
+        box.run(600);
+        EXPECT_NEAR(box.measure("{of = 'water.volume'}"), 0.006, 0.0001) << rate;
+    }
+}
+
 TEST(Water, WhatNoSpanCanHoldIsBookedAndReported) {
     Sandbox box(water_config({1, 1, 1024}));
     box.build({fill(heights(1023, 1023))});
