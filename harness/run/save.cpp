@@ -77,7 +77,14 @@ std::string take_idle_probes(Value& document, const Scenario& scenario, const Sy
     const Value probes = document.take("probe");
     const Value expectations = document.take("expect");
     Mentions mentions;
-    mentions.add(document);
+    // Built-in data brings no thing into a world, though it may have a word such as "crate".
+    Value written = document;
+    const Value data = written.take("data");
+    const Value built_in = built_in_data(systems);
+    mentions.add(written);
+    for (const std::string& table : data.keys()) {
+        if (data[table] != built_in[table]) mentions.add(data[table]);
+    }
     Simulation simulation(scenario.config, {.threads = 1}, systems);
     if (scenario.start) copy_state(*scenario.start->state, simulation.state());
     std::vector<bool> is_idle;

@@ -76,7 +76,8 @@ std::string scaled_scenario(const Scale& scale) {
 double work_ratio(const Json& smaller, const Json& larger) {
     double greatest = 0;
     for (const std::string& name : smaller.keys()) {
-        if (smaller[name].number() > 0) greatest = std::max(greatest, larger[name].number() / smaller[name].number());
+        if (smaller[name].number() > 0 && std::ranges::count(larger.keys(), name) > 0)
+            greatest = std::max(greatest, larger[name].number() / smaller[name].number());
     }
     return greatest;
 }

@@ -19,7 +19,7 @@ public:
 };
 
 Sandbox with_gauge() {
-    Sandbox box("world.size = [8, 8, 8]", {.threads = 1}, {terrain::system(), system_type<Gauge>()});
+    Sandbox box("world.size = [8, 8, 8]", {.threads = 1}, built_in_systems_and(system_type<Gauge>()));
     box.build();
     return box;
 }

@@ -30,7 +30,13 @@ std::vector<std::string> lineage(const Value& all, const std::string& name, std:
                                     suggestion(like.text(), known)));
         }
         if (std::ranges::count(names, *found) > 0) {
-            like.refuse(fmt::format("{}: like: {} are like each other in a loop; remove one", what,
+            // Built-in data has no loop, so a link that the user wrote is to blame.
+            const auto is_users = [&](const std::string& each) {
+                return !all[each]["like"].origin().file().starts_with("built-in");
+            };
+            const auto blamed = std::ranges::find_if(names, is_users);
+            (blamed != names.end() ? all[*blamed]["like"] : like)
+                .refuse(fmt::format("{}: like: {} are like each other in a loop; remove one", what,
                                     join(names) + ", " + *found));
         }
         names.push_back(*found);
