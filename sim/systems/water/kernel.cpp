@@ -200,7 +200,7 @@ HWY_FLATTEN void move_water(const Arrays& shared_arrays, const Pace& pace, const
         const auto cross = [&](int id, int along) HWY_ATTR {
             const Vector flux = load(arrays.flux + id);
             gain = gain + load(arrays.flux + id - along) - flux;
-            store(is_first ? flux : flux + load(arrays.total + id), arrays.total + id);
+            if (!is_first) store(flux + load(arrays.total + id), arrays.total + id);
         };
         cross(column, 1);
         cross(arrays.plane + column, arrays.stride);

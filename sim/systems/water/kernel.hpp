@@ -21,7 +21,7 @@ struct Kernel {
     /// Writes `flux`. False if no face is fast enough to take more than a quarter of its source.
     bool (*find_fluxes)(const Arrays&, const Pace&, const Strip&);
     void (*find_shortfalls)(const Arrays&, const Strip&, std::vector<Shortfall>&);
-    /// Writes `held`, `head` and `total`, which the first substep begins anew.
+    /// Writes `held` and `head`. After the first substep it also adds `flux` to `total`.
     void (*move_water)(const Arrays&, const Pace&, const Strip&, bool is_first);
     /// Writes `next_velocity`.
     void (*accelerate)(const Arrays&, const Pace&, const Strip&);

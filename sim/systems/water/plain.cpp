@@ -49,7 +49,7 @@ void move_water_plainly(const Arrays& arrays, const Pace& pace, const Strip& str
         for (const int axis : {0, 1}) {
             const int id = axis * arrays.plane + column;
             gain += arrays.flux[id - arrays.step(axis)] - arrays.flux[id];
-            arrays.total[id] = (is_first ? 0 : arrays.total[id]) + arrays.flux[id];
+            if (!is_first) arrays.total[id] += arrays.flux[id];
         }
         arrays.held[column] += gain;
         arrays.head[column] = arrays.bottom[column] + arrays.held[column] + surge_of(pace, gain);

@@ -36,6 +36,8 @@ public:
             move_water(substep == 0);
             find_wet_faces();
             accelerate();
+            if (substep == 0) begin_totals();
+            for (ListedFace* face : basin_.spilling) face->flown = 0;
             if (!basin_.covers.empty()) tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
         }
         return pace_.substeps;
@@ -203,9 +205,9 @@ private:
             arrays_.head[span] =
                 is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, arrays_.extra[span]);
         }
-        if (is_first) clear_covered(arrays_.total);
         for (const Flowing& face : flowing_) {
             arrays_.extra[face.near] = arrays_.extra[face.far] = 0;
+            if (is_first) continue;
             arrays_.total[face.id] += face.moved - (basin_.is_in_planes(face.id) ? arrays_.flux[face.id] : 0);
         }
     }
@@ -218,8 +220,13 @@ private:
             const auto head = [&](int span) { return lies_below(face, span) ? face.sill : arrays_.head[span]; };
             arrays_.next_velocity[face.id] = next_velocity(arrays_, pace_, face, head(face.near) - head(face.far));
         });
-        for (ListedFace* face : basin_.spilling) face->flown = 0;
         std::swap(arrays_.velocity, arrays_.next_velocity);
+    }
+
+    /// The first substep's fluxes become the totals without a copy, as the next one writes all of its own.
+    void begin_totals() {
+        std::swap(arrays_.flux, arrays_.total);
+        for (const ListedFace* face : basin_.spilling) arrays_.total[face->id] += face->flown;
     }
 
     Tick& tick_;
