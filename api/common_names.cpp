@@ -6,10 +6,11 @@
 using namespace retick;
 
 // The second declaration is ambiguous if Retick has the name too.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a type's name takes none
+// NOLINTBEGIN(bugprone-macro-parentheses): a type's name takes none
 #define OWN_TYPE(Name) \
     struct Name {};    \
     static_assert(std::is_empty_v<Name>)
+// NOLINTEND(bugprone-macro-parentheses)
 #define OWN_CONSTANT(name)  \
     constexpr int name = 1; \
     static_assert((name) == 1)

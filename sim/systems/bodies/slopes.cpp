@@ -148,6 +148,16 @@ struct Parting {
     bool can_touch = false;
 };
 
+/// Finds the points of contact on one facet: from 0 to 5 the wedge's, with its slope first, and then the box's.
+void touch_along(int facet, const Hull& solid, const Hull& box, Real gap_max, Touch& touch) {
+    if (facet < 6) {
+        touch_facet(solid.facets[facet], box, facet == 0 ? slope_lip : -slop, gap_max, touch);
+    } else {
+        touch_facet(box.facets[facet - 6], solid, -slop, gap_max, touch);
+        touch.normal = -touch.normal;
+    }
+}
+
 }  // namespace
 
 int wedge_count(terrain::Ramp ramp) {
@@ -183,12 +193,7 @@ bool touch_wedge(const Encounter& encounter, const Vector& offset, const Vector&
     const auto gap_then = [&](const Parting& parting) { return parting.gap - parting.approach * time; };
     const auto touch_by = [&](const Parting& parting) {
         const Real gap_max = margin + larger(parting.approach * (one - time), zero);
-        if (parting.facet < 6) {
-            touch_facet(solid.facets[parting.facet], box, parting.facet == 0 ? slope_lip : -slop, gap_max, touch);
-        } else {
-            touch_facet(box.facets[parting.facet - 6], solid, -slop, gap_max, touch);
-            touch.normal = -touch.normal;
-        }
+        touch_along(parting.facet, solid, box, gap_max, touch);
     };
     const Parting& best = *std::ranges::max_element(std::span(partings).first(count), {}, [&](const Parting& parting) {
         return parting.facet == 0  ? gap_then(parting) + slope_preference
