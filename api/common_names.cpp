@@ -6,14 +6,14 @@
 using namespace retick;
 
 // The second declaration is ambiguous if Retick has the name too.
-// NOLINTBEGIN(bugprone-macro-parentheses): a type's name takes none
 #define OWN_TYPE(Name) \
     struct Name {};    \
-    static_assert(std::is_empty_v<Name>)
-// NOLINTEND(bugprone-macro-parentheses)
+    static_assert(alignof(Name) == 1)
+// NOLINTBEGIN(bugprone-macro-parentheses): the name in a declaration takes none
 #define OWN_CONSTANT(name)  \
     constexpr int name = 1; \
     static_assert((name) == 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 OWN_TYPE(Aabb);
 OWN_TYPE(Animal);
