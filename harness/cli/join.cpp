@@ -6,7 +6,7 @@ namespace {
 
 Outcome run_join(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    LockstepOptions options = headless(join_options(invocation, *arguments.text("HOST:PORT")), arguments);
+    LockstepOptions options = headless(join_options(invocation, *arguments.text("ADDRESS")), arguments);
     options.leave_tick = arguments.integer("--ticks", 0, ticks_max);
     std::optional<Scenario> script;
     if (const auto path = arguments.text("--inputs")) script = open_for_lockstep(invocation, *path).whole_scenario();
@@ -19,7 +19,7 @@ CliCommand join_command() {
     return {
         .name = "join",
         .about = "Take part in a host's run, from its start or from wherever it is",
-        .options = with_headless_options({{"HOST:PORT", "", "Where the host listens", CliOption::Count::required},
+        .options = with_headless_options({{"ADDRESS", "", "The host's HOST:PORT", CliOption::Count::required},
                                           {"--inputs", "SOURCE", "Give the inputs of this scenario or replay"},
                                           {"--ticks", "N", "Leave on tick N"}}),
         .examples = "  retick join 127.0.0.1:7777 --bot 2 --record guest.rtk",

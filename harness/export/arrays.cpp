@@ -103,8 +103,8 @@ void add_records(NpzFile& file, const Field& field) {
     const std::vector<RecordRun> runs = runs_of(field);
     std::vector<RowId> ids;
     for (const RecordRun& run : runs) ids.insert(ids.end(), run.count, run.id);
-    std::vector<std::int64_t> shape{std::ssize(ids)};
-    if (field.layout().kind() == FieldKind::global) shape.clear();
+    const std::size_t axes = field.layout().kind() == FieldKind::global ? 0 : 1;
+    const std::vector<std::int64_t> shape(axes, std::ssize(ids));
     for (const Column& column : field.info().columns) {
         ColumnArray array(file, field.info(), column, shape);
         for (const RecordRun& run : runs) array.add(run.first, run.count, field.record_bytes());
