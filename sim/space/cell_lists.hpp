@@ -9,7 +9,7 @@
 namespace retick::space {
 
 /// Points sorted into the cells of a uniform grid, for a crowd in which each looks at its neighbours on every step. For
-/// that it is several times as fast as a BoxTree (see the benchmark `crowd_neighbours`), and it lets a look into a
+/// that it is faster than a BoxTree (see the benchmark `crowd_neighbours`), and it lets a look into a
 /// full cell stop early. All other searches by place use Occupants or a BoxTree.
 class CellLists {
 public:
