@@ -58,7 +58,10 @@ public:
     virtual bool may_reach(const Box& /*voxels*/) const { return false; }
 };
 
-/// The weather and the light.
+/// Each is a quarter of the year.
+enum class Season : std::uint8_t { spring, summer, autumn, winter };
+
+/// The weather, the light and the calendar.
 class AirMedium : public MediumPart {
 public:
     /// The group of fields that it reads, for a SleepRule to watch. Some of them change on every tick.
@@ -74,6 +77,17 @@ public:
     virtual Fixed sunlight() const { return Fixed::whole(1); }
     /// Whether the sun is below the horizon.
     virtual bool is_night() const { return false; }
+    /// The sun's power on open, level ground under the cloud, as a share of that of a sun straight overhead: the mean
+    /// of the last `ticks`, or the present value for 0. It follows the sine of the sun's height, and so the season.
+    virtual Fixed insolation(int /*ticks*/) const { return Fixed::whole(1); }
+    /// Of the air in the shade, in °C.
+    virtual Fixed temperature() const { return Fixed::whole(20); }
+    /// The share of the year that has gone since the first of spring, from 0 to 1. Without a sky it stays midsummer.
+    virtual Fixed time_of_year() const { return Fixed::ratio(3, 8); }
+    /// That of `time_of_year`.
+    Season season() const { return static_cast<Season>((time_of_year() * 4).floor()); }
+    /// The length of a game minute, in seconds. A day has 1,440 of them, and a year 112 days.
+    virtual Decimal game_minute() const { return 10; }
     /// The height in voxels at which rain lands in a column.
     virtual int shelter_height(int /*x*/, int /*y*/) const { return 0; }
     /// Whether something above a voxel keeps rain and sun from it.

@@ -150,7 +150,7 @@ void Atmosphere::start(Tick& tick) const {
 }
 
 void Atmosphere::follow_sun(Tick& tick, std::int64_t share) const {
-    const std::int64_t settled = multiply_shift(rules_->full_sun_heat, sunlight(tick).raw, Fixed::fraction_bits);
+    const std::int64_t settled = multiply_shift(rules_->full_sun_heat, insolation(tick).raw, Fixed::fraction_bits);
     const auto heats = tick.write(heat);
     Box::of_size(heats.layout().extent()).for_each([&](Int3 at) {
         const std::int64_t now = heats.at(at.x, at.y);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sim/engine/schedule/view.hpp"
+#include "sim/space/media.hpp"
 
 // What other systems and presenters may read of the sky. While the system is off all of it is zero, which reads as
 // still, dry air under no cloud, with no night. A sun of zero then means "not simulated": see `sunlight`.
@@ -11,7 +12,7 @@
 namespace retick::sky {
 
 /// Each is one month.
-enum class Season : std::uint8_t { spring, summer, autumn, winter };
+using Season = space::Season;
 
 /// The calendar and the two lights. It changes on every tick.
 struct Heavens {
@@ -90,6 +91,13 @@ inline Fixed sunlight(const View& view) {
     return view.read(heavens).sun * (Fixed::whole(1) - view.read(weather).gloom);
 }
 
+/// The sun's power on open, level ground under the cloud, as a share of that of a sun straight overhead (Lambert's
+/// law). A world without a sky has 1.
+inline Fixed insolation(const View& view) {
+    if (!view.is_on("sky")) return Fixed::whole(1);
+    return std::max(view.read(heavens).sun_direction.z, Fixed{}) * (Fixed::whole(1) - view.read(weather).gloom);
+}
+
 /// The height of the top of each column's highest voxel that stops rain: solids and leaves do, grass does not.
 inline constexpr Grid2<std::int16_t> shelter{"sky.shelter"};
 /// How wet that voxel is, with all that stands on it: from 0 to `soaked`.
@@ -122,7 +130,7 @@ private:
 /// The water in each cell, in `water::voxel_units`.
 inline constexpr Grid3<std::int32_t> vapour{"sky.vapour"};
 /// The heat of the surface under each column of cells, with `heat_bits` fraction bits. It is 0 after a long night
-/// and about 240 in full sun, and water evaporates from 120.
+/// and 240 under a sun straight overhead, and water evaporates from 120.
 inline constexpr Grid2<std::int64_t> heat{"sky.heat"};
 /// The fraction bits of `heat`.
 inline constexpr int heat_bits = 40;

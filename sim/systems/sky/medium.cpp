@@ -1,6 +1,7 @@
 #include "sim/systems/sky/medium.hpp"
 
 #include "sim/space/media.hpp"
+#include "sim/systems/sky/calendar.hpp"
 #include "sim/systems/sky/fields.hpp"
 
 namespace retick::sky {
@@ -15,6 +16,12 @@ public:
     Fixed rain() const override { return view_.read(weather).rain; }
     Fixed sunlight() const override { return sky::sunlight(view_); }
     bool is_night() const override { return view_.read(heavens).is_night(); }
+    Fixed insolation(int ticks) const override {
+        return calendar().mean_sun_height(view_.number(), ticks) * (Fixed::whole(1) - view_.read(weather).gloom);
+    }
+    Fixed temperature() const override { return calendar().temperature(view_.number(), view_.read(weather).gloom); }
+    Fixed time_of_year() const override { return calendar().time_of_year(view_.number()); }
+    Decimal game_minute() const override { return calendar().minute(); }
     int shelter_height(int x, int y) const override { return cover_.height(x, y); }
     Fixed wetness_of(Int3 voxel) const override { return cover_.wetness_of(voxel); }
     bool may_be_wet(const Box& voxels) const override {
@@ -28,6 +35,8 @@ public:
     }
 
 private:
+    const Calendar& calendar() const { return *view_.shared<SharedCalendar>().calendar; }
+
     View view_;
     Cover cover_;
     Air air_;

@@ -35,6 +35,8 @@ void declare_weather_probes(Setup& setup) {
     };
     add("sky.hour", "The time of day, from 0 to 24", [](const View& view) { return view.read(heavens).hour; });
     add("sky.sun", "The sun's light on open ground, from 0 to 1", sunlight);
+    add("sky.temperature", "The air's temperature in the shade, in degrees C",
+        [](const View& view) { return space::Media(view).air().temperature(); });
     add("sky.moon", "The moon's light above the cloud, as a share of the noon sun's",
         [](const View& view) { return view.read(heavens).moon; });
     add("sky.cloud", "The share of the sky that is covered", [](const View& view) { return view.read(weather).cloud; });

@@ -86,7 +86,7 @@ void Rules::read_surfaces(Setup& setup) {
 
 void Rules::read_heat(Setup& setup) {
     full_sun_heat =
-        number_setting(setup, "full_sun_heat", 240, 0, 1000, "", "the heat that full sun brings a surface to")
+        number_setting(setup, "full_sun_heat", 240, 0, 1000, "", "the heat that a sun overhead brings a surface to")
             .scaled(heat_unit);
     cooling = share_lost(number_setting(setup, "cooling", "0.15", 0, 10, "1/game minute",
                                         "how fast a surface follows the sun; at 0 only water changes its heat"));
