@@ -14,7 +14,7 @@ class ColumnArray {
 public:
     ColumnArray(NpzFile& file, const FieldInfo& field, const Column& column, std::vector<std::int64_t> shape)
         : file_(file), column_(column), element_bytes_(column.fraction_bits > 0 ? sizeof(double) : column.bytes) {
-        const char kind = column.fraction_bits > 0 ? 'f' : column.is_signed ? 'i' : 'u';
+        const char kind = column.fraction_bits > 0 || column.is_float ? 'f' : column.is_signed ? 'i' : 'u';
         file.begin({field.columns.size() == 1 ? field.name : field.name + "." + column.name,
                     fmt::format("<{}{}", kind, element_bytes_), std::move(shape)});
     }
@@ -87,6 +87,10 @@ std::vector<RecordRun> runs_of(const Field& field) {
         if (field.layout().kind() == FieldKind::blob) {
             const auto id = static_cast<RowId>(field.place_of({chunk, 0}).at(0));
             runs.push_back({id, field.data(chunk), field.bytes(chunk).size() / field.record_bytes()});
+            continue;
+        }
+        if (field.layout().kind() == FieldKind::array) {
+            runs.push_back({chunk, field.data(chunk), field.bytes(chunk).size() / field.record_bytes()});
             continue;
         }
         for (std::uint32_t row = 0; row < block_rows; ++row) {

@@ -35,6 +35,11 @@ std::vector<Keyframe::Link> decode_links(Decoder& in, const Keyframe& from) {
 
 }  // namespace
 
+std::string game_of(const ReplayHeader& header) {
+    const bool is_named = header.scenario.type() == Value::Type::table && header.scenario.has("game");
+    return is_named ? header.scenario["game"].text() : "";
+}
+
 Bytes encode_header(const ReplayHeader& header) {
     Value systems = Value::list();
     for (const RulesVersion& rules : header.rules) {

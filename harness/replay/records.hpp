@@ -40,6 +40,9 @@ struct ReplayHeader {
     std::size_t assets = 0;
 };
 
+/// The name of the outside game that recorded it. Empty for a replay of the world.
+std::string game_of(const ReplayHeader& header);
+
 Bytes encode_header(const ReplayHeader& header);
 ReplayHeader decode_header(Decoder& in);
 

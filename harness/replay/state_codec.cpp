@@ -15,7 +15,7 @@ constexpr std::uint64_t box_pointer_bytes = 16;
 
 FieldKind kind_named(const Value& name) {
     for (const FieldKind kind :
-         {FieldKind::grid3, FieldKind::grid2, FieldKind::table, FieldKind::global, FieldKind::blob}) {
+         {FieldKind::grid3, FieldKind::grid2, FieldKind::table, FieldKind::global, FieldKind::blob, FieldKind::array}) {
         if (name_of(kind) == name.text()) return kind;
     }
     name.refuse("unknown kind of field " + excerpt(name.to_string()));
@@ -41,7 +41,8 @@ FieldInfo field_from_value(const Value& table) {
     for (const Value& column : table["columns"].items()) {
         info.columns.push_back({without_empty_parts(column["name"].text()), small_number(column["bytes"]),
                                 column["signed"].flag(), small_number(column["fraction_bits"]),
-                                static_cast<std::uint32_t>(info.record_bytes())});
+                                static_cast<std::uint32_t>(info.record_bytes()),
+                                column.has("float") && column["float"].flag()});
     }
     return info;
 }
@@ -82,7 +83,7 @@ void transpose(ByteSpan from, std::size_t row_bytes, std::byte* to) {
 ByteSpan shortest_form(const Field& field, ChunkId chunk) {
     const ByteSpan bytes = field.bytes(chunk);
     const std::size_t record = field.record_bytes();
-    const bool uniform = field.layout().kind() != FieldKind::blob &&
+    const bool uniform = field.layout().chunk_records() != 0 &&
                          std::memcmp(bytes.data(), bytes.data() + record, bytes.size() - record) == 0;
     return uniform ? bytes.first(record) : bytes;
 }
@@ -97,7 +98,8 @@ Value fields_as_value(std::span<const FieldInfo> fields) {
             columns.append(Value::table({{"name", column.name},
                                          {"bytes", column.bytes},
                                          {"signed", column.is_signed},
-                                         {"fraction_bits", column.fraction_bits}}));
+                                         {"fraction_bits", column.fraction_bits},
+                                         {"float", column.is_float ? Value(true) : Value()}}));
         }
         const std::uint32_t slots = info.layout.slots();
         list.append(Value::table({{"name", info.name},

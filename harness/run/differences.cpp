@@ -19,13 +19,14 @@ std::pair<Place, Place> corners_of(const Region& region) {
             return {{x * tile_side, y * tile_side}, {(x + 1) * tile_side - 1, (y + 1) * tile_side - 1}};
         case Region::Kind::block: return {{x * block_rows}, {(x + 1) * block_rows - 1}};
         case Region::Kind::blob: return {{x}, {x}};
+        case Region::Kind::elements: return {{x}, {x + (std::int64_t{1} << y) - 1}};
         case Region::Kind::globals: break;
     }
     return {};
 }
 
 std::string_view kind_of(const Region& region) {
-    constexpr std::array<std::string_view, 4> names{"globals", "columns", "rows", "blob"};
+    constexpr std::array<std::string_view, 5> names{"globals", "columns", "rows", "blob", "elements"};
     return names.at(static_cast<std::size_t>(region.kind) - 1);
 }
 

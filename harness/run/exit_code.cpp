@@ -4,6 +4,8 @@
 #include <new>
 #include <system_error>
 
+#include "harness/subject/lost.hpp"
+
 namespace retick {
 
 ExitCode worst(ExitCode a, ExitCode b) {
@@ -31,6 +33,8 @@ Problem current_problem() {
         return {ExitCode::bad_input, error.what(), error.origin()};
     } catch (const EnvironmentError& error) {
         return {ExitCode::environment, error.what()};
+    } catch (const SubjectLost& lost) {
+        return {ExitCode::failure, lost.what()};
     } catch (const std::system_error& error) {
         return {ExitCode::environment, error.what()};
     } catch (const std::bad_alloc&) {

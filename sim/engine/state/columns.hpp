@@ -16,7 +16,7 @@ namespace retick {
 
 static_assert(std::endian::native == std::endian::little, "chunks are hashed and stored as they lie in memory");
 
-/// One integer of a field's record.
+/// One number of a field's record.
 struct Column {
     /// Such as `position.x`.
     std::string name;
@@ -28,6 +28,8 @@ struct Column {
     std::uint8_t fraction_bits = 0;
     /// In bytes, from the start of the record.
     std::uint32_t offset = 0;
+    /// Whether its 4 or 8 bytes are the bits of an IEEE 754 number. Only an outside game has such columns.
+    bool is_float = false;
 
     /// Unsigned 64-bit values keep their bits.
     std::int64_t load(const std::byte* record) const;

@@ -21,7 +21,7 @@ void check_columns(const FieldInfo& info) {
     std::size_t offset = 0;
     for (const Column& column : info.columns) {
         if (column.offset != offset || column.bytes > 8 || !std::has_single_bit(column.bytes) ||
-            column.fraction_bits > 62) {
+            column.fraction_bits > 62 || (column.is_float && column.bytes < 4)) {
             throw InputError(
                 fmt::format("the columns of {} do not cover its record in order at \"{}\"", info.name, column.name));
         }

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 
 #include "sim/engine/math/modular.hpp"
 
@@ -60,6 +61,8 @@ Region Region::of(const Layout& layout, ChunkId chunk) {
                 static_cast<std::uint32_t>(voxel.y / tile_side)};
     }
     if (layout.kind() == FieldKind::global) return {};
+    if (layout.kind() == FieldKind::array)
+        return {Kind::elements, chunk * layout.slots(), static_cast<std::uint32_t>(std::countr_zero(layout.slots()))};
     return {layout.kind() == FieldKind::table ? Kind::block : Kind::blob, chunk};
 }
 
@@ -70,9 +73,14 @@ std::optional<Region> differing_region(const StateSums& a, const StateSums& b) {
     const std::uint64_t number = modular::divide(difference(a.placed, b.placed), difference(a.hash, b.hash));
     // With several regions the ratio is a random number, and fewer than one in 10^9 of those is a region's.
     const std::uint64_t kind = number >> 44;
-    if (kind < 1 || kind > static_cast<std::uint64_t>(Region::Kind::blob)) return std::nullopt;
+    if (kind < 1 || kind > static_cast<std::uint64_t>(Region::Kind::elements)) return std::nullopt;
     const Region region{static_cast<Region::Kind>(kind), static_cast<std::uint32_t>(number % Layout::id_limit),
                         static_cast<std::uint32_t>(number >> 28 & 0xffff)};
+    if (region.kind == Region::Kind::elements) {
+        const bool is_a_chunk =
+            region.y < std::uint32_t{std::bit_width(Layout::id_limit)} && region.x % (1U << region.y) == 0;
+        return is_a_chunk ? std::optional(region) : std::nullopt;
+    }
     const bool real = region.kind == Region::Kind::footprint
                           ? std::max(region.x, region.y) < footprints_max
                           : region.y == 0 && (region.kind != Region::Kind::globals || region.x == 0);
@@ -180,6 +188,26 @@ std::uint64_t StateHash::chunk_digest(std::size_t field, ChunkId chunk) const {
     const auto& all = fields_[field].boxes;
     const std::size_t box = chunk / box_chunks;
     return box < all.size() && all[box] ? all[box]->digests[chunk % box_chunks] : 0;
+}
+
+LooseHash::LooseHash(std::span<const FieldInfo> fields) {
+    for (const FieldInfo& info : fields)
+        fields_.push_back({info.layout, name_key(info.name), digest_bytes(std::vector<std::byte>(info.chunk_bytes()))});
+}
+
+void LooseHash::clear() {
+    sums_ = {};
+    for (FieldSum& field : fields_) field.sum = 0;
+}
+
+void LooseHash::add(std::size_t field, ChunkId chunk, std::span<const std::byte> bytes) {
+    FieldSum& to = fields_[field];
+    const std::uint64_t content = digest_bytes(bytes);
+    if (content == to.default_content) return;
+    const std::uint64_t digest = chunk_digest_of(content, to.key, chunk);
+    to.sum = modular::add(to.sum, digest);
+    sums_.hash = modular::add(sums_.hash, digest);
+    sums_.placed = modular::add(sums_.placed, modular::multiply(digest, region_number(to.layout, chunk)));
 }
 
 }  // namespace retick

@@ -33,10 +33,11 @@ constexpr std::uint16_t tag_of(std::uint64_t field_sum) {
 
 /// Where a chunk is, whatever its field.
 struct Region {
-    enum class Kind : std::uint8_t { globals = 1, footprint, block, blob };
+    enum class Kind : std::uint8_t { globals = 1, footprint, block, blob, elements };
 
     Kind kind = Kind::globals;
-    /// A footprint is 32×32 voxels and is numbered in those steps. A block or a blob has only `x`.
+    /// A footprint is 32×32 voxels and is numbered in those steps. A block or a blob has only `x`. The
+    /// elements of an array begin at `x`, and there are 2^y of them.
     std::uint32_t x = 0;
     std::uint32_t y = 0;
 
@@ -108,6 +109,32 @@ private:
     std::uint64_t bytes_hashed_ = 0;
     std::vector<ChunkId> changed_;
     std::vector<std::uint64_t> contents_;
+};
+
+/// The same sums for a state that lies in no store, such as an outside game's memory, taken from scratch.
+class LooseHash {
+public:
+    explicit LooseHash(std::span<const FieldInfo> fields);
+
+    /// Makes it the hash of a state of defaults.
+    void clear();
+    /// Each chunk is added at most once. `field` is an index into the fields.
+    void add(std::size_t field, ChunkId chunk, std::span<const std::byte> bytes);
+
+    const StateSums& sums() const { return sums_; }
+    std::uint64_t field_sum(std::size_t field) const { return fields_[field].sum; }
+
+private:
+    struct FieldSum {
+        Layout layout;
+        std::uint64_t key = 0;
+        /// The XXH3 of a chunk of defaults.
+        std::uint64_t default_content = 0;
+        std::uint64_t sum = 0;
+    };
+
+    std::vector<FieldSum> fields_;
+    StateSums sums_;
 };
 
 }  // namespace retick

@@ -19,12 +19,12 @@ constexpr std::int64_t cells_max = std::int64_t{1} << 32;
 }  // namespace
 
 std::string_view name_of(FieldKind kind) {
-    constexpr std::array<std::string_view, 5> names{"grid3", "grid2", "table", "global", "blob"};
+    constexpr std::array<std::string_view, 6> names{"grid3", "grid2", "table", "global", "blob", "array"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
 Layout::Layout(FieldKind kind, Int3 extent, int cell_size, std::uint32_t slots) : kind_(kind) {
-    if (kind == FieldKind::table || kind == FieldKind::blob) {
+    if (kind == FieldKind::table || kind == FieldKind::blob || kind == FieldKind::array) {
         if (!std::has_single_bit(slots) || slots < block_rows || slots > id_limit) {
             throw InputError(fmt::format("a table cannot have {} slots; give it a power of two from {} to {}", slots,
                                          block_rows, id_limit));
@@ -50,13 +50,14 @@ ChunkId Layout::chunk_limit() const {
         case FieldKind::grid2: return tiles_.x * tiles_.y * tiles_.z;
         case FieldKind::table: return slots_ / block_rows;
         case FieldKind::blob: return slots_;
+        case FieldKind::array: return id_limit / slots_;
         case FieldKind::global: break;
     }
     return 1;
 }
 
 std::uint32_t Layout::chunk_records() const {
-    constexpr std::array<std::uint32_t, 5> records{leaf_cells, tile_cells, block_rows, 1, 0};
+    constexpr std::array<std::uint32_t, 6> records{leaf_cells, tile_cells, block_rows, 1, 0, 0};
     return records.at(static_cast<std::size_t>(kind_));
 }
 
@@ -90,6 +91,7 @@ Place Layout::place_of(RecordAddress address) const {
         }
         case FieldKind::table: return {std::int64_t{address.chunk} * block_rows + record};
         case FieldKind::blob: return {address.chunk, record};
+        case FieldKind::array: return {std::int64_t{address.chunk} * slots_ + record};
         case FieldKind::global: break;
     }
     return {};
@@ -111,6 +113,7 @@ std::optional<RecordAddress> Layout::locate(const Place& place) const {
                            index_in_tile(cell.x, cell.y));
         case FieldKind::table: return address(place.size() == 1, slot / block_rows, slot % block_rows);
         case FieldKind::blob: return address(place.size() == 1 || place.size() == 2, slot, cell.y);
+        case FieldKind::array: return address(place.size() == 1, cell.x / slots_, slot);
         case FieldKind::global: break;
     }
     return address(place.size() <= 1 && cell.x == 0, 0, 0);

@@ -9,8 +9,8 @@
 
 namespace retick {
 
-/// The shapes that a field can have.
-enum class FieldKind : std::uint8_t { grid3, grid2, table, global, blob };
+/// The shapes that a field can have. An array is an outside game's: one list of records, cut into chunks.
+enum class FieldKind : std::uint8_t { grid3, grid2, table, global, blob, array };
 
 /// A kind as `describe` spells it.
 std::string_view name_of(FieldKind kind);
@@ -35,7 +35,7 @@ inline constexpr int box_side = 32;
 inline constexpr int box_chunks = 64;
 
 /// One record as users name it: [x, y, z] in a 3D grid, [x, y] or [x, y, layer] in a 2D grid, [id] in a table,
-/// [id, index] in a blob, and [] in a global.
+/// [id, index] in a blob, [index] in an array, and [] in a global.
 using Place = std::vector<std::int64_t>;
 
 /// Names a row of a table. Ids count up from 1, so 0 can mean "none". A table has a power of two of slots, and an id is
@@ -72,13 +72,13 @@ public:
     int cell_size() const { return cell_size_; }
     /// Tiles and layers of a 2D grid, or boxes of a 3D grid, along each axis.
     Int3 tiles() const { return tiles_; }
-    /// Of a table or blobs. Slot 0 of a table holds no row.
+    /// Of a table or blobs. Slot 0 of a table holds no row. Of an array: the records in each chunk but the last.
     std::uint32_t slots() const { return slots_; }
     /// The slot in which the row of an id lies.
     std::uint32_t slot_of(RowId id) const { return id & (slots_ - 1); }
     /// Every chunk id is below this.
     ChunkId chunk_limit() const;
-    /// Records in each chunk; 0 for blobs, which vary.
+    /// Records in each chunk; 0 for blobs and arrays, which vary.
     std::uint32_t chunk_records() const;
 
     /// Whether a cell lies within a grid's extent.
