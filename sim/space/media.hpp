@@ -166,6 +166,8 @@ template <class Part>
 struct MediumProvider {
     /// Makes the part for a view.
     std::function<std::shared_ptr<const Part>(const View&)> make;
+    /// All that the part reads.
+    std::vector<FieldName> fields;
 };
 
 /// Makes this system the provider of a part, such as WaterMedium. `Reader` derives from the part and is made from a
@@ -175,6 +177,7 @@ void provide(Setup& setup, std::initializer_list<FieldName> fields) {
     auto& provider = setup.registry<MediumProvider<Part>>();
     if (provider.make) throw InputError("two systems provide " + std::string(Part::fields.name) + "; turn one off");
     provider.make = [](const View& view) { return std::make_shared<const Reader>(view); };
+    provider.fields = fields;
     for (const FieldName& field : fields) setup.groups(Part::fields, field);
 }
 

@@ -84,11 +84,16 @@ struct Occupant {
     bool is_player = false;
     /// Optional.
     std::shared_ptr<const VoxelShape> shape;
+    /// Beside that of water, up to 64, for a thing that fills only a part of its shape or bounds, as a person does.
+    /// With 0 it fills them, and its density follows from its mass.
+    Fixed density;
     /// The index fills this in.
     OccupantId id;
 
     /// Whether a point, in voxels, lies in its shape, or else in its bounds.
     bool contains(Vec3 point) const;
+    /// The velocity of its part that is nearest to a point, in voxels a tick.
+    Vec3 velocity_at(Vec3 point) const { return velocity + cross(spin, bounds.nearest_to(point) - bounds.middle()); }
     /// Where a ray first meets its shape, or else its bounds.
     std::optional<OccupantHit> hit_by(const Ray& ray) const;
 };

@@ -65,7 +65,13 @@ void publish_kind(Setup& setup, OccupantKind kind, const Responses& responses) {
                                      kind.table.name, other.table.name));
     }
     kind.takes_pushes = static_cast<bool>(responses.push);
+    kind.takes_burns = static_cast<bool>(responses.burn);
     respond_to_pushes(setup, kind, responses);
+    if (responses.burn) {
+        setup.on<Burn>([kind, burn = responses.burn](Tick& tick, const Burn& request) {
+            for (const RowId row : rows_addressed(tick, kind, request.target, {})) burn(tick, row, request);
+        });
+    }
     respond_to<Heat>(setup, kind, responses.heat);
     respond_to<Wet>(setup, kind, responses.wet);
     all.push_back(std::move(kind));

@@ -16,7 +16,8 @@ namespace retick::space {
 /// What the owner of some occupants does when another system asks. Each runs in the owner's turn, for a row that
 /// exists, and each is optional.
 struct Responses {
-    /// Applies a push. A Blast comes here too, as the impulse that it gives.
+    /// Applies a push. A Blast comes here too, and so do water and wind before each step, as the impulses that they
+    /// give.
     std::function<void(Tick&, RowId, const Impulse&)> push;
     /// Applies heat, from 0 to 1.
     std::function<void(Tick&, RowId, Fixed amount)> heat;
@@ -24,6 +25,12 @@ struct Responses {
     std::function<void(Tick&, RowId, Fixed amount)> wet;
     /// True if the owner listens for Blast itself, so that none is turned into a push.
     bool hears_blasts = false;
+    /// True if the owner asks Fluids for the forces of water and wind itself, so that they are not turned into pushes.
+    bool feels_fluids = false;
+    /// True if the owner sends the Load of its things on what they stand on itself.
+    bool sends_loads = false;
+    /// Takes away or chars what has burnt. Without it a thing burns and keeps its shape.
+    std::function<void(Tick&, RowId, const Burn&)> burn;
 };
 
 /// How the rows of a table take part in the world.
@@ -61,6 +68,8 @@ struct OccupantKind {
     bool can_be_solid = true;
     /// Whether its owner answers an Impulse. `publish_kind` fills this in.
     bool takes_pushes = false;
+    /// Likewise for a Burn.
+    bool takes_burns = false;
 };
 
 /// Every kind that is published, in the order in which their systems run.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "sim/space/occupant.hpp"
 
@@ -20,6 +22,17 @@ struct Impulse {
 
     /// What it adds to the velocity of a mass, in voxels a tick, and no more than 64 along an axis. Zero for no mass.
     Vec3 velocity_gain(const World& world, std::int64_t mass_g) const;
+};
+
+/// The weight of a thing on the occupant that it stands on. It lasts for one tick, so it is sent on each. Unlike a row
+/// of impulses, a steady load lets its bearer sleep.
+struct Load {
+    /// What bears it.
+    OccupantId target;
+    /// The space just under the thing's feet, in voxels.
+    Aabb footprint;
+    /// In grams: the thing's mass with all that rests on it, less what water bears of that.
+    std::int64_t mass_g = 0;
 };
 
 /// An explosion. It throws every occupant within its radius that can be pushed.
@@ -46,6 +59,22 @@ struct Heat {
     Fixed amount = Fixed::whole(1);
     /// Optional.
     OccupantId target;
+};
+
+/// One cell of a thing's shape that has burnt.
+struct BurntCell {
+    /// Its place in the shape.
+    Int3 cell;
+    /// What is left of it, such as charcoal or air.
+    terrain::Voxel left;
+};
+
+/// What fire has made of an occupant. Its owner replaces those cells, and books the matter that is lost.
+struct Burn {
+    /// What burnt.
+    OccupantId target;
+    /// None for a thing without a shape, which has then burnt out.
+    std::vector<BurntCell> cells;
 };
 
 /// A soaking for a place, with the terrain and the things in it, or for one occupant. It puts fire out, and moves no

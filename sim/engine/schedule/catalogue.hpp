@@ -24,6 +24,8 @@ struct SystemEntry {
     std::vector<Reading> readings;
     std::vector<ExportVolume> volumes;
     std::unique_ptr<const System> system;
+    /// See `Setup::before_step`.
+    std::vector<std::function<void(Tick&, int ticks)>> preludes;
 };
 
 /// Something that a tick has to tell the user.

@@ -94,6 +94,10 @@ void Setup::add_field(const FieldName& name, FieldKind kind, std::vector<Column>
     engine_->state.add(std::move(info));
 }
 
+void Setup::before_step(std::function<void(Tick&, int ticks)> work) {
+    engine_->systems[system_].preludes.push_back(std::move(work));
+}
+
 Value Setup::setting(Parameter parameter) {
     require_lower_case(parameter.name);
     SystemEntry& entry = engine_->systems[system_];

@@ -155,6 +155,9 @@ public:
     /// Declares a volume for `export`.
     void volume(ExportVolume volume);
 
+    /// Adds work that runs in this system's turn, just before each of its steps. `ticks` is the system's period.
+    void before_step(std::function<void(Tick&, int ticks)> work);
+
     /// Listens for events of a type: `handle(Tick&, const Event&)` runs in a turn of this system.
     template <class Event, class Handle>
     void on(Handle handle) {

@@ -130,6 +130,7 @@ std::vector<Notice> Simulation::run_tick(std::span<const Value> commands, Observ
         } else if (engine_->tick == 0) {
             entry.system->start(turn);
         } else if (engine_->tick % entry.info.period == 0) {
+            for (const auto& prelude : entry.preludes) prelude(turn, entry.info.period);
             entry.system->step(turn);
         }
         deliver_events();
