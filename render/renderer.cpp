@@ -1,47 +1,16 @@
 #include "render/renderer.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "render/debug_view.hpp"
+#include "render/live_scene.hpp"
 #include "render/marks.hpp"
-#include "render/presenter.hpp"
 #include "render/tracer/tracer.hpp"
 #include "sim/engine/state/state.hpp"
 
 namespace retick {
 namespace {
 
-std::vector<std::unique_ptr<Presenter>> presenters_of(const View& view) {
-    std::vector<render::Presenters::Entry> entries{
-        {render::layer::debug, [] { return std::make_unique<render::DebugViewPresenter>(); }}};
-    if (const auto* declared = view.find_shared<render::Presenters>())
-        entries.insert(entries.end(), declared->entries.begin(), declared->entries.end());
-    std::ranges::stable_sort(entries, {}, &render::Presenters::Entry::layer);
-    std::vector<std::unique_ptr<Presenter>> presenters;
-    for (const render::Presenters::Entry& entry : entries) presenters.push_back(entry.make());
-    return presenters;
-}
-
-/// The scene of one state, and the presenters that keep it up to date.
-struct LiveScene {
-    LiveScene(const View& view, std::size_t most_words)
-        : state(view.state().identity()), scene(view.world().size, most_words), presenters(presenters_of(view)) {}
-
-    void follow(const View& view, const render::Look& look) {
-        scene.look = look;
-        scene.tick = view.number();
-        scene.instances.clear();
-        scene.mists.clear();
-        scene.lamps.clear();
-        scene.sprays.clear();
-        for (const auto& presenter : presenters) presenter->present(view, scene);
-    }
-
-    std::uint64_t state;
-    render::Scene scene;
-    std::vector<std::unique_ptr<Presenter>> presenters;
-};
+using render::LiveScene;
 
 /// Takes the scene over, so that one which an error left half updated is never used again.
 std::unique_ptr<LiveScene> brought_up_to_date(std::unique_ptr<LiveScene> live, const View& view,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "render/scene/rgb.hpp"
@@ -24,6 +25,8 @@ struct Mist {
     Fixed billow;       ///< From 0 to 1: how much it is broken up into billows.
     /// In any order.
     std::vector<Puff> puffs;
+    /// Of its grid in an exported .vdb. Mists of one name add up there.
+    std::string name = "mist";
 };
 
 /// A source of light. The few that matter most to the camera light the scene, with shadows.

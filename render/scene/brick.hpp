@@ -66,6 +66,11 @@ struct Paint {
         return {(rgb >> 16 & 0xff) | (rgb & 0xff00) | (rgb & 0xfe) << 16 | std::uint32_t{finish} << 24};
     }
 
+    /// As 0xRRGGBB.
+    constexpr std::uint32_t rgb() const { return (word & 0xff) << 16 | (word & 0xff00) | (word >> 16 & 0xfe); }
+    /// Its index among the scene's finishes.
+    constexpr std::uint8_t finish() const { return static_cast<std::uint8_t>(word >> 24); }
+
     friend bool operator==(const Paint&, const Paint&) = default;
 };
 

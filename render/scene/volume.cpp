@@ -54,6 +54,36 @@ Volume::~Volume() {
     store_->shapes.release(directory_, entry_words * slots_.size());
 }
 
+std::uint32_t Volume::label_at(Int3 cell) const {
+    if (!Box::of_size(size_).contains(cell)) return 0;
+    const Int3 brick = brick_holding(cell);
+    const CellKind kind = slots_[index_of(brick)].kind;
+    if (kind != CellKind::partial) return static_cast<std::uint32_t>(kind);
+    const std::span<const std::uint32_t> shapes = store_->shapes.words();
+    const int place = place_in_brick(cell);
+    return shapes[shapes[entry_of(brick)] + place / 4] >> (place % 4 * 8) & 0xff;
+}
+
+CellKind Volume::kind_at(Int3 cell) const {
+    return static_cast<CellKind>(label_at(cell) & 3);
+}
+
+std::span<const std::uint32_t> Volume::record_at(Int3 cell, std::size_t words) const {
+    const std::uint32_t content = store_->shapes.words()[entry_of(brick_holding(cell)) + 1];
+    const auto packed = store_->contents.words().subspan(content >> shader::width_code_bits);
+    const int width = (1 << (content & ((1 << shader::width_code_bits) - 1))) / 2;
+    const int bit = place_in_brick(cell) * width;
+    const std::size_t index = packed[bit / 32] >> (bit % 32) & ((1U << width) - 1);
+    return packed.subspan(brick_cells * width / 32 + index * words, words);
+}
+
+std::optional<Paint> Volume::paint_at(Int3 cell) const {
+    const std::uint32_t label = label_at(cell);
+    const auto kind = static_cast<CellKind>(label & 3);
+    if (kind == CellKind::empty) return std::nullopt;
+    return Paint{record_at(cell, 1)[0], static_cast<std::uint8_t>(kind == CellKind::partial ? label >> 2 : 0)};
+}
+
 void Volume::set_brick(Int3 at, const Brick& brick) {
     RETICK_ASSERT(bricks().contains(at), "the brick is outside the volume");
     const bool reshaped = set_shape(at, brick);
@@ -61,12 +91,12 @@ void Volume::set_brick(Int3 at, const Brick& brick) {
     if (reshaped || repainted) ++store_->changed_bricks;
 }
 
-void Volume::paint(const std::function<std::optional<Paint>(Int3)>& paint_at) {
+void Volume::paint(const std::function<std::optional<Paint>(Int3)>& paint_for) {
     bricks().for_each([&](Int3 at) {
         Brick brick;
         const Int3 corner = at * brick_side;
         Box{corner, corner + one_brick.high}.clipped(Box::of_size(size_)).for_each([&](Int3 cell) {
-            if (const std::optional<Paint> paint = paint_at(cell)) brick.set(place_in_brick(cell), *paint);
+            if (const std::optional<Paint> paint = paint_for(cell)) brick.set(place_in_brick(cell), *paint);
         });
         set_brick(at, brick);
     });

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "render/scene/brick.hpp"
@@ -54,11 +55,18 @@ public:
     /// The memory that it lies in.
     const BrickStore& store() const { return *store_; }
 
+    /// Of any cell: those outside are empty.
+    CellKind kind_at(Int3 cell) const;
+    /// The record of a cell that is not empty, in a volume whose records have so many words.
+    std::span<const std::uint32_t> record_at(Int3 cell, std::size_t words) const;
+    /// Of any cell of a volume of paints; nothing for an empty one.
+    std::optional<Paint> paint_at(Int3 cell) const;
+
     /// Replaces the brick whose low corner is 8 * `at`. Cells beyond the volume's size are dropped.
     void set_brick(Int3 at, const Brick& brick);
 
-    /// Replaces every voxel by what `paint_at` gives for it; nothing is empty space. It suits models.
-    void paint(const std::function<std::optional<Paint>(Int3)>& paint_at);
+    /// Replaces every voxel by what `paint_for` gives for it; nothing is empty space. It suits models.
+    void paint(const std::function<std::optional<Paint>(Int3)>& paint_for);
 
     /// Empties every voxel.
     void clear();
@@ -74,6 +82,7 @@ private:
 
     std::size_t index_of(Int3 brick) const;
     Heap::Address entry_of(Int3 brick) const;
+    std::uint32_t label_at(Int3 cell) const;
     Brick::Kinds clipped_kinds(Int3 at, const Brick& brick) const;
     bool set_shape(Int3 at, const Brick& brick);
     bool set_content(Int3 at, const std::vector<std::uint32_t>& words, std::uint32_t width_code);

@@ -39,4 +39,18 @@ std::array<std::uint32_t, shader::patch_words> WaterPatch::record(int brick_floo
     return {heights(0), heights(2), slopes(0), slopes(1), slopes(2), slopes(3)};
 }
 
+WaterPatch WaterPatch::of_record(std::span<const std::uint32_t> record, int brick_floor) {
+    const auto half = [](std::uint32_t word, int which, int fraction_bits) {
+        return Fixed::ratio(static_cast<std::int16_t>(word >> (16 * which)), 1 << fraction_bits);
+    };
+    WaterPatch patch;
+    for (int corner = 0; corner < 4; ++corner) {
+        patch.corners.at(corner) = {
+            Fixed::whole(brick_floor) + half(record[corner / 2], corner % 2, shader::patch_height_bits),
+            half(record[2 + corner], 0, shader::patch_slope_bits),
+            half(record[2 + corner], 1, shader::patch_slope_bits)};
+    }
+    return patch;
+}
+
 }  // namespace retick::render

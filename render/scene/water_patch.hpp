@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "sim/engine/math/fixed.hpp"
 
@@ -30,6 +31,9 @@ struct WaterPatch {
 
     /// The patch as the record of a cell in the brick whose floor is at `brick_floor`.
     std::array<std::uint32_t, 6> record(int brick_floor) const;
+
+    /// The patch that such a record holds.
+    static WaterPatch of_record(std::span<const std::uint32_t> record, int brick_floor);
 
     /// South-west, south-east, north-west and north-east.
     std::array<Corner, 4> corners;
