@@ -162,6 +162,11 @@ void Simulation::deliver_events() {
     }
 }
 
+void Simulation::overhear(const std::type_info& type, std::function<void(const void*)> hear) {
+    engine_->listeners[type].push_back(
+        {0, [told = std::move(hear)](Tick& /*turn*/, const void* event) { told(event); }});
+}
+
 std::int64_t Simulation::tick() const {
     return engine_->tick;
 }

@@ -6,6 +6,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include "sim/engine/schedule/catalogue.hpp"
@@ -68,6 +70,13 @@ public:
     /// Work done so far, as `system.counter`.
     std::map<std::string, std::int64_t> counters() const;
 
+    /// Calls `hear` with each event of a type from now on, after the systems that listen for it. It changes no state.
+    template <class Event>
+    void overhear(std::function<void(const Event&)> hear) {
+        overhear(typeid(Event),
+                 [told = std::move(hear)](const void* event) { told(*static_cast<const Event*>(event)); });
+    }
+
     /// Brings the hash tree up to date, at the cost of what changed.
     const StateHash& hash();
     Snapshot snapshot();
@@ -88,6 +97,7 @@ private:
     std::vector<Notice> run_tick(std::span<const Value> commands, Observer* observer);
     void apply(const Value& command);
     void deliver_events();
+    void overhear(const std::type_info& type, std::function<void(const void*)> hear);
 
     std::unique_ptr<Engine> engine_;
     std::unique_ptr<StateHash> hash_;
