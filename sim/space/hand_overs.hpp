@@ -56,6 +56,8 @@ struct Deposit {
 struct Excavation {
     /// Each once.
     std::vector<Int3> voxels;
+    /// The stroke that this follows from, or 0.
+    StrokeId stroke = 0;
 };
 
 }  // namespace retick::terrain

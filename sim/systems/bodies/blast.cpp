@@ -6,6 +6,7 @@
 #include "sim/space/hand_overs.hpp"
 #include "sim/space/requests.hpp"
 #include "sim/systems/bodies/debris.hpp"
+#include "sim/systems/bodies/recall.hpp"
 #include "sim/systems/bodies/stress.hpp"
 
 namespace retick::bodies {
@@ -148,7 +149,9 @@ void blast_surroundings(const Store& store, std::span<const Blast> blasts) {
     if (crater.pieces.empty()) return;
     std::vector<Piece> pieces;
     terrain::Excavation excavation;
-    for (const auto& [voxel, piece] : crater.pieces) {
+    excavation.stroke = stroke_of_this_tick(store.tick);
+    for (auto& [voxel, piece] : crater.pieces) {
+        piece.stroke = excavation.stroke;
         excavation.voxels.push_back(voxel);
         if (store.rules[piece.material].power == zero) pieces.push_back(piece);
     }

@@ -12,6 +12,7 @@
 #include "sim/systems/bodies/occupants.hpp"
 #include "sim/systems/bodies/probes.hpp"
 #include "sim/systems/bodies/proxies.hpp"
+#include "sim/systems/bodies/recall.hpp"
 #include "sim/systems/bodies/separate.hpp"
 #include "sim/systems/motion/motion.hpp"
 
@@ -60,6 +61,7 @@ Bodies::Bodies(Setup& setup) {
     declare_joining(setup);
     declare_handling(setup);
     declare_probes(setup);
+    listen_to_undo(setup);
     listen_to_terrain(setup);
     listen_for_blasts(setup);
     publish_occupants(setup);

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "sim/systems/bodies/recall.hpp"
 #include "sim/systems/bodies/store.hpp"
 
 namespace retick::bodies {
@@ -79,12 +80,14 @@ Command on_body(std::string name, std::string about, std::vector<Parameter> para
 }
 
 void delete_body(const Store& store, const Target& target, const Value& /*arguments*/) {
+    keep_for_undo(store, {&target.id, 1});
     store.tick.book(placed, -store.shape(target.id)->matter());
     store.erase(target.id);
 }
 
 void add_force(const Store& store, const Force& force) {
     if (store.forces.try_insert(force) == 0) return store.tick.decline("too many pushes and crushes act already");
+    keep_for_undo(store, {&force.body, 1});
     store.wake(force.body);
 }
 
@@ -105,17 +108,26 @@ void grab(const Store& store, const Target& target, const Value& arguments) {
     const bool holds = arguments.has("to");
     if (!holds && store.bodies.find(target.id)->hold != Hold::grabbed)
         return store.tick.decline("that body is not held; give `to` to grab it");
+    if (store.bodies.find(target.id)->hold != Hold::grabbed) keep_for_undo(store, {&target.id, 1});
     store.wake(target.id);
     Body& body = store.bodies.edit(target.id);
     body.hold = holds ? Hold::grabbed : Hold::free;
     body.goal = holds ? Vector::centre_of(arguments["to"].point()) : Vector{};
 }
 
+void let_go(Tick& tick, const Value& /*arguments*/) {
+    const Store store(tick);
+    for (const RowId id : store.bodies.ids()) {
+        if (store.bodies.find(id)->hold == Hold::grabbed) grab(store, {id, {}}, Value::table());
+    }
+}
+
 void explode(Tick& tick, const Value& arguments) {
     const Store store(tick);
     const Blast blast{Vector::centre_of(arguments["at"].point()), store.rules.impulse(arguments["power"].number()),
                       Real::of(arguments["radius"].number()), tick.number()};
-    if (store.blasts.try_insert(blast) == 0) tick.decline("too many blasts are waiting to go off");
+    if (store.blasts.try_insert(blast) == 0) return tick.decline("too many blasts are waiting to go off");
+    keep_for_undo(store, store.bodies_in(voxels_around(blast.position, Vector::all(blast.radius))));
 }
 
 }  // namespace
@@ -133,6 +145,7 @@ void declare_handling(Setup& setup) {
     setup.command(on_body(
         "grab", "Draws a body to a point and holds it there, or lets it go",
         {Parameter::point("to", "where its centre of mass goes; without it, it is let go").optional()}, true, grab));
+    setup.command({.name = "let_go", .about = "Lets go of every body that is grabbed", .apply = let_go});
     setup.command(
         {.name = "explode",
          .about = "Sets off a blast, which throws and breaks bodies and terrain and sets off explosives",

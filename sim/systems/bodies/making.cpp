@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/space/model.hpp"
+#include "sim/systems/bodies/recall.hpp"
 #include "sim/systems/bodies/store.hpp"
 #include "sim/systems/bodies/structures.hpp"
 #include "sim/systems/terrain/parameters.hpp"
@@ -81,7 +82,9 @@ void add_drafts(const Store& store, std::vector<Draft> drafts, const Value& name
         const std::string obstacle = obstacle_to(store, draft);
         if (!obstacle.empty()) return store.tick.decline(obstacle);
     }
-    for (const Draft& draft : drafts) {
+    const terrain::StrokeId stroke = stroke_of_new_bodies(store.tick);
+    for (Draft& draft : drafts) {
+        draft.body.stroke = stroke;
         store.put(0, draft.body, draft.shape);
         store.tick.book(placed, draft.shape->matter());
     }

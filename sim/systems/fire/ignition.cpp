@@ -7,6 +7,7 @@
 
 #include "sim/space/requests.hpp"
 #include "sim/systems/fire/surroundings.hpp"
+#include "sim/systems/undo/undo.hpp"
 
 namespace retick::fire {
 namespace {
@@ -56,7 +57,16 @@ void ignite(Tick& tick, const Rules& rules, const Value& arguments) {
         return !is_ball || way.x * way.x + way.y * way.y + way.z * way.z <= radius * radius;
     };
     if (!kindle(tick, rules, box, ignition_heat, is_within))
-        tick.decline("nothing there can catch: it takes unlit fuel that touches air and is out of the water");
+        return tick.decline("nothing there can catch: it takes unlit fuel that touches air and is out of the water");
+    tick.send(undo::Mark{.owner = flame.key, .low = box.low, .high = box.high});
+}
+
+/// Undo puts out the place that was lit, and the flames that have spread a little way from it.
+void unlight(Tick& tick, const undo::Recalled& recalled) {
+    constexpr int spread_voxels = 8;
+    for (const undo::Mark& mark : recalled.marks) {
+        if (mark.owner == flame.key) tick.send(space::Wet{Box{mark.low, mark.high}.grown(spread_voxels)});
+    }
 }
 
 /// The amount of a soaking is the share of the flames that go out, and of the heat that the unlit lose.
@@ -96,6 +106,7 @@ Command ignite_command(const Rules& rules) {
 
 void declare_ignition(Setup& setup, const Rules& rules) {
     setup.command(ignite_command(rules));
+    setup.on<undo::Recalled>(unlight);
     setup.on<space::Heat>([&rules](Tick& tick, const space::Heat& request) {
         if (request.target == space::OccupantId{})
             kindle(tick, rules, request.place, heat_of(request.amount), [](Int3 /*voxel*/) { return true; });

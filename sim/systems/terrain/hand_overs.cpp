@@ -71,7 +71,7 @@ void take_deposit(Tick& tick, const Deposit& deposit) {
 
 void take_excavation(Tick& tick, const Excavation& excavation) {
     const std::vector<Int3> cells = filled_among(tick, excavation.voxels);
-    carry_off(Editor(tick, Cause::impact), cells);
+    carry_off(Editor(tick, Cause::impact, excavation.stroke), cells);
     tick.receive(booked, -std::ssize(cells));
 }
 

@@ -1,5 +1,6 @@
 #include "sim/systems/undo/undo.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <ranges>
@@ -10,23 +11,41 @@
 namespace retick::undo {
 namespace {
 
-/// The length of each stroke in the history. It follows the field, so that no edit has to look at every stroke.
+/// The bytes of each stroke in the history. It follows the fields, so that no edit has to look at every stroke.
 struct StrokeSizes {
-    Cursor seen;
-    std::map<terrain::StrokeId, std::size_t> patches;
+    Cursor seen_patches;
+    Cursor seen_marks;
+    std::map<terrain::StrokeId, std::size_t> bytes;
     std::size_t total = 0;
+
+    void measure(const View& view, terrain::StrokeId stroke) {
+        std::size_t size = view.read(history).get(stroke).size_bytes();
+        for (const Mark& mark : view.read(marks).get(stroke))
+            size += sizeof mark + std::max<std::int64_t>(mark.bytes, 0);
+        total = total - bytes[stroke] + size;
+        bytes[stroke] = size;
+        if (size == 0) bytes.erase(stroke);
+    }
 };
 
 const StrokeSizes& stroke_sizes(const View& view) {
     auto& sizes = view.derived<StrokeSizes>();
-    const auto strokes = view.read(history);
-    for (const terrain::StrokeId stroke : strokes.field().changed_since(sizes.seen)) {
-        const std::size_t size = strokes.get(stroke).size();
-        sizes.total = sizes.total - sizes.patches[stroke] + size;
-        sizes.patches[stroke] = size;
-        if (size == 0) sizes.patches.erase(stroke);
-    }
+    for (const ChunkId stroke : view.read(history).field().changed_since(sizes.seen_patches))
+        sizes.measure(view, stroke);
+    for (const ChunkId stroke : view.read(marks).field().changed_since(sizes.seen_marks)) sizes.measure(view, stroke);
     return sizes;
+}
+
+template <class Item>
+void append_to(Tick& tick, const Blob<Item>& blob, terrain::StrokeId stroke, std::span<const Item> items) {
+    std::vector<Item> whole(tick.read(blob).get(stroke).begin(), tick.read(blob).get(stroke).end());
+    whole.insert(whole.end(), items.begin(), items.end());
+    tick.write(blob).set(stroke, whole);
+}
+
+void erase_stroke(Tick& tick, terrain::StrokeId stroke) {
+    tick.write(history).erase(stroke);
+    tick.write(marks).erase(stroke);
 }
 
 /// The system sends itself this, so that a long stroke is copied once for all the edits that are waiting.
@@ -58,9 +77,15 @@ void take_back(Tick& tick, const Value& /*arguments*/) {
     const std::span<const StoredPatch> patches = tick.read(history).get(stroke);
     terrain::Edit edit{.cause = terrain::Cause::undo};
     for (const StoredPatch& patch : std::views::reverse(patches)) edit.patches.push_back(restored(patch));
-    tick.write(history).erase(stroke);
-    tick.send(Recalled{stroke});
-    tick.send(std::move(edit));
+    const std::span<const Mark> its_marks = tick.read(marks).get(stroke);
+    tick.send(Recalled{stroke, {its_marks.begin(), its_marks.end()}});
+    if (!edit.patches.empty()) tick.send(std::move(edit));
+    erase_stroke(tick, stroke);
+    tick.write(joining).set({tick.read(joining).open, 0});
+}
+
+void join_commands(Tick& tick, const Value& arguments) {
+    tick.write(joining).set({arguments.has("id") ? arguments["id"].integer() : 0, tick.read(joining).last});
 }
 
 Parameter strokes_setting() {
@@ -76,51 +101,84 @@ Parameter memory_setting() {
 class Undo final : public System {
 public:
     static constexpr SystemInfo info{.name = "undo",
-                                     .about = "Takes back strokes of the terrain's tools, with whatever fell by them",
+                                     .about = "Takes back what tools did, with whatever fell by it",
+                                     .rules_version = 2,
                                      .phase = Phase::terrain};
 
     explicit Undo(Setup& setup);
 
+    void step(Tick& tick) const override;
+
 private:
+    /// Returns the stroke of the present command, which it begins if need be.
+    terrain::StrokeId enter_stroke(Tick& tick) const;
     void remember(Tick& tick, const terrain::Edited& edited) const;
+    void remember(Tick& tick, const Mark& mark) const;
+    void keep_within_limits(Tick& tick, bool newest_fits) const;
     void file_pending(Tick& tick) const;
     void file(Tick& tick, terrain::StrokeId stroke, std::span<const StoredPatch> patches) const;
 
     std::size_t strokes_max_;
-    std::size_t patches_max_;
+    std::size_t bytes_max_;
 };
 
 Undo::Undo(Setup& setup)
     : strokes_max_(setup.setting(strokes_setting()).integer()),
-      patches_max_(setup.setting(memory_setting()).number().scaled(mebibyte) / sizeof(StoredPatch)) {
+      bytes_max_(setup.setting(memory_setting()).number().scaled(mebibyte)) {
     setup.owns(history, "For each stroke that can be undone, the boxes of voxels that it replaced");
     setup.owns(pending, "The boxes that are yet to join the newest stroke; none between turns");
     setup.owns(strokes_begun, "The id of the last stroke that was made");
+    setup.owns(marks, "For each stroke that can be undone, what it did other than change the terrain");
+    setup.owns(joining, "The ids by which commands are joined into one stroke");
+    constexpr std::int64_t id_max = 1'000'000'000'000'000;
+    setup.command({.name = "stroke",
+                   .about = "Makes the commands that follow in this tick one stroke, or without an id ends that",
+                   .parameters = {Parameter::integer("id", 1, id_max, "", "with the last stroke's id, that one goes on")
+                                      .usually(1, 2)
+                                      .optional()},
+                   .apply = join_commands});
     setup.command({.name = "undo",
                    .about = "Takes back the last stroke of a tool, with whatever fell by it",
                    .apply = take_back});
     setup.probe(
         {.name = "undo.strokes",
          .about = "How many strokes can be taken back",
-         .measure = [](const View& view, const Value& /*arguments*/) { return std::ssize(view.read(history).ids()); }});
+         .measure = [](const View& view, const Value& /*arguments*/) { return std::ssize(stroke_sizes(view).bytes); }});
     setup.on<terrain::Edited>([this](Tick& tick, const terrain::Edited& edited) { remember(tick, edited); });
+    setup.on<Mark>([this](Tick& tick, const Mark& mark) { remember(tick, mark); });
     setup.on<TimeToFile>([this](Tick& tick, TimeToFile /*event*/) { file_pending(tick); });
 }
 
+void Undo::step(Tick& tick) const {
+    if (tick.read(joining).open != 0) tick.write(joining).set({0, tick.read(joining).last});
+}
+
+terrain::StrokeId Undo::enter_stroke(Tick& tick) const {
+    // Its id is taken first, as filing what is pending may empty the history.
+    const terrain::StrokeId stroke = next_stroke(tick);
+    file_pending(tick);
+    tick.write(strokes_begun).set(std::max(stroke, tick.read(strokes_begun)));
+    const std::int64_t open = tick.read(joining).open;
+    tick.write(joining).set({open, open});
+    return stroke;
+}
+
 void Undo::remember(Tick& tick, const terrain::Edited& edited) const {
-    const bool begins = edited.cause == terrain::Cause::tool && tick.number() > 0;
-    if (!begins && edited.stroke == 0) return;
+    const bool is_command = edited.cause == terrain::Cause::tool && tick.number() > 0;
+    if (!is_command && edited.stroke == 0) return;
     std::vector<StoredPatch> patches;
     for (const terrain::Patch& patch : edited.replaced) patches.push_back(stored(patch));
-    if (begins) {
-        file_pending(tick);
-        tick.write(strokes_begun).set(tick.read(strokes_begun) + 1);
-        file(tick, tick.read(strokes_begun), patches);
-        return;
-    }
+    if (is_command) return file(tick, enter_stroke(tick), patches);
     const PagedList<StoredPatch> waiting(tick.write(pending));
     if (waiting.empty()) tick.send(TimeToFile{});
     waiting.append(patches);
+}
+
+void Undo::remember(Tick& tick, const Mark& mark) const {
+    if (tick.number() == 0) return;
+    const terrain::StrokeId stroke = enter_stroke(tick);
+    append_to(tick, marks, stroke, std::span(&mark, 1));
+    keep_within_limits(tick, stroke_sizes(tick).bytes.at(stroke) <= bytes_max_);
 }
 
 void Undo::file_pending(Tick& tick) const {
@@ -131,19 +189,19 @@ void Undo::file_pending(Tick& tick) const {
 }
 
 void Undo::file(Tick& tick, terrain::StrokeId stroke, std::span<const StoredPatch> patches) const {
-    const auto strokes = tick.write(history);
-    std::vector<StoredPatch> whole(strokes.get(stroke).begin(), strokes.get(stroke).end());
-    whole.insert(whole.end(), patches.begin(), patches.end());
-    const bool fits = whole.size() <= patches_max_;
-    if (fits) {
-        strokes.set(stroke, whole);
-    } else {
-        tick.warn("this stroke is too large to undo, and so are those before it; raise undo.memory");
-    }
+    const auto& bytes = stroke_sizes(tick).bytes;
+    const bool fits = (bytes.contains(stroke) ? bytes.at(stroke) : 0) + patches.size_bytes() <= bytes_max_;
+    if (fits) append_to(tick, history, stroke, patches);
+    keep_within_limits(tick, fits);
+}
+
+void Undo::keep_within_limits(Tick& tick, bool newest_fits) const {
+    if (!newest_fits) tick.warn("this stroke is too large to undo, and so are those before it; raise undo.memory");
     while (true) {
         const StrokeSizes& sizes = stroke_sizes(tick);
-        if (sizes.patches.size() <= (fits ? strokes_max_ : 0) && sizes.total <= patches_max_) return;
-        strokes.erase(sizes.patches.begin()->first);
+        if (sizes.bytes.size() <= (newest_fits ? strokes_max_ : 0) && sizes.total <= bytes_max_) return;
+        tick.send(Forgotten{sizes.bytes.begin()->first});
+        erase_stroke(tick, sizes.bytes.begin()->first);
     }
 }
 
@@ -151,7 +209,14 @@ void Undo::file(Tick& tick, terrain::StrokeId stroke, std::span<const StoredPatc
 
 terrain::StrokeId newest_stroke(const View& view) {
     const StrokeSizes& sizes = stroke_sizes(view);
-    return sizes.patches.empty() ? 0 : sizes.patches.rbegin()->first;
+    return sizes.bytes.empty() ? 0 : sizes.bytes.rbegin()->first;
+}
+
+terrain::StrokeId next_stroke(const View& view) {
+    if (view.number() == 0 || !view.is_on(Undo::info.name)) return 0;
+    const Joining ids = view.read(joining);
+    const terrain::StrokeId last = view.read(strokes_begun);
+    return ids.open != 0 && ids.open == ids.last && newest_stroke(view) == last && last != 0 ? last : last + 1;
 }
 
 SystemType system() {

@@ -7,6 +7,7 @@
 #include "sim/systems/water/drops.hpp"
 #include "sim/systems/water/events.hpp"
 #include "sim/systems/water/flooded.hpp"
+#include "sim/systems/water/recall.hpp"
 #include "sim/systems/water/reservoirs.hpp"
 
 namespace retick::water {
@@ -50,6 +51,7 @@ void pour(Tick& tick, const Value& arguments) {
     });
     launch(tick, falling);
     tick.book(poured, total);
+    if (total > 0) tick.send(undo::Mark{.owner = volume.key, .amount = total, .low = box.low, .high = box.high});
 }
 
 void drain(Tick& tick, const Value& arguments) {
@@ -106,6 +108,8 @@ void declare_exchanges(Setup& setup, const Survey& survey) {
                    .parameters = {Parameter::box("box", "what to empty")},
                    .apply = surveyed(drain)});
     setup.on<Transfer>(surveyed(transfer));
+    setup.on<undo::Recalled>(surveyed(
+        [](Tick& tick, const undo::Recalled& recalled) { tick.book(poured, -take_back_pours(tick, recalled)); }));
 }
 
 }  // namespace retick::water
