@@ -71,6 +71,24 @@ install_packages() {
     if [[ $* == build ]]; then mkdir -p "$root/build" && echo "${absent[*]}" >"$listed"; fi
 } >&2 </dev/null
 
+# install_from_conda installs the group `conda` of tools/packages.txt, which Debian lacks, and tells CMake where it is.
+# Without micromamba it says what is left out, and goes on.
+install_from_conda() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/retick/conda-forge needed
+    mapfile -t needed < <(packages_in conda)
+    if ! grep -qsxF "${needed[*]}" "$prefix/installed"; then
+        if ! has_command micromamba; then
+            echo "retick: there is no micromamba, so what needs these is left out: ${needed[*]}"
+            return
+        fi
+        echo "retick: installing ${needed[*]} in $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${needed[@]}" ||
+            fail "could not install ${needed[*]}"
+        echo "${needed[*]}" >"$prefix/installed"
+    fi
+    export Jolt_ROOT=$prefix
+} >&2 </dev/null
+
 # build_folder PRESET prints the folder that CMakePresets.json gives that preset.
 build_folder() {
     if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build-$1"; fi
