@@ -20,6 +20,12 @@ if(NOT TARGET retick::openvdb)
   set_target_properties(retick::openvdb PROPERTIES IMPORTED_LOCATION ${RETICK_OPENVDB})
 endif()
 
+if(NOT TARGET retick::tinyexr)
+  find_library(RETICK_TINYEXR tinyexr REQUIRED)
+  add_library(retick::tinyexr UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(retick::tinyexr PROPERTIES IMPORTED_LOCATION ${RETICK_TINYEXR})
+endif()
+
 # ENet and libsodium have no CMake packages, so retick_find_for cannot look for them.
 if(RETICK_ENET)
   pkg_check_modules(lockstep QUIET IMPORTED_TARGET GLOBAL libenet libsodium>=1.0.18)

@@ -24,6 +24,7 @@ endif()
 target_link_libraries(retick_harness PUBLIC retick::render retick::sim PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                                                 PkgConfig::xxhash PkgConfig::zstd TBB::tbb retick::openvdb
                                                                 PkgConfig::icu PkgConfig::minizip PkgConfig::stb pugixml::pugixml)
+target_link_libraries(retick_harness PRIVATE retick::tinyexr)
 set_source_files_properties(
   run/build_info.cpp PROPERTIES COMPILE_DEFINITIONS
   "RETICK_VERSION=\"${PROJECT_VERSION}\";RETICK_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";RETICK_PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")

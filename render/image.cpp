@@ -27,7 +27,25 @@ constexpr std::int64_t most_pixels = std::int64_t{1} << 26;
     throw InputError(fmt::format("not a readable PNG image ({}); restore the file or write it again", reason));
 }
 
+std::vector<std::uint8_t> interleaved(const Image& image) {
+    std::vector<std::uint8_t> rgba;
+    rgba.reserve(image.rgb.size() + image.alpha.size());
+    for (std::size_t at = 0; at < image.alpha.size(); ++at) {
+        for (std::size_t part = 0; part < channels; ++part) rgba.push_back(image.rgb[channels * at + part]);
+        rgba.push_back(image.alpha[at]);
+    }
+    return rgba;
+}
+
+int alpha_at(const Image& image, std::size_t pixel) {
+    return image.alpha.empty() ? UINT8_MAX : image.alpha[pixel];
+}
+
 }  // namespace
+
+bool Image::is_opaque() const {
+    return std::ranges::all_of(alpha, [](std::uint8_t level) { return level == UINT8_MAX; });
+}
 
 std::vector<std::byte> encode_png(const Image& image) {
     RETICK_ASSERT(image.rgb.size() == std::size_t{channels} * image.width * image.height,
@@ -37,7 +55,9 @@ std::vector<std::byte> encode_png(const Image& image) {
         auto& bytes = *static_cast<std::vector<std::byte>*>(context);
         bytes.insert(bytes.end(), static_cast<std::byte*>(data), static_cast<std::byte*>(data) + size);
     };
-    if (stbi_write_png_to_func(append, &file, image.width, image.height, channels, image.rgb.data(), 0) == 0) {
+    const std::vector<std::uint8_t> rgba = interleaved(image);
+    if (stbi_write_png_to_func(append, &file, image.width, image.height, rgba.empty() ? channels : channels + 1,
+                               rgba.empty() ? image.rgb.data() : rgba.data(), 0) == 0) {
         throw std::bad_alloc();
     }
     return file;
@@ -59,15 +79,24 @@ Image decode_png(std::span<const std::byte> file) {
     }
     if (std::int64_t{image.width} * image.height > most_pixels) refuse("it is too large");
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-        stbi_load_from_memory(bytes, size, &image.width, &image.height, &stored_channels, channels), stbi_image_free);
+        stbi_load_from_memory(bytes, size, &image.width, &image.height, &stored_channels, channels + 1),
+        stbi_image_free);
     if (!pixels) refuse("its pixels are damaged");
-    image.rgb.assign(pixels.get(), pixels.get() + std::size_t{channels} * image.width * image.height);
+    image.alpha.resize(static_cast<std::size_t>(image.width) * image.height);
+    image.rgb.resize(channels * image.alpha.size());
+    for (std::size_t at = 0; at < image.alpha.size(); ++at) {
+        const stbi_uc* pixel = pixels.get() + (channels + 1) * at;
+        std::copy_n(pixel, channels, &image.rgb[channels * at]);
+        image.alpha[at] = pixel[channels];
+    }
+    if (image.is_opaque()) image.alpha = {};
     return image;
 }
 
 std::uint64_t pixel_hash(const Image& image) {
     const std::uint64_t size = static_cast<std::uint64_t>(image.width) << 32 | static_cast<std::uint32_t>(image.height);
-    return XXH3_64bits_withSeed(image.rgb.data(), image.rgb.size(), size);
+    const std::uint64_t colours = XXH3_64bits_withSeed(image.rgb.data(), image.rgb.size(), size);
+    return image.is_opaque() ? colours : XXH3_64bits_withSeed(image.alpha.data(), image.alpha.size(), colours);
 }
 
 ImageDifference compare_images(const Image& expected, const Image& actual) {
@@ -75,9 +104,9 @@ ImageDifference compare_images(const Image& expected, const Image& actual) {
                   "only images of one size can be compared");
     constexpr int dimming = 3;
     constexpr int yellow_per_step = 4;
-    ImageDifference difference{.map = expected};
+    ImageDifference difference{.map = {expected.width, expected.height, expected.rgb}};
     for (std::size_t at = 0; at < expected.rgb.size(); at += channels) {
-        int largest = 0;
+        int largest = std::abs(alpha_at(expected, at / channels) - alpha_at(actual, at / channels));
         int sum = 0;
         for (std::size_t channel = at; channel < at + channels; ++channel) {
             largest = std::max(largest, std::abs(expected.rgb[channel] - actual.rgb[channel]));

@@ -12,13 +12,20 @@ struct Image {
     int width = 0;
     int height = 0;
     std::vector<std::uint8_t> rgb;
+    /// Empty, or a byte a pixel from 0 for clear to 255. The colours are not multiplied by it.
+    std::vector<std::uint8_t> alpha;
 
-    friend bool operator==(const Image&, const Image&) = default;
+    bool is_opaque() const;
+    /// No alpha is the same as 255 everywhere.
+    friend bool operator==(const Image& a, const Image& b) {
+        return a.width == b.width && a.height == b.height && a.rgb == b.rgb &&
+               (a.alpha == b.alpha || (a.is_opaque() && b.is_opaque()));
+    }
 };
 
 std::vector<std::byte> encode_png(const Image& image);
 
-/// Reads a PNG of any colour type and depth, and drops its alpha. Throws InputError when it is broken.
+/// Reads a PNG of any colour type and depth. Throws InputError when it is broken.
 Image decode_png(std::span<const std::byte> file);
 
 /// A hash of the size and the pixels, so that it does not depend on how a file was compressed.

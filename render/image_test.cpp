@@ -38,6 +38,13 @@ TEST(Image, SurvivesPng) {
 TEST(Image, ReadsGreyAndAlpha) {
     EXPECT_THAT(decode_png(png_with_channels(1, {7, 9})).rgb, ElementsAre(7, 7, 7, 9, 9, 9));
     EXPECT_THAT(decode_png(png_with_channels(4, {1, 2, 3, 4})).rgb, ElementsAre(1, 2, 3));
+    const Image veiled = decode_png(png_with_channels(4, {1, 2, 3, 4}));
+    EXPECT_THAT(veiled.alpha, ElementsAre(4));
+    EXPECT_EQ(decode_png(encode_png(veiled)), veiled);
+    const Image opaque{1, 1, {1, 2, 3}};
+    EXPECT_NE(pixel_hash(veiled), pixel_hash(opaque));
+    EXPECT_EQ(compare_images(veiled, opaque).largest, 251);
+    EXPECT_EQ(pixel_hash({1, 1, {1, 2, 3}, {255}}), pixel_hash(opaque));
 }
 
 TEST(Image, RefusesAPngCutOffAnywhere) {

@@ -39,7 +39,7 @@ private:
 
 Instance& OccupantModels::draw(const View& view, const space::Occupant& occupant, Scene& scene) {
     const auto& materials = view.shared<Materials>();
-    Instance instance{.velocity = occupant.velocity};
+    Instance instance{.velocity = occupant.velocity, .id = occupant.id.row};
     if (occupant.shape) {
         if (shapes_.size() > 2 * shapes_kept_) forget_lost_shapes();
         std::shared_ptr<Volume>& model = shapes_[occupant.shape];

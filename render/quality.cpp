@@ -21,9 +21,9 @@ struct Preset {
 // Successive Fibonacci numbers make the most even lattices.
 constexpr std::array presets = {
     Preset{Quality::draft, "draft", {}},
-    Preset{Quality::golden, "golden", {.edge_contrast = 26}},
-    Preset{Quality::fine, "fine", {.whole_samples = 8, .lattice_stride = 5, .bounce = true}},
-    Preset{Quality::high, "high", {.whole_samples = 34, .lattice_stride = 21, .bounce = true}},
+    Preset{Quality::golden, "golden", {.edge_contrast = 26, .subframes = 21}},
+    Preset{Quality::fine, "fine", {.whole_samples = 8, .lattice_stride = 5, .bounce = true, .subframes = 34}},
+    Preset{Quality::high, "high", {.whole_samples = 34, .lattice_stride = 21, .bounce = true, .subframes = 89}},
 };
 
 const Preset& preset_of(Quality quality) {

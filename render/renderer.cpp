@@ -5,37 +5,14 @@
 #include "render/live_scene.hpp"
 #include "render/marks.hpp"
 #include "render/tracer/tracer.hpp"
-#include "sim/engine/state/state.hpp"
 
 namespace retick {
-namespace {
-
-using render::LiveScene;
-
-/// Takes the scene over, so that one which an error left half updated is never used again.
-std::unique_ptr<LiveScene> brought_up_to_date(std::unique_ptr<LiveScene> live, const View& view,
-                                              const render::Look& look, std::size_t most_words) {
-    if (live && live->state == view.state().identity()) {
-        try {
-            live->follow(view, look);
-            return live;
-        } catch (const EnvironmentError&) {
-            // Gaps left by earlier frames may have filled the heaps. A fresh scene has none.
-            live.reset();
-        }
-    }
-    live = std::make_unique<LiveScene>(view, most_words);
-    live->follow(view, look);
-    return live;
-}
-
-}  // namespace
 
 struct Renderer::Parts {
     explicit Parts(std::string_view device) : tracer(device) {}
 
     render::Tracer tracer;
-    std::unique_ptr<LiveScene> live;
+    std::unique_ptr<render::LiveScene> live;
 };
 
 Renderer::Renderer(std::string_view device) : parts_(std::make_unique<Parts>(device)) {}
@@ -50,7 +27,8 @@ const DeviceInfo& Renderer::device() const {
 Image Renderer::render(const View& view, const Camera& camera, const RenderSettings& settings) {
     validate(camera);
     if (settings.camera_before) validate(*settings.camera_before);
-    parts_->live = brought_up_to_date(std::move(parts_->live), view, settings.look, parts_->tracer.most_scene_words());
+    parts_->live =
+        render::brought_up_to_date(std::move(parts_->live), view, settings.look, parts_->tracer.most_scene_words());
     Image image = parts_->tracer.draw(
         parts_->live->scene, camera,
         {.quality = settings.quality, .layers = settings.layers, .camera_before = settings.camera_before});
@@ -60,6 +38,10 @@ Image Renderer::render(const View& view, const Camera& camera, const RenderSetti
 
 const std::vector<Layer>& Renderer::layers() const {
     return parts_->tracer.layers();
+}
+
+render::Tracer& Renderer::tracer() {
+    return parts_->tracer;
 }
 
 const FrameStats& Renderer::stats() const {

@@ -17,6 +17,10 @@
 
 namespace retick {
 
+namespace render {
+class Tracer;
+}
+
 /// Raised whenever the same state, camera and settings give other pixels.
 inline constexpr int renderer_version = 2;
 
@@ -50,6 +54,9 @@ public:
     const std::vector<Layer>& layers() const;
 
 private:
+    friend class Footage;
+    render::Tracer& tracer();
+
     struct Parts;
     std::unique_ptr<Parts> parts_;
 };

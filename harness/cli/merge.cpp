@@ -76,6 +76,11 @@ void move_replays(ShardSet& shards, const GatheredFiles& files) {
     }
 }
 
+bool is_as_rendered(const Bytes& file, const Json& frame) {
+    if (!frame["file_hash"].is_null()) return hex(digest_bytes(file)) == frame["file_hash"].text();
+    return hex(pixel_hash(decode_png(file))) == frame["pixel_hash"].text();
+}
+
 /// Each frame is checked against its shard's record, since it may have crossed a network.
 std::vector<Path> checked_frames(const ShardSet& shards, Json& frames, const Path& out) {
     std::vector<Path> files;
@@ -83,8 +88,7 @@ std::vector<Path> checked_frames(const ShardSet& shards, Json& frames, const Pat
         for (Json frame : record.result["frames"].items()) {
             const Path& file = files.emplace_back(record.folder / Path(frame["path"].text()).filename());
             try {
-                if (hex(pixel_hash(decode_png(read_file(file)))) != frame["pixel_hash"].text())
-                    throw InputError("its pixels differ");
+                if (!is_as_rendered(read_file(file), frame)) throw InputError("its pixels differ");
             } catch (const InputError& error) {
                 throw InputError(fmt::format("this is not the frame that shard {} rendered ({}); run that shard again",
                                              record.shard.number, error.what()),
@@ -102,6 +106,8 @@ Json merge_frames(const Invocation& invocation, const ShardSet& shards, const Pa
     const std::vector<Path> files = checked_frames(shards, frames, out);
     if (!is_video(out)) {
         const GatheredFiles gathered(shards, out);
+    } else if (!files.empty() && extension_of(files.front()) == ".exr") {
+        throw InputError("a film is made of PNG frames, and these are EXR; give --out a folder");
     } else if (shards.missing.empty()) {
         write_video(files, out,
                     invocation.arguments.number(fps_option.name, fps_min, fps_max).value_or(ticks_per_second));

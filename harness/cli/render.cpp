@@ -18,6 +18,7 @@ namespace {
 
 /// The camera that follows a replay's own track.
 constexpr std::string_view player_camera = "player";
+constexpr int focus_max = 16000;
 
 std::vector<Frame> known_cameras(const Arguments& arguments, const Scenario& scenario) {
     const std::optional<std::string> file = arguments.text("--cameras");
@@ -36,6 +37,11 @@ Value look_keys(const Arguments& arguments) {
     if (const auto view = arguments.text("--view")) keys.set("view", *view);
     const std::vector<std::string> off = arguments.texts("--off");
     if (!off.empty()) keys.set("off", Value::list({off.begin(), off.end()}));
+    if (const auto aperture = arguments.number("--aperture", 0, FilmSettings::aperture_max))
+        keys.set("aperture", *aperture);
+    if (const auto focus = arguments.number("--focus", 1, focus_max)) keys.set("focus", *focus);
+    if (const auto shutter = arguments.number("--shutter", 0, FilmSettings::shutter_max)) keys.set("shutter", *shutter);
+    if (arguments.has("--alpha")) keys.set("alpha", true);
     return keys;
 }
 
@@ -68,32 +74,52 @@ Frame chosen_camera(const Arguments& arguments, const Scenario& scenario, const 
 }
 
 bool is_one_image(const Path& out) {
-    return extension_of(out) == ".png";
+    return extension_of(out) == ".png" || extension_of(out) == ".exr";
+}
+
+/// Of each frame's file.
+std::string frame_extension(const Arguments& arguments, const Path& out) {
+    const std::string implied = is_one_image(out) ? extension_of(out) : ".png";
+    const std::optional<std::string> format = arguments.text("--format");
+    std::string extension = format ? "." + lower_case(*format) : implied;
+    if (extension != ".png" && extension != ".exr")
+        throw InputError(fmt::format("--format takes png or exr, not \"{}\"", *format));
+    if (extension != implied && (is_one_image(out) || is_video(out)))
+        throw InputError(
+            fmt::format("this name does not fit --format {}; leave that out, or give --out a folder", *format),
+            Origin(out.string()));
+    return extension;
 }
 
 /// A film's frames wait in a folder beside it, from which a render that was cut short goes on.
 Sequence sequence_of(const Arguments& arguments, const Source& source) {
     const Path out = *arguments.text("--out");
-    Sequence sequence{
-        TickRange::parse(*arguments.text("--ticks")), arguments.shard(), out, {}, arguments.has("--layers")};
-    source.require_tick(sequence.ticks.first);
-    source.require_tick(sequence.ticks.last);
+    Sequence sequence{FrameTimes::parse(*arguments.text("--ticks")),
+                      arguments.shard(),
+                      out,
+                      {},
+                      arguments.has("--layers"),
+                      frame_extension(arguments, out)};
+    const std::int64_t first_tick = tick_of(sequence.ticks.first);
+    source.require_tick(first_tick);
+    source.require_tick(tick_of(sequence.ticks.last) + (sequence.ticks.last.is_whole() ? 0 : 1));
     const auto camera_at = [&arguments, &source](std::int64_t tick) {
         const Replay* replay = source.replay();
         return chosen_camera(arguments, source.scenario(), replay != nullptr ? &*replay->read_from(tick) : nullptr);
     };
-    sequence.frame_at = [camera_at, first = camera_at(sequence.ticks.first)](std::int64_t tick) {
+    sequence.frame_at = [camera_at, first = camera_at(first_tick)](std::int64_t tick) {
         return first.name == player_camera ? camera_at(tick) : first;
     };
-    require_format(out, {".png", ".mp4"});
+    require_format(out, {".png", ".exr", ".mp4"});
     if (is_one_image(out) && (sequence.ticks.count() > 1 || arguments.has("--shard")))
-        throw InputError("a PNG file holds one tick; for a range or a shard, give --out a folder",
-                         Origin(out.string()));
+        throw InputError("an image holds one tick; for a range or a shard, give --out a folder", Origin(out.string()));
     if (!is_video(out)) return sequence;
     if (arguments.has("--shard"))
         throw InputError(
             fmt::format("give each shard a folder as --out, then make the film with {} merge", program_word()));
     if (sequence.layers) throw InputError("a film has no place for --layers; give --out a folder");
+    if (film_settings_of(sequence.frame_at(first_tick)).alpha)
+        throw InputError("an .mp4 file has no alpha; leave that out, or give --out a folder");
     require_ffmpeg();
     sequence.folder += ".frames";
     return sequence;
@@ -122,8 +148,12 @@ Outcome run_render(const Invocation& invocation) {
          is_one_image(out) ? std::vector{render_image(session, renderer, sequence, out)}
                            : render_sequence(session, renderer, sequence, invocation.console, make_film)) {
         const std::string path = (is_video(out) ? out : frame.path).string();
-        frames.append(Json::object(
-            {{"tick", frame.tick}, {"path", path}, {"pixel_hash", hex(frame.pixel_hash)}, {"reused", frame.reused}}));
+        Json entry = Json::object(
+            {{"tick", frame.tick}, {"path", path}, {"pixel_hash", hex(frame.pixel_hash)}, {"reused", frame.reused}});
+        // merge checks a shard's frames, and reads no EXR.
+        if (sequence.extension == ".exr" && arguments.has("--shard"))
+            entry.set("file_hash", hex(digest_bytes(read_file(frame.path))));
+        frames.append(entry);
         if (!is_video(out)) invocation.console.say(path);
     }
     if (is_video(out)) {
@@ -139,11 +169,13 @@ Outcome run_render(const Invocation& invocation) {
 CliCommand render_command() {
     return {
         .name = "render",
-        .about = "Render frames as PNG files or as a film",
+        .about = "Render frames as PNG or EXR files, or as a film",
         .options = {source_option,
-                    {"--ticks", "T|FROM:TO[:STEP]", "The ticks to render", CliOption::Count::required},
-                    {"--out", "DIR|FILE.png|FILE.mp4",
+                    {"--ticks", "T|FROM:TO[:STEP]", "The ticks to render; a fraction is a time between two",
+                     CliOption::Count::required},
+                    {"--out", "DIR|FILE.png|FILE.exr|FILE.mp4",
                      "A folder for frames named CAMERA_000123.png, one image, or a film", CliOption::Count::required},
+                    {"--format", "png|exr", "Of the frames in a folder (default: png)"},
                     fps_option,
                     {"--camera", "NAME", "One of the cameras (default: the first, or else an overview)"},
                     {"--cameras", "FILE.toml", "Take the [[frame]] tables from this file"},
@@ -155,11 +187,16 @@ CliCommand render_command() {
                     {"--style", "NAME", "natural or sandbox"},
                     {"--view", "NAME", "A debug view: heat, flow, stress, awake, or a grid as FIELD[:COLUMN]"},
                     {"--off", "EFFECT", "Leave an effect out; may be repeated", CliOption::Count::any},
+                    {"--aperture", "VOXELS", "The lens's diameter, for depth of field"},
+                    {"--focus", "VOXELS", "The distance that is sharp (default: that of --look-at)"},
+                    {"--shutter", "TICKS", "How long the shutter is open, for motion blur"},
+                    {"--alpha", "", "Leave the sky and the backdrop clear"},
                     {"--layers", "", "Also write depth, normal, material and motion images"},
                     shard_option},
         .examples =
             "  retick render scenarios/trench.toml --ticks 0:600:60 --out frames\n"
             "  retick render bug.rtk --ticks 0:3600:2 --cameras flight.toml --out bug.mp4 --fps 30\n"
+            "  retick render scenarios/tower.toml --ticks 30:60:0.25 --shutter 0.125 --aperture 2 --out slow.mp4\n"
             "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out bug.png",
         .run = run_render,
     };

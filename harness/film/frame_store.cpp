@@ -43,17 +43,17 @@ std::optional<std::uint64_t> FrameStore::find(std::uint64_t key) const {
     return found->second.pixel_hash;
 }
 
-void FrameStore::add(std::uint64_t key, std::vector<File> files) {
+void FrameStore::add(std::uint64_t key, Files frame) {
     flush();
-    writing_ = std::async(std::launch::async, [this, key, files = std::move(files)] { write(key, files); });
+    writing_ = std::async(std::launch::async, [this, key, frame = std::move(frame)] { write(key, frame); });
 }
 
-void FrameStore::write(std::uint64_t key, const std::vector<File>& files) {
-    std::string line = fmt::format("{}/{}", hex(key), hex(pixel_hash(files.front().image)));
-    for (const File& file : files) {
-        const Bytes png = encode_png(file.image);
-        write_file(folder_ / file.name, png, Link::replace);
-        line += fmt::format("/{}/{}", file.name, hex(digest_bytes(png)));
+void FrameStore::write(std::uint64_t key, const Files& frame) {
+    std::string line = fmt::format("{}/{}", hex(key), hex(frame.pixel_hash));
+    for (const File& file : frame.files) {
+        const Bytes bytes = file.encode();
+        write_file(folder_ / file.name, bytes, Link::replace);
+        line += fmt::format("/{}/{}", file.name, hex(digest_bytes(bytes)));
     }
     // A line that is lost costs only a frame's being rendered again.
     if (!journal_.is_open()) journal_.open(journal_path_, std::ios::app);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <fstream>
+#include <functional>
 #include <future>
 #include <map>
 #include <optional>
@@ -9,7 +10,6 @@
 #include <vector>
 
 #include "harness/io/files.hpp"
-#include "render/image.hpp"
 
 namespace retick {
 
@@ -17,10 +17,15 @@ namespace retick {
 /// a journal there, so that a render that was cut short can be taken up again.
 class FrameStore {
 public:
-    /// One file of a frame. A frame's first is the picture itself.
     struct File {
         std::string name;
-        Image image;
+        /// It runs on another thread.
+        std::function<Bytes()> encode;
+    };
+    /// Those of one frame. The first is the picture itself.
+    struct Files {
+        std::uint64_t pixel_hash = 0;
+        std::vector<File> files;
     };
 
     /// `job` tells this journal from those of other cameras and shards in the same folder.
@@ -32,7 +37,7 @@ public:
     /// The pixel hash of a frame that an earlier render left, if its files are still byte for byte as they were
     /// written. `key` is a digest of all that its pixels depend on.
     std::optional<std::uint64_t> find(std::uint64_t key) const;
-    void add(std::uint64_t key, std::vector<File> files);
+    void add(std::uint64_t key, Files frame);
     /// Waits until all that was added is written. Throws EnvironmentError.
     void flush();
     /// Flushes, and removes the journal.
@@ -46,7 +51,7 @@ private:
     };
 
     void read_journal();
-    void write(std::uint64_t key, const std::vector<File>& files);
+    void write(std::uint64_t key, const Files& frame);
 
     Path folder_;
     Path journal_path_;

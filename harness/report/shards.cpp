@@ -84,8 +84,9 @@ std::set<Path> files_to_gather(const ShardRecord& record) {
     if (record.job.contains("--layers")) {
         for (const fs::directory_entry& entry : fs::directory_iterator(record.folder)) {
             const Path name = entry.path().filename();
-            const Path frame = name.stem().stem().string() + name.extension().string();
-            if (names.contains(frame)) names.insert(name);
+            const std::string frame = name.stem().stem().string();
+            if (name.extension() == ".png" && (names.contains(frame + ".png") || names.contains(frame + ".exr")))
+                names.insert(name);
         }
     }
     std::erase_if(names, [&](const Path& name) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/film/frame_times.hpp"
 #include "harness/io/console.hpp"
 #include "harness/run/session.hpp"
 #include "render/renderer.hpp"
@@ -13,16 +14,18 @@ namespace retick {
 
 /// Frames to render into a folder.
 struct Sequence {
-    TickRange ticks;
+    FrameTimes ticks;
     Shard shard;
     Path folder;
     /// The camera for a tick. Its name is the same for all.
     std::function<Frame(std::int64_t tick)> frame_at;
     bool layers = false;
+    /// `.png` or `.exr`
+    std::string extension = ".png";
 };
 
 struct RenderedFrame {
-    std::int64_t tick = 0;
+    Decimal tick;
     Path path;
     std::uint64_t pixel_hash = 0;
     /// Whether it was left by a render that was cut short.
@@ -35,7 +38,10 @@ std::vector<RenderedFrame> render_sequence(Session& session, Renderer& renderer,
                                            const Console& console,
                                            const std::function<void(const std::vector<RenderedFrame>&)>& then);
 
-/// Renders the sequence's first tick into a PNG file, with any layers beside it.
+/// Renders the sequence's first frame into one file, with any layers beside it.
 RenderedFrame render_image(Session& session, Renderer& renderer, const Sequence& sequence, const Path& path);
+
+/// The picture that `render` makes of one tick. It moves the session to the ticks that the frame's shutter spans.
+Image render_golden_frame(Session& session, Renderer& renderer, const Frame& frame, std::int64_t tick);
 
 }  // namespace retick

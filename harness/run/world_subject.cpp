@@ -9,6 +9,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/build_info.hpp"
+#include "harness/run/frame_sequence.hpp"
 #include "harness/run/marked_frame.hpp"
 #include "harness/run/missing_thing.hpp"
 #include "harness/run/random_commands.hpp"
@@ -158,8 +159,19 @@ public:
     int renderer_version() const override { return retick::renderer_version; }
     void prepare_to_draw() override { renderer(); }
     Image draw(const Frame& frame) override {
+        const FilmSettings film = film_settings_of(frame);
+        if (film.shutter.raw != 0) {
+            // The shutter spans other ticks than this one, and this run must stay where it is.
+            if (!filmed_) filmed_.emplace(*source_, SessionOptions{.run = options_.run, .faults = options_.faults});
+            return render_golden_frame(*filmed_, renderer(), frame, simulation_.tick());
+        }
         const View view = simulation_.view();
-        return renderer().render(view, camera_in(frame, view), render_settings_of(frame));
+        const Camera camera = camera_in(frame, view);
+        if (film == FilmSettings{}) return renderer().render(view, camera, render_settings_of(frame));
+        Footage still(renderer(), {view.number(), view.number()}, [&](std::int64_t /*tick*/) {
+            return Footage::Moment{view, camera, render_settings_of(frame)};
+        });
+        return still.take(view.number(), film).image;
     }
     Image draw_marked(const SavedState& saved, std::span<const FieldDifference> differences) override {
         restore(saved);
@@ -188,6 +200,8 @@ private:
     /// Where commands are rehearsed.
     std::optional<Simulation> stage_;
     std::optional<Renderer> renderer_;
+    /// A second run, for frames with motion blur.
+    std::optional<Session> filmed_;
     /// The tick before which the render variation next draws.
     std::int64_t next_frame_ = 0;
 };

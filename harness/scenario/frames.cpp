@@ -27,6 +27,13 @@ const std::vector<Parameter>& look_parameters() {
         Parameter::choice("style", render::style_names(), "the look of the whole frame").optional(),
         Parameter::text("view", "a debug view: heat, flow, stress, awake or the name of a grid").optional(),
         Parameter::any("off", "a list of effects to leave out").optional(),
+        Parameter::number("aperture", 0, FilmSettings::aperture_max, "voxels",
+                          "the lens's diameter, for depth of field")
+            .optional(),
+        Parameter::number("focus", 1, reach_max, "voxels", "the distance ahead that is sharp").optional(),
+        Parameter::number("shutter", 0, FilmSettings::shutter_max, "ticks", "how long it is open, for motion blur")
+            .optional(),
+        Parameter::flag("alpha", "whether the sky and the backdrop are clear").optional(),
     };
     return parameters;
 }
@@ -96,6 +103,16 @@ RenderSettings render_settings_of(const Frame& frame) {
         for (const Value& name : keys["off"].items()) settings.look.off.push_back(render::parse_effect(name.text()));
     }
     return settings;
+}
+
+FilmSettings film_settings_of(const Frame& frame) {
+    const Value& keys = frame.look;
+    FilmSettings film;
+    if (keys.has("aperture")) film.aperture = keys["aperture"].fixed();
+    if (keys.has("focus")) film.focus = keys["focus"].fixed();
+    if (keys.has("shutter")) film.shutter = keys["shutter"].fixed();
+    film.alpha = keys.has("alpha") && keys["alpha"].flag();
+    return film;
 }
 
 std::string frame_file_name(const std::string& camera, std::int64_t tick) {

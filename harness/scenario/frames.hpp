@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/scenario/scenario.hpp"
-#include "render/renderer.hpp"
+#include "render/footage.hpp"
 
 namespace retick {
 
@@ -17,6 +17,7 @@ Value check_look(const Value& look);
 /// Without `eye` and `look_at` it is an overview of the world.
 Camera camera_of(const Frame& frame, Int3 world_size);
 RenderSettings render_settings_of(const Frame& frame);
+FilmSettings film_settings_of(const Frame& frame);
 
 /// `overview_000123.png`
 std::string frame_file_name(const std::string& camera, std::int64_t tick);

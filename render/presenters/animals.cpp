@@ -40,7 +40,8 @@ void AnimalsPresenter::present(const View& view, Scene& scene) {
                                        .y_axis = frames[index].y,
                                        .z_axis = frames[index].z,
                                        .scale = species->scale,
-                                       .velocity = animal.velocity});
+                                       .velocity = animal.velocity,
+                                       .id = id});
         }
     });
 }

@@ -74,13 +74,14 @@ void BodiesPresenter::present(const View& view, Scene& scene) {
         const bodies::Real side = bodies::Real::ratio(body.grade, bodies::world_grade);
         scene.instances.push_back(instance_of(model.volume, model.pivot, body.position, body.rotation, side));
         scene.instances.back().velocity = body.velocity.fixed() * bodies::substeps;
+        scene.instances.back().id = id;
     });
     present_debris(view, scene);
 }
 
 void BodiesPresenter::present_debris(const View& view, Scene& scene) {
     std::map<std::uint32_t, std::shared_ptr<Volume>> used;
-    view.read(bodies::debris_table).for_each([&](RowId /*id*/, const bodies::Piece& piece) {
+    view.read(bodies::debris_table).for_each([&](RowId id, const bodies::Piece& piece) {
         const Paint paint = paint_of(view.shared<Materials>(), piece.material, piece.colour);
         std::shared_ptr<Volume>& cube = cubes_[paint.word];
         if (!cube) {
@@ -90,6 +91,7 @@ void BodiesPresenter::present_debris(const View& view, Scene& scene) {
         used[paint.word] = cube;
         scene.instances.push_back(instance_of(cube, Vec3::centre_of({}), piece.position, piece.rotation, piece.side()));
         scene.instances.back().velocity = piece.velocity.fixed() * bodies::substeps;
+        scene.instances.back().id = std::uint64_t{id} << 32;  // Apart from the bodies' ids.
     });
     cubes_ = std::move(used);
 }

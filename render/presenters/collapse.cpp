@@ -70,6 +70,7 @@ void CollapsePresenter::present(const View& view, Scene& scene) {
                 voxels[0].colour != 0 ? voxels[0].colour : view.shared<Materials>()[voxels[0].material].colour;
             scene.sprays.push_back(chips_of(instance, colour, id, piece.age));
         }
+        instance.id = id;
         scene.instances.push_back(std::move(instance));
     });
     models_ = std::move(shown);

@@ -136,11 +136,12 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
                      .y_axis = {-sin(heading), cos(heading), {}},
                      .scale = std::max(length / (2 * body_radii.x), Fixed::ratio(1, 256))});
     };
-    view.read(compounds::microbes).for_each([&](RowId /*id*/, const compounds::Microbe& microbe) {
+    view.read(compounds::microbes).for_each([&](RowId id, const compounds::Microbe& microbe) {
         compounds::Amounts body{};
         add_body(microbe, rules, body);
         Instance& instance = draw(species_[species_index(microbe, rules)], microbe.at, microbe.heading, body);
         instance.velocity = Vec3{microbe.velocity.x, microbe.velocity.y, {}} * side;
+        instance.id = id;
         // The sick are darker.
         instance.tint = Rgb::grey((whole + Fixed::from_raw(compounds::times(microbe.health, Fixed::unit))) / 2);
     });

@@ -197,10 +197,11 @@ void HexPresenter::present(const View& view, Scene& scene) {
                                    .scale = board.scale(model_side, size),
                                    .tint = Rgb::grey(one + look.glow)});
     };
-    view.read(hex::objects).for_each([&](RowId /*id*/, const hex::Object& stored) {
+    view.read(hex::objects).for_each([&](RowId id, const hex::Object& stored) {
         const hex::Object object = hex::repaired(stored, rules.size);
         draw(rules.looks[object.type], board.locate(object.at, layer_heights[object.layer]),
              size_of(object.mass, rules.types[object.type].mass));
+        scene.instances.back().id = id;
     });
     view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {
         const hex::Look bead{spell.delay_ticks > 0 ? waiting_colour : acting_colour, hex::Form::ball, one};

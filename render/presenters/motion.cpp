@@ -81,7 +81,7 @@ std::shared_ptr<Volume> make_model(const Scene& scene, const Kind& kind) {
 void MotionPresenter::present(const View& view, Scene& scene) {
     const auto& kinds = view.shared<motion::Kinds>();
     const auto each_tick = [&](Fixed speed) { return view.world().voxels_per_tick(Decimal::of(speed)); };
-    view.read(motion::entities).for_each([&](RowId /*id*/, const motion::Entity& entity) {
+    view.read(motion::entities).for_each([&](RowId id, const motion::Entity& entity) {
         const Kind& kind = kinds[entity.kind];
         std::shared_ptr<Volume>& model = models_[kind.id];
         if (!model) model = make_model(scene, kind);
@@ -95,6 +95,7 @@ void MotionPresenter::present(const View& view, Scene& scene) {
             instance.x_axis = entity.facing;
             instance.y_axis = cross(instance.z_axis, entity.facing);
         }
+        instance.id = id;
         scene.instances.push_back(std::move(instance));
     });
 }

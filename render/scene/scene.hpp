@@ -60,7 +60,11 @@ struct Instance {
     Fixed scale = Fixed::whole(1);  ///< The side of one of its voxels, from 1/256 to 256.
     /// It multiplies the model's colours.
     Rgb tint = Rgb::grey(Fixed::whole(1));
-    Vec3 velocity;  ///< In voxels a tick. Only the motion image shows it.
+    Vec3 velocity;  ///< In voxels a tick. The motion layer shows it.
+    /// Any number that stays with a thing from tick to tick, such as its row's id. Frames between ticks and the id
+    /// layer know it by that. A thing's parts share one, and keep their order. With 0, its place in the presenter's
+    /// list serves.
+    std::uint64_t id = 0;
 
     /// Sets its position and its axes.
     void place(const space::Pose& pose) {

@@ -1,10 +1,12 @@
 #version 450
-// Adds the glow to the packed light of a band, and turns it into sRGB.
+// Adds the glow to the light of a band. Packed light then becomes sRGB.
 
 #include "common.glsl"
 #include "glow.glsl"
 
-layout(std430, binding = binding_results) buffer Results { int results[]; };
+layout(std430, binding = binding_results) buffer Results {
+    int results[];
+};
 
 void main() {
     ivec2 pixel = invocation_pixel();
@@ -16,5 +18,11 @@ void main() {
     ivec3 halo = lerp(lerp(glow_at(cell, 0), glow_at(cell + ivec2(1, 0), 0), part.x),
                       lerp(glow_at(cell + ivec2(0, 1), 0), glow_at(cell + 1, 0), part.x), part.y);
     int place = pixel.y * frame.width + pixel.x;
-    results[place] = toned(unpacked(results[place]) + mul(halo, frame.glow));
+    halo = mul(halo, frame.glow);
+    if (is_linear) {
+        halo = mul(halo << (16 - light_bits), results[linear_words * place + 3]);
+        for (int part = 0; part < 3; ++part) results[linear_words * place + part] += halo[part];
+    } else {
+        results[place] = toned(unpacked(results[place]) + halo);
+    }
 }

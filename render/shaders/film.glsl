@@ -15,6 +15,7 @@ const int word_shade = 21;    // The first sample's plane, above the sum of occl
 const int word_seen = 22;     // Four bytes: rays that reached a lamp, and that tried; and the same for sunbeams.
 const int word_preview = 23;  // The first sample as a colour, for finding edges.
 const int word_depth = 24;    // The length of the first sample's way through air.
+const int word_clear = 25;    // How much of a background that is left out shows.
 
 const int tally_sample_bits = 8;
 const int openness_bits = 8;
@@ -30,7 +31,9 @@ ivec2 invocation_pixel() {
            ivec2((index & 3) | (index >> 1 & 4), (index >> 2 & 1) | (index >> 3 & 6));
 }
 
-bool is_in_band(ivec2 pixel) { return pixel.x < frame.width && pixel.y < pass.rows; }
+bool is_in_band(ivec2 pixel) {
+    return pixel.x < frame.width && pixel.y < pass.rows;
+}
 
 // The address of a pixel's words; outside the band, that of the nearest one.
 int pixel_address(ivec2 pixel) {
@@ -38,9 +41,13 @@ int pixel_address(ivec2 pixel) {
     return (pixel.y * frame.width + pixel.x) * pixel_words;
 }
 
-ivec3 to_film(ivec3 light) { return clamp(light >> (16 - light_bits), 0, tone_entries - 1); }
+ivec3 to_film(ivec3 light) {
+    return clamp(light >> (16 - light_bits), 0, frame.light_limit - 1);
+}
 
-ivec3 sum_at(int address) { return ivec3(pixels[address], pixels[address + 1], pixels[address + 2]); }
+ivec3 sum_at(int address) {
+    return ivec3(pixels[address], pixels[address + 1], pixels[address + 2]);
+}
 
 void add_light(int address, ivec3 light) {
     ivec3 total = sum_at(address) + to_film(light);
@@ -57,9 +64,13 @@ int packed(ivec3 light) {
     return light.r | light.g << 10 | light.b << 20 | code << 30;
 }
 
-ivec3 unpacked(int word) { return ((ivec3(word) >> ivec3(0, 10, 20)) & 1023) << 2 * (word >> 30 & 3); }
+ivec3 unpacked(int word) {
+    return ((ivec3(word) >> ivec3(0, 10, 20)) & 1023) << 2 * (word >> 30 & 3);
+}
 
-bool is_whole_pass() { return both(pass.sample_index < pass.whole_samples, pass.mirrored == 0); }
+bool is_whole_pass() {
+    return both(pass.sample_index < pass.whole_samples, pass.mirrored == 0);
+}
 
 // Where this invocation's path is among the paths; negative if it has none.
 int invocation_path() {
@@ -77,9 +88,15 @@ int join_queue(int queue) {
     return place;
 }
 
-int as_word(ivec2 pixel) { return pixel.y << 16 | pixel.x; }
-ivec2 as_pixel(int word) { return ivec2(word & 0xffff, word >> 16); }
-ivec2 in_frame(ivec2 pixel) { return pixel + ivec2(0, pass.first_row); }
+int as_word(ivec2 pixel) {
+    return pixel.y << 16 | pixel.x;
+}
+ivec2 as_pixel(int word) {
+    return ivec2(word & 0xffff, word >> 16);
+}
+ivec2 in_frame(ivec2 pixel) {
+    return pixel + ivec2(0, pass.first_row);
+}
 
 // Light with `light_bits`, as sRGB bytes with red lowest.
 int toned(ivec3 light) {

@@ -39,10 +39,17 @@ void main() {
     Path path = Path(ray, ivec3(one), ivec3(0), travelled, depth >= 0, ray.origin.z + depth, ray, 0);
     int first_leg;
     Hit hit = follow(path, first_leg);
+    bool is_backdrop = both(hit.what == hit_floor, !is_inside(frame.terrain, hit.cell + hit.face));
+    bool is_clear =
+        all(bvec4(frame.clear_background != 0, pass.mirrored == 0, both(depth < 0, first_leg >= path.travelled),
+                  either(hit.what == hit_nothing, is_backdrop)));
+    hit.what = pick(is_clear, hit_nothing, hit.what);
+    first_leg = pick(is_clear, never, first_leg);
     int end_depth = pick(path.submerged, max(path.water_level - point_at(path.ray, hit.time).z, 0), -1);
-    paths[slot] = PathRecord(ray.origin, pixel, ray.direction, pick(depth < 0, first_leg, 0), path.weight, end_depth,
-                             path.gathered, path.travelled, path.ray.direction >> fine_shift, clarity, hit.cell,
-                             hit.what, hit.point, hit.instance, sum((hit.face + 1) << ivec3(0, 2, 4)), hit.form, 0, 0);
+    paths[slot] =
+        PathRecord(ray.origin, pixel, ray.direction, pick(depth < 0, first_leg, 0), path.weight, end_depth,
+                   path.gathered, path.travelled, path.ray.direction >> fine_shift, clarity, hit.cell, hit.what,
+                   hit.point, hit.instance, sum((hit.face + 1) << ivec3(0, 2, 4)), hit.form, 0, int(is_clear));
     if (path.mirror_share > 0) queue_mirror(path, pixel, first_leg, slot);
 
     int address = pixel_address(as_pixel(pixel));

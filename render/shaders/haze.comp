@@ -28,7 +28,7 @@ void main() {
     add_light(address + word_direct, mul(far_land(direction, share_of(air, 3000 * one)), veil));
     paths[slot].clarity = clarity - veil;
 
-    int way = min(air, beam_reach);
+    int way = pick(paths[slot].is_clear != 0, 0, min(air, beam_reach));
     int beam = to_film(ivec3(mul(clarity, beam_share(direction, way)))).x;
     pixels[address + word_beam] += beam;
     // With one sample a pixel, every other pixel is enough.

@@ -84,6 +84,10 @@ void main() {
     int slot = invocation_path();
     if (slot < 0) return;
     ivec3 light = paths[slot].gathered;
-    if (paths[slot].what == hit_nothing) light += mul(paths[slot].weight, sky_light(paths[slot].arrival));
-    add_light(pixel_address(as_pixel(paths[slot].pixel)) + word_direct, mul(light, paths[slot].clarity));
+    int address = pixel_address(as_pixel(paths[slot].pixel));
+    bool is_clear = paths[slot].is_clear != 0;
+    if (both(paths[slot].what == hit_nothing, !is_clear))
+        light += mul(paths[slot].weight, sky_light(paths[slot].arrival));
+    if (is_clear) pixels[address + word_clear] += mul(paths[slot].weight.g, paths[slot].clarity);
+    add_light(address + word_direct, mul(light, paths[slot].clarity));
 }

@@ -33,6 +33,7 @@ const int feature_overlay = 1 << 10;
 const int feature_glow = 1 << 11;
 const int feature_particles = 1 << 12;
 const int feature_texels = 1 << 13;
+const int feature_linear = 1 << 14;  // The result is light and alpha, and not sRGB.
 
 const int group_size = 64;
 const int tile_side = 8;  // A group covers a tile of pixels.
@@ -65,8 +66,13 @@ const int patch_slope_bits = 12;
 const int light_bits = 12;
 const int tone_entries = 4 << light_bits;
 
-const int pixel_words = 25;
-const int layer_count = 4;
+const int high_range_limit = 1024 << light_bits;
+
+const int pixel_words = 26;
+// A pixel's results are its colour, which is one word of sRGB or four of light and alpha; and then its surface, which
+// is the normal, the depth, the kind of hit above the material, the instance and the motion.
+const int linear_words = 4;
+const int surface_words = 7;
 
 // The work buffer has two queues, each an indirect dispatch and a length; then two counts; then the first queue's list.
 const int work_edges = 0;
@@ -255,7 +261,18 @@ struct FrameData {
     int glow_cell;  // In pixels.
     int glow_width;
     int glow_height;
-    int unused;
+    int light_limit;  // Of one sample, with `light_bits`.
+
+    ivec3 lens_offset;  // From the eye to the part of the lens that this exposure looks through.
+    int lens_jitter;    // How far a pixel's own place on the lens strays from that.
+    int per_focus;      // The length of `forward` over the distance that is sharp.
+    int lens_shift_x;   // What keeps a point at that distance in its place in the frame, in 256ths of a pixel.
+    int lens_shift_y;
+    int time_offset;  // In ticks.
+    int clear_background;
+    int unused_0;
+    int unused_1;
+    int unused_2;
 
     LampRow lamps[most_lamps];
     FinishRow finishes[finish_count];
@@ -285,8 +302,8 @@ struct Pass {
     MistRef mist;
     int billow;
     int ray_count;  // For cast.comp.
-    int unused_0;
-    int unused_1;
+    int sequence;   // Which of a pixel's random choices the sample makes.
+    int unused;
 };
 
 // One sample's way, which the kernels hand on to each other. Its first leg is through air alone.
@@ -307,8 +324,8 @@ struct PathRecord {
     int instance;
     int face;
     int form;
-    int parent;  // Of a reflection.
-    int unused;
+    int parent;    // Of a reflection.
+    int is_clear;  // Whether it ends in a background that is left out.
 };
 
 struct CastRay {

@@ -10,9 +10,9 @@ int plane_of(Surface surface) {
 // Sixteen pixels in a square share out a spiral on the unit sphere, which turns from pass to pass.
 ivec3 spiral_point(ivec2 pixel) {
     const int golden = 40503;
-    int index = (turn_in_square(pixel) + 7 * pass.sample_index) & 15;
-    int z = one - ((index << 16 | ((one / 2 + pass.sample_index * 49472) & (one - 1))) >> 3);
-    return on_sphere(z, index * golden + pass.sample_index * 37345);
+    int index = (turn_in_square(pixel) + 7 * pass.sequence) & 15;
+    int z = one - ((index << 16 | ((one / 2 + pass.sequence * 49472) & (one - 1))) >> 3);
+    return on_sphere(z, index * golden + pass.sequence * 37345);
 }
 
 // All the lamps' light on a surface if nothing were in the way, and a ray to one that is picked by its share of that.

@@ -8,10 +8,14 @@ uint hash(ivec3 cell) {
 }
 
 // From -1 to 1.
-int signed_noise(ivec3 cell) { return int(hash(cell)) >> 15; }
+int signed_noise(ivec3 cell) {
+    return int(hash(cell)) >> 15;
+}
 
 // Three numbers from -1 to 1.
-ivec3 scattered(uint bits) { return ivec3(bits << 22, bits << 12, bits << 2) >> 22 << 7; }
+ivec3 scattered(uint bits) {
+    return ivec3(bits << 22, bits << 12, bits << 2) >> 22 << 7;
+}
 
 // From -1 to 1, and smooth between whole numbers. Each `layer` is another pattern, which repeats after `mask` + 1.
 int tiled_noise(ivec2 at, int layer, int mask) {
@@ -23,7 +27,9 @@ int tiled_noise(ivec2 at, int layer, int mask) {
                 ease(at.y & (one - 1)));
 }
 
-int smooth_noise(ivec2 at, int layer) { return tiled_noise(at, layer, -1); }
+int smooth_noise(ivec2 at, int layer) {
+    return tiled_noise(at, layer, -1);
+}
 
 // Any sixteen pixels in a square have each number from 0 to 15 once, and neighbours are far apart.
 int turn_in_square(ivec2 pixel) {
@@ -33,5 +39,5 @@ int turn_in_square(ivec2 pixel) {
 
 // From 0 to 1: a square of pixels shares the range out evenly, and so do the samples of one pixel.
 int stratified(ivec2 pixel) {
-    return ((turn_in_square(pixel) << 12) + one / 32 + pass.sample_index * 40503) & (one - 1);
+    return ((turn_in_square(pixel) << 12) + one / 32 + pass.sequence * 40503) & (one - 1);
 }

@@ -4,7 +4,9 @@
 #include "common.glsl"
 #include "sky.glsl"
 
-layout(std430, binding = binding_sprays) readonly buffer Bunches { Bunch bunches[]; };
+layout(std430, binding = binding_sprays) readonly buffer Bunches {
+    Bunch bunches[];
+};
 
 struct Particle {
     ivec3 position;
@@ -14,7 +16,9 @@ struct Particle {
     int opacity;
 };
 
-ivec3 rain_light() { return frame.skylight * 3 / 2 + frame.horizon / 2 + frame.sunlight / 4; }
+ivec3 rain_light() {
+    return frame.skylight * 3 / 2 + frame.horizon / 2 + frame.sunlight / 4;
+}
 
 // Rain fills all space with a pattern that repeats, and the part of it just ahead of the camera is drawn.
 ivec3 near_camera(ivec3 anywhere) {
@@ -28,7 +32,8 @@ ivec3 random_place(int index, int draw) {
 }
 
 Particle streak(int index) {
-    ivec3 position = near_camera(random_place(index, 0) + frame.rain_fallen);
+    ivec3 position =
+        near_camera(random_place(index, 0) + frame.rain_fallen + mul(frame.rain_velocity, frame.time_offset));
     bool falls = both(index < frame.streaks, (position.z >> 16) >= cover_at(position.xy >> 16).x);
     int opacity = MILLI(250) + signed_noise(ivec3(index)) / 6;
     return Particle(position, 2 * frame.rain_velocity, pick(falls, MILLI(55), 0), mul(rain_light(), opacity), opacity);
@@ -38,7 +43,7 @@ Particle streak(int index) {
 Particle splash(int index) {
     const int life = 8;
     int clock = frame.tick + (index >> 2);
-    int age = ((clock & (life - 1)) + 1) * (one / life);
+    int age = saturate((((clock & (life - 1)) + 1) * one + frame.time_offset) / life);
     ivec3 place = near_camera(random_place(index >> 2, 1 + clock / life));
     place.z = cover_at(place.xy >> 16).x << 16;
     ivec3 leap = ivec3(scattered(hash(ivec3(index, clock / life, 73))).xy * 3 / 2, 4 * one);
@@ -60,9 +65,10 @@ Particle sprayed(int index) {
     ivec3 velocity = bunch.velocity + mul(scattered(hash(ivec3(own, lives, 75))), bunch.scatter);
     ivec3 start = bunch.position + mul(scattered(hash(ivec3(own, lives, 76))), bunch.spread);
     ivec3 position = start + velocity * age - ivec3(0, 0, bunch.gravity * (age * age / 2));
+    position += mul(velocity - ivec3(0, 0, bunch.gravity * age), max(frame.time_offset, -age * one));
     int spent = share_of(age, life);
     // What glows is light enough for eddies to carry.
-    int turns = age * (one / 80) + int(own);
+    int turns = age * (one / 80) + mul(frame.time_offset, one / 80) + int(own);
     position += mul(ivec3(sine(turns), cosine(turns + turns / 2), 0), 3 * spent * bunch.glows);
 
     bool exists = all(bvec4(index < frame.bunch_count * bunch_size, member < bunch.count,
@@ -92,7 +98,7 @@ void draw(Particle particle) {
     const int nearest = 12 * one;
     const int widest = 12 << subpixel_bits;
     const int longest = 600 << subpixel_bits;
-    ivec3 way = particle.position - frame.now.eye;
+    ivec3 way = particle.position - frame.now.eye - frame.lens_offset;
     ivec3 head = project(frame.now, way);
     ivec3 tail = project(frame.now, way - particle.trail);
     int width = min(mul(share_of(particle.size, max(head.z, 1)), frame.now.focal_length), widest);
@@ -100,7 +106,7 @@ void draw(Particle particle) {
 
     ivec2 span = clamp(tail.xy - head.xy, -longest, longest);
     bool upright = abs(span.y) > abs(span.x);
-    ivec2 from = head.xy - ivec2(0, pass.first_row << subpixel_bits);
+    ivec2 from = head.xy + ivec2(frame.lens_shift_x, frame.lens_shift_y) - ivec2(0, pass.first_row << subpixel_bits);
     ivec2 reach = abs(span) + width;
     bool seen = all(bvec4(width > 0, min(head.z, tail.z) > nearest, all(greaterThan(from + reach, ivec2(0))),
                           all(lessThan(from - reach, ivec2(frame.width, pass.rows) << subpixel_bits))));

@@ -7,7 +7,9 @@ struct Ray {
 
 const int never = 32000 * one;
 
-ivec3 point_at(Ray ray, int time) { return ray.origin + mul_shift(ray.direction, ivec3(time), 30); }
+ivec3 point_at(Ray ray, int time) {
+    return ray.origin + mul_shift(ray.direction, ivec3(time), 30);
+}
 
 // The time that a ray takes for one voxel along each axis.
 ivec3 pace_of(Ray ray) {
@@ -29,8 +31,12 @@ Ray camera_ray(ivec2 pixel, ivec2 offset) {
     ivec2 from_centre = 2 * ((pixel << 16) + offset) - (ivec2(frame.width, frame.height) << 16);
     int u = mul_shift(from_centre.x, reciprocal(frame.width, 31) >> 1, 16);
     int v = mul_shift(-from_centre.y, reciprocal(frame.height, 31) >> 1, 16);
-    return Ray(frame.now.eye,
-               direction_of(frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30)));
+    int turn = turn_in_square(pixel) + 7 * pass.sequence;
+    ivec2 stray = (2 * (ivec2(turn, turn >> 2) & 3) - 3) * frame.lens_jitter >> 2;
+    ivec3 on_lens = frame.lens_offset + mul_shift(frame.now.right, ivec3(stray.x), 30) +
+                    mul_shift(frame.now.up, ivec3(stray.y), 30);
+    ivec3 through = frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30);
+    return Ray(frame.now.eye + on_lens, direction_of(through - mul(on_lens, frame.per_focus)));
 }
 
 const int subpixel_bits = 8;

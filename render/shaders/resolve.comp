@@ -1,11 +1,13 @@
 #version 450
-// Turns each pixel's sums into its colour: sRGB, or packed light if the glow is still to be added.
+// Turns each pixel's sums into its colour: sRGB, or packed light if the glow is still to be added, or light and alpha.
 
 #include "common.glsl"
 #include "glow.glsl"
 #include "style.glsl"
 
-layout(std430, binding = binding_results) writeonly buffer Results { int results[]; };
+layout(std430, binding = binding_results) writeonly buffer Results {
+    int results[];
+};
 
 // Samples on the pixel's own plane count most, then those that face the same way, then any surface.
 int likeness(int plane, int other) {
@@ -22,7 +24,9 @@ struct Smoothed {
     ivec3 bounce;
 };
 
-int share_seen(ivec2 counts) { return pick(counts.y == 0, one, share_of(counts.x, max(counts.y, 1))); }
+int share_seen(ivec2 counts) {
+    return pick(counts.y == 0, one, share_of(counts.x, max(counts.y, 1)));
+}
 
 // The denoiser. Any 4x4 pixels hold each of sixteen choices of a random ray once, so on a plane their mean has no
 // noise. With many samples there is less to remove, and a pixel trusts its own more.
@@ -54,6 +58,10 @@ Smoothed smoothed(ivec2 pixel) {
                     bounce / samples << (16 - light_bits));
 }
 
+int samples_at(int address) {
+    return max(pixels[address + word_tally] & ((1 << tally_sample_bits) - 1), 1);
+}
+
 ivec3 light_of(ivec2 pixel) {
     // What blocks the sky also reflects some light, and warmer light at that; the same goes for what blocks a lamp.
     const ivec3 enclosed = ivec3(MILLI(340), MILLI(270), MILLI(200));
@@ -65,12 +73,17 @@ ivec3 light_of(ivec2 pixel) {
     if (has_lamps) light += mul(sum_at(address + word_lamps), lerp(lamp_fill, one, found.lamps));
     if (has_bounce) light += mul(sum_at(address + word_albedo), found.bounce);
     if (has_weather) light += mul(frame.sunlight, mul(pixels[address + word_beam], found.beam));
-    return light / max(pixels[address + word_tally] & ((1 << tally_sample_bits) - 1), 1);
+    return light / samples_at(address);
 }
 
 ivec3 behind_particles(ivec3 light, int address) {
     int hidden = min(pixels[address + word_veil + 3], 1 << 14 + light_bits) << (16 - light_bits);
     return mul(light, one - min(hidden, one)) + mul(sum_at(address + word_veil), share_of(one, max(hidden, one)));
+}
+
+int alpha_at(int address) {
+    int hidden = min(pixels[address + word_veil + 3], 1 << light_bits) << (16 - light_bits);
+    return one - mul(pixels[address + word_clear] / samples_at(address), one - hidden);
 }
 
 void main() {
@@ -84,8 +97,14 @@ void main() {
     if (has_overlay) light = under_overlay(light, pixel);
     if (has_particles) light = behind_particles(light, address);
     if (has_style) light = styled(light, pixel);
+    int place = own.y * frame.width + own.x;
+    if (is_linear) {
+        ivec4 result = ivec4(min(light, frame.light_limit - 1) << (16 - light_bits), alpha_at(address));
+        for (int part = 0; part < linear_words; ++part) results[linear_words * place + part] = result[part];
+    } else {
+        results[place] = has_glow ? packed(light) : toned(light);
+    }
     light = min(light, tone_entries - 1);
-    results[own.y * frame.width + own.x] = has_glow ? packed(light) : toned(light);
     if (has_glow) {
         int peak = max(largest_of(light), 1);
         ivec3 bright = mul(light, share_of(peak - (frame.glow_threshold >> (16 - light_bits)), peak));

@@ -19,6 +19,11 @@ Int3 scaled(Int3 vector, std::int64_t numerator, std::int64_t denominator) {
     return {part(vector.x), part(vector.y), part(vector.z)};
 }
 
+/// Along one side of a pixel, from its corner: the centre, moved on by steps and wrapped.
+int within_pixel(int steps, int count) {
+    return (Fixed::ratio(steps, count).raw + Fixed::unit / 2) % Fixed::unit;
+}
+
 /// An effect's strength, or zero if it is off.
 int unless_off(const Look& look, Effect effect, Fixed strength = Fixed::whole(1)) {
     return look.shows(effect) ? strength.raw : 0;
@@ -92,7 +97,7 @@ void add_sky(shader::FrameData& frame, const Sky& sky, const Look& look, const S
     frame.zenith = raw(sky.zenith * exposure);
     frame.horizon = raw(sky.horizon * exposure);
     frame.sun_disc = Fixed::whole(40).raw;
-    if (sampling.whole_samples > 1) frame.sun_spread = unless_off(look, Effect::soft_shadows, sky.sun_radius);
+    if (sampling.bounce) frame.sun_spread = unless_off(look, Effect::soft_shadows, sky.sun_radius);
     frame.shadows = unless_off(look, Effect::shadows);
     frame.occlusion_reach = unless_off(look, Effect::occlusion, occlusion_reach);
     frame.denoise = look.shows(Effect::denoise) ? 1 : 0;
@@ -205,6 +210,28 @@ shader::FrameData frame_data(const Scene& scene, const Camera& camera, const Cam
     return frame;
 }
 
+void add_film(shader::FrameData& frame, const FilmOptions& film) {
+    frame.light_limit = film.high_range ? shader::high_range_limit : shader::tone_entries;
+    frame.time_offset = film.time_offset.raw;
+    frame.clear_background = film.clear_background ? 1 : 0;
+    if (!film.subframe) return;
+    // The subframes lie on the lens like the seeds of a sunflower, in an order that has nothing to do with their times.
+    constexpr int shuffle = 11;
+    constexpr Fixed golden_angle = Fixed::ratio(381966, 1000000);
+    const auto [index, count] = *film.subframe;
+    const int seed = index * shuffle % count;
+    const Fixed radius = film.aperture / 2 * sqrt(Fixed::ratio(2 * seed + 1, std::int64_t{2} * count));
+    const Fixed right = radius * cos(golden_angle * seed);
+    const Fixed up = radius * sin(golden_angle * seed);
+    constexpr std::int64_t unit = std::int64_t{1} << direction_bits;
+    frame.lens_offset = scaled(frame.now.right, right.raw, unit) + scaled(frame.now.up, up.raw, unit);
+    frame.lens_jitter = (film.aperture / 2 / sqrt(Fixed::whole(count))).raw;
+    const Vec3 forward{{frame.forward.x}, {frame.forward.y}, {frame.forward.z}};
+    frame.per_focus = (length(forward) / film.focus).raw;
+    frame.lens_shift_x = static_cast<int>(multiply_divide(frame.now.focal_length, right.raw, film.focus.raw));
+    frame.lens_shift_y = static_cast<int>(multiply_divide(frame.now.focal_length, -up.raw, film.focus.raw));
+}
+
 int features_of(const Scene& scene, const shader::FrameData& frame, const Sampling& sampling) {
     const auto has_forms = [&](int first, int last) {
         return (scene.store()->forms << (63 - last) >> (63 - last + first)) != 0;
@@ -223,15 +250,22 @@ int features_of(const Scene& scene, const shader::FrameData& frame, const Sampli
 }
 
 void aim_pass(shader::Pass& pass, const Sampling& sampling, int index) {
-    const auto within_pixel = [](int steps, int count) {
-        return (Fixed::ratio(steps, count).raw + Fixed::unit / 2) % Fixed::unit;
-    };
     // With the centre, the two samples of an edge make a lattice of three.
     const bool is_extra = index >= sampling.whole_samples;
     const int count = is_extra ? 3 : sampling.whole_samples;
-    pass.sample_index = index;
+    pass.sample_index = pass.sequence = index;
     pass.offset_x = within_pixel(index, count);
     pass.offset_y = within_pixel(index * (is_extra ? 2 : sampling.lattice_stride), count);
+}
+
+void aim_pass(shader::Pass& pass, Subframe subframe) {
+    // The Fibonacci number before the count makes the most even lattice.
+    constexpr int shuffle = 5;
+    const int stride = (Fixed::ratio(618034, 1000000) * subframe.count).round();
+    pass.sample_index = 0;
+    pass.sequence = subframe.index;
+    pass.offset_x = within_pixel(subframe.index * shuffle, subframe.count);
+    pass.offset_y = within_pixel(subframe.index * shuffle * stride, subframe.count);
 }
 
 }  // namespace retick::render

@@ -43,12 +43,13 @@ void Passes::draw_band(Pass pass) const {
     gpu_->reserve(binding_pixels, pixels * pixel_words);
     gpu_->reserve(binding_paths, 2 * pixels * path_words);
     gpu_->reserve(binding_work, work_list + pixels);
-    gpu_->reserve(binding_results, pixels * (1 + layer_count));
+    gpu_->reserve(binding_results, pixels * (linear_words + surface_words));
     gpu_->clear(binding_pixels, pixels * pixel_words);
     gpu_->clear(binding_work, work_list);
 
     for (int index = 0; index < sampling.whole_samples; ++index) {
         aim_pass(pass, sampling, index);
+        if (plan_->subframe) aim_pass(pass, *plan_->subframe);
         take_sample(pass);
     }
     if (sampling.edge_contrast != 0) {
@@ -61,8 +62,8 @@ void Passes::draw_band(Pass pass) const {
     }
     if (has(feature_particles))
         gpu_->dispatch(kernel_of({"particles.spv"}), bytes_of(pass), divide_up(particle_count, group_size), 1);
-    for_each_cell({"resolve.spv", lights | feature_overlay | feature_glow | feature_particles}, pass, width,
-                  pass.kept_rows);
+    for_each_cell({"resolve.spv", lights | feature_overlay | feature_glow | feature_particles | feature_linear}, pass,
+                  width, pass.kept_rows);
 }
 
 void Passes::add_glow(std::span<std::uint32_t> words, int band_rows) const {
@@ -70,10 +71,10 @@ void Passes::add_glow(std::span<std::uint32_t> words, int band_rows) const {
     for (const int round : {0, 1}) for_each_cell({"blur.spv"}, {.round = round}, frame.glow_width, frame.glow_height);
     for (int top = 0; top < frame.height; top += band_rows) {
         const Pass band{.first_row = top, .rows = std::min(band_rows, frame.height - top)};
-        const auto width = static_cast<std::size_t>(frame.width);
+        const std::size_t width = plan_->colour_words() * frame.width;
         const std::span<std::uint32_t> part = words.subspan(width * top, width * band.rows);
         gpu_->write(binding_results, 0, std::as_bytes(part));
-        for_each_cell({"develop.spv"}, band, frame.width, band.rows);
+        for_each_cell({"develop.spv", feature_linear}, band, frame.width, band.rows);
         std::ranges::copy(gpu_->read(binding_results, part.size()), part.begin());
     }
 }
@@ -86,7 +87,7 @@ void Passes::cast(int ray_count) const {
 void Passes::take_sample(Pass pass) const {
     empty_queue(work_mirrors);
     light_paths(pass);
-    if (plan_->layers && pass.sample_index == 0) for_each_path({"layers.spv", solids}, pass);
+    if (plan_->layers && pass.sample_index == 0) for_each_path({"layers.spv", solids | feature_linear}, pass);
     pass.mirrored = 1;
     if (has(feature_water | feature_glass)) light_paths(pass);
 }

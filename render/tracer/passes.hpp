@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "render/gpu/gpu.hpp"
 #include "render/quality.hpp"
 #include "render/tracer/airborne_data.hpp"
+#include "render/tracer/film_options.hpp"
 #include "render/tracer/interface.hpp"
 
 namespace retick::render {
@@ -18,6 +20,10 @@ struct FramePlan {
     Sampling sampling;
     std::vector<MistPass> mists;
     bool layers = false;
+    std::optional<Subframe> subframe;
+
+    /// Of each pixel's colour.
+    std::size_t colour_words() const { return (features & shader::feature_linear) != 0 ? shader::linear_words : 1; }
 };
 
 /// Queues a frame's kernels in order.
@@ -26,9 +32,9 @@ public:
     Passes(Gpu& gpu, const FramePlan& plan) : gpu_(&gpu), plan_(&plan) {}
 
     void begin_frame() const;
-    /// Leaves a word for each of the band's own pixels in the results, and then as many for each layer.
+    /// Leaves the colours of the band's own pixels in the results, and then their surfaces if the plan has layers.
     void draw_band(shader::Pass pass) const;
-    /// Turns the packed light of the whole frame into sRGB.
+    /// Takes the colours of the whole frame.
     void add_glow(std::span<std::uint32_t> words, int band_rows) const;
     void cast(int ray_count) const;
 

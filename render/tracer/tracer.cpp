@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <cstring>
 #include <utility>
 
 #include "render/tracer/airborne_data.hpp"
@@ -31,10 +31,21 @@ std::unique_ptr<Gpu> open_with_bindings(std::string_view device) {
     return open_gpu(device, kinds);
 }
 
-void append_pixels(std::span<const std::uint32_t> words, Image& image) {
-    for (const std::uint32_t word : words) {
-        for (const int shift : {0, 8, 16}) image.rgb.push_back(static_cast<std::uint8_t>(word >> shift));
-    }
+/// From the words that layers.comp writes.
+SurfacePoint surface_point(std::span<const std::uint32_t> words, const Scene& scene) {
+    constexpr std::uint32_t first_instance_id = 16;
+    constexpr std::uint32_t instance_ids = (1 << 24) - first_instance_id;
+    const auto fixed = [&](std::size_t index) { return Fixed{static_cast<std::int32_t>(words[index])}; };
+    const std::uint32_t what = words[4] >> 8;
+    return {.kind = static_cast<SurfacePoint::Kind>(what),
+            .material = static_cast<std::uint8_t>(words[4]),
+            .id = what == hit_instance ? first_instance_id + static_cast<std::uint32_t>(
+                                                                 (scene.instances.at(words[5]).id >> 1) % instance_ids)
+                                       : what,
+            .depth = fixed(3),
+            .normal = {fixed(0), fixed(1), fixed(2)},
+            .motion_x = static_cast<std::int16_t>(words[6] >> 16),
+            .motion_y = static_cast<std::int16_t>(words[6])};
 }
 
 }  // namespace
@@ -49,12 +60,31 @@ std::size_t Tracer::most_scene_words() const {
 }
 
 Image Tracer::draw(Scene& scene, const Camera& camera, const TraceOptions& options) {
+    const std::vector<std::uint32_t> words = trace(scene, camera, options, 0);
+    Image image{camera.width, camera.height, std::vector<std::uint8_t>(3 * words.size())};
+    std::uint8_t* byte = image.rgb.data();
+    for (const std::uint32_t word : words) {
+        for (int shift = 0; shift < 24; shift += 8) *byte++ = static_cast<std::uint8_t>(word >> shift);
+    }
+    if (options.layers) layers_ = layers_of(surfaces_, camera.width);
+    return image;
+}
+
+LinearImage Tracer::expose(Scene& scene, const Camera& camera, const TraceOptions& options) {
+    const std::vector<std::uint32_t> words = trace(scene, camera, options, feature_linear);
+    LinearImage light{camera.width, camera.height, std::vector<LinearImage::Pixel>(words.size() / linear_words)};
+    std::memcpy(light.pixels.data(), words.data(), words.size() * word_bytes);
+    return light;
+}
+
+std::vector<std::uint32_t> Tracer::trace(Scene& scene, const Camera& camera, const TraceOptions& options,
+                                         int features) {
     validate(camera);
-    const FramePlan plan = upload(scene, camera, options);
+    FramePlan plan = upload(scene, camera, options);
+    plan.features |= features;
     const Passes passes(*gpu_, plan);
-    Image image{camera.width, camera.height, {}};
     layers_.clear();
-    if (options.layers) layers_ = {{"depth", image}, {"normal", image}, {"material", image}, {"motion", image}};
+    surfaces_.clear();
 
     const int band_rows = std::max(options.band_pixels / camera.width - 2 * apron_rows, 1);
     std::vector<std::uint32_t> words;
@@ -65,20 +95,20 @@ Image Tracer::draw(Scene& scene, const Camera& camera, const TraceOptions& optio
         const Pass band{first_row, std::min(bottom + apron_rows, camera.height) - first_row, top - first_row,
                         bottom - top};
         passes.draw_band(band);
-        collect_band(plan, band, words);
+        collect_band(scene, plan, band, words);
     }
     if ((plan.features & feature_glow) != 0) passes.add_glow(words, band_rows);
-    image.rgb.reserve(3 * words.size());
-    append_pixels(words, image);
-    return image;
+    return words;
 }
 
-void Tracer::collect_band(const FramePlan& plan, const Pass& band, std::vector<std::uint32_t>& words) {
+void Tracer::collect_band(const Scene& scene, const FramePlan& plan, const Pass& band,
+                          std::vector<std::uint32_t>& words) {
     const auto pixels = static_cast<std::size_t>(plan.frame.width) * band.kept_rows;
-    const auto results = gpu_->read(binding_results, pixels * (1 + layers_.size()));
-    std::ranges::copy(results.first(pixels), std::back_inserter(words));
-    for (std::size_t index = 0; index < layers_.size(); ++index)
-        append_pixels(results.subspan((index + 1) * pixels, pixels), layers_[index].image);
+    const std::size_t colours = pixels * plan.colour_words();
+    const auto results = gpu_->read(binding_results, colours + (plan.layers ? pixels * surface_words : 0));
+    words.insert(words.end(), results.data(), results.data() + colours);
+    for (std::size_t at = colours; at < results.size(); at += surface_words)
+        surfaces_.push_back(surface_point(results.subspan(at, surface_words), scene));
     const auto counts = gpu_->read(binding_work, work_list);
     stats_.rays += counts[work_rays];
     stats_.samples_cut_short += counts[work_gave_up];
@@ -100,8 +130,11 @@ std::vector<CastHit> Tracer::cast(Scene& scene, std::span<const CastRay> rays, T
 
 FramePlan Tracer::upload(Scene& scene, const Camera& camera, const TraceOptions& options) {
     upload_volumes(scene);
-    FramePlan plan{.sampling = sampling_of(options.quality), .layers = options.layers};
+    FramePlan plan{
+        .sampling = sampling_of(options.quality), .layers = options.layers, .subframe = options.film.subframe};
+    if (plan.subframe) plan.sampling = {.bounce = plan.sampling.bounce};
     plan.frame = frame_data(scene, camera, options.camera_before.value_or(camera), plan.sampling);
+    add_film(plan.frame, options.film);
     const InstanceTree tree(scene.instances);
     const std::vector<Bunch> bunches = bunches_of(scene.sprays);
     LitMists mists = lit_mists(scene.mists, plan.frame);

@@ -12,6 +12,7 @@
 #include "render/gpu/gpu.hpp"
 #include "render/image.hpp"
 #include "render/layers.hpp"
+#include "render/linear_image.hpp"
 #include "render/quality.hpp"
 #include "render/scene/scene.hpp"
 #include "render/tracer/passes.hpp"
@@ -30,6 +31,7 @@ struct TraceOptions {
     bool layers = false;
     std::optional<Camera> camera_before;
     bool may_use_texels = true;  ///< Otherwise it reads as a device with too few of them must. It changes no pixel.
+    FilmOptions film;
 };
 
 /// Draws scenes on a Vulkan device. It keeps a copy of the last scene's bricks there, and sends only what changed.
@@ -41,27 +43,36 @@ public:
     /// The largest limit that a Scene for this tracer may have.
     std::size_t most_scene_words() const;
     const FrameStats& stats() const { return stats_; }
+    /// Of the last `draw`, if it asked for layers.
     const std::vector<Layer>& layers() const { return layers_; }
+    /// Of the last `draw` or `expose`, if it asked for layers.
+    const std::vector<SurfacePoint>& surfaces() const { return surfaces_; }
 
     Image draw(Scene& scene, const Camera& camera, const TraceOptions& options = {});
+    /// The same frame before the tone curve.
+    LinearImage expose(Scene& scene, const Camera& camera, const TraceOptions& options = {});
 
     /// What each ray meets first. There are at most a million.
     std::vector<shader::CastHit> cast(Scene& scene, std::span<const shader::CastRay> rays,
                                       Traversal traversal = Traversal::accelerated);
 
 private:
+    /// The words of each pixel's colour.
+    std::vector<std::uint32_t> trace(Scene& scene, const Camera& camera, const TraceOptions& options, int features);
     /// Brings the device up to date with the scene.
     FramePlan upload(Scene& scene, const Camera& camera, const TraceOptions& options);
     void upload_volumes(Scene& scene);
     void upload_heap(int binding, Heap& heap, bool in_step);
     void replace(int binding, std::span<const std::byte> bytes);
-    /// Appends a band's colours to `words`, and its layers to theirs.
-    void collect_band(const FramePlan& plan, const shader::Pass& band, std::vector<std::uint32_t>& words);
+    /// Appends a band's colours to `words`, and its surfaces to those of the frame.
+    void collect_band(const Scene& scene, const FramePlan& plan, const shader::Pass& band,
+                      std::vector<std::uint32_t>& words);
 
     std::unique_ptr<Gpu> gpu_;
     std::weak_ptr<const BrickStore> uploaded_store_;
     std::int64_t seen_uploads_ = 0;
     FrameStats stats_;
+    std::vector<SurfacePoint> surfaces_;
     std::vector<Layer> layers_;
 };
 
