@@ -22,7 +22,7 @@ struct Sampling {
     int lattice_stride = 0;  ///< Sample i of n lies at (i / n, i * stride / n) from the pixel's centre, wrapped.
     int edge_contrast = 0;   ///< The step in brightness, of 255, that earns a pixel extra samples; 0 for never.
     bool bounce = false;     ///< With it, shadows are soft too.
-    int subframes = 8;       ///< The exposures of a frame with depth of field or motion blur: a Fibonacci number.
+    int subframes = 8;       ///< The exposures of a frame with depth of field or motion blur.
 };
 
 Sampling sampling_of(Quality quality);

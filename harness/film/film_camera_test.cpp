@@ -68,9 +68,10 @@ TEST_F(FilmCamera, FramesBetweenTicksMoveEvenlyAndAWholeTickIsItself) {
 TEST_F(FilmCamera, MotionBlurIsAsLongAsTheWayGoneAndCheckDrawsTheSame) {
     render("--ticks 4 --alpha --out sharp.png");
     render("--ticks 4 --alpha --shutter 4 --out blurred.png");
-    const auto [mean, variance] = spread_of("sharp.png");
+    const double mean = spread_of("sharp.png").first;
     EXPECT_NEAR(spread_of("blurred.png").first, mean, 0.1);
-    EXPECT_NEAR(spread_of("blurred.png").second - variance, 8 * 8 / 12.0, 0.4);
+    // The variances of the block's width, its way and a pixel add up.
+    EXPECT_NEAR(spread_of("blurred.png").second, (4 * 4 + 8 * 8 + 1) / 12.0, 0.35);
 
     const ProgramRun run = shell(
         "mkdir scenarios && sed 's/fov = 2/&, ticks = 4, alpha = true, shutter = 4/' block.toml >scenarios/block.toml "

@@ -259,13 +259,12 @@ void aim_pass(shader::Pass& pass, const Sampling& sampling, int index) {
 }
 
 void aim_pass(shader::Pass& pass, Subframe subframe) {
-    // The Fibonacci number before the count makes the most even lattice.
-    constexpr int shuffle = 5;
-    const int stride = (Fixed::ratio(618034, 1000000) * subframe.count).round();
+    // Roberts's sequence, of the plastic number's inverse powers. It is even over the pixel in any stretch of time.
+    constexpr int whole = 1000;
     pass.sample_index = 0;
     pass.sequence = subframe.index;
-    pass.offset_x = within_pixel(subframe.index * shuffle, subframe.count);
-    pass.offset_y = within_pixel(subframe.index * shuffle * stride, subframe.count);
+    pass.offset_x = within_pixel(subframe.index * 755, whole);
+    pass.offset_y = within_pixel(subframe.index * 570, whole);
 }
 
 }  // namespace retick::render
