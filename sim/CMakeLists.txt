@@ -1,9 +1,9 @@
-set(apart "bullet_|jolt_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|load_path|solver|touch)\\.")
+set(apart "bullet_|jolt_|state/(hash|tree_memory)\\.|water/(kernel|testing/flat_pipes)\\.|bodies/(collide|lane_rows|lanes|load_path|soft_step|solver|touch)\\.")
 string(APPEND apart "|learning/batch\\.")
 # Bullet and Jolt are peers in tests and benchmarks only, and those are left out where they are missing.
 pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
 find_package(Jolt QUIET CONFIG)
-set(missing "^$")
+set(missing "/jolt_peer")
 if(NOT bullet_FOUND)
   message(STATUS "The comparisons with Bullet are off, as it is not installed")
   string(APPEND missing "|/bullet_")
@@ -16,7 +16,7 @@ if(bullet_FOUND)
   target_link_libraries(sim_testing PRIVATE PkgConfig::bullet)
   target_link_libraries(sim_each_file PRIVATE PkgConfig::bullet)
 endif()
-if(Jolt_FOUND)
+if(Jolt_FOUND AND TARGET sim_bench)
   # Its package turns on the profiler and the debug renderer by our configuration, but a Distribution build has neither.
   get_target_property(jolt_configurations Jolt::Jolt IMPORTED_CONFIGURATIONS)
   if(jolt_configurations STREQUAL "DISTRIBUTION")
@@ -24,8 +24,12 @@ if(Jolt_FOUND)
     list(FILTER jolt_definitions EXCLUDE REGEX "JPH_DEBUG_RENDERER|JPH_PROFILE_ENABLED")
     set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${jolt_definitions}")
   endif()
-  target_link_libraries(sim_testing PRIVATE Jolt::Jolt)
-  target_link_libraries(sim_each_file PRIVATE Jolt::Jolt)
+  # A library of its own keeps Jolt's flags, such as NDEBUG and -mavx2, away from our code.
+  add_library(jolt_peer STATIC EXCLUDE_FROM_ALL systems/bodies/testing/jolt_peer.cpp)
+  target_include_directories(jolt_peer PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_features(jolt_peer PRIVATE cxx_std_20)
+  target_link_libraries(jolt_peer PRIVATE Jolt::Jolt)
+  target_link_libraries(sim_bench PRIVATE jolt_peer)
 endif()
 target_link_libraries(retick_sim PRIVATE fmt::fmt hwy::hwy TBB::tbb tomlplusplus::tomlplusplus PkgConfig::xxhash
                                          retick::openvdb nlohmann_json::nlohmann_json)
@@ -47,6 +51,7 @@ set(hot_options -O3 -fno-tree-vectorize -fno-tree-slp-vectorize)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND hot_options -fno-tree-reassoc -fno-tree-pre)
 endif()
-set_source_files_properties(systems/bodies/collide.cpp systems/bodies/load_path.cpp systems/bodies/solver.cpp
-                            systems/bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(systems/bodies/collide.cpp systems/bodies/lane_rows.cpp systems/bodies/load_path.cpp
+                            systems/bodies/solver.cpp systems/bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:${hot_options}>")
+set_source_files_properties(systems/bodies/soft_step.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")

@@ -13,7 +13,6 @@ constexpr Real margin_least = one / 32;
 constexpr Real margin_most = Real::whole(4);
 /// A normal leaves a box through each face with which it makes a larger cosine.
 constexpr Real leaving_cosine = one / 4;
-constexpr std::size_t bodies_per_task = 32;
 
 /// Whether a touch lies on a face of a box that another box of the same thing covers. Such a contact would trip
 /// whatever slides over the seam. `points` are from the box's centre.
@@ -181,6 +180,7 @@ private:
         manifold.other = second_slot_;
         manifold.count = touch.count;
         manifold.normal = second_.axes * touch.normal;
+        manifold.share = impulse_shares(first_, second_)[0];
         manifold.to_other_arm = second_.axes * between;
         manifold.gaps = touch.gaps;
         manifold.meeting = rules_.meeting(box.material, other.material);
@@ -247,22 +247,25 @@ Box plan_search(Mover& mover) {
     return voxels_around(middle * 16, half * 16);
 }
 
-void broad_phase(Stage& stage) {
-    std::vector<Box> boxes;
-    boxes.reserve(stage.bodies_end);
-    for (Slot slot = 1; slot < stage.bodies_end; ++slot) boxes.push_back(plan_search(stage.movers[slot]));
+void broad_phase(const Store& store, Stage& stage) {
+    std::vector<Box> boxes(stage.bodies_end - 1);
+    stage.for_slots(store, [&](Slot first, Slot end) {
+        for (Slot slot = first; slot < end; ++slot) boxes[slot - 1] = plan_search(stage.movers[slot]);
+    });
     for (const space::BoxTree::Pair& pair : space::BoxTree(boxes).pairs()) {
         const Slot earlier = std::min(pair[0], pair[1]) + 1;
         const Slot later = std::max(pair[0], pair[1]) + 1;
-        if (stage.movers[later].moves()) {
+        if (stage.movers[later].steps()) {
             stage.movers[later].partners.push_back(earlier);
-        } else if (stage.movers[earlier].moves()) {
+        } else if (stage.movers[earlier].steps()) {
             stage.movers[earlier].partners.push_back(later);
         }
     }
     // The solver takes contacts in this order, from west to east.
     const auto rank = [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; };
-    for (Mover& mover : stage.movers) std::ranges::sort(mover.partners, {}, rank);  // hazard-ok: ranks are unique
+    stage.for_bodies(store, [&](Mover& mover) {
+        std::ranges::sort(mover.partners, {}, rank);  // hazard-ok: ranks are unique
+    });
     for (const Link& link : stage.links) {
         if (link.is_broken || link.joint.kind == JointKind::rope) continue;
         std::erase(stage.movers[link.slots[0]].partners, link.slots[1]);
@@ -270,16 +273,39 @@ void broad_phase(Stage& stage) {
     }
 }
 
+/// Wakes the islands of some bodies, or has them take this substep after all.
+void rouse(const Store& store, Stage& stage, std::span<const Slot> disturbed) {
+    std::vector<std::uint8_t> is_recalled(stage.movers.size());
+    for (const Slot slot : disturbed) {
+        if (stage.movers[slot].is_ahead) is_recalled[stage.movers[slot].island] = 1;
+        stage.wake(store, slot);
+    }
+    for (Mover& mover : stage.movers) mover.is_ahead = mover.is_ahead && is_recalled[mover.island] == 0;
+}
+
+void collide_mover(const Rules& rules, const Ground& ground, Stage& stage, Slot slot, Scratch& scratch) {
+    Mover& mover = stage.movers[slot];
+    if (rules.fracture) std::swap(mover.manifolds, mover.earlier_manifolds);
+    mover.manifolds.clear();
+    stage.terrain_boxes.gather(mover.searched, scratch.boxes);
+    join_terrain(scratch);
+    if (!scratch.boxes.empty())
+        Collider(rules, ground, stage, slot, world_slot).collide(scratch.boxes, scratch.touch, mover.manifolds);
+    for (const Slot partner : mover.partners)
+        Collider(rules, ground, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
+    match_contacts(mover);
+}
+
 }  // namespace
 
 bool find_partners(const Store& store, Stage& stage) {
-    broad_phase(stage);
+    broad_phase(store, stage);
     const Ground ground(store.tick);
-    const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0; };
+    const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0 || stage.movers[slot].is_ahead; };
     std::vector<Slot> disturbed;
     for (const Link& link : stage.links) {
         for (int end = 0; end < 2; ++end) {
-            if (sleeps(link.slots[end]) && stage.movers[link.slots[1 - end]].moves())
+            if (sleeps(link.slots[end]) && stage.movers[link.slots[1 - end]].steps())
                 disturbed.push_back(link.slots[end]);
         }
     }
@@ -293,36 +319,21 @@ bool find_partners(const Store& store, Stage& stage) {
             if (!manifolds.empty()) disturbed.push_back(partner);
         }
     }
-    for (const Slot slot : disturbed) stage.wake(store, slot);
+    if (!disturbed.empty()) rouse(store, stage, disturbed);
     return !disturbed.empty();
 }
 
 void find_manifolds(const Store& store, Stage& stage) {
     const Ground ground(store.tick);
     for (const Mover& mover : stage.movers) {
-        if (mover.moves() && !mover.is_proxy) stage.terrain_boxes.prepare(store.tick, mover.searched);
+        if (mover.steps() && !mover.is_proxy) stage.terrain_boxes.prepare(store.tick, mover.searched);
     }
-    store.tick.parallel_for(
-        divide_up<std::size_t>(stage.bodies_end, bodies_per_task),
-        [&](std::size_t task) {
-            Scratch scratch;
-            const std::size_t end = std::min<std::size_t>((task + 1) * bodies_per_task, stage.bodies_end);
-            for (auto slot = static_cast<Slot>(task * bodies_per_task); slot < end; ++slot) {
-                Mover& mover = stage.movers[slot];
-                mover.manifolds.clear();
-                if (!mover.moves()) continue;
-                stage.terrain_boxes.gather(mover.searched, scratch.boxes);
-                join_terrain(scratch);
-                if (!scratch.boxes.empty())
-                    Collider(store.rules, ground, stage, slot, world_slot)
-                        .collide(scratch.boxes, scratch.touch, mover.manifolds);
-                for (const Slot partner : mover.partners) {
-                    Collider(store.rules, ground, stage, slot, partner).collide_bodies(scratch, mover.manifolds);
-                }
-                match_contacts(mover);
-            }
-        },
-        2);
+    stage.for_slots(store, [&](Slot first, Slot end) {
+        Scratch scratch;
+        for (Slot slot = first; slot < end; ++slot) {
+            if (stage.movers[slot].steps()) collide_mover(store.rules, ground, stage, slot, scratch);
+        }
+    });
 }
 
 }  // namespace retick::bodies

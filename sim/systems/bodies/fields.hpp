@@ -274,8 +274,11 @@ struct Force {
     Extent patch;
     /// The body that it acts on.
     RowId body = 0;
-    /// How many ticks it has left, at least 1.
+    /// How many ticks it has left, at least 1; or `given`.
     std::int32_t ticks = 0;
+
+    /// For an impulse that has changed the body's motion already, and has yet to stress it.
+    static constexpr std::int32_t given = -1;
 
     /// See Columns.
     static void columns(Columns<Force>& add) {

@@ -14,23 +14,12 @@ constexpr std::uint32_t refresh_ticks = ticks_per_second / 2;
 /// Below this peak nothing cracks, whoever is asked.
 constexpr Fixed cracking_from = Fixed::ratio(1, 2);
 
-/// A bound on the force and bending that the loads can put on any face.
-Real load_size(const Mover& mover) {
-    Real size;
-    for (const Load& load : mover.loads) {
-        const Real moment = capped_product(rough_length(load.force), mover.shape->radius) + rough_length(load.torque);
-        size = std::min(size + rough_length(load.force) + capped_product(moment, mover.shape->per_side * 6), huge);
-    }
-    return size;
-}
-
 bool is_due(const Store& store, const Mover& mover) {
     const Body& body = mover.body;
-    if (mover.loads.empty()) return body.peak_stress != Fixed{};
+    if (mover.load_size == zero) return body.peak_stress != Fixed{};
     if ((store.now() + mover.id) % refresh_ticks == 0) return true;
-    const Real size = load_size(mover);
-    if (size <= body.solved_load + body.solved_load / 8 && std::ranges::none_of(mover.loads, &Load::is_impact))
-        return false;
+    const Real size = mover.load_size;
+    if (size <= body.solved_load + body.solved_load / 8 && !mover.is_struck) return false;
     return stress_of(size, stress_gain(*mover.shape, store.rules), mover.shape->least_strength) >= Fixed::whole(1);
 }
 
@@ -170,7 +159,7 @@ void commit_strains(const Store& store, Mover& mover, Damage& damage) {
         damage.strains.assign(old.begin(), old.end());
         damage.strains.resize(mover.shape->cells.size());
     } else {
-        body.solved_load = load_size(mover);
+        body.solved_load = mover.load_size;
         store.strains.set(mover.id, damage.strains);
     }
     body.peak_stress = {};
@@ -193,7 +182,7 @@ std::vector<Damage> assess_damage(const Store& store, Stage& stage, std::span<co
     const bool samples_all = predictor != nullptr && predictor->wants_samples(store.tick, false);
     std::vector<Damage> damages;
     std::vector<std::uint8_t> due;
-    std::vector<std::uint8_t> sampled;
+    std::vector<std::uint8_t> is_examined(stage.movers.size());
     for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
         Mover& mover = stage.movers[slot];
         std::vector<Vector> kicks =
@@ -204,16 +193,18 @@ std::vector<Damage> assess_damage(const Store& store, Stage& stage, std::span<co
         }
         if (!mover.moves()) continue;
         const bool is_solved = store.rules.fracture && (!kicks.empty() || is_due(store, mover));
-        const bool is_sampled = samples_all && !mover.loads.empty();
+        const bool is_sampled = samples_all && mover.load_size != zero;
         if (!is_solved && !is_sampled && kicks.empty() && mover.body.breaks_at == 0) continue;
         damages.push_back({slot, std::move(kicks)});
         due.push_back(is_solved ? 1 : 0);
-        sampled.push_back(is_sampled ? 1 : 0);
+        is_examined[slot] = is_solved || is_sampled ? 1 : 0;
     }
+    if (damages.empty()) return damages;
+    if (store.rules.fracture) add_contact_loads(store.rules, stage, is_examined);
     store.tick.parallel_for(
         damages.size(),
         [&](std::size_t index) {
-            if (due[index] + sampled[index] > 0)
+            if (is_examined[damages[index].slot] != 0)
                 Examiner(store, stage.movers[damages[index].slot], damages[index]).examine(due[index] != 0);
         },
         8);

@@ -12,46 +12,77 @@ constexpr Real force_limit = Real::whole(256);
 constexpr Real torque_limit = Real::whole(1024);
 
 /// The cells under a manifold's points. `arms` lead to them from the body's centre of mass.
-Box patch_under(const Mover& mover, const Manifold& manifold, const Vector& to_arm, const Vector& inward) {
-    const Shape& shape = *mover.shape;
+Box patch_under(const Shape& shape, const Matrix& to_local, const Manifold& manifold, const Vector& to_arm,
+                const Vector& inward) {
     const Vector middle = manifold.mean_arm();
     Box patch;
     for (int point = 0; point < manifold.count; ++point) {
         const Vector& arm = manifold.arms[point];
         const Vector inside = arm + to_arm + within(middle - arm, shape.side / 4) + inward * (shape.side / 2);
-        const Int3 cell = lowest(highest(shape.place_of(mover.to_local * inside), shape.bounds.low), shape.bounds.high);
+        const Int3 cell = lowest(highest(shape.place_of(to_local * inside), shape.bounds.low), shape.bounds.high);
         patch = patch.joined({cell, cell});
     }
     return patch;
 }
 
-void record_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold& manifold) {
-    const Real push = manifold.total_normal_impulse();
-    if (push == zero) return;
-    const std::array slots{slot, manifold.other};
-    const std::array<Real, 2> shares = impulse_shares(stage.movers[slot], stage.movers[manifold.other]);
-    const bool is_impact = manifold.approach > rules.bounce_speed;
-    const Vector middle = manifold.mean_arm();
-    const Vector force = manifold.normal * push + manifold.contact.friction;
+/// What one of its two bodies gains of a manifold's impulses, as far as that stresses it.
+Real stressing_share(const Rules& rules, const Manifold& manifold, int end) {
+    const Real share = end == 0 ? manifold.share : one - manifold.share;
+    return manifold.approach > rules.bounce_speed ? share * manifold.meeting.transfer : share;
+}
+
+/// `share` is that of the body at one end, and is negative for the second.
+Load load_from(const Mover& mover, const Matrix& to_local, const Manifold& manifold, int end, Real share) {
+    const Vector press = manifold.normal * manifold.total_normal_impulse();
+    const Vector force = press + manifold.contact.friction;
+    const Vector to_arm = end == 0 ? Vector{} : manifold.to_other_arm;
     Vector weighted;
     for (int point = 0; point < manifold.count; ++point)
         weighted += manifold.arms[point] * manifold.contact.normal_impulses[point];
-    const Vector torque = cross(weighted, manifold.normal) + cross(middle, manifold.contact.friction);
+    const Vector torque =
+        cross(weighted, manifold.normal) + cross(manifold.mean_arm(), manifold.contact.friction) + cross(to_arm, force);
+    return {
+        .patch = patch_under(*mover.shape, to_local, manifold, to_arm, end == 0 ? manifold.normal : -manifold.normal),
+        .force = to_local * (force * share),
+        .torque = to_local * (within(torque, huge / 64) * share),
+        .crack_ticks = manifold.meeting.crack_ticks,
+        .press = to_local * (press * share)};
+}
+
+void add_loads_of(const Rules& rules, Stage& stage, Slot slot, int step, std::span<const std::uint8_t> is_wanted) {
+    const Mover& keeper = stage.movers[slot];
+    for (const Manifold& manifold : step == 0 ? keeper.earlier_manifolds : keeper.manifolds) {
+        const std::array slots{slot, manifold.other};
+        for (int end = 0; end < 2; ++end) {
+            if (slots[end] >= stage.bodies_end || is_wanted[slots[end]] == 0) continue;
+            const Real share = stressing_share(rules, manifold, end) * (keeper.is_ahead ? substeps : 1);
+            if (share == zero || manifold.total_normal_impulse() == zero) continue;
+            Mover& mover = stage.movers[slots[end]];
+            mover.loads.push_back(load_from(mover, mover.frames[step], manifold, end, end == 0 ? share : -share));
+            mover.loads.back().source = {slots[1 - end], false};
+        }
+    }
+}
+
+void weigh_manifold(const Rules& rules, Stage& stage, Slot slot, const Manifold& manifold) {
+    const Real push = manifold.total_normal_impulse();
+    if (push == zero) return;
+    const std::array slots{slot, manifold.other};
+    const bool is_impact = manifold.approach > rules.bounce_speed;
+    const Real force = push + rough_length(manifold.contact.friction);
     for (int end = 0; end < 2; ++end) {
         Mover& mover = stage.movers[slots[end]];
-        if (shares[end] == zero || mover.is_proxy) continue;
-        const Vector to_arm = end == 0 ? Vector{} : manifold.to_other_arm;
-        const Real size = is_impact ? shares[end] * manifold.meeting.transfer : shares[end];
-        const Real share = end == 0 ? size : -size;
-        mover.loads.push_back({patch_under(mover, manifold, to_arm, end == 0 ? manifold.normal : -manifold.normal),
-                               mover.to_local * (force * share),
-                               mover.to_local * (within(torque + cross(to_arm, force), huge / 64) * share),
-                               manifold.meeting.crack_ticks, is_impact, Source{slots[1 - end], false},
-                               mover.to_local * (manifold.normal * (push * share))});
+        if (!mover.moves() || mover.is_proxy) continue;
+        // Its lever about any face is at most twice the body's radius.
+        const Real leverage = one + mover.shape->radius * mover.shape->per_side * 12;
+        const Real size = capped_product(force * stressing_share(rules, manifold, end), leverage);
+        mover.load_size = smaller(mover.load_size + size, huge);
+        mover.is_struck = mover.is_struck || is_impact;
     }
-    if (is_impact && manifold.other < stage.bodies_end)
-        stage.impacts.push_back(
-            {slots, {middle, middle + manifold.to_other_arm}, manifold.normal, manifold.approach, push});
+    if (!is_impact || manifold.other >= stage.bodies_end) return;
+    const Vector middle = manifold.mean_arm();
+    stage.impacts.push_back(
+        {slots, {middle, middle + manifold.to_other_arm}, manifold.normal, manifold.approach, push});
 }
 
 void record_link(Stage& stage, const Link& link) {
@@ -63,8 +94,8 @@ void record_link(Stage& stage, const Link& link) {
         Mover& mover = stage.movers[link.slots[end]];
         const Real share = end == 0 ? shares[end] : -shares[end];
         const Vector torque = cross(arms[end], joint.impulse) + joint.twist;
-        mover.loads.push_back(
-            {joint.patches[end].box(), mover.to_local * (joint.impulse * share), mover.to_local * (torque * share)});
+        add_load(mover, {joint.patches[end].box(), mover.to_local * (joint.impulse * share),
+                         mover.to_local * (torque * share)});
         mover.loads.back().source = {link.slots[1 - end], true};
     }
 }
@@ -102,9 +133,26 @@ void share_evenly(const Shape& shape, const Bearing& bearing, std::span<CellLoad
 
 }  // namespace
 
-void record_loads(const Rules& rules, Stage& stage) {
-    for (Slot slot = 0; slot < stage.movers.size(); ++slot) {
-        for (const Manifold& manifold : stage.movers[slot].manifolds) record_manifold(rules, stage, slot, manifold);
+void add_load(Mover& mover, const Load& load) {
+    const Real moment = capped_product(rough_length(load.force), mover.shape->radius) + rough_length(load.torque);
+    mover.load_size =
+        smaller(mover.load_size + rough_length(load.force) + capped_product(moment, mover.shape->per_side * 6), huge);
+    mover.loads.push_back(load);
+}
+
+void add_contact_loads(const Rules& rules, Stage& stage, std::span<const std::uint8_t> is_wanted) {
+    static_assert(substeps == 2, "a mover keeps the manifolds of two substeps");
+    for (int step = 0; step < substeps; ++step) {
+        for (Slot slot = 1; slot < stage.bodies_end; ++slot) add_loads_of(rules, stage, slot, step, is_wanted);
+    }
+}
+
+void record_loads(const Rules& rules, Stage& stage, int step) {
+    for (Slot slot = 1; slot < stage.bodies_end; ++slot) {
+        Mover& mover = stage.movers[slot];
+        if (!mover.moves()) continue;
+        mover.frames[step] = mover.to_local;
+        for (const Manifold& manifold : mover.manifolds) weigh_manifold(rules, stage, slot, manifold);
     }
     for (const Link& link : stage.links) {
         if (!link.is_broken) record_link(stage, link);

@@ -7,8 +7,13 @@
 
 namespace retick::bodies {
 
-/// Adds what each contact and joint did in this substep to its bodies' loads, and lists the impacts.
-void record_loads(const Rules& rules, Stage& stage);
+/// Adds to a body's loads, and to their size.
+void add_load(Mover& mover, const Load& load);
+/// After a substep: adds what each joint did to its bodies' loads, and lists the impacts. Of contacts it adds only the
+/// size, as most never have their stress solved.
+void record_loads(const Rules& rules, Stage& stage, int step);
+/// After the tick's last substep: adds the loads of contacts to the bodies whose slots are marked.
+void add_contact_loads(const Rules& rules, Stage& stage, std::span<const std::uint8_t> is_wanted);
 
 /// Shares a body's loads between the cells of their patches.
 std::vector<CellLoad> spread_loads(const Shape& shape, std::span<const Load> loads);

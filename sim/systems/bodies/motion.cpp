@@ -1,12 +1,14 @@
 #include "sim/systems/bodies/motion.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
 #include "sim/systems/bodies/collide.hpp"
 #include "sim/systems/bodies/loads.hpp"
 #include "sim/systems/bodies/proxies.hpp"
+#include "sim/systems/bodies/soft_step.hpp"
 #include "sim/systems/bodies/solver.hpp"
 
 namespace retick::bodies {
@@ -20,14 +22,28 @@ constexpr std::size_t moves_per_task = 32;
 /// A body whose velocity the solver changed by more is checked against the terrain, by this many of its boxes.
 constexpr Real unforeseen_travel = one / 16;
 constexpr std::size_t guarded_boxes = 8;
+/// An island with fewer bodies would leave most lanes of the soft step empty.
+constexpr std::size_t soft_bodies_least = 5;
+/// In voxels a substep: no part of a calm body is faster, and gravity gives it no more. It then stays within the margin
+/// of its manifolds for a whole tick.
+constexpr Real calm_speed = one / 128;
+constexpr Real calm_gain = one / 16;
 
 struct Island {
     std::vector<Slot> slots;
     std::vector<Link*> links;
+
+    bool is_soft() const { return links.empty() && slots.size() >= soft_bodies_least; }
+    bool is_parallel() const { return is_soft() && SoftStep::is_parallel(slots.size()); }
 };
 
 struct Solvers {
-    std::vector<Solver> by_task;
+    struct Both {
+        Solver rigid;
+        SoftStep soft;
+    };
+    std::vector<Both> by_task;
+    Both for_large;
 };
 
 /// What a spin gains in a substep with no torque, by Euler's equations. The implicit midpoint rule keeps both the
@@ -50,8 +66,9 @@ Vector precession_of(const Mover& mover) {
 void accelerate(const Rules& rules, Mover& mover) {
     Body& body = mover.body;
     body.velocity.z -= rules.gravity * mover.shape->gravity_scale;
+    body.velocity += mover.acceleration;
     mover.precession = rules.planar ? Vector{} : precession_of(mover);
-    body.spin += mover.precession;
+    body.spin += mover.precession + mover.angular_acceleration;
     if (body.hold == Hold::grabbed) {
         // It comes no faster than it can brake.
         const Vector way = body.goal - body.position;
@@ -75,9 +92,11 @@ void apply_force(const Rules& rules, Mover& mover, const Force& force) {
     }
     const Vector change = rules.allowed_velocity(force.impulse / shape.mass);
     const Vector torque = cross(mover.axes * (moment / share), change);
+    mover.is_forced = true;
+    if (rules.fracture) add_load(mover, {force.patch.box(), mover.to_local * change, mover.to_local * torque});
+    if (force.ticks == Force::given) return;
     mover.body.velocity += change;
     mover.body.spin += mover.inverse_inertia * torque;
-    if (rules.fracture) mover.loads.push_back({force.patch.box(), mover.to_local * change, mover.to_local * torque});
 }
 
 Slot root_of(Stage& stage, Slot slot) {
@@ -117,6 +136,7 @@ std::vector<Island> find_islands(Stage& stage) {
         const Slot end = link.slots[stage.movers[link.slots[0]].moves() ? 0 : 1];
         if (!link.is_broken && stage.movers[end].moves()) islands[index_of[end]].links.push_back(&link);
     }
+    std::erase_if(islands, [&](const Island& island) { return stage.movers[island.slots.front()].is_ahead; });
     return islands;
 }
 
@@ -154,29 +174,64 @@ bool is_slow(const Motion& motion, Real radius, Real speed) {
            length(motion.velocity) + length(motion.spin) * radius <= speed;
 }
 
-void solve_island(const Store& store, const Ground& ground, Stage& stage, const Island& island, Solver& solver) {
+/// `move` is how far it goes and turns in some substeps.
+void displace(const Store& store, const Ground& ground, Mover& mover, const Motion& move, int steps) {
+    const Rules& rules = store.rules;
+    Body& body = mover.body;
+    const Vector travel = safe_travel(ground, mover, rules.allowed_velocity(move.velocity));
+    body.position = lowest(highest(body.position + travel, {}), Vector::of(rules.world.size));
+    body.rotation = body.rotation.turned(move.spin);
+    if (!is_slow(move, mover.shape->radius, rest_speed(rules, mover) * steps)) body.moved_at = store.now();
+}
+
+std::int64_t solve_rigid(const Store& store, const Ground& ground, Stage& stage, const Island& island, Solver& solver) {
     const Rules& rules = store.rules;
     solver.solve(rules, stage, island.slots, island.links);
     for (const Slot slot : island.slots) {
         Mover& mover = stage.movers[slot];
         if (mover.is_proxy) continue;
-        Body& body = mover.body;
         const Motion& shift = solver.shift_of(mover);
         // It turns by its spin at the middle of the substep, unless joints were aimed by that at the end.
         const Vector lag = island.links.empty() ? mover.precession / 2 : Vector{};
-        const Motion move{body.velocity + shift.velocity, rules.allowed_spin(body.spin - lag + shift.spin)};
+        const Motion move{mover.body.velocity + shift.velocity, rules.allowed_spin(mover.body.spin - lag + shift.spin)};
         mover.precession = cross(move.spin, lag);
-        const Vector travel = safe_travel(ground, mover, rules.allowed_velocity(move.velocity));
-        body.position = lowest(highest(body.position + travel, {}), Vector::of(rules.world.size));
-        body.rotation = body.rotation.turned(move.spin);
-        if (!is_slow(move, mover.shape->radius, rest_speed(rules, mover))) body.moved_at = store.now();
+        displace(store, ground, mover, move, 1);
     }
     solver.relax(rules, stage, island.slots);
     for (const Slot slot : island.slots) stage.movers[slot].body.spin += stage.movers[slot].precession;
+    return solver.work();
 }
 
-void solve_islands(const Store& store, Stage& stage) {
-    const std::vector<Island> islands = find_islands(stage);
+bool is_calm(const Stage& stage, const Mover& mover) {
+    const auto is_with_proxy = [&](const Manifold& manifold) { return manifold.other >= stage.bodies_end; };
+    return !mover.is_proxy && !mover.is_forced && mover.body.hold == Hold::free &&
+           rough_length(mover.before.velocity) + rough_length(mover.before.spin) * mover.shape->radius <= calm_speed &&
+           rough_length(mover.gain().velocity) <= calm_gain &&
+           (stage.proxies.empty() || std::ranges::none_of(mover.manifolds, is_with_proxy));
+}
+
+/// Returns the rows that it visited.
+std::int64_t solve_island(const Store& store, Stage& stage, const Island& island, int step, Solvers::Both& solvers) {
+    const Ground ground(store.tick);
+    if (!island.is_soft()) return solve_rigid(store, ground, stage, island, solvers.rigid);
+    const bool goes_ahead =
+        step == 0 && std::ranges::all_of(island.slots, [&](Slot slot) { return is_calm(stage, stage.movers[slot]); });
+    const int steps = goes_ahead ? substeps : 1;
+    solvers.soft.solve(store, stage, island.slots, steps, [&](Mover& mover, const Motion& move) {
+        mover.is_ahead = goes_ahead;
+        if (!mover.is_proxy) displace(store, ground, mover, move, steps);
+    });
+    return solvers.soft.work();
+}
+
+void solve_islands(const Store& store, Stage& stage, int step) {
+    std::vector<Island> islands = find_islands(stage);
+    auto& solvers = store.tick.cache<Solvers>();
+    std::int64_t large_work = 0;
+    for (const Island& island : islands) {
+        if (island.is_parallel()) large_work += solve_island(store, stage, island, step, solvers.for_large);
+    }
+    std::erase_if(islands, std::mem_fn(&Island::is_parallel));
     std::vector<std::size_t> starts;
     std::size_t bodies = moves_per_task;
     for (std::size_t index = 0; index < islands.size(); bodies += islands[index++].slots.size()) {
@@ -186,17 +241,13 @@ void solve_islands(const Store& store, Stage& stage) {
     }
     const std::size_t tasks = starts.size();
     starts.push_back(islands.size());
-    std::vector<Solver>& solvers = store.tick.cache<Solvers>().by_task;
-    solvers.resize(std::max(solvers.size(), tasks));
+    solvers.by_task.resize(std::max(solvers.by_task.size(), tasks));
     std::vector<std::int64_t> work(tasks);
-    const Ground ground(store.tick);
     store.tick.parallel_for(tasks, [&](std::size_t task) {
-        for (std::size_t index = starts[task]; index < starts[task + 1]; ++index) {
-            solve_island(store, ground, stage, islands[index], solvers[task]);
-            work[task] += solvers[task].work();
-        }
+        for (std::size_t index = starts[task]; index < starts[task + 1]; ++index)
+            work[task] += solve_island(store, stage, islands[index], step, solvers.by_task[task]);
     });
-    store.tick.count("solver_rows", std::accumulate(work.begin(), work.end(), std::int64_t{0}));
+    store.tick.count("solver_rows", std::accumulate(work.begin(), work.end(), large_work));
 }
 
 void break_links(const Store& store, Stage& stage) {
@@ -214,52 +265,68 @@ void break_links(const Store& store, Stage& stage) {
     }
 }
 
-void finish_substep(const Store& store, Stage& stage) {
-    std::int64_t points = 0;
-    for (Mover& mover : stage.movers) {
-        if (!mover.moves() || mover.is_proxy) continue;
-        mover.orient(store.rules);
-        mover.contacts.clear();
-        for (const Manifold& manifold : mover.manifolds) {
-            points += manifold.count;
-            // An impact is over: starting the next substep with its impulse would throw the bodies apart.
-            if (manifold.approach <= store.rules.bounce_speed && manifold.total_normal_impulse() > zero)
-                mover.contacts.push_back(manifold.contact);
-        }
+void keep_contacts(const Rules& rules, Mover& mover) {
+    mover.contacts.clear();
+    for (const Manifold& manifold : mover.manifolds) {
+        // An impact is over: starting the next substep with its impulse would throw the bodies apart.
+        if (manifold.approach > rules.bounce_speed || manifold.total_normal_impulse() == zero) continue;
+        mover.contacts.push_back(manifold.contact);
+        if (manifold.last) manifold.last->put_into(mover.contacts.back());
     }
-    store.tick.count("contacts", points);
 }
 
-void substep(const Store& store, const space::Occupants& others, Stage& stage) {
-    store.forces.for_each([&](RowId /*id*/, const Force& force) {
+void finish_substep(const Store& store, Stage& stage, int step) {
+    std::vector<std::int64_t> points(stage.bodies_end);
+    stage.for_slots(store, [&](Slot first, Slot end) {
+        for (Mover& mover : std::span(stage.movers).subspan(first, end - first)) {
+            if (!mover.moves() || (step > 0 && mover.is_ahead)) continue;
+            mover.orient(store.rules);
+            mover.before = {mover.body.velocity, mover.body.spin};
+            mover.body.bounds = Extent::of(bounds_of(*mover.shape, mover.body.position, mover.axes));
+            keep_contacts(store.rules, mover);
+            for (const Manifold& manifold : mover.manifolds) points[first] += manifold.count;
+        }
+    });
+    store.tick.count("contacts", std::accumulate(points.begin(), points.end(), std::int64_t{0}));
+}
+
+void accelerate_and_pair(const Store& store, Stage& stage) {
+    const auto apply = [&](const Force& force) {
         const Slot slot = stage.slot_of(force.body);
         if (slot != world_slot) apply_force(store.rules, stage.movers[slot], force);
-    });
+    };
+    store.forces.for_each([&](RowId /*id*/, const Force& force) { apply(force); });
+    for (const Force& force : stage.presses) apply(force);
     std::vector<std::uint8_t> is_accelerated(stage.bodies_end);
     do {
-        for (Slot slot = 0; slot < stage.bodies_end; ++slot) {
-            if (stage.movers[slot].moves() && std::exchange(is_accelerated[slot], 1) == 0)
-                accelerate(store.rules, stage.movers[slot]);
-        }
+        stage.for_slots(store, [&](Slot first, Slot end) {
+            for (Slot slot = first; slot < end; ++slot) {
+                if (stage.movers[slot].steps() && std::exchange(is_accelerated[slot], 1) == 0)
+                    accelerate(store.rules, stage.movers[slot]);
+            }
+        });
     } while (find_partners(store, stage));
-    add_proxies(store, others, stage);
-    find_manifolds(store, stage);
-    rest_on_proxies(stage);
-    solve_islands(store, stage);
-    if (store.rules.fracture) record_loads(store.rules, stage);
+}
+
+void substep(const Store& store, const space::Occupants& others, Stage& stage, int step) {
+    if (std::ranges::any_of(stage.movers, &Mover::steps)) {
+        accelerate_and_pair(store, stage);
+        add_proxies(store, others, stage);
+        find_manifolds(store, stage);
+        rest_on_proxies(stage);
+        solve_islands(store, stage, step);
+    }
+    if (store.rules.fracture) record_loads(store.rules, stage, step);
     break_links(store, stage);
     advance_proxies(stage);
-    finish_substep(store, stage);
+    finish_substep(store, stage, step);
 }
 
 }  // namespace
 
 void move_bodies(const Store& store, const space::Occupants& others, Stage& stage) {
-    for (int step = 0; step < substeps; ++step) substep(store, others, stage);
+    for (int step = 0; step < substeps; ++step) substep(store, others, stage, step);
     dismiss_proxies(store, stage);
-    for (Mover& mover : stage.movers) {
-        if (mover.moves()) mover.body.bounds = Extent::of(bounds_of(*mover.shape, mover.body.position, mover.axes));
-    }
     for (const RowId id : store.forces.ids()) {
         Force& force = store.forces.edit(id);
         const Slot slot = stage.slot_of(force.body);

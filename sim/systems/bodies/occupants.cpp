@@ -12,6 +12,8 @@ namespace {
 
 /// An impulse within this of a body's box acts where it is given, in voxels.
 constexpr Real impulse_reach = one;
+/// The cells within this many of the nearest one bear it.
+constexpr int impulse_spread = 2;
 
 std::int64_t grams_of(const Rules& rules, Real mass) {
     return std::max<std::int64_t>(rules.kilograms(mass).scaled(1000), 1);
@@ -86,6 +88,13 @@ void push_body(Tick& tick, RowId id, const space::Impulse& impulse) {
     const Vector turn =
         rules.planar ? Vector::along(1, torque.y / shape.inertia[1].y) : axes * (shape.inverse_inertia * torque);
     body.spin = rules.allowed_spin(body.spin + turn);
+    if (!rules.fracture) return;
+
+    const Int3 struck = shape.cells[shape.nearest_cell(arm)].at();
+    const Vector momentum{capped_product(gain.x, shape.mass), capped_product(gain.y, shape.mass),
+                          capped_product(gain.z, shape.mass)};
+    const Force stress{momentum / substeps, Extent::of(Box{struck, struck}.grown(impulse_spread)), id, Force::given};
+    if (store.forces.try_insert(stress) == 0) tick.warn("there are too many forces, so an impulse caused no stress");
 }
 
 void push_piece(Tick& tick, RowId id, const space::Impulse& impulse) {

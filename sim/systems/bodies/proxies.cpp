@@ -135,8 +135,9 @@ void rest_on_proxies(Stage& stage) {
     const std::vector<Proxy*> by_slot = proxies_by_slot(stage);
     for (Mover& mover : stage.movers) {
         for (Manifold& manifold : mover.manifolds) {
-            if (manifold.other >= stage.bodies_end && manifold.normal.z > resting_sine)
-                manifold.other = by_slot[manifold.other - stage.bodies_end]->top;
+            if (manifold.other < stage.bodies_end || manifold.normal.z <= resting_sine) continue;
+            manifold.other = by_slot[manifold.other - stage.bodies_end]->top;
+            manifold.share = impulse_shares(mover, stage.movers[manifold.other])[0];
         }
     }
 }

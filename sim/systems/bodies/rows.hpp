@@ -21,11 +21,6 @@ template <int size_bits>
     return {small_product<size_bits>(a.x, b), small_product<size_bits>(a.y, b), small_product<size_bits>(a.z, b)};
 }
 
-struct Motion {
-    Vector velocity;
-    Vector spin;
-};
-
 /// One direction in which two bodies are kept from moving against each other.
 struct Row {
     /// The relative speed is linear·(v₀ − v₁) + angular[0]·ω₀ − angular[1]·ω₁.
@@ -42,6 +37,7 @@ struct Row {
 /// Two bodies, and what each gains from an impulse between them.
 struct Pair {
     Pair(const Mover& first, const Mover& second) : movers{&first, &second}, shares(impulse_shares(first, second)) {}
+    Pair(const Mover& first, const Mover& second, Real share) : movers{&first, &second}, shares{share, one - share} {}
 
     /// How much an impulse of 1 along one row changes the speed along another.
     static Real coupling(const Row& a, const Row& b) {

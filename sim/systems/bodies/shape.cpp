@@ -77,6 +77,21 @@ void weigh(Shape& shape, const Rules& rules) {
     shape.inverse_inertia = inverted(shape.inertia);
 }
 
+void factor_inertia(Shape& shape) {
+    const Matrix& inertia = shape.inertia;
+    const Real xx = sqrt(inertia[0].x);
+    const Real yx = inertia[1].x / xx;
+    const Real zx = inertia[2].x / xx;
+    const Real yy = sqrt(inertia[1].y - yx * yx);
+    const Real zy = (inertia[2].y - zx * yx) / yy;
+    const Real zz = sqrt(inertia[2].z - zx * zx - zy * zy);
+    shape.inertia_root = {{{{xx, yx, zx}, {zero, yy, zy}, {zero, zero, zz}}}};
+    Matrix& inverse = shape.inverse_root;
+    inverse[0] = Vector::along(0) / xx;
+    inverse[1] = (Vector::along(1) - inverse[0] * yx) / yy;
+    inverse[2] = (Vector::along(2) - inverse[0] * zx - inverse[1] * zy) / zz;
+}
+
 void find_boxes(Shape& shape, const Rules& rules) {
     const auto is_solid = [&](const Cell& cell) { return rules[cell.material()].solid; };
     const bool has_solid = std::ranges::any_of(shape.cells, is_solid);
@@ -133,6 +148,7 @@ Shape::Shape(std::span<const Cell> sorted_cells, int cell_grade, const Rules& ru
     RETICK_ASSERT(!cells.empty(), "a body has no cells");
     link_cells(*this);
     weigh(*this, rules);
+    factor_inertia(*this);
     find_boxes(*this, rules);
     find_tips(*this, rules);
     middle = Vector::middle_of(bounds) * side - centre;

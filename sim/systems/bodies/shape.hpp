@@ -64,6 +64,9 @@ struct Shape {
     /// Both are for a mass of 1.
     Matrix inertia;
     Matrix inverse_inertia;
+    /// With Cholesky's `inertia` = L Lᵀ, these are Lᵀ and L⁻¹.
+    Matrix inertia_root;
+    Matrix inverse_root;
     Real gravity_scale;
     Real least_strength;
 };

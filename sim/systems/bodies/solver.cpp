@@ -303,7 +303,7 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
                 other_motion = static_cast<std::uint32_t>(motions_.size());
                 motions_.push_back({other.velocity_at(manifold.mean_arm() + manifold.to_other_arm), {}});
             }
-            add_manifold({mover, other}, {index + 1, other_motion}, manifold);
+            add_manifold({mover, other, manifold.share}, {index + 1, other_motion}, manifold);
         }
     }
     joints_.prepare(rules, stage, links, motions_);

@@ -16,6 +16,25 @@ bool is_buried(const Ground& ground, const Mover& mover) {
     return ground.is_solid(middle.cell()) && ground.contains(middle.fixed());
 }
 
+void load_mover(const Store& store, const Ground& ground, Mover& mover) {
+    mover.body = *store.bodies.find(mover.id);
+    mover.orient(store.rules);
+    mover.before = {mover.body.velocity, mover.body.spin};
+    mover.acceleration = mover.angular_acceleration = {};
+    mover.was_stepped = mover.is_forced = mover.is_ahead = mover.is_struck = false;
+    mover.load_size = zero;
+    mover.manifolds.clear();
+    mover.earlier_manifolds.clear();
+    mover.contacts.clear();
+    mover.loads.clear();
+    if (!mover.moves()) return;
+    begin_stepping(store, mover);
+    if (!is_buried(ground, mover)) return;
+    mover.body.hold = Hold::buried;
+    mover.body.velocity = mover.body.spin = {};
+    mover.contacts.clear();
+}
+
 }  // namespace
 
 void Mover::orient(const Rules& rules) {
@@ -32,6 +51,7 @@ void Mover::orient(const Rules& rules) {
 
 std::array<Real, 2> impulse_shares(const Mover& first, const Mover& second) {
     if (!first.moves() || !second.moves()) return {first.moves() ? one : zero, second.moves() ? one : zero};
+    if (first.shape->mass == second.shape->mass) return {one / 2, one / 2};
     const Real share = second.shape->mass / (first.shape->mass + second.shape->mass);
     return {share, one - share};
 }
@@ -48,21 +68,11 @@ void Stage::load(const Store& store) {
     for (Slot slot = 1; slot < movers.size(); ++slot) {
         Mover& mover = movers[slot];
         mover.id = ids[slot - 1];
-        mover.body = *store.bodies.find(mover.id);
-        mover.shape = store.shape(mover.id);
-        mover.orient(store.rules);
         mover.island = slot;
-        mover.was_stepped = false;
-        mover.manifolds.clear();
-        mover.contacts.clear();
-        mover.loads.clear();
-        if (!mover.moves()) continue;
-        begin_stepping(store, mover);
-        if (!is_buried(ground, mover)) continue;
-        mover.body.hold = Hold::buried;
-        mover.body.velocity = mover.body.spin = {};
-        mover.contacts.clear();
+        mover.shape = store.shape(mover.id);
     }
+    for_bodies(store, [&](Mover& mover) { load_mover(store, ground, mover); });
+    presses.clear();
     links.clear();
     store.joints.for_each([&](RowId id, const Joint& joint) {
         links.push_back({id, joint, {slot_of(joint.ends[0]), slot_of(joint.ends[1])}});
@@ -86,6 +96,15 @@ void Stage::save(const Store& store) const {
             store.joints.set(link.id, link.joint);
         }
     }
+}
+
+void Stage::for_slots(const Store& store, const std::function<void(Slot, Slot)>& work) const {
+    constexpr Slot slots_per_task = 32;
+    const auto work_on = [&](std::size_t task) {
+        const Slot first = 1 + static_cast<Slot>(task) * slots_per_task;
+        work(first, std::min(first + slots_per_task, bodies_end));
+    };
+    store.tick.parallel_for(divide_up(bodies_end - 1, slots_per_task), work_on, 2);
 }
 
 Slot Stage::slot_of(RowId id) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,12 +17,32 @@ using Slot = std::uint32_t;
 /// The terrain and the walls, as a body that never moves.
 inline constexpr Slot world_slot = 0;
 
+struct Motion {
+    Vector velocity;
+    Vector spin;
+};
+
+/// The impulses of a Contact.
+struct Impulses {
+    Vector friction;
+    Real twist;
+    std::array<Real, contact_points_max> normal{};
+
+    void put_into(Contact& contact) const {
+        contact.friction = friction;
+        contact.twist = twist;
+        contact.normal_impulses = normal;
+    }
+};
+
 /// Two boxes that touch in this substep. Directions are the world's.
 struct Manifold {
     Slot other = world_slot;
     int count = 0;
     /// Towards the body that keeps the manifold.
     Vector normal;
+    /// What that body gains of an impulse: the first of `impulse_shares`.
+    Real share;
     /// From its centre of mass to each point.
     std::array<Vector, contact_points_max> arms;
     /// Added to an arm, it gives the other body's.
@@ -32,6 +53,8 @@ struct Manifold {
     Contact contact;
     /// How fast they met, if they pushed each other.
     Real approach;
+    /// What the next substep starts from, where that is not the mean of this one.
+    std::optional<Impulses> last;
 
     Vector mean_arm() const {
         Vector sum;
@@ -55,7 +78,6 @@ struct Load {
     /// About the centre of mass.
     Vector torque;
     int crack_ticks = 0;
-    bool is_impact = false;
     /// A rigid body cannot tell how its contacts with one thing, or its joints to it, share their friction and torque,
     /// and the solver's choice may set them against each other. So loads of one `source` pool all but their `press`.
     std::optional<Source> source;
@@ -83,6 +105,11 @@ struct Mover {
     Matrix to_local;
     /// Along the world's axes, for a mass of 1. It is only kept while the body is awake.
     Matrix inverse_inertia;
+    /// What the things around it add to gravity in each substep of this tick, along the world's axes.
+    Vector acceleration;
+    Vector angular_acceleration;
+    /// Its motion when the substep began.
+    Motion before;
     /// What its spin gains by turning freely: before it moves in a substep, and then during the move.
     Vector precession;
     /// Contacts were looked for along this velocity, and this far around it, in these voxels.
@@ -97,12 +124,31 @@ struct Mover {
     bool is_proxy = false;
     /// Whether its row and contacts are to be written back.
     bool was_stepped = false;
+    /// Whether a Force acts on it in this tick.
+    bool is_forced = false;
+    /// Whether its island was so calm that it took both substeps of this tick at once, with the same manifolds.
+    bool is_ahead = false;
+    /// Whether any of its contacts in this tick was an impact.
+    bool is_struck = false;
+    /// A bound on the force and bending that this tick's loads can put on any face.
+    Real load_size;
     std::vector<Slot> partners;
     std::vector<Manifold> manifolds;
+    /// Those of the substep before in this tick, if bodies can break.
+    std::vector<Manifold> earlier_manifolds;
+    /// Its `to_local` in each substep.
+    std::array<Matrix, substeps> frames;
     std::vector<Contact> contacts;
+    /// Those of contacts are here only once `add_contact_loads` was asked for them.
     std::vector<Load> loads;
 
     bool moves() const { return body.is_awake(); }
+    /// Whether it has yet to take this substep.
+    bool steps() const { return moves() && !is_ahead; }
+    /// What gravity and all other forces gave it in this substep.
+    Motion gain() const {
+        return is_proxy ? Motion{} : Motion{body.velocity - before.velocity, body.spin - before.spin};
+    }
     Vector velocity_at(const Vector& arm) const { return body.velocity + cross(body.spin, arm); }
     /// The place in its grid of a point of the world.
     Int3 place_of(const Vector& point) const { return shape->place_of(to_local * (point - body.position)); }
@@ -147,6 +193,15 @@ struct Stage {
     Slot slot_of(RowId id) const;
     /// Wakes a body with all that sleep with it.
     void wake(const Store& store, Slot slot);
+    /// Calls `work(first, end)` for ranges of the bodies' slots, in parallel.
+    void for_slots(const Store& store, const std::function<void(Slot, Slot)>& work) const;
+    /// Calls `work(mover)` for each body, in parallel.
+    template <class Work>
+    void for_bodies(const Store& store, Work work) {
+        for_slots(store, [&](Slot first, Slot end) {
+            for (Slot slot = first; slot < end; ++slot) work(movers[slot]);
+        });
+    }
 
     /// The world, then the bodies in order of id, and then, only while the bodies move, the movers of proxies.
     std::vector<Mover> movers;
@@ -155,6 +210,8 @@ struct Stage {
     std::map<space::OccupantId, Proxy> proxies;
     /// The things of other systems against which bodies pressed in the last substep.
     std::vector<Support> supports;
+    /// Forces for this tick alone, which keep no body awake.
+    std::vector<Force> presses;
     std::vector<Link> links;
     std::vector<Impact> impacts;
     /// Those that slept when the first was woken, by `Body::island`, so that waking many does not visit all for each.

@@ -7,12 +7,17 @@
 
 namespace retick::bodies {
 
+std::shared_ptr<const Shape>& Shapes::at(ChunkId slot) {
+    if (slot >= by_slot_.size()) by_slot_.resize(std::size_t{slot} + 1);
+    return by_slot_[slot];
+}
+
 void Shapes::refresh(const View& view) {
-    for (const ChunkId slot : view.read(cell_lists).field().changed_since(seen_)) by_slot_.erase(slot);
+    for (const ChunkId slot : view.read(cell_lists).field().changed_since(seen_)) at(slot) = nullptr;
 }
 
 const std::shared_ptr<const Shape>& Shapes::of(const View& view, RowId id, const Body& body) {
-    std::shared_ptr<const Shape>& shape = by_slot_[view.read(body_table).slot_of(id)];
+    std::shared_ptr<const Shape>& shape = at(view.read(body_table).slot_of(id));
     if (!shape || shape->grade != body.grade) {
         shape = std::make_shared<const Shape>(view.read(cell_lists).get(id), body.grade, view.shared<Rules>());
     }
@@ -21,7 +26,7 @@ const std::shared_ptr<const Shape>& Shapes::of(const View& view, RowId id, const
 
 void Shapes::keep(const View& view, RowId id, std::shared_ptr<const Shape> shape) {
     refresh(view);
-    by_slot_[view.read(body_table).slot_of(id)] = std::move(shape);
+    at(view.read(body_table).slot_of(id)) = std::move(shape);
 }
 
 const std::shared_ptr<const Shape>& shape_of_body(const View& view, RowId id) {

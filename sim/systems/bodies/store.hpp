@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -20,8 +20,11 @@ public:
     void keep(const View& view, RowId id, std::shared_ptr<const Shape> shape);
 
 private:
+    std::shared_ptr<const Shape>& at(ChunkId slot);
+
     Cursor seen_;
-    std::map<ChunkId, std::shared_ptr<const Shape>> by_slot_;
+    /// It grows without moving its entries, to which callers hold references.
+    std::deque<std::shared_ptr<const Shape>> by_slot_;
 };
 
 /// The shape of a body that exists. Ask outside parallel passes.

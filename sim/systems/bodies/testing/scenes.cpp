@@ -21,11 +21,12 @@ double of_all(Sandbox& sandbox, std::string_view what) {
     return sandbox.measure(fmt::format("{{of = 'bodies.{}'}}", what));
 }
 
-Sandbox collapsing_pile(int across, int along, std::string_view more) {
+Sandbox collapsing_pile(int across, int along, std::string_view more, RunOptions options) {
     constexpr int pitch = 6;
     constexpr int layers = 10;
     Sandbox sandbox(fmt::format("systems = ['bodies']\nworld.size = [{}, {}, 48]\nbodies.sleep = false\n{}",
-                                across * pitch + 2, along * pitch + 2, more));
+                                across * pitch + 2, along * pitch + 2, more),
+                    std::move(options));
     std::vector<std::string> commands;
     Box::of_size({across, along, layers}).for_each([&](Int3 at) {
         const Random random = Random(1, "pile").at(at);

@@ -18,6 +18,6 @@ double of_body(Sandbox& sandbox, std::string_view what, std::string_view name = 
 double of_all(Sandbox& sandbox, std::string_view what);
 
 /// Columns of ten turned blocks of ten voxels each, which topple into one heap. There are `across` by `along` of them.
-Sandbox collapsing_pile(int across, int along, std::string_view more = "");
+Sandbox collapsing_pile(int across, int along, std::string_view more = "", RunOptions options = {.threads = 1});
 
 }  // namespace retick::bodies
