@@ -42,6 +42,7 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
 install(TARGETS retick)
 install(PROGRAMS tools/slurm TYPE BIN RENAME retick-slurm)
 install(PROGRAMS tools/git-bisect-step TYPE BIN RENAME retick-git-bisect-step)
+install(FILES tools/blender_scene.py DESTINATION ${CMAKE_INSTALL_DATADIR}/retick)
 install(TARGETS retick_api retick_harness retick_render retick_sim EXPORT retick)
 install(EXPORT retick NAMESPACE retick:: FILE retickTargets.cmake DESTINATION ${config_folder})
 install(FILES api/retick.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/retick)
@@ -56,6 +57,8 @@ configure_file(cmake/retickConfig.cmake.in retickConfig.cmake @ONLY)
 write_basic_package_version_file(retickConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/dependencies.cmake cmake/embed.cmake ${PROJECT_BINARY_DIR}/retickConfig.cmake
               ${PROJECT_BINARY_DIR}/retickConfigVersion.cmake DESTINATION ${config_folder})
+
+include(cmake/archive.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Retick project")
