@@ -2,11 +2,15 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/export/arrays.hpp"
+#include "harness/export/glb.hpp"
 #include "harness/export/vdb.hpp"
+#include "harness/export/vox.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/playback.hpp"
+#include "harness/scenario/camera_motion.hpp"
+#include "render/live_scene.hpp"
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/schedule/documents.hpp"
 
@@ -25,12 +29,74 @@ Path numbered(const Path& path, std::int64_t tick) {
     return path.parent_path() / fmt::format("{}_{:06}{}", path.stem().string(), tick, path.extension().string());
 }
 
-Json write_grids(const Path& path, Playback& playback, const State& state, std::int64_t tick, const Console& console) {
+/// The simulation that holds the playback's state, for a format that needs today's systems to give `what`.
+Simulation& required_simulation(Playback& playback, std::string_view what) {
+    if (playback.simulation() == nullptr)
+        throw InputError(fmt::format("today's systems cannot read this state, so it has no {}; `{} rebase` it first",
+                                     what, program_word()));
+    return *playback.simulation();
+}
+
+/// What a frame of the playback's state would show.
+class Shown {
+public:
+    const render::Scene& of(Playback& playback) {
+        const View view = required_simulation(playback, "scene").view();
+        if (!live_ || live_->state != view.state().identity()) live_.emplace(view, scene_words_max);
+        live_->follow(view, {});
+        return live_->scene;
+    }
+
+private:
+    /// No device has to hold it: 2 GiB is as far as a scene's addresses go.
+    static constexpr std::size_t scene_words_max = std::size_t{1} << 29;
+
+    std::optional<render::LiveScene> live_;
+};
+
+/// The scenario's cameras, but for any that follows a row which is not there; without one, an overview.
+std::map<std::string, Camera> cameras_in(Playback& playback) {
+    const View view = playback.simulation()->view();
+    std::map<std::string, Camera> cameras;
+    for (const Frame& frame : playback.session().source().scenario().frames) {
+        try {
+            cameras[frame.name] = camera_in(frame, view);
+        } catch (const InputError&) {
+            continue;
+        }
+    }
+    if (cameras.empty()) cameras["overview"] = overview_camera(view.world().size);
+    return cameras;
+}
+
+Outcome export_glb(const Path& path, Playback& playback, const TickRange& ticks, const Console& console) {
+    Progress progress(console, "export", ticks.count());
+    Shown shown;
+    GlbExport glb;
+    Json file = Json::object({{"path", path.string()}, {"frames", ticks.count()}});
+    for (std::int64_t index = 0; index < ticks.count(); ++index) {
+        const StateHash& hash = playback.at(ticks[index]);
+        if (index == 0) {
+            file.set("tick", ticks.first);
+            file.set("hash", hex(hash.sums().hash));
+        }
+        const render::Scene& scene = shown.of(playback);
+        glb.add(playback.simulation()->view(), scene, cameras_in(playback));
+        progress.update(index + 1);
+    }
+    std::move(glb).write(path);
+    console.say(path.string());
+    return {Json::object({{"files", std::vector<Json>(1, file)}})};
+}
+
+Json write_grids(const Path& path, Playback& playback, const State& state, std::int64_t tick, Shown& shown,
+                 const Console& console) {
     if (playback.simulation() == nullptr)
         console.warn("today's systems cannot read this state, so it has its fields but no volumes",
                      Origin(path.string()));
     Json grids = Json::list();
-    for (const ExportedGrid& grid : write_vdb(path, state, playback.world().voxel, tick, playback.simulation()))
+    const render::Scene* scene = playback.simulation() != nullptr ? &shown.of(playback) : nullptr;
+    for (const ExportedGrid& grid : write_vdb(path, state, playback.world().voxel, tick, playback.simulation(), scene))
         grids.append(Json::object({{"name", grid.name}, {"voxels", grid.voxels}}));
     return grids;
 }
@@ -59,10 +125,7 @@ Json write_arrays(const Path& path, Playback& playback, const State& state, std:
 
 /// Returns their names.
 Json write_documents(const Path& path, Playback& playback) {
-    if (playback.simulation() == nullptr)
-        throw InputError(fmt::format(
-            "today's systems cannot read this state, so it has no documents; `{} rebase` it first", program_word()));
-    const Json documents = ExportDocuments::of(playback.simulation()->view());
+    const Json documents = ExportDocuments::of(required_simulation(playback, "documents").view());
     if (documents.keys().empty())
         throw InputError("none of this run's systems has a document to write as JSON; end --out in .vdb for its grids");
     write_file(path, documents.to_string() + "\n");
@@ -75,12 +138,17 @@ Outcome run_export(const Invocation& invocation) {
     const TickRange ticks = chosen_ticks(arguments);
     const Path out = *arguments.text("--out");
     const std::string format = extension_of(out);
-    if (format != ".vdb" && format != ".npz" && format != ".json")
-        throw InputError("--out names the file to write; end it in .vdb, .npz or .json", Origin(out.string()));
+    if (format != ".glb" && format != ".vox" && format != ".vdb" && format != ".npz" && format != ".json")
+        throw InputError("--out names the file to write; end it in .glb, .vox, .vdb, .npz or .json",
+                         Origin(out.string()));
+    if (format == ".glb" && arguments.has("--shard"))
+        throw InputError("a .glb holds a whole range as one animation; leave --shard out");
     Playback playback(*arguments.text("SOURCE"), *invocation.systems, invocation.session);
     playback.require_tick(ticks.first);
     playback.require_tick(ticks.last);
+    if (format == ".glb") return export_glb(out, playback, ticks, console);
 
+    Shown shown;
     const Shard shard = arguments.shard();
     const std::int64_t begin = shard.begin(ticks.count());
     const std::int64_t end = shard.end(ticks.count());
@@ -95,8 +163,10 @@ Outcome run_export(const Invocation& invocation) {
             file.set("documents", write_documents(path, playback));
         } else if (format == ".npz") {
             file.set("arrays", write_arrays(path, playback, hash.state(), tick, console));
+        } else if (format == ".vox") {
+            file.set("voxels", write_vox(path, shown.of(playback)));
         } else {
-            file.set("grids", write_grids(path, playback, hash.state(), tick, console));
+            file.set("grids", write_grids(path, playback, hash.state(), tick, shown, console));
         }
         files.append(file);
         console.say(path.string());
@@ -110,14 +180,15 @@ Outcome run_export(const Invocation& invocation) {
 CliCommand export_command() {
     return {
         .name = "export",
-        .about = "Write the state as OpenVDB grids or NumPy arrays, or the systems' documents as JSON",
+        .about = "Write a scene for Blender or MagicaVoxel, or the state as grids, arrays or documents",
         .options = {source_option,
                     {"--tick", "T", "One tick"},
-                    {"--ticks", "FROM:TO[:STEP]", "Several, as FILE_000123.vdb"},
-                    {"--out", "FILE", "Where to write: a .vdb, a .npz or a .json", CliOption::Count::required},
+                    {"--ticks", "FROM:TO[:STEP]", "Several, as FILE_000123.vdb, or as one animated .glb"},
+                    {"--out", "FILE", "Where to write: a .glb, .vox, .vdb, .npz or .json", CliOption::Count::required},
                     shard_option},
         .examples =
             "  retick export bug.rtk --tick 412 --out bug.vdb\n"
+            "  retick export scenarios/tower.toml --ticks 0:240:2 --out tower.glb\n"
             "  retick export bug.rtk --tick 412 --out bug.npz\n"
             "  retick export scenarios/trench.toml --ticks 0:600:2 --out flood/trench.vdb",
         .run = run_export,

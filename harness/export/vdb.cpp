@@ -3,8 +3,12 @@
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 namespace retick {
 namespace {
@@ -87,6 +91,41 @@ openvdb::GridBase::Ptr grid_of(const ExportVolume& volume, const View& view) {
     return canvas.grid();
 }
 
+openvdb::GridBase::Ptr fog_of(const std::map<Int3, float>& cells) {
+    Canvas<openvdb::FloatGrid> canvas;
+    for (const auto& [cell, value] : cells) canvas.paint({cell, cell}, value);
+    canvas.grid()->setGridClass(openvdb::GRID_FOG_VOLUME);
+    return canvas.grid();
+}
+
+/// The mists of one name, as their extinction per metre, in the largest cells that all of theirs are made of.
+std::pair<std::map<Int3, float>, int> extinction_of(const render::Scene& scene, const std::string& name,
+                                                    float voxel_metres) {
+    int cell_size = 0;
+    for (const render::Mist& mist : scene.mists)
+        cell_size = mist.name == name ? std::gcd(cell_size, mist.cell_size) : cell_size;
+    std::map<Int3, float> cells;
+    for (const render::Mist& mist : scene.mists) {
+        if (mist.name != name) continue;
+        const int parts = mist.cell_size / cell_size;
+        for (const render::Mist::Puff& puff : mist.puffs) {
+            const float per_metre =
+                as_float(puff.density.raw, Fixed::fraction_bits) / (static_cast<float>(mist.cell_size) * voxel_metres);
+            Box::of_size({parts, parts, parts}).for_each([&](Int3 part) {
+                cells[puff.cell * parts + part] += per_metre;
+            });
+        }
+    }
+    return {std::move(cells), cell_size};
+}
+
+std::map<Int3, float> brightness_of_flames(const render::Scene& scene) {
+    std::map<Int3, float> cells;
+    if (scene.flames)
+        scene.flames->for_each_cell([&](Int3 at) { cells[at] = as_float(scene.flames->paint_at(at)->finish(), 4); });
+    return cells;
+}
+
 /// OpenVDB puts a cell's centre at its index, and Retick its low corner.
 openvdb::math::Transform::Ptr transform_of(double cell_metres) {
     openvdb::math::Transform::Ptr transform = openvdb::math::Transform::createLinearTransform(cell_metres);
@@ -97,7 +136,7 @@ openvdb::math::Transform::Ptr transform_of(double cell_metres) {
 }  // namespace
 
 std::vector<ExportedGrid> write_vdb(const Path& path, const State& state, Decimal voxel_metres, std::int64_t tick,
-                                    const Simulation* simulation) {
+                                    const Simulation* simulation, const render::Scene* scene) {
     openvdb::initialize();
     openvdb::GridCPtrVec grids;
     std::vector<ExportedGrid> exported;
@@ -120,6 +159,15 @@ std::vector<ExportedGrid> write_vdb(const Path& path, const State& state, Decima
     for (const SystemEntry& entry : simulation != nullptr ? simulation->systems() : std::span<const SystemEntry>()) {
         for (const ExportVolume& volume : entry.volumes)
             add(grid_of(volume, simulation->view()), volume.name, volume.about, 1);
+    }
+    if (scene != nullptr) {
+        for (const render::Mist& mist : scene->mists) {
+            if (std::ranges::count(exported, mist.name, &ExportedGrid::name) > 0) continue;
+            const auto [cells, cell_size] =
+                extinction_of(*scene, mist.name, static_cast<float>(voxel_metres.billionths()) / Decimal::unit);
+            add(fog_of(cells), mist.name, "The extinction of light, per metre", cell_size);
+        }
+        if (scene->flames) add(fog_of(brightness_of_flames(*scene)), "fire", "The brightness of the flames", 1);
     }
     openvdb::MetaMap metadata;
     metadata.insertMeta("creator", openvdb::StringMetadata("retick"));

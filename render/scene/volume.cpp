@@ -84,6 +84,15 @@ std::optional<Paint> Volume::paint_at(Int3 cell) const {
     return Paint{record_at(cell, 1)[0], static_cast<std::uint8_t>(kind == CellKind::partial ? label >> 2 : 0)};
 }
 
+void Volume::for_each_cell(const std::function<void(Int3)>& visit) const {
+    bricks().for_each([&](Int3 at) {
+        if (is_empty(at)) return;
+        Box{at * brick_side, at * brick_side + one_brick.high}.for_each([&](Int3 cell) {
+            if (kind_at(cell) != CellKind::empty) visit(cell);
+        });
+    });
+}
+
 void Volume::set_brick(Int3 at, const Brick& brick) {
     RETICK_ASSERT(bricks().contains(at), "the brick is outside the volume");
     const bool reshaped = set_shape(at, brick);

@@ -62,6 +62,9 @@ public:
     /// Of any cell of a volume of paints; nothing for an empty one.
     std::optional<Paint> paint_at(Int3 cell) const;
 
+    /// Visits each cell that is not empty, brick by brick.
+    void for_each_cell(const std::function<void(Int3)>& visit) const;
+
     /// Replaces the brick whose low corner is 8 * `at`. Cells beyond the volume's size are dropped.
     void set_brick(Int3 at, const Brick& brick);
 

@@ -39,7 +39,10 @@ std::array<std::uint32_t, shader::patch_words> WaterPatch::record(int brick_floo
     return {heights(0), heights(2), slopes(0), slopes(1), slopes(2), slopes(3)};
 }
 
-WaterPatch WaterPatch::of_record(std::span<const std::uint32_t> record, int brick_floor) {
+WaterPatch WaterPatch::in(const Volume& water, Int3 cell) {
+    if (water.kind_at(cell) == CellKind::filled) return level(Fixed::whole(cell.z + 1));
+    const std::span<const std::uint32_t> record = water.record_at(cell, shader::patch_words);
+    const int brick_floor = brick_holding(cell).z * brick_side;
     const auto half = [](std::uint32_t word, int which, int fraction_bits) {
         return Fixed::ratio(static_cast<std::int16_t>(word >> (16 * which)), 1 << fraction_bits);
     };

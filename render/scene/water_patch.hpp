@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 
+#include "render/scene/volume.hpp"
 #include "sim/engine/math/fixed.hpp"
 
 namespace retick::render {
@@ -32,8 +32,10 @@ struct WaterPatch {
     /// The patch as the record of a cell in the brick whose floor is at `brick_floor`.
     std::array<std::uint32_t, 6> record(int brick_floor) const;
 
-    /// The patch that such a record holds.
-    static WaterPatch of_record(std::span<const std::uint32_t> record, int brick_floor);
+    /// The patch of a cell of the water that is not empty. That of a filled one is level with its top.
+    static WaterPatch in(const Volume& water, Int3 cell);
+    /// The mean height of the corners.
+    Fixed middle() const { return (corners[0].height + corners[1].height + corners[2].height + corners[3].height) / 4; }
 
     /// South-west, south-east, north-west and north-east.
     std::array<Corner, 4> corners;
