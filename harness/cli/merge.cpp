@@ -109,8 +109,10 @@ Json merge_frames(const Invocation& invocation, const ShardSet& shards, const Pa
     } else if (!files.empty() && extension_of(files.front()) == ".exr") {
         throw InputError("a film is made of PNG frames, and these are EXR; give --out a folder");
     } else if (shards.missing.empty()) {
-        write_video(files, out,
-                    invocation.arguments.number(fps_option.name, fps_min, fps_max).value_or(ticks_per_second));
+        const Arguments& arguments = invocation.arguments;
+        const Path sound = arguments.text("--sound").value_or("");
+        if (!sound.empty()) require_file_within(sound, UINT32_MAX);
+        write_video(files, out, arguments.number(fps_option.name, fps_min, fps_max).value_or(ticks_per_second), sound);
     }
     invocation.console.say(counted(std::ssize(files), "frame"));
     return Json::object({{"frames", frames}});
@@ -195,7 +197,8 @@ CliCommand merge_command() {
         .options = {{"DIR", "", "The shards' --out folders, or a folder of them", CliOption::Count::some},
                     {"--out", "DIR|FILE.mp4", "Where the joined results go", CliOption::Count::required},
                     summary_option,
-                    fps_option},
+                    fps_option,
+                    {"--sound", "FILE.wav", "The film's sound, as `render --out FILE.wav` makes it"}},
         .examples = "  retick merge shards --out results\n  retick merge part-1 part-2 --out film.mp4 --fps 30",
         .run = merge,
     };

@@ -8,6 +8,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/frame_sequence.hpp"
+#include "harness/run/sound_track.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/key_case.hpp"
 #include "sim/engine/data/text.hpp"
@@ -110,7 +111,7 @@ Sequence sequence_of(const Arguments& arguments, const Source& source) {
     sequence.frame_at = [camera_at, first = camera_at(first_tick)](std::int64_t tick) {
         return first.name == player_camera ? camera_at(tick) : first;
     };
-    require_format(out, {".png", ".exr", ".mp4"});
+    require_format(out, {".png", ".exr", ".mp4", ".wav"});
     if (is_one_image(out) && (sequence.ticks.count() > 1 || arguments.has("--shard")))
         throw InputError("an image holds one tick; for a range or a shard, give --out a folder", Origin(out.string()));
     if (!is_video(out)) return sequence;
@@ -133,14 +134,23 @@ Outcome run_render(const Invocation& invocation) {
     const Sequence sequence = sequence_of(arguments, source);
     Session session(source, invocation.session);
     session.require_faults_to_fit();
+    if (extension_of(out) == ".wav") {
+        if (arguments.has("--shard")) throw InputError("a sound track is made whole; leave --shard out");
+        write_sound_track(out, source, invocation.session, sequence, fps);
+        invocation.console.say(out.string());
+        return {Json::object({{"frames", Json::list()}, {"sound", out.string()}})};
+    }
     Renderer renderer(invocation.device);
+    std::optional<TemporaryFolder> scratch;
+    const Path sound = is_video(out) && !arguments.has("--silent") ? scratch.emplace() / "sound.wav" : Path();
+    if (!sound.empty()) write_sound_track(sound, source, invocation.session, sequence, fps);
 
     const auto make_film = [&](const std::vector<RenderedFrame>& frames) {
         if (!is_video(out)) return;
         std::vector<Path> files;
         files.reserve(frames.size());
         for (const RenderedFrame& frame : frames) files.push_back(frame.path);
-        write_video(files, out, fps);
+        write_video(files, out, fps, sound);
         for (const Path& file : files) std::filesystem::remove(file);
     };
     Json frames = Json::list();
@@ -173,10 +183,12 @@ CliCommand render_command() {
         .options = {source_option,
                     {"--ticks", "T|FROM:TO[:STEP]", "The ticks to render; a fraction is a time between two",
                      CliOption::Count::required},
-                    {"--out", "DIR|FILE.png|FILE.exr|FILE.mp4",
-                     "A folder for frames named CAMERA_000123.png, one image, or a film", CliOption::Count::required},
+                    {"--out", "DIR|FILE.png|FILE.exr|FILE.mp4|FILE.wav",
+                     "A folder for frames named CAMERA_000123.png, one image, a film, or its sound alone",
+                     CliOption::Count::required},
                     {"--format", "png|exr", "Of the frames in a folder (default: png)"},
                     fps_option,
+                    {"--silent", "", "Leave the sound out of a film"},
                     {"--camera", "NAME", "One of the cameras (default: the first, or else an overview)"},
                     {"--cameras", "FILE.toml", "Take the [[frame]] tables from this file"},
                     {"--eye", "X,Y,Z", "Where the camera is, in voxels"},

@@ -71,7 +71,8 @@ TEST_F(Film, AResumedRenderTrustsOnlyWholeAndFreshFrames) {
 
 TEST_F(Film, HasOneFrameForEachTickAtAnyRate) {
     const std::string probe =
-        "ffprobe -v error -count_frames -show_entries stream=nb_read_frames,r_frame_rate -of csv=p=0 ";
+        "ffprobe -v error -select_streams v -count_frames -show_entries stream=nb_read_frames,r_frame_rate -of "
+        "csv=p=0 ";
     EXPECT_EQ(shell(render + "--quiet --out \"it's.mp4\" --fps 12.5 && " + probe + "\"it's.mp4\"").out, "25/2,5\n");
     EXPECT_EQ(files(), "flood.toml it's.mp4 path.toml");
     EXPECT_EQ(shell("program=$(command -v retick); PATH=/none $program" + render.substr(6) + "--out b.mp4").exit_code,

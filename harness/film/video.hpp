@@ -21,6 +21,7 @@ void require_format(const Path& out, const std::vector<std::string>& extensions)
 void require_ffmpeg();
 
 /// Encodes PNG files as H.264, one frame each, through ffmpeg. An odd width or height is padded by a pixel.
-void write_video(std::span<const Path> frames, const Path& out, Decimal fps);
+/// `sound` is a WAV file, or empty for a silent film.
+void write_video(std::span<const Path> frames, const Path& out, Decimal fps, const Path& sound);
 
 }  // namespace retick
