@@ -67,8 +67,6 @@ constexpr Fixed reach = Fixed::whole(5);
 constexpr Fixed climb = Fixed::whole(4);
 constexpr Vec3 beaver_size = Vec3::of(Int3{3, 3, 3});
 constexpr Vec3 log_size = Vec3::of(Int3{1, 1, 1});
-/// Beside that of water, for wood and beavers alike.
-constexpr Fixed density = Fixed::ratio(6, 10);
 constexpr Fixed wet_shade = Fixed::ratio(7, 10);
 
 Vec3 level(Vec3 way) {
@@ -95,7 +93,7 @@ space::Occupant occupant_of(const Motion& motion, const std::shared_ptr<const sp
             .shape = shape};
 }
 
-/// How the rows of either table answer a push or a blast.
+/// How the rows of either table answer a push, be it of a blast, the water or the wind.
 template <class Row>
 space::Responses thrown(const Table<Row>& table) {
     return {.push = [table](Tick& tick, RowId id, const space::Impulse& impulse) {
@@ -161,7 +159,8 @@ public:
     }
 
 private:
-    /// Shows beavers and logs to all other systems, which then meet them, push them and let the viewer pick them.
+    /// Shows beavers and logs to all other systems, which then meet them, push them, burn them and let the viewer pick
+    /// them.
     void publish(Setup& setup) const {
         const auto& materials = setup.shared<Materials>();
         const MaterialId fur = materials.named("beaver_fur").id;
@@ -284,20 +283,16 @@ private:
         if (is_stuck && (went.contacts[0].is_blocked || went.contacts[1].is_blocked)) beaver.detour = detour_ticks;
     }
 
-    /// Moves a thing by one tick. It falls, floats, drifts with the current, and is stopped by all that is solid.
+    /// Moves a thing by one tick. It falls, and is stopped by all that is solid.
     /// `drive` is the velocity that it is after, which it gains while it has ground or water to push against.
     space::Sweep move(const space::Space& space, space::OccupantId self, Motion& motion, Vec3 size,
                       std::optional<Vec3> drive) const {
-        const space::Medium here = space.medium_at(motion.position);
-        const Fixed submerged = std::min(here.water_depth / size.z, Fixed::whole(1));
-        motion.velocity.z += gravity_ * (submerged / density - Fixed::whole(1));
-        motion.velocity += (here.water_velocity - motion.velocity) * (submerged / 4);
-
+        motion.velocity.z -= gravity_;
         const space::Sweep went = space.sweep(space::Aabb::standing(motion.position, size), motion.velocity,
                                               {.self = self, .step_height = drive ? climb : Fixed{}});
         motion.position = went.end;
         motion.velocity = went.slide(motion.velocity);
-        if (went.is_supported || (drive && submerged > Fixed{}))
+        if (went.is_supported || (drive && space.medium_at(motion.position).water_depth > Fixed{}))
             motion.velocity -= level(motion.velocity - drive.value_or(Vec3{})) / 2;
         if (drive && *drive != Vec3{}) motion.heading = atan2(drive->y, drive->x);
         return went;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/space/coupling.hpp"
 #include "sim/space/occupants.hpp"
 
 namespace retick::space {
@@ -74,6 +75,7 @@ void publish_kind(Setup& setup, OccupantKind kind, const Responses& responses) {
     }
     respond_to<Heat>(setup, kind, responses.heat);
     respond_to<Wet>(setup, kind, responses.wet);
+    couple(setup, kind, responses);
     all.push_back(std::move(kind));
 }
 

@@ -10,6 +10,7 @@
 #include "sim/systems/bodies/making.hpp"
 #include "sim/systems/bodies/motion.hpp"
 #include "sim/systems/bodies/occupants.hpp"
+#include "sim/systems/bodies/outside.hpp"
 #include "sim/systems/bodies/probes.hpp"
 #include "sim/systems/bodies/proxies.hpp"
 #include "sim/systems/bodies/recall.hpp"
@@ -57,6 +58,7 @@ Bodies::Bodies(Setup& setup) {
     setup.books(exchanged, "bodies", "Matter that came from the terrain, less what returned to it",
                 matter_of(world_grade));
     setup.books(detonated, "bodies", "Explosive that went off; never positive");
+    declare_outside(setup);
     declare_making(setup);
     declare_joining(setup);
     declare_handling(setup);
@@ -85,23 +87,26 @@ void Bodies::step(Tick& tick) const {
     const Store store(tick);
     const DueBlasts due = take_due_blasts(store);
     const std::vector<Blast>& blasts = due.all;
-    // With no bodies, the things of others need not be kept track of.
-    const space::Occupants others = rows_by<BodiesByIsland>(tick).empty()
+    // With no bodies or debris, the things of others need not be kept track of.
+    const space::Occupants others = rows_by<BodiesByIsland>(tick).empty() && rows_by<DebrisByState>(tick).empty()
                                         ? space::Occupants(tick, [](const space::OccupantKind&) { return false; })
                                         : space::Occupants::obstacles_to(tick, body_table);
     wake_disturbed(store, others);
+    wake_for_outside(store, others);
     const bool is_busy = !blasts.empty() || !store.forces.ids().empty() ||
                          rows_by<BodiesByIsland>(tick).first_with(BodiesByIsland::awake) != 0;
     if (is_busy || has_moving_debris(store)) {
         auto& stage = tick.cache<Stage>();
         stage.load(store);
+        if (is_busy) act_from_outside(store, stage);
         if (is_busy) move_bodies(store, others, stage);
         load_terrain(store, stage);
         const std::vector<Damage> damages = assess_damage(store, stage, blasts);
         sleep_islands(store, stage);
         stage.save(store);
         keep_supports(store, stage);
-        move_debris(store, stage);
+        note_outside(store, stage);
+        move_debris(store, others, stage);
         blast_surroundings(store, blasts);
         break_apart(store, stage, damages);
         announce_blasts(store, due);

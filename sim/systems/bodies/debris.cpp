@@ -7,6 +7,7 @@
 
 #include "sim/space/box_tree.hpp"
 #include "sim/space/falling.hpp"
+#include "sim/systems/bodies/outside.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -22,6 +23,14 @@ Vector inside_world(const Rules& rules, const Vector& position) {
 struct Obstacle {
     const Mover* mover = nullptr;
     MaterialId material = air;
+    /// If it is another system's, in which case the mover is the world's.
+    const space::Occupant* thing = nullptr;
+
+    Vector velocity_at(const Vector& point) const {
+        return thing != nullptr ? Vector::of(thing->velocity_at(point.fixed())) / substeps
+                                : mover->velocity_at(point - mover->body.position);
+    }
+    bool moves() const { return thing != nullptr ? thing->velocity != Vec3{} : mover->moves(); }
 };
 
 /// Where a tick took a piece.
@@ -36,8 +45,15 @@ struct Flight {
 /// Flies pieces, as cubes that keep to the world's axes. Their rotation is only for the eye.
 class Pilot {
 public:
-    Pilot(const Store& store, const Stage& stage, const space::BoxTree& bounds)
-        : rules_(store.rules), ground_(store.tick), stage_(stage), bounds_(bounds), now_(store.now()) {}
+    Pilot(const Store& store, const Stage& stage, const space::BoxTree& bounds, const space::Occupants& others,
+          const space::Fluids& fluids)
+        : rules_(store.rules),
+          ground_(store.tick),
+          stage_(stage),
+          bounds_(bounds),
+          others_(others),
+          fluids_(fluids),
+          now_(store.now()) {}
 
     void fly(Flight& flight) {
         Piece& piece = flight.piece;
@@ -47,8 +63,12 @@ public:
             lay_down(piece, 0);
             return;
         }
-        const Real fall = rules_.gravity * rules_[piece.material].gravity_scale * substeps;
-        piece.velocity = rules_.allowed_velocity(piece.velocity - Vector::along(2, fall));
+        const space::FluidForces wash = forces_on(fluids_, rules_, piece);
+        const Real weight = rules_.gravity * rules_[piece.material].gravity_scale * substeps;
+        const Vector gain = wash.acceleration / substeps - Vector::along(2, weight);
+        const Real fall = weight - wash.lift * rules_.gravity * substeps;
+        piece.velocity = rules_.allowed_velocity(piece.velocity + gain);
+        piece.spin -= piece.spin * (wash.immersion / 8);
         find_nearby(piece);
         const space::FlightPlan<Real> plan{.duration = substeps,
                                            .strides = (rough_length(piece.velocity) * (2 * substeps)).floor() + 1,
@@ -70,8 +90,13 @@ public:
         piece.velocity = rules_.allowed_velocity(piece.velocity);
         piece.spin = rules_.allowed_spin(piece.spin);
         piece.rotation = piece.rotation.turned(piece.spin).turned(piece.spin);
-        if (floor && !floor->mover->moves() && length(piece.velocity) <= rules_.sleep_speed)
-            lay_down(piece, floor->mover->id);
+        if (length(piece.velocity) > rules_.sleep_speed) return;
+        if (floor && !floor->moves()) {
+            lay_down(piece, floor->thing != nullptr ? on_thing : floor->mover->id);
+        } else if (!floor && wash.lift > zero && abs(fall) <= abs(weight) / 32 &&
+                   length(wash.current) <= rules_.sleep_speed * substeps) {
+            lay_down(piece, on_water);
+        }
     }
 
 private:
@@ -79,6 +104,8 @@ private:
     void find_nearby(const Piece& piece) {
         const Box reach =
             voxels_around(piece.position + piece.velocity, abs(piece.velocity) + Vector::all(piece.side()));
+        meets_things_ = others_.has_solids() && !others_.in(space::Aabb::of(reach)).empty() &&
+                        thing_at(others_, piece.position) == nullptr;
         nearby_.clear();
         bounds_.find(reach, overlapping_);
         std::ranges::sort(overlapping_);  // hazard-ok: the indices are unique
@@ -94,13 +121,15 @@ private:
             const std::int32_t cell = mover->shape->find(mover->place_of(point));
             if (cell != Shape::none) return Obstacle{mover, mover->shape->cells[cell].material()};
         }
-        return std::nullopt;
+        const space::Occupant* thing = meets_things_ ? thing_at(others_, point) : nullptr;
+        return thing != nullptr ? std::optional(Obstacle{&stage_.movers[world_slot], thing->material, thing})
+                                : std::nullopt;
     }
 
     /// Returns the speed of the blow.
     Real rebound(Piece& piece, int axis, const Obstacle& obstacle) const {
         const ContactMaterial meeting = rules_.meeting(piece.material, obstacle.material);
-        const Vector carried = obstacle.mover->velocity_at(piece.position - obstacle.mover->body.position);
+        const Vector carried = obstacle.velocity_at(piece.position);
         Vector sliding = piece.velocity - carried;
         const Real blow = std::exchange(sliding[axis], zero);
         sliding -= limited(sliding, abs(blow) * meeting.friction);
@@ -124,7 +153,11 @@ private:
     Ground ground_;
     const Stage& stage_;
     const space::BoxTree& bounds_;
+    const space::Occupants& others_;
+    const space::Fluids& fluids_;
     std::uint32_t now_;
+    /// Whether the piece is clear of other systems' things, and some are near.
+    bool meets_things_ = false;
     std::vector<std::uint32_t> overlapping_;
     std::vector<const Mover*> nearby_;
 };
@@ -133,7 +166,8 @@ std::vector<Flight> pieces_in_flight(const Store& store, const Stage& stage) {
     std::vector<Flight> flights;
     store.debris.for_each([&](RowId id, const Piece& piece) {
         const Mover& support = stage.movers[stage.slot_of(piece.support)];
-        if (piece.rests_since != 0 && support.id == piece.support && !support.moves()) return;
+        if (piece.rests_since != 0 && (piece.support >= on_water || (support.id == piece.support && !support.moves())))
+            return;
         flights.push_back({id, piece});
         flights.back().piece.rests_since = flights.back().piece.support = 0;
     });
@@ -194,14 +228,15 @@ bool has_moving_debris(const Store& store) {
     return rows_by<DebrisByState>(store.tick).first_with(DebrisByState::moving) != 0;
 }
 
-void move_debris(const Store& store, const Stage& stage) {
+void move_debris(const Store& store, const space::Occupants& others, const Stage& stage) {
     std::vector<Flight> flights = pieces_in_flight(store, stage);
     if (flights.empty()) return;
     std::vector<Box> bounds;
     for (const Mover& mover : std::span(stage.movers).subspan(1)) bounds.push_back(mover.body.bounds.box());
     const space::BoxTree tree(bounds);
+    const space::Fluids fluids(store.tick);
     store.tick.parallel_for(divide_up(flights.size(), pieces_per_task), [&](std::size_t task) {
-        Pilot pilot(store, stage, tree);
+        Pilot pilot(store, stage, tree, others, fluids);
         const std::size_t end = std::min((task + 1) * pieces_per_task, flights.size());
         for (std::size_t index = task * pieces_per_task; index < end; ++index) pilot.fly(flights[index]);
     });

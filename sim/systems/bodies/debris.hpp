@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sim/space/occupants.hpp"
 #include "sim/systems/bodies/stage.hpp"
 
 namespace retick::bodies {
@@ -19,6 +20,6 @@ void add_debris(const Store& store, std::span<const Piece> pieces);
 bool has_moving_debris(const Store& store);
 
 /// Moves the debris through one tick. It bounces off terrain and bodies, pushes nothing, and passes through itself.
-void move_debris(const Store& store, const Stage& stage);
+void move_debris(const Store& store, const space::Occupants& others, const Stage& stage);
 
 }  // namespace retick::bodies

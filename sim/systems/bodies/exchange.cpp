@@ -6,6 +6,7 @@
 
 #include "sim/space/heap.hpp"
 #include "sim/systems/bodies/debris.hpp"
+#include "sim/systems/bodies/outside.hpp"
 #include "sim/systems/undo/undo.hpp"
 
 namespace retick::bodies {
@@ -114,7 +115,8 @@ void settle(const Store& store) {
         return store.now() - since >= static_cast<std::uint32_t>(store.rules.settle_ticks);
     };
     std::vector<RowId> bodies = rows_by<SettlingBodies>(store.tick).all();
-    std::erase_if(bodies, [&](RowId id) { return !has_rested(store.bodies.find(id)->moved_at); });
+    std::erase_if(bodies,
+                  [&](RowId id) { return !has_rested(store.bodies.find(id)->moved_at) || lies_afloat(store, id); });
     std::vector<RowId> pieces = rows_by<DebrisByState>(store.tick).with(DebrisByState::settling);
     std::erase_if(pieces, [&](RowId id) { return !has_rested(store.debris.find(id)->rests_since); });
     if (bodies.empty() && pieces.empty()) return;

@@ -343,7 +343,7 @@ struct Piece {
     std::uint32_t colour = 0;
     /// The tick since which it has lain still, or 0.
     std::uint32_t rests_since = 0;
-    /// The body that it lies on, or 0.
+    /// The body that it lies on; 0 for the terrain, and 2^31 or more for water or another system's thing.
     RowId support = 0;
     /// The stroke that it fell by, or 0.
     terrain::StrokeId stroke = 0;

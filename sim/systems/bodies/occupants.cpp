@@ -111,12 +111,12 @@ void publish_occupants(Setup& setup) {
     space::publish(setup, body_table,
                    {.noun = "body",
                     .describe = describe_body,
-                    .responses = {.push = push_body, .hears_blasts = true},
+                    .responses = {.push = push_body, .hears_blasts = true, .feels_fluids = true, .sends_loads = true},
                     .watches = {cell_lists}});
     space::publish(setup, debris_table,
                    {.noun = "debris",
                     .describe = describe_piece,
-                    .responses = {.push = push_piece, .hears_blasts = true},
+                    .responses = {.push = push_piece, .hears_blasts = true, .feels_fluids = true, .sends_loads = true},
                     .can_be_solid = false});
 }
 

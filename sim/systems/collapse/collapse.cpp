@@ -52,7 +52,7 @@ class Collapse final : public System {
 public:
     static constexpr SystemInfo info{.name = "collapse",
                                      .about = "Finds what a carve or a burn has left floating, and lets it fall",
-                                     .rules_version = 3,
+                                     .rules_version = 4,
                                      .phase = Phase::structure};
 
     explicit Collapse(Setup& setup);
@@ -60,10 +60,10 @@ public:
     void step(Tick& tick) const override;
 
 private:
-    Rules rules_;
+    const Rules& rules_;
 };
 
-Collapse::Collapse(Setup& setup) : rules_(setup) {
+Collapse::Collapse(Setup& setup) : rules_(setup.shared<Rules>()) {
     setup.owns(cuts, "The boxes that edits replaced since the last step, and the material that each held");
     const auto slots = std::bit_ceil(std::max(static_cast<std::uint32_t>(rules_.pieces_max) + 1, piece_slots_least));
     setup.owns(pieces, "Falling debris: its low corner in voxels, and its velocity in voxels a tick", {.slots = slots});

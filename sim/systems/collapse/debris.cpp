@@ -9,7 +9,9 @@
 
 #include "sim/engine/schedule/row_index.hpp"
 #include "sim/space/falling.hpp"
+#include "sim/space/fluids.hpp"
 #include "sim/space/heap.hpp"
+#include "sim/space/occupants.hpp"
 #include "sim/space/publishing.hpp"
 
 namespace retick::collapse {
@@ -17,8 +19,10 @@ namespace {
 
 /// How far a voxel is pushed up out of whatever has taken its place, before it counts as crushed.
 constexpr int climb_max = 2 * space::fall_speed_max.floor();
-/// Materials have no density here, so a push treats debris as if it were as heavy as water.
 constexpr int grams_per_cubic_metre = 1'000'000;
+/// Debris that floats soaks and sinks within this time, as only on the ground can it come to rest.
+constexpr int soaking_ticks = 30 * ticks_per_second;
+constexpr Fixed soaked_density = Fixed::ratio(5, 4);
 
 /// The tangent of 35°, at which loose earth and stone stand.
 constexpr Fixed rubble_slope = Fixed::ratio(7, 10);
@@ -36,6 +40,48 @@ Int3 nearest_cell(Vec3 position) {
 void set_voxels(Tick& tick, RowId id, std::span<const PieceVoxel> voxels) {
     tick.write(piece_voxels).set(id, voxels);
     if (voxels.empty()) tick.write(pieces).erase(id);
+}
+
+space::Aabb bounds_of(const Piece& piece, std::span<const PieceVoxel> voxels) {
+    Box cells;
+    for (const PieceVoxel& voxel : voxels) cells = cells.joined({voxel.offset(), voxel.offset()});
+    return space::Aabb::of(cells).moved(piece.position);
+}
+
+/// Beside that of water.
+Fixed density_of(const Rules& rules, std::span<const PieceVoxel> voxels) {
+    Fixed sum;
+    for (const PieceVoxel& voxel : voxels) sum += rules.densities[voxel.material];
+    return sum / static_cast<int>(voxels.size());
+}
+
+/// The velocity that water and wind give a piece in a tick.
+Vec3 wash_on(const space::Fluids& fluids, const Rules& rules, const Piece& piece, std::span<const PieceVoxel> voxels) {
+    using precise::Vector;
+    const space::Aabb bounds = bounds_of(piece, voxels);
+    const Fixed soaked = Fixed::ratio(std::min<std::uint32_t>(piece.age, soaking_ticks), soaking_ticks);
+    const Fixed dry = density_of(rules, voxels);
+    const auto density = precise::Real::of(std::max(dry, lerp(dry, soaked_density, soaked)));
+    if (!fluids.may_act_on(bounds, density * std::ssize(voxels))) return {};
+    const space::Immersed thing{.bounds = bounds,
+                                .centre = Vector::of(bounds.middle()),
+                                .velocity = Vector::of(piece.velocity),
+                                .density = density};
+    return fluids.on(space::Hull::of_box(Vector::of(bounds.size())), thing).acceleration.fixed();
+}
+
+/// Stops a piece short of the solid things in its way, and lets it slide off one that it lands on.
+void glance_off(const space::Occupants& things, const Rules& rules, Piece& piece, const space::Aabb& bounds) {
+    for (const space::Occupant* thing : things.in(bounds.joined(bounds.moved(piece.velocity)))) {
+        if (!thing->is_solid || thing->contains(bounds.middle())) continue;
+        const Vec3 front = bounds.nearest_to(bounds.middle() + with_length(piece.velocity, Fixed::whole(piece_side)));
+        const std::optional<space::OccupantHit> hit = thing->hit_by({bounds.middle(), front + piece.velocity});
+        if (!hit) continue;
+        piece.velocity -= hit->normal * std::min(dot(piece.velocity - thing->velocity, hit->normal), Fixed{});
+        const Vec3 out = bounds.middle() - thing->bounds.middle();
+        if (hit->normal.z.raw > 0)
+            piece.velocity += with_length({out.x + space::smallest_step, out.y, {}}, rules.gravity / 2);
+    }
 }
 
 /// Moves a piece by at most a voxel at a time. Says whether it has landed.
@@ -91,16 +137,16 @@ void drop_piece(Tick& tick, RowId id) {
 
 std::int64_t mass_g_of(const View& view, RowId id) {
     const Decimal side = view.world().voxel;
-    const Decimal grams = side * grams_per_cubic_metre * side * side * std::ssize(view.read(piece_voxels).get(id));
+    const std::span<const PieceVoxel> voxels = view.read(piece_voxels).get(id);
+    const Decimal grams = side * grams_per_cubic_metre * side * side * std::ssize(voxels) *
+                          Decimal::of(density_of(view.shared<Rules>(), voxels));
     return std::max<std::int64_t>(grams.scaled(1), 1);
 }
 
 std::optional<space::Occupant> describe_piece(const View& view, RowId id, const Piece& piece) {
     const std::span<const PieceVoxel> voxels = view.read(piece_voxels).get(id);
     if (voxels.empty()) return std::nullopt;
-    Box cells;
-    for (const PieceVoxel& voxel : voxels) cells = cells.joined({voxel.offset(), voxel.offset()});
-    return space::Occupant{.bounds = space::Aabb::of(cells).moved(piece.position),
+    return space::Occupant{.bounds = bounds_of(piece, voxels),
                            .pose = {piece.position},
                            .velocity = piece.velocity,
                            .mass_g = mass_g_of(view, id),
@@ -120,7 +166,7 @@ void publish_debris(Setup& setup) {
     space::publish(setup, pieces,
                    {.noun = "rubble",
                     .describe = describe_piece,
-                    .responses = {.push = push_piece},
+                    .responses = {.push = push_piece, .feels_fluids = true},
                     .watches = {piece_voxels},
                     .can_be_solid = false});
 }
@@ -156,11 +202,16 @@ void fall(Tick& tick, const Rules& rules) {
     const std::vector<RowId> ids = table.ids();
     if (ids.empty()) return;
     space::Heap heap(tick, space::VoxelFilter::solid);
+    const space::Fluids fluids(tick);
+    const space::Occupants things = space::Occupants::obstacles_to(tick, pieces);
     for (const RowId id : ids) {
         Piece& piece = table.edit(id);
+        const std::span<const PieceVoxel> voxels = tick.read(piece_voxels).get(id);
         ++piece.age;
+        if (!fluids.is_calm()) piece.velocity += wash_on(fluids, rules, piece, voxels);
         piece.velocity.z = std::max(piece.velocity.z - rules.gravity, -space::fall_speed_max);
-        if (!move(piece, tick.read(piece_voxels).get(id), heap)) continue;
+        if (things.has_solids()) glance_off(things, rules, piece, bounds_of(piece, voxels));
+        if (!move(piece, voxels, heap)) continue;
         if (rules.settles) {
             set_voxels(tick, id, crumble(tick, id, heap));
         } else {

@@ -26,9 +26,25 @@ std::array<Role, Materials::id_count> read_roles(Setup& setup) {
     return roles;
 }
 
+/// Debris is as dense as the same material is in a body.
+std::array<Fixed, Materials::id_count> read_densities(Setup& setup) {
+    const auto& materials = setup.shared<Materials>();
+    const Value& data = setup.data("bodies");
+    const Value listed = materials.with_likenesses(data["materials"]);
+    const Parameter density = Parameter::number("density", "0.01", 25, "", "relative to water").otherwise("1.4");
+    std::array<Fixed, Materials::id_count> densities{};
+    densities.fill(Fixed::whole(1));
+    for (const std::string& name : materials.names()) {
+        const Value& given = (listed[name].has("density") ? listed[name] : data["default"])["density"];
+        const Value entry = setup.check(Value::table({{"density", given}}), {density}, "[bodies.materials]");
+        densities[materials.named(name).id] = entry["density"].fixed();
+    }
+    return densities;
+}
+
 }  // namespace
 
-Rules::Rules(Setup& setup) : roles(read_roles(setup)) {
+Rules::Rules(Setup& setup) : roles(read_roles(setup)), densities(read_densities(setup)) {
     const auto count = [&](std::string name, int least, int usual, std::string unit, std::string about) {
         constexpr int count_max = 1 << 20;
         return setup

@@ -25,6 +25,8 @@ struct Rules {
     explicit Rules(Setup& setup);
 
     std::array<Role, Materials::id_count> roles{};
+    /// Beside that of water.
+    std::array<Fixed, Materials::id_count> densities{};
     std::size_t search_limit = 0;
     std::size_t leafy_limit = 0;
     std::size_t pieces_max = 0;
