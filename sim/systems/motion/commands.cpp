@@ -137,13 +137,21 @@ const char* exert(Entity& entity, const Kind& kind, const Value& arguments) {
 
 const char* jump(Entity& entity, const Kind& kind, const Forces& forces) {
     if (kind.jump_speed.raw == 0) return "its kind has no jump_speed";
-    if (entity.is_supported == 0) return "it stands on nothing";
+    if (is_afloat(entity) && entity.velocity.z > kind.swim_speed) return "it is rising already";
+    if (entity.is_supported == 0 && !is_afloat(entity)) return "it stands on nothing";
     const std::int64_t force_mn =
         multiply_shift(kind.mass_g * ticks_per_second, kind.jump_speed.raw, Fixed::fraction_bits);
     if (!forces.pay(entity, force_mn)) return "it has too little energy";
-    entity.velocity = forces.limited(kind, {entity.velocity.x, entity.velocity.y, kind.jump_speed});
+    entity.velocity = forces.limited_throw(kind, {entity.velocity.x, entity.velocity.y, kind.jump_speed});
     entity.is_supported = 0;
     entity.support = 0;
+    entity.footing = {};
+    return nullptr;
+}
+
+const char* swim(Entity& entity, const Kind& kind, const Value& arguments) {
+    if (kind.force_max_mn == 0) return has_no_force;
+    entity.stroke = arguments["rise"].fixed();
     return nullptr;
 }
 
@@ -197,6 +205,9 @@ void declare_commands(Setup& setup, const Forces& forces) {
                            [&forces](Entity& entity, const Kind& kind, const Value& /*arguments*/) {
                                return jump(entity, kind, forces);
                            }));
+    setup.command(changing("swim",
+                           "Makes an entity swim up or down whenever it is in water, until it is told otherwise",
+                           {Parameter::number("rise", -1, 1, "", "1 is up, -1 is down, and 0 lets it float")}, swim));
     setup.command(changing("kick", "Adds to an entity's velocity, at no cost to it",
                            {velocity_parameter("what to add")},
                            [&forces](Entity& entity, const Kind& kind, const Value& arguments) -> const char* {

@@ -8,6 +8,7 @@ inline constexpr int entities_max = 4096;
 
 inline constexpr Account placed{"ledger.entities_placed"};
 inline constexpr Account crushed{"ledger.entities_crushed"};
+inline constexpr Account burnt{"ledger.entities_burnt"};
 
 /// `forces` outlives the commands.
 void declare_commands(Setup& setup, const Forces& forces);

@@ -6,6 +6,13 @@
 
 namespace retick::motion {
 
+Vec3 momentum_of(Vec3 velocity, std::int64_t mass_g) {
+    constexpr std::int64_t most = Fixed::whole(32'000).raw;
+    for (int axis = 0; axis < 3; ++axis)
+        velocity[axis] = Fixed::from_raw(std::clamp(multiply_divide(velocity[axis].raw, mass_g, 1000), -most, most));
+    return velocity;
+}
+
 std::vector<Mover> gather(const View& view) {
     const auto& kinds = view.shared<Kinds>();
     std::vector<Mover> movers;

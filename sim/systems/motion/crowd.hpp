@@ -14,6 +14,19 @@ using space::Ground;
 using space::height_max;
 using space::smallest_step;
 
+/// Without its upright part.
+constexpr Vec3 level(Vec3 vector) {
+    return {vector.x, vector.y, {}};
+}
+
+/// Whether water, and nothing else, bears an entity.
+constexpr bool is_afloat(const Entity& entity) {
+    return entity.immersion.raw > 0 && entity.is_supported == 0;
+}
+
+/// Of a velocity in m/s, in newton seconds, and no more than an Impulse holds.
+Vec3 momentum_of(Vec3 velocity, std::int64_t mass_g);
+
 /// An entity during one step.
 struct Mover {
     RowId id = 0;
@@ -21,6 +34,10 @@ struct Mover {
     Entity entity;
     /// How far it would go in this tick if nothing were in its way, in voxels.
     Vec3 travel;
+    /// The share of its weight that water bears.
+    Fixed lift;
+    /// Whether it rises and falls with what it stands on.
+    bool rides = false;
     /// The solids that it can reach in this tick. Only a solid has any.
     std::vector<Mover*> neighbours;
 

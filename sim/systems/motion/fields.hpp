@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/engine/schedule/view.hpp"
+#include "sim/space/occupant.hpp"
 
 // What other systems and presenters may read of motion. While the system is off there are no entities.
 
@@ -34,6 +35,12 @@ struct Entity {
     std::int32_t is_supported = 0;
     /// The entity that it stands on or is sliding off, or 0.
     RowId support = 0;
+    /// The thing of another system that it stands on, or zeros.
+    space::OccupantId footing;
+    /// How hard it swims up, from -1, which is down, to 1. It holds until it is changed.
+    Fixed stroke;
+    /// How much of it is under water, from 0 to 1.
+    Fixed immersion;
 
     /// See Columns.
     static void columns(Columns<Entity>& add) {
@@ -47,6 +54,9 @@ struct Entity {
         add("player", &Entity::player);
         add("is_supported", &Entity::is_supported);
         add("support", &Entity::support);
+        add("footing", &Entity::footing);
+        add("stroke", &Entity::stroke);
+        add("immersion", &Entity::immersion);
     }
 };
 /// Ids count from 1 in the order of placing.

@@ -19,7 +19,7 @@ Enum chosen(const std::vector<std::string>& names, const Value& name) {
     return static_cast<Enum>(std::ranges::find(names, name.text()) - names.begin());
 }
 
-std::vector<Parameter> kind_parameters() {
+std::vector<Parameter> kind_parameters(const Materials& materials) {
     const auto speed = [](const char* name, const char* about, const char* fallback) {
         return Parameter::number(name, 0, speed_max, "m/s", about).otherwise(fallback);
     };
@@ -28,8 +28,11 @@ std::vector<Parameter> kind_parameters() {
         Parameter::choice("state", matter_names, "its state of matter").otherwise("solid"),
         Parameter::numbers("size", 3, "0.01", 8, "m", "its size: east, north and up"),
         Parameter::number("mass", "0.001", 1'000'000, "kg", "its mass"),
+        Parameter::number("density", 0, 64, "", "beside that of water; 0 if it fills its box").otherwise(0),
+        materials.parameter("material", "what it is made of, by which it burns").otherwise("air"),
         Parameter::number("max_force", 0, force_max_n, "N", "the most that it can exert").otherwise(0),
         speed("max_speed", "its greatest speed; for a solid or a liquid, on the level", "20"),
+        speed("swim_speed", "its greatest speed under water, by its own force", "1"),
         speed("min_speed", "the speed below which it stops, unless it is driven", "0.01"),
         speed("jump_speed", "how fast it leaves the ground", "0"),
         Parameter::number("step_height", 0, 8, "m", "the highest ledge that it steps on to").otherwise(0),
@@ -51,15 +54,19 @@ std::int64_t read_capacity(const Value& capacity, Decimal area, const std::strin
 Kind read_kind(Setup& setup, const std::string& name, const Value& table) {
     const World& world = setup.world();
     const std::string what = fmt::format("[motion.kinds.{}]", name);
-    const Value entry = setup.check(table, kind_parameters(), what);
+    const auto& materials = setup.shared<Materials>();
+    const Value entry = setup.check(table, kind_parameters(materials), what);
     const auto side = [&](std::size_t axis) { return world.voxels(entry["size"].items()[axis].number() / 2) * 2; };
     return {.name = name,
             .id = entry["id"].int32(),
             .matter = chosen<Matter>(matter_names, entry["state"]),
             .size = {side(0), side(1), side(2)},
             .mass_g = entry["mass"].number().scaled(thousand),
+            .density = entry["density"].fixed(),
+            .material = materials.named(entry["material"]).id,
             .force_max_mn = entry["max_force"].number().scaled(thousand),
             .max_speed = entry["max_speed"].fixed(),
+            .swim_speed = std::min(entry["swim_speed"].fixed(), entry["max_speed"].fixed()),
             .min_speed = entry["min_speed"].fixed(),
             .jump_speed = entry["jump_speed"].fixed(),
             .step_height = world.voxels(entry["step_height"].number()),

@@ -38,10 +38,16 @@ struct Kind {
     Vec3 size;
     /// In grams, at least 1.
     std::int64_t mass_g = 0;
+    /// Beside that of water; 0 if it fills its box.
+    Fixed density;
+    /// What it is made of; air for none.
+    MaterialId material = air;
     /// The most that it exerts, in millinewtons.
     std::int64_t force_max_mn = 0;
     /// In m/s, up to `speed_max`.
     Fixed max_speed;
+    /// What its own force gives it at most under water, in m/s.
+    Fixed swim_speed;
     /// Below this it stops unless it is driven, in m/s.
     Fixed min_speed;
     /// In m/s; 0 if it cannot jump.

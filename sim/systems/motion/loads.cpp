@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
+#include <utility>
+
+#include "sim/space/loads.hpp"
 
 namespace retick::motion {
 namespace {
@@ -12,6 +16,32 @@ struct Contact {
     /// The load of what is touched; null for terrain that bears any.
     std::int64_t* load_g = nullptr;
 };
+
+/// What a mover presses its supports with, in grams.
+std::int64_t weight_g(const Mover& mover) {
+    const std::int64_t floated_g = multiply_shift(mover.kind->mass_g, mover.lift.raw, Fixed::fraction_bits);
+    return std::max<std::int64_t>(mover.kind->mass_g + mover.entity.load_g - floated_g, 0);
+}
+
+void break_terrain(Tick& tick, const std::vector<Int3>& voxels) {
+    if (voxels.empty()) return;
+    terrain::Edit edit{.cause = terrain::Cause::impact};
+    for (const Int3 voxel : voxels) edit.patches.push_back({.box = {voxel, voxel}});
+    tick.send(std::move(edit));
+}
+
+void load_terrain(Tick& tick, const space::Load& load) {
+    if (load.target != space::OccupantId{}) return;
+    const Ground ground(tick);
+    std::vector<Int3> voxels;
+    load.footprint.cells().clipped(ground.bounds()).for_each([&](Int3 voxel) {
+        if (ground.is_solid(voxel)) voxels.push_back(voxel);
+    });
+    const std::int64_t each_g = load.mass_g / std::max<std::int64_t>(std::ssize(voxels), 1);
+    const auto& kinds = tick.shared<Kinds>();
+    std::erase_if(voxels, [&](Int3 voxel) { return !exceeds(each_g, kinds.capacity_g(ground.material(voxel))); });
+    break_terrain(tick, voxels);
+}
 
 class Scales {
 public:
@@ -23,7 +53,7 @@ public:
         std::int64_t area_left = 0;
         for (const Contact& contact : contacts_) area_left += contact.area;
         // Each takes its share of what is left, so the shares add up exactly.
-        std::int64_t mass_left_g = mover.kind->mass_g + mover.entity.load_g;
+        std::int64_t mass_left_g = weight_g(mover);
         for (const Contact& contact : contacts_) {
             const std::int64_t share_g = multiply_divide(mass_left_g, contact.area, area_left);
             if (contact.load_g != nullptr) *contact.load_g += share_g;
@@ -74,16 +104,35 @@ private:
 
 }  // namespace
 
-std::vector<Int3> weigh(const View& view, const Ground& ground, std::vector<Mover>& movers) {
+void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& movers) {
+    const Ground& ground = surroundings.ground();
+    std::optional<space::Occupants> solids;
+    if (surroundings.has_solids())
+        solids.emplace(tick, [](const space::OccupantKind& kind) { return kind.can_be_solid; });
     std::vector<const Mover*> standing;
     for (Mover& mover : movers) {
-        mover.entity.load_g = 0;
+        const space::Occupant* itself = solids ? solids->find(space::OccupantId::of(entities, mover.id)) : nullptr;
+        mover.entity.load_g = itself != nullptr ? space::mass_on(*solids, ground, *itself) : 0;
         if (mover.is_solid() && mover.entity.is_supported != 0) standing.push_back(&mover);
     }
     std::ranges::stable_sort(standing, std::greater<>(), [](const Mover* mover) { return mover->entity.position.z; });
-    Scales scales(view, ground);
-    for (const Mover* mover : standing) scales.pass_down(*mover);
-    return scales.overloaded();
+    Scales scales(tick, ground);
+    for (const Mover* mover : standing) {
+        if (mover->entity.footing == space::OccupantId{}) {
+            scales.pass_down(*mover);
+        } else {
+            tick.send(space::Load{mover->entity.footing, space::footprint_of(mover->bounds()), weight_g(*mover)});
+        }
+    }
+    break_terrain(tick, scales.overloaded());
+}
+
+void listen_for_loads(Setup& setup) {
+    const auto& kinds = setup.shared<Kinds>();
+    Materials::Set& weak = setup.registry<space::WeakGround>().materials;
+    for (std::size_t id = 0; id < Materials::id_count; ++id)
+        weak[id] = weak[id] || kinds.capacity_g(static_cast<MaterialId>(id)) != unlimited;
+    setup.on<space::Load>(load_terrain);
 }
 
 }  // namespace retick::motion

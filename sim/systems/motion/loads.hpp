@@ -2,12 +2,15 @@
 
 #include <vector>
 
-#include "sim/systems/motion/crowd.hpp"
+#include "sim/systems/motion/surroundings.hpp"
 
 namespace retick::motion {
 
 /// Passes each solid's mass down to all that it stands on, in proportion to the area of contact, and sets every
-/// `load_g`. It returns the voxels of terrain that bear more than they can, in order.
-std::vector<Int3> weigh(const View& view, const Ground& ground, std::vector<Mover>& movers);
+/// `load_g`. Terrain that bears more than it can is broken.
+void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& movers);
+
+/// Lets the things of other systems break the terrain under them in the same way.
+void listen_for_loads(Setup& setup);
 
 }  // namespace retick::motion

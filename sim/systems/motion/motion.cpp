@@ -37,18 +37,11 @@ void store(Tick& tick, const std::vector<Mover>& movers) {
     }
 }
 
-void break_terrain(Tick& tick, const std::vector<Int3>& voxels) {
-    if (voxels.empty()) return;
-    terrain::Edit edit{.cause = terrain::Cause::impact};
-    for (const Int3 voxel : voxels) edit.patches.push_back({.box = {voxel, voxel}});
-    tick.send(std::move(edit));
-}
-
 class Motion final : public System {
 public:
     static constexpr SystemInfo info{.name = "motion",
-                                     .about = "Entities that walk, fall, stack and break their supports",
-                                     .rules_version = 3,
+                                     .about = "Entities that walk, swim, fall, stack and break their supports",
+                                     .rules_version = 4,
                                      .phase = Phase::motion};
 
     explicit Motion(Setup& setup);
@@ -65,8 +58,10 @@ Motion::Motion(Setup& setup) : forces_(setup) {
                {.slots = entity_slots});
     setup.books(motion::placed, "entities", "Entities that commands placed, less those that they removed");
     setup.books(motion::crushed, "entities", "Entities that collapsed under their load");
+    setup.books(motion::burnt, "entities", "Entities that burnt away");
     setup.counts("entities", [](const View& view) { return std::ssize(view.read(motion::entities).ids()); });
     setup.on<terrain::Edited>(unbury);
+    motion::listen_for_loads(setup);
     motion::declare_commands(setup, forces_);
     motion::declare_probes(setup);
     motion::publish_entities(setup, forces_);
@@ -83,10 +78,10 @@ void Motion::step(Tick& tick) const {
         if (mover.kind->matter == motion::Matter::gas) {
             motion::drift(ground, tick.world(), mover);
         } else {
-            motion::travel(tick, surroundings, mover);
+            motion::travel(tick, forces_, surroundings, mover);
         }
     }
-    break_terrain(tick, motion::weigh(tick, ground, movers));
+    motion::weigh(tick, surroundings, movers);
     store(tick, movers);
 }
 

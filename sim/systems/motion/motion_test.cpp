@@ -62,10 +62,9 @@ TEST(Motion, FallsInTheTextbookTimeAndDoesNotBounce) {
     }
 }
 
-TEST(Motion, FallsThroughWaterAndLeavesAsThroughAir) {
-    Sandbox box("systems = ['motion', 'water']\n world.size = [16, 16, 48]");
-    box.build({fill({{0, 0, 30}, {15, 15, 32}}, "leaves"), "{do = 'pour', box = [[0, 0, 0], [15, 15, 19]]}",
-               entity("crate", {8, 8, 40})});
+TEST(Motion, FallsThroughLeavesAsThroughAir) {
+    Sandbox box("systems = ['motion']\n world.size = [16, 16, 48]");
+    box.build({fill({{0, 0, 30}, {15, 15, 32}}, "leaves"), entity("crate", {8, 8, 40})});
     box.run(30);
     EXPECT_NEAR(of(box, "z"), 40 - g * 0.5 * 0.5 / 2 / voxel_m, 0.01);
     box.run(9);

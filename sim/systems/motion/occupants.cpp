@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/systems/motion/commands.hpp"
+
 namespace retick::motion {
 namespace {
 
@@ -16,8 +18,10 @@ std::optional<space::Occupant> describe_entity(const View& view, RowId /*id*/, c
         .pose = {entity.position, entity.facing, {-entity.facing.y, entity.facing.x, {}}},
         .velocity = {per_tick(entity.velocity.x), per_tick(entity.velocity.y), per_tick(entity.velocity.z)},
         .mass_g = kind.mass_g,
+        .material = kind.material,
         .is_solid = kind.matter == Matter::solid,
-        .is_player = entity.player != 0};
+        .is_player = entity.player != 0,
+        .density = kind.density};
 }
 
 void push_entity(Tick& tick, RowId id, const space::Impulse& impulse, const Forces& forces) {
@@ -31,8 +35,13 @@ void push_entity(Tick& tick, RowId id, const space::Impulse& impulse, const Forc
         std::max(kind.mass_g, divide_up<std::int64_t>(largest * grams_per_kilogram, Fixed::whole(speed_max).raw));
     for (int axis = 0; axis < 3; ++axis)
         entity.velocity[axis] += Fixed::from_raw(divide_rounded(push[axis].raw * grams_per_kilogram, mass_g));
-    entity.velocity = forces.limited(kind, entity.velocity);
+    entity.velocity = forces.limited_throw(kind, entity.velocity);
     tick.write(entities).set(id, entity);
+}
+
+void burn_entity(Tick& tick, RowId id, const space::Burn& /*burn*/) {
+    tick.write(entities).erase(id);
+    tick.book(burnt, -1);
 }
 
 }  // namespace
@@ -42,7 +51,10 @@ void publish_entities(Setup& setup, const Forces& forces) {
         push_entity(tick, id, impulse, forces);
     };
     space::publish(setup, entities,
-                   {.noun = "entity", .describe = describe_entity, .responses = {.push = push}, .has_players = true});
+                   {.noun = "entity",
+                    .describe = describe_entity,
+                    .responses = {.push = push, .feels_fluids = true, .sends_loads = true, .burn = burn_entity},
+                    .has_players = true});
 }
 
 std::vector<Mover> entities_in(const View& view, const Aabb& box) {

@@ -60,6 +60,8 @@ void declare_probes(Setup& setup) {
                              [](const Entity& entity) { return Decimal::ratio(entity.load_g, 1000); }));
     setup.probe(entity_probe("entity.supported", "1 while an entity stands on something, and otherwise 0",
                              [](const Entity& entity) { return Decimal(entity.is_supported); }));
+    setup.probe(entity_probe("entity.immersion", "How much of an entity is under water, from 0 to 1",
+                             [](const Entity& entity) { return Decimal::of(entity.immersion); }));
     setup.reading("entity", read_entity);
 }
 

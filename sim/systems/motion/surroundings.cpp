@@ -1,14 +1,13 @@
 #include "sim/systems/motion/surroundings.hpp"
 
-#include <algorithm>
-
 namespace retick::motion {
 
 Surroundings::Surroundings(const View& view)
     : materials_(&view.shared<Materials>()),
       ground_(view),
       others_(space::Occupants::obstacles_to(view, entities)),
-      speed_unit_(view.world().voxel * ticks_per_second) {}
+      fluids_(view),
+      speed_unit_(precise::Real::of(view.world().voxel * ticks_per_second)) {}
 
 std::vector<space::Obstacle> Surroundings::obstacles_in(const Aabb& region) const {
     std::vector<space::Obstacle> obstacles;
@@ -19,18 +18,19 @@ std::vector<space::Obstacle> Surroundings::obstacles_in(const Aabb& region) cons
 }
 
 Vec3 Surroundings::velocity_of(const space::Occupant& occupant, Vec3 point) const {
-    Vec3 velocity =
-        occupant.velocity + cross(occupant.spin, occupant.bounds.nearest_to(point) - occupant.bounds.middle());
-    for (int axis = 0; axis < 3; ++axis)
-        velocity[axis] = std::clamp<Decimal>(Decimal::of(velocity[axis]) * speed_unit_, -speed_max, speed_max).fixed();
-    return velocity;
+    const precise::Vector velocity = precise::Vector::of(occupant.velocity_at(point)) * speed_unit_;
+    return within(velocity, precise::Real::whole(speed_max)).fixed();
 }
 
-Vec3 Surroundings::floor_velocity(const Aabb& box) const {
-    const Aabb underfoot = box.between(box.low.z - smallest_step, box.low.z);
-    const std::vector<space::Obstacle> obstacles = obstacles_in(underfoot);
-    if (obstacles.empty() || ground_.overlaps(underfoot)) return {};
-    return velocity_of(*find(obstacles.front().occupant), underfoot.middle());
+Wash Surroundings::wash_on(const Mover& mover) const {
+    const Kind& kind = *mover.kind;
+    if (fluids_.is_calm() || kind.matter == Matter::gas) return {};
+    const Vec3 velocity = (precise::Vector::of(mover.entity.velocity) / speed_unit_).fixed();
+    const space::FluidForces forces = fluids_.on(mover.bounds(), velocity, kind.mass_g, kind.density);
+    const auto in_metres = [&](const precise::Vector& part) {
+        return within(part * speed_unit_, precise::Real::whole(speed_max)).fixed();
+    };
+    return {in_metres(forces.acceleration), in_metres(forces.current), forces.immersion.fixed(), forces.lift.fixed()};
 }
 
 }  // namespace retick::motion

@@ -2,13 +2,24 @@
 
 #include <vector>
 
+#include "sim/space/fluids.hpp"
 #include "sim/space/occupants.hpp"
 #include "sim/space/sweep.hpp"
 #include "sim/systems/motion/crowd.hpp"
 
 namespace retick::motion {
 
-/// All that entities meet but each other: the terrain, and the things of other systems.
+/// What water and wind do to an entity in one tick. Velocities are in m/s.
+struct Wash {
+    Vec3 gain;
+    /// Of the water around it.
+    Vec3 current;
+    /// Both are as in `space::FluidForces`.
+    Fixed immersion;
+    Fixed lift;
+};
+
+/// All that entities meet but each other: the terrain, the water, the wind, and the things of other systems.
 class Surroundings {
 public:
     explicit Surroundings(const View& view);
@@ -24,15 +35,18 @@ public:
     std::vector<space::Obstacle> obstacles_in(const Aabb& region) const;
     /// In m/s, as an entity's is: the velocity of the point of a thing that is nearest to `point`.
     Vec3 velocity_of(const space::Occupant& occupant, Vec3 point) const;
-    /// The same for what a box stands on; zero for the terrain.
-    Vec3 floor_velocity(const Aabb& box) const;
+    bool has_solids() const { return others_.has_solids(); }
+    Wash wash_on(const Mover& mover) const;
+    /// In voxels a tick.
+    Vec3 wind_at(Vec3 point) const { return fluids_.wind_at(point).fixed(); }
 
 private:
     const Materials* materials_;
     Ground ground_;
     space::Occupants others_;
+    space::Fluids fluids_;
     /// What a voxel a tick is in m/s.
-    Decimal speed_unit_;
+    precise::Real speed_unit_;
 };
 
 }  // namespace retick::motion

@@ -33,9 +33,10 @@ Mover* neighbour_of(const Mover& mover, space::OccupantId id) {
     return id.is_in(entities) ? *std::ranges::find(mover.neighbours, id.row, &Mover::id) : nullptr;
 }
 
-/// Shares a solid's momentum along a level axis with another system's thing.
+/// Shares a solid's momentum along an axis with another system's thing.
 void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Occupant& other, int axis) {
-    const Vec3 point = other.bounds.nearest_to(mover.bounds().middle());
+    const Vec3 point =
+        other.bounds.nearest_to(axis == 2 && mover.travel.z.raw < 0 ? mover.entity.position : mover.bounds().middle());
     const Fixed theirs = surroundings.velocity_of(other, point)[axis];
     Fixed& own = mover.entity.velocity[axis];
     if ((own > theirs) != (mover.travel[axis].raw > 0) || own == theirs) return;
@@ -44,10 +45,32 @@ void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const spa
         return;
     }
     const Fixed shared = joint_velocity(own, mover.kind->mass_g, theirs, other.mass_g);
-    constexpr std::int64_t impulse_max = Fixed::whole(32'000).raw;
-    const std::int64_t impulse = multiply_divide((std::exchange(own, shared) - shared).raw, mover.kind->mass_g, 1000);
-    tick.send(space::Impulse{other.id, point,
-                             Vec3::along(axis, Fixed::from_raw(std::clamp(impulse, -impulse_max, impulse_max)))});
+    const Vec3 lost = Vec3::along(axis, std::exchange(own, shared) - shared);
+    tick.send(space::Impulse{other.id, point, momentum_of(lost, mover.kind->mass_g)});
+}
+
+/// Makes a swimmer rise along a bank or a raft that it is driven against, if a jump from the surface would clear that.
+bool climb_out(const Forces& forces, const Surroundings& surroundings, Mover& mover, space::OccupantId struck,
+               int axis) {
+    const Kind& kind = *mover.kind;
+    Entity& entity = mover.entity;
+    const Fixed deep = Fixed::ratio(1, 2);
+    const bool swims = is_afloat(entity) || entity.immersion > deep;
+    const bool heads_there =
+        entity.drive[axis].raw != 0 && (entity.drive[axis].raw > 0) == (mover.travel[axis].raw > 0);
+    if (!swims || !heads_there || entity.stroke.raw < 0 || kind.jump_speed.raw == 0 || struck.is_in(entities))
+        return false;
+    const space::Occupant* thing = surroundings.find(struck);
+    if (thing != nullptr && surroundings.yields(*thing) && thing->mass_g < kind.mass_g) return false;
+
+    const Vec3 forward = Vec3::along(axis, Fixed::ratio(mover.travel[axis].raw > 0 ? 1 : -1, 2));
+    const Fixed rise = kind.size.z * entity.immersion + forces.jump_height(kind) * 3 / 4;
+    const Aabb on_top = mover.bounds().moved(forward + Vec3::along(2, rise));
+    if (surroundings.ground().overlaps(on_top) || !surroundings.obstacles_in(on_top).empty()) return false;
+    entity.velocity[axis] = thing != nullptr ? surroundings.velocity_of(*thing, entity.position)[axis] : Fixed{};
+    entity.velocity.z =
+        std::max(entity.velocity.z, entity.immersion > deep / 4 ? kind.jump_speed / 2 : kind.jump_speed);
+    return true;
 }
 
 void collide_level(Tick& tick, const Surroundings& surroundings, Mover& mover, space::OccupantId struck, int axis) {
@@ -61,24 +84,32 @@ void collide_level(Tick& tick, const Surroundings& surroundings, Mover& mover, s
     }
 }
 
-void collide_upright(Mover& mover, const space::Sweep& sweep) {
+void collide_upright(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Sweep& sweep) {
     Entity& entity = mover.entity;
     entity.is_supported = 0;
     entity.support = 0;
+    entity.footing = {};
     if (!sweep.contacts[2].is_blocked) return;
     Mover* other = neighbour_of(mover, sweep.contacts[2].occupant);
-    if (other != nullptr && (!sweep.is_supported || other->entity.velocity.z.raw != 0)) {
+    const space::Occupant* thing = surroundings.find(sweep.contacts[2].occupant);
+    if (other != nullptr && sweep.is_supported && is_afloat(other->entity)) {
+        if (!mover.rides) join(mover, *other, 2);
+    } else if (other != nullptr && (!sweep.is_supported || other->entity.velocity.z.raw != 0)) {
         join(mover, *other, 2);
         return;
+    } else if (thing == nullptr) {
+        entity.velocity.z = {};
+    } else if (!mover.rides) {
+        shove(tick, surroundings, mover, *thing, 2);
     }
-    entity.velocity.z = {};
     entity.is_supported = sweep.is_supported && (other == nullptr || other->kind->can_stack) ? 1 : 0;
     entity.support = other == nullptr ? 0 : other->id;
+    if (thing != nullptr && sweep.is_supported) entity.footing = thing->id;
 }
 
 }  // namespace
 
-void travel(Tick& tick, const Surroundings& surroundings, Mover& mover) {
+void travel(Tick& tick, const Forces& forces, const Surroundings& surroundings, Mover& mover) {
     // A liquid pours down steps.
     const space::SweepOptions options{.step_height = mover.kind->step_height,
                                       .step_down = mover.is_solid() ? mover.kind->step_height : mover.kind->size.z,
@@ -89,11 +120,12 @@ void travel(Tick& tick, const Surroundings& surroundings, Mover& mover) {
     const space::Sweep sweep =
         space::sweep(surroundings.ground(), mover.bounds(), mover.travel, options, std::move(obstacles));
     mover.entity.position += sweep.moved;
+    collide_upright(tick, surroundings, mover, sweep);
     for (int axis = 0; axis < 2; ++axis) {
-        if (sweep.contacts[axis].is_blocked)
-            collide_level(tick, surroundings, mover, sweep.contacts[axis].occupant, axis);
+        const auto& [is_blocked, struck] = sweep.contacts[axis];
+        if (is_blocked && !climb_out(forces, surroundings, mover, struck, axis))
+            collide_level(tick, surroundings, mover, struck, axis);
     }
-    collide_upright(mover, sweep);
 }
 
 void drift(const Ground& ground, const World& world, Mover& mover) {
