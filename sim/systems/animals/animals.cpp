@@ -1,8 +1,10 @@
 #include "sim/systems/animals/animals.hpp"
 
 #include "sim/space/edit.hpp"
+#include "sim/space/loads.hpp"
 #include "sim/space/publishing.hpp"
 #include "sim/systems/animals/commands.hpp"
+#include "sim/systems/animals/drifting.hpp"
 #include "sim/systems/animals/flock.hpp"
 #include "sim/systems/animals/gait.hpp"
 #include "sim/systems/animals/senses.hpp"
@@ -24,6 +26,8 @@ struct Actor {
     Animal* animal = nullptr;
     Gait* gait = nullptr;
     std::int64_t looks = 0;
+    /// The thing that it stands on, or null.
+    const space::Occupant* footing = nullptr;
 };
 
 void hear(Tick& tick, const terrain::Edited& edit) {
@@ -32,17 +36,20 @@ void hear(Tick& tick, const terrain::Edited& edit) {
     if (is_loud && tick.number() > 0) tick.write(noises).insert({edit.bounds.low, edit.bounds.high});
 }
 
+void hear_blast(Tick& tick, const space::Blast& blast) {
+    const Box reach = space::Aabb{blast.at, blast.at}.grown(std::max(blast.radius, one)).cells();
+    tick.write(noises).insert({reach.low, reach.high});
+}
+
 std::optional<space::Occupant> describe(const View& view, RowId /*id*/, const Animal& animal) {
     const Species* species = view.shared<Fauna>().find(animal.species);
     if (species == nullptr || animal.activity == Activity::away) return std::nullopt;
     const Vec3 feet = species->way == Way::swim ? animal.position - up * (species->height / 2) : animal.position;
-    const space::Pose pose = space::Pose{feet}.turned(animal.heading);
-    const Fixed flank = species->height / 2;
-    return space::Occupant{
-        .bounds = pose.bounds_of({{-species->nose, -flank, {}}, {species->nose, flank, species->height}}),
-        .pose = pose,
-        .velocity = animal.velocity,
-        .is_solid = false};
+    return space::Occupant{.bounds = bounds_of(animal, *species),
+                           .pose = space::Pose{feet}.turned(animal.heading),
+                           .velocity = animal.velocity,
+                           .mass_g = species->mass_g,
+                           .is_solid = false};
 }
 
 Mate mate_of(const Actor& actor) {
@@ -92,19 +99,24 @@ void move_all(Tick& tick, const Species& species, std::span<Actor> actors, const
         Actor& actor = actors[index];
         Animal& animal = *actor.animal;
         animal.patience = std::max(animal.patience - 1, 0);
-        senses.alert(animal, species);
+        senses.alert(animal, species, habitat);
         const Turn turn{species, habitat, random.with(actor.id),
                         whims.with(actor.id).with((now + actor.id) / whim_length),
                         flock.pull_on(mate_of(actor), actor.looks)};
         switch (species.way) {
-            case Way::walk: walk(animal, *actor.gait, turn); break;
+            case Way::walk: actor.footing = walk(animal, *actor.gait, turn); break;
             case Way::fly: fly(animal, turn); break;
             case Way::swim: swim(animal, turn); break;
         }
     };
     tick.parallel_for(actors.size(), act, animals_per_task);
     std::int64_t looks = 0;
-    for (const Actor& actor : actors) looks += actor.looks;
+    for (const Actor& actor : actors) {
+        looks += actor.looks;
+        if (actor.footing == nullptr) continue;
+        const space::Aabb paws = space::Aabb::standing(actor.animal->position, Vec3::all(species.nose));
+        tick.send(space::Load{actor.footing->id, space::footprint_of(paws), species.mass_g});
+    }
     tick.count("moved", std::ssize(actors));
     tick.count("looks", looks);
 }
@@ -115,9 +127,14 @@ AnimalsSystem::AnimalsSystem(Setup& setup) {
     setup.owns(creatures, "Each animal: its place and velocity in voxels and ticks, and what it is doing",
                {.slots = slots});
     setup.owns(gaits, "The feet, hips and springs of each animal that walks, under its id", {.rows_of = creatures});
-    setup.owns(noises, "The boxes of the digging that animals have yet to notice");
+    setup.owns(noises, "The boxes of the digging and the blasts that animals have yet to notice");
     setup.on<terrain::Edited>(hear);
-    space::publish(setup, creatures, {.noun = "animal", .describe = describe, .can_be_solid = false});
+    setup.on<space::Blast>(hear_blast);
+    space::publish(setup, creatures,
+                   {.noun = "animal",
+                    .describe = describe,
+                    .responses = {.push = throw_animal, .feels_fluids = true, .sends_loads = true},
+                    .can_be_solid = false});
     declare_commands(setup);
     declare_probes(setup);
 }

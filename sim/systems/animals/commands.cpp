@@ -22,14 +22,14 @@ std::optional<Vec3> place_for(const Species& species, const Habitat& habitat, co
     const Int3 cell{random.with(0).between(box.low.x, box.high.x), random.with(1).between(box.low.y, box.high.y),
                     random.with(2).between(box.low.z, box.high.z)};
     if (species.way == Way::walk) {
-        const Int3 floor = habitat.ground().floor_below(cell);
-        const bool is_fit = habitat.ground().is_clear(floor, floor.z + species.headroom) &&
-                            habitat.pool(floor).depth() <= species.wade.raw;
+        const Int3 floor = habitat.floor_below(cell);
+        const bool is_fit =
+            habitat.is_clear(floor, floor.z + species.headroom) && habitat.depth_at(floor) <= species.wade;
         return is_fit ? std::optional(floor_of(floor)) : std::nullopt;
     }
     const Vec3 place = Vec3::centre_of(cell);
     const bool is_wet = habitat.is_under_water(place);
-    const bool is_fit = species.way == Way::fly ? !is_wet && !habitat.ground().blocks(cell)
+    const bool is_fit = species.way == Way::fly ? !is_wet && !habitat.blocks(cell)
                                                 : is_wet && habitat.pool(cell).depth() >= species.height.raw;
     return is_fit ? std::optional(place) : std::nullopt;
 }

@@ -54,9 +54,16 @@ struct Animal {
     Urge urge = Urge::ignore;
     /// The ticks until it thinks again.
     std::int32_t patience = 0;
+    /// Of a walker: where it goes first, on its way round an obstacle.
+    Vec3 waypoint;
+    /// The ticks for which it keeps to its waypoint or, if negative, for which its way has been blocked.
+    std::int32_t detour = 0;
+    /// 1 while it is thrown, falls or floats.
+    std::int32_t is_adrift = 0;
 
     /// Takes up an activity, and thinks again after so many ticks.
     void begin(Activity next, std::int32_t ticks) {
+        if (next != activity || next != Activity::fleeing) detour = 0;
         activity = next;
         patience = ticks;
     }
@@ -75,6 +82,9 @@ struct Animal {
         add("activity", &Animal::activity);
         add("urge", &Animal::urge);
         add("patience", &Animal::patience);
+        add("waypoint", &Animal::waypoint);
+        add("detour", &Animal::detour);
+        add("is_adrift", &Animal::is_adrift);
     }
 };
 /// Each that is not away is an occupant of the kind "animal".

@@ -1,3 +1,4 @@
+#include "sim/systems/animals/drifting.hpp"
 #include "sim/systems/animals/steering.hpp"
 
 namespace retick::animals {
@@ -18,11 +19,12 @@ constexpr Int3 below{0, 0, -1};
 /// A voxel that is less than half full of water counts as air, so a film of rain stops nothing.
 bool is_flyable(const Habitat& habitat, Vec3 place) {
     const Int3 cell = place.cell();
-    return !habitat.ground().blocks(cell) && !habitat.is_under_water(Vec3::centre_of(cell)) && cell.z < ceiling;
+    return !habitat.blocks(cell) && !habitat.is_under_water(Vec3::centre_of(cell)) && cell.z < ceiling;
 }
 
 bool is_perch(const Habitat& habitat, Int3 cell) {
-    const bool has_support = cell.z == 0 || habitat.ground().material(cell + below) != air;
+    const bool has_support =
+        cell.z == 0 || habitat.ground().material(cell + below) != air || habitat.blocks(cell + below);
     return has_support && is_flyable(habitat, Vec3::centre_of(cell));
 }
 
@@ -44,7 +46,7 @@ std::optional<Int3> treetop(const Animal& animal, const Habitat& habitat, Random
 Int3 ground_near(const Animal& animal, const Turn& turn, Random random) {
     const Vec3 middle = (animal.position + animal.home) / 2;
     const Vec3 place = turn.habitat.within_walls(somewhere_near(middle, turn.species.range / 2, random));
-    return turn.habitat.ground().floor_below(
+    return turn.habitat.floor_below(
         {place.x.floor(), place.y.floor(), (animal.position.z + turn.species.altitude_high).floor()},
         space::VoxelFilter::filled);
 }
@@ -143,6 +145,13 @@ void cruise(Animal& animal, const Turn& turn) {
     steer(animal, species, pull, animal.activity == Activity::roaming ? species.speed : species.flee_speed);
 }
 
+/// So near the ground it meets half of the wind, and is carried off only by what it cannot outfly.
+Vec3 gale_on(const Animal& animal, const Turn& turn) {
+    const space::Fluids& fluids = turn.habitat.fluids();
+    const Vec3 gale = leeway(fluids.wind().fixed() / 2, turn.species.flee_speed);
+    return gale != Vec3{} && fluids.wind_at(animal.position) != precise::Vector{} ? gale : Vec3{};
+}
+
 /// It flaps harder the steeper it climbs, and glides on the way down and for a share of level flight.
 Fixed wing_effort(const Animal& animal, const Species& species) {
     const Fixed climb = share_of(animal.velocity.z * 3, species.speed);
@@ -164,17 +173,15 @@ void fly(Animal& animal, const Turn& turn) {
         animate(animal, species, species.rest_effort, resting_pace);
         return;
     }
-    if (animal.activity == Activity::seeking) {
-        approach_perch(animal, turn);
-    } else {
-        cruise(animal, turn);
-    }
+    if (!reel(animal, species)) (animal.activity == Activity::seeking ? approach_perch : cruise)(animal, turn);
     if (is_flyable(turn.habitat, animal.position)) {
-        travel(animal, [&](Vec3 to) {
+        const auto fly_to = [&](Vec3 to) {
             const bool is_open = to.cell() == animal.position.cell() || is_flyable(turn.habitat, to);
             if (is_open) animal.position = to;
             return is_open;
-        });
+        };
+        travel(animal, fly_to);
+        if (animal.activity != Activity::resting) carry(animal, gale_on(animal, turn), fly_to);
     } else if (animal.activity != Activity::resting && animal.position.z.floor() < ceiling) {
         // Buried or flooded, it struggles up.
         animal.position.z += half;

@@ -34,7 +34,7 @@ Foothold foothold_at(Vec3 place, const Animal& animal, const Turn& turn) {
 
 bool is_on_ground(Vec3 foot, const Habitat& habitat) {
     const Int3 under = (foot - Vec3{{}, {}, Fixed{1}}).cell();
-    return habitat.ground().blocks(under) && !habitat.ground().blocks(under + Int3{0, 0, 1});
+    return habitat.blocks(under) && !habitat.blocks(under + Int3{0, 0, 1});
 }
 
 /// Pulls a spring towards an angle, after the body has jolted it by another.

@@ -1,18 +1,45 @@
 #include "sim/systems/animals/senses.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "sim/space/media.hpp"
 #include "sim/space/occupants.hpp"
 #include "sim/systems/animals/geometry.hpp"
 
 namespace retick::animals {
+namespace {
+
+/// Where water is that a walker stands too deep in, or that stands above its feet and runs towards it. A stream in its
+/// bed is neither.
+std::optional<Vec3> flood_near(const Animal& animal, const Species& species, const Habitat& habitat) {
+    constexpr int bearings = 8;
+    constexpr int rings = 3;
+    if (species.flees_flood.raw == 0) return std::nullopt;
+    const Int3 feet = animal.position.cell();
+    for (int ring = 1; ring <= rings; ++ring) {
+        for (int bearing = 0; bearing < bearings; ++bearing) {
+            const Vec3 way = direction_of(Fixed::ratio(bearing, bearings));
+            const Vec3 place = habitat.within_walls(animal.position + way * (species.flees_flood * ring / rings));
+            const space::Pool pool = habitat.pool(place.cell());
+            if (pool.between(animal.position.z.raw, INT32_MAX) <= species.wade.raw / 2) continue;
+            const Vec3 current =
+                habitat.current_at({place.x.floor(), place.y.floor(), (pool.surface - 1) / Fixed::unit});
+            if (-dot(current, way) > species.flee_speed / 8) return place;
+        }
+    }
+    if (habitat.depth_at(feet) <= species.wade + one / 8) return std::nullopt;
+    return animal.position - direction_of(animal.heading);
+}
+
+}  // namespace
 
 Senses::Senses(const View& view) {
     const space::Media media(view);
     is_raining_ = media.air().rain().raw > 0;
     is_night_ = media.air().is_night();
-    if (view.number() % glance_ticks != 0) return;
+    is_glancing_ = view.number() % glance_ticks == 0;
+    if (!is_glancing_) return;
     const space::Occupants drivable(view, [](const space::OccupantKind& kind) { return kind.has_players; });
     for (const space::Occupant* thing : drivable.all()) {
         if (thing->is_player) players_.push_back(thing->pose.origin);
@@ -39,7 +66,7 @@ std::optional<Vec3> Senses::danger(Vec3 place, const Species& species) const {
     return nearest;
 }
 
-void Senses::alert(Animal& animal, const Species& species) const {
+void Senses::alert(Animal& animal, const Species& species, const Habitat& habitat) const {
     const bool minds_rain = is_raining_ && species.in_rain != Urge::ignore;
     // A roost is as good a place as any to sit out the rain.
     const bool roosts = is_night_ && species.at_night == Urge::roost;
@@ -50,9 +77,14 @@ void Senses::alert(Animal& animal, const Species& species) const {
         if (animal.activity != Activity::fleeing) animal.begin(Activity::roaming, 0);
     }
     if (animal.activity == Activity::away) return;
-    if (const std::optional<Vec3> source = danger(animal.position, species)) {
+    std::optional<Vec3> source = danger(animal.position, species);
+    if (!source && is_glancing_ && species.way == Way::walk) source = flood_near(animal, species, habitat);
+    if (source) {
         animal.goal = *source;
         animal.begin(Activity::fleeing, species.fright + glance_ticks);
+    } else if (species.way == Way::walk && animal.activity == Activity::roaming && danger(animal.goal, species)) {
+        // It waits, and does not stroll back to what it has fled.
+        animal.begin(Activity::resting, species.rest.least);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/systems/animals/species.hpp"
+#include "sim/systems/animals/habitat.hpp"
 
 namespace retick::animals {
 
@@ -16,12 +16,13 @@ public:
     explicit Senses(const View& view);
 
     /// Sets an animal's urge, and makes it flee if it sees danger.
-    void alert(Animal& animal, const Species& species) const;
+    void alert(Animal& animal, const Species& species, const Habitat& habitat) const;
 
 private:
     /// The nearest thing that is too near.
     std::optional<Vec3> danger(Vec3 place, const Species& species) const;
 
+    bool is_glancing_ = false;
     bool is_raining_ = false;
     bool is_night_ = false;
     std::vector<Vec3> players_;

@@ -43,6 +43,7 @@ std::vector<Parameter> species_parameters(const Materials& materials) {
         likeness::parameter("species"),
         Parameter::choice("moves", way_names, "its way of moving"),
         Parameter::number("voxel", "0.001", 1, "m", "the side of a voxel of its model"),
+        Parameter::number("mass", "0.001", 100000, "kg", "by default it follows from the model").optional(),
         Parameter::any("parts", "its skeleton"),
         Parameter::any("coats", "tables of colours; the animals take them in turn"),
         Parameter::number("speed", "0.01", 50, "m/s", "how fast it roams"),
@@ -59,6 +60,7 @@ std::vector<Parameter> species_parameters(const Materials& materials) {
         amount("flees_player", 100, "m", "0", "how near a player may come"),
         amount("flees_fire", 100, "m", "0", "how near fire may come"),
         amount("flees_digging", 100, "m", "0", "how near digging may come"),
+        amount("flees_flood", 100, "m", "2", "how near a flood may come to a walker"),
         amount("fright", 600, "s", "1.5", "how long it flees once it is clear"),
         Parameter::choice("in_rain", urge_names, "what it does in rain").otherwise("ignore"),
         Parameter::choice("at_night", urge_names, "what it does at night").otherwise("ignore"),
@@ -107,6 +109,14 @@ void read_body(Setup& setup, Species& species, const Value& entry, const std::st
     for (const Part& part : species.parts) bounds = bounds.joined(part.bounds);
     species.height = species.scale * bounds.size().z;
     species.nose = species.scale * std::max(1, bounds.high.x + 1);
+    // Much of a model is fur or feathers.
+    constexpr int grams_per_cubic_metre = 400'000;
+    std::int64_t voxels = 0;
+    for (const Part& part : species.parts) voxels += std::ssize(part.voxels) - std::ranges::count(part.voxels, 0);
+    const Decimal side = entry["voxel"].number();
+    const Decimal grams =
+        entry.has("mass") ? entry["mass"].number() * 1000 : side * grams_per_cubic_metre * side * side * voxels;
+    species.mass_g = std::max<std::int64_t>(grams.scaled(1), 1);
 }
 
 void read_legs(Species& species, const Value& where, const std::string& what) {
@@ -163,6 +173,7 @@ void read_numbers(Species& species, const Value& entry, const World& world) {
                                       {"flees_player", &Species::flees_player},
                                       {"flees_fire", &Species::flees_fire},
                                       {"flees_digging", &Species::flees_digging},
+                                      {"flees_flood", &Species::flees_flood},
                                       {"stride", &Species::stride},
                                       {"wade", &Species::wade},
                                       {"bob", &Species::bob}}) {

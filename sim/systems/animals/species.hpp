@@ -47,6 +47,7 @@ struct Species {
     /// Of the whole body; `nose` is how far it reaches forward.
     Fixed height;
     Fixed nose;
+    std::int64_t mass_g = 0;
 
     Fixed speed;
     Fixed flee_speed;
@@ -64,6 +65,7 @@ struct Species {
     Fixed flees_player;
     Fixed flees_fire;
     Fixed flees_digging;
+    Fixed flees_flood;
     std::int32_t fright = 0;
     Urge in_rain = Urge::ignore;
     Urge at_night = Urge::ignore;

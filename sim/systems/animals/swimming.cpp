@@ -1,3 +1,4 @@
+#include "sim/systems/animals/drifting.hpp"
 #include "sim/systems/animals/steering.hpp"
 
 namespace retick::animals {
@@ -57,17 +58,27 @@ void swim(Animal& animal, const Turn& turn) {
     // In shallows it may go on to any water that is no shallower.
     const std::int32_t draught = std::clamp(species.height.raw, film, pool.depth());
     const bool is_fleeing = animal.activity == Activity::fleeing;
-    const Vec3 pull = turn.pull + straying(turn) + trimming(animal, species, pool) +
-                      (is_fleeing ? escape(animal) * 2 : homing(animal, species)) +
-                      swerving(animal, species, [&](Vec3 place) { return is_swimmable(turn.habitat, place, draught); });
-    const bool is_resting = animal.activity == Activity::resting;
-    const Fixed easy = is_resting ? species.speed / 4 : species.speed;
-    steer(animal, species, is_resting ? at_most(pull, percent(20)) : pull, is_fleeing ? species.flee_speed : easy);
-    travel(animal, [&](Vec3 to) {
-        if (!is_swimmable(turn.habitat, to, draught)) return false;
+    // One that a thing has come down on may swim out of it.
+    const bool is_free = turn.habitat.thing_in(animal.position.cell()) == nullptr;
+    const auto is_open = [&](Vec3 place) {
+        return is_swimmable(turn.habitat, place, draught) &&
+               (!is_free || turn.habitat.thing_in(place.cell()) == nullptr);
+    };
+    if (!reel(animal, species)) {
+        const Vec3 pull = turn.pull + straying(turn) + trimming(animal, species, pool) +
+                          (is_fleeing ? escape(animal) * 2 : homing(animal, species)) +
+                          swerving(animal, species, is_open);
+        const bool is_resting = animal.activity == Activity::resting;
+        const Fixed easy = is_resting ? species.speed / 4 : species.speed;
+        steer(animal, species, is_resting ? at_most(pull, percent(20)) : pull, is_fleeing ? species.flee_speed : easy);
+    }
+    const auto swim_to = [&](Vec3 to) {
+        if (!is_open(to)) return false;
         animal.position = {to.x, to.y, submerged(to.z, turn.habitat.pool(to.cell()), species)};
         return true;
-    });
+    };
+    travel(animal, swim_to);
+    carry(animal, leeway(level(turn.habitat.current_at(animal.position.cell())), species.speed / 2), swim_to);
     const Fixed haste = share_of(length(animal.velocity), species.speed * 2);
     animate(animal, species, half + haste, percent(30) + haste * percent(140));
 }

@@ -4,11 +4,12 @@
 
 namespace retick::animals {
 
-/// Creatures that walk, fly and swim, and react to the world without changing it: see docs/animals.md.
+/// Creatures that walk, fly and swim, and react to the world: see docs/animals.md.
 class AnimalsSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "animals",
                                      .about = "Animals that walk, flock and swim, and react to danger, rain and night",
+                                     .rules_version = 2,
                                      .phase = Phase::life};
 
     explicit AnimalsSystem(Setup& setup);

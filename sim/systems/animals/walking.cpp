@@ -1,4 +1,8 @@
+#include <array>
+
+#include "sim/systems/animals/drifting.hpp"
 #include "sim/systems/animals/gait.hpp"
+#include "sim/systems/animals/route.hpp"
 
 namespace retick::animals {
 namespace {
@@ -7,44 +11,32 @@ constexpr int seeking_ticks = 20 * ticks_per_second;
 constexpr int shelter_attempts = 32;
 /// In voxels.
 constexpr int whisker_max = 32;
+/// It looks for a route once its way has been blocked for this long.
+constexpr int baffled_ticks = ticks_per_second / 2;
+/// It looks again if it has not reached its waypoint by then.
+constexpr int detour_ticks = 4 * ticks_per_second;
+/// In voxels: how far to the side it looks for a way out of a thing that has come on top of it.
+constexpr int squeeze_max = 24;
 
-/// Moves a walker's position to a place in the same column or the next, if it can step there.
-bool step_to(Vec3& position, Vec3 to, const Turn& turn) {
-    const Int3 from = position.cell();
-    if (to.cell() != from) {
-        const std::optional<Int3> next = turn.habitat.step(turn.species, from, to.x.floor(), to.y.floor());
-        if (!next) return false;
-        // One that a flood has caught may wade on through it.
-        const std::int32_t depth = turn.habitat.pool(*next).depth();
-        if (depth > turn.species.wade.raw && depth > turn.habitat.pool(from).depth() + Fixed::unit / 64) return false;
-        to.z = Fixed::whole(next->z);
-    }
-    position = to;
-    return true;
-}
-
-/// Whether it could walk as far as its nose reaches.
-bool leads_on(Vec3 position, Fixed heading, const Turn& turn) {
-    const Vec3 way = direction_of(heading);
-    for (int step = std::min(turn.species.nose.floor(), whisker_max); step >= 0; --step) {
-        if (!step_to(position, position + Vec3{way.x, {}, {}}, turn)) return false;
-        if (!step_to(position, position + Vec3{{}, way.y, {}}, turn)) return false;
-    }
-    return true;
+/// How far ahead it wants its way to be open, in voxels: as far as its nose reaches, or to its waypoint.
+int whisker_of(const Animal& animal, const Species& species) {
+    const int whisker = std::min(species.nose.floor(), whisker_max) + 1;
+    return animal.detour > 0 ? std::min(whisker, length(level(animal.waypoint - animal.position)).floor()) : whisker;
 }
 
 /// The open heading nearest to the wanted one. The side that it already faces comes first, so it follows a wall.
-Fixed open_heading(const Animal& animal, Fixed wanted, const Turn& turn) {
+std::optional<Fixed> open_heading(const Animal& animal, Fixed wanted, const Turn& turn) {
     constexpr int headings = 12;
     const Fixed facing = shortest(animal.heading - wanted);
     const int side = facing.raw < 0 ? -1 : 1;
     for (const int hand : {side, -side}) {
         for (int index = hand == side ? 0 : 1; index <= headings / 2; ++index) {
             const Fixed heading = wanted + Fixed::ratio(hand * index, headings);
-            if (leads_on(animal.position, heading, turn)) return heading;
+            if (leads_on(animal.position, direction_of(heading), whisker_of(animal, turn.species), turn))
+                return heading;
         }
     }
-    return wanted;
+    return std::nullopt;
 }
 
 /// The nearest of some sheltered places, under the nearest tree if there is one, or else under any roof in its range.
@@ -63,8 +55,7 @@ std::optional<Vec3> find_shelter(const Animal& animal, const Turn& turn) {
     for (int attempt = 0; attempt < shelter_attempts; ++attempt) {
         const Vec3 place = habitat.within_walls(somewhere_near(middle, reach, turn.random.with(attempt)));
         const Int3 floor = habitat.ground().floor_below(place.cell() + Int3{0, 0, turn.species.step});
-        if (!habitat.is_sheltered(floor) || !habitat.ground().is_clear(floor, floor.z + turn.species.headroom))
-            continue;
+        if (!habitat.is_sheltered(floor) || !habitat.is_clear(floor, floor.z + turn.species.headroom)) continue;
         if (!best || distance(floor) < distance(best->cell())) best = floor_of(floor);
     }
     return best;
@@ -97,6 +88,31 @@ Fixed wanted_speed(const Animal& animal, const Species& species) {
     return trots ? lerp(species.speed, species.flee_speed, percent(30)) : species.speed;
 }
 
+bool is_flooded(const Animal& animal, const Turn& turn) {
+    return turn.habitat.depth_at(animal.position.cell()) > turn.species.wade + one / 8;
+}
+
+/// Sets the next waypoint. A goal that cannot be reached gives way to the nearest place that can.
+void plan(Animal& animal, const Turn& turn) {
+    const Quest quest = is_flooded(animal, turn)               ? Quest::dry_land
+                        : animal.activity == Activity::fleeing ? Quest::safety
+                                                               : Quest::goal;
+    const Route route = find_route(animal, quest, turn);
+    if (quest == Quest::goal && !route.is_complete) animal.goal = route.end;
+    const bool is_plain = quest == Quest::goal && route.waypoint == route.end && animal.detour > 0;
+    animal.waypoint = route.waypoint;
+    animal.detour = is_plain || route.waypoint == animal.position ? 0 : detour_ticks;
+}
+
+/// The level direction, of length 1, in which it wants to go.
+Vec3 wanted_way(Animal& animal, const Turn& turn) {
+    const bool is_there =
+        is_within(level(animal.waypoint - animal.position), std::max(length(animal.velocity) * 2, half));
+    if (animal.detour == 1 || (animal.detour > 0 && is_there) || animal.detour <= -baffled_ticks) plan(animal, turn);
+    if (animal.detour > 0) return normalised(level(animal.waypoint - animal.position));
+    return animal.activity == Activity::fleeing ? escape(animal) : normalised(level(animal.goal - animal.position));
+}
+
 /// Turns and sets the velocity, and returns the angle turned. It slows for a sharp turn.
 Fixed steer_on_foot(Animal& animal, const Turn& turn) {
     const Species& species = turn.species;
@@ -104,8 +120,10 @@ Fixed steer_on_foot(Animal& animal, const Turn& turn) {
     Fixed turned;
     if (animal.activity != Activity::resting) {
         const bool is_fleeing = animal.activity == Activity::fleeing;
-        const Vec3 way = is_fleeing ? escape(animal) : normalised(level(animal.goal - animal.position));
-        const Fixed error = shortest(open_heading(animal, heading_of(way + level(turn.pull)), turn) - animal.heading);
+        const Fixed wanted = heading_of(wanted_way(animal, turn) + (animal.detour > 0 ? Vec3{} : level(turn.pull)));
+        const std::optional<Fixed> open = open_heading(animal, wanted, turn);
+        if (animal.detour <= 0 && (open != wanted || is_flooded(animal, turn))) --animal.detour;
+        const Fixed error = shortest(open.value_or(wanted) - animal.heading);
         const Fixed rate = is_fleeing ? species.turn_rate * 2 : species.turn_rate;
         turned = std::clamp(error / 6, -rate, rate);
         speed = wanted_speed(animal, species) * saturated(cos(error));
@@ -116,32 +134,77 @@ Fixed steer_on_foot(Animal& animal, const Turn& turn) {
     return turned;
 }
 
-/// Climbs out of what has buried it, or falls where the ground has gone. True if it stands.
-bool find_footing(Animal& animal, const Habitat& habitat) {
-    animal.position.z = Fixed::whole(animal.position.z.round());
+/// Moves a walker towards the nearest side of a thing that it is in. False if the terrain leaves it no way out.
+bool squeeze_out(Animal& animal, const space::Occupant& thing, const Turn& turn) {
+    constexpr std::array<Int3, 4> ways{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}}};
     const Int3 cell = animal.position.cell();
-    if (!habitat.ground().has_column(cell)) animal.position = habitat.within_walls(animal.position);
-    const bool is_buried = habitat.ground().blocks(cell);
-    if (!is_buried && habitat.ground().blocks(cell - Int3{0, 0, 1})) return true;
-    animal.position.z += is_buried ? one : -one;
+    const int top = cell.z + turn.species.headroom;
+    std::array<bool, ways.size()> is_walled{};
+    for (int distance = 1; distance <= squeeze_max; ++distance) {
+        for (std::size_t way = 0; way < ways.size(); ++way) {
+            const Int3 there = cell + ways[way] * distance;
+            is_walled[way] = is_walled[way] || !turn.habitat.ground().is_clear(there, top);
+            if (is_walled[way] || !turn.habitat.is_clear(there, top)) continue;
+            animal.position += Vec3::of(ways[way] * std::min(distance, length(thing.velocity).floor() + 1));
+            return true;
+        }
+    }
     return false;
+}
+
+/// Gets a walker out of the terrain or a thing that has come on top of it. False if there is no need.
+bool break_free(Animal& animal, const Turn& turn) {
+    const Habitat& habitat = turn.habitat;
+    if (!habitat.ground().has_column(animal.position.cell())) animal.position = habitat.within_walls(animal.position);
+    const Int3 cell = animal.position.cell();
+    const Int3 back = cell + Int3{0, 0, std::min(turn.species.step, turn.species.headroom - 1)};
+    if (const space::Occupant* thing = habitat.thing_in(back); thing != nullptr && squeeze_out(animal, *thing, turn))
+        return true;
+    if (!habitat.blocks(cell)) return false;
+    animal.position.z = Fixed::whole(cell.z + 1);
+    return true;
+}
+
+/// Takes a walker along with the thing that it stands on.
+void ride(Animal& animal, Gait& gait, const space::Occupant& footing, const Turn& turn) {
+    const Vec3 before = animal.position;
+    carry(animal, level(footing.velocity_at(before)), [&](Vec3 to) {
+        const bool is_open = turn.habitat.ground().is_clear(to.cell(), to.z.floor() + turn.species.headroom);
+        if (is_open) animal.position = to;
+        return is_open;
+    });
+    for (Foot& foot : gait.feet) {
+        foot.position += animal.position - before;
+        foot.lifted_from += animal.position - before;
+    }
 }
 
 }  // namespace
 
-void walk(Animal& animal, Gait& gait, const Turn& turn) {
+const space::Occupant* walk(Animal& animal, Gait& gait, const Turn& turn) {
     constexpr Fixed sitting_rate = Fixed::ratio(1, 30);
+    if (animal.detour > 1) --animal.detour;
     decide_walk(animal, turn);
+    const bool is_stuck = break_free(animal, turn);
+    const Int3 under = animal.position.cell() - Int3{0, 0, 1};
+    if (!is_stuck && (!turn.habitat.blocks(under) || is_swept_away(animal, turn))) animal.is_adrift = 1;
+    const space::Occupant* footing = animal.is_adrift == 0 ? turn.habitat.thing_in(under) : nullptr;
     Fixed turned;
-    if (find_footing(animal, turn.habitat)) {
+    if (is_stuck) {
+        animal.velocity = {};
+    } else if (animal.is_adrift != 0) {
+        tumble(animal, turn);
+        // Its body goes with it, and does not trail on its legs.
+        gait.hips = standing(animal, turn.species).hips;
+    } else {
+        if (footing != nullptr) ride(animal, gait, *footing, turn);
         turned = steer_on_foot(animal, turn);
         travel(animal, [&](Vec3 to) { return step_to(animal.position, to, turn); });
-    } else {
-        animal.velocity = {};
     }
-    const bool sits = animal.activity == Activity::resting;
+    const bool sits = animal.activity == Activity::resting && animal.is_adrift == 0;
     animal.repose = sits ? approach(animal.repose, one, sitting_rate) : approach(animal.repose, {}, sitting_rate * 4);
     stride(animal, gait, turned, turn);
+    return footing;
 }
 
 }  // namespace retick::animals

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "sim/systems/animals/habitat.hpp"
 
 // The ways of moving. Each takes one animal through one tick, and reads no other animal.
@@ -18,7 +20,8 @@ struct Turn {
     Vec3 pull;
 };
 
-void walk(Animal& animal, Gait& gait, const Turn& turn);
+/// Returns the thing that the walker stands on, or null.
+const space::Occupant* walk(Animal& animal, Gait& gait, const Turn& turn);
 void fly(Animal& animal, const Turn& turn);
 void swim(Animal& animal, const Turn& turn);
 
@@ -46,6 +49,15 @@ void travel(Animal& animal, TryStep&& try_step) {
             if (to != animal.position && !try_step(to)) animal.velocity.*axis = {};
         }
     }
+}
+
+/// Moves an animal in the same way by what carries it, and leaves its velocity alone.
+template <class TryStep>
+void carry(Animal& animal, Vec3 shift, TryStep&& try_step) {
+    if (shift == Vec3{}) return;
+    const Vec3 own = std::exchange(animal.velocity, shift);
+    travel(animal, try_step);
+    animal.velocity = own;
 }
 
 }  // namespace retick::animals

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sim/space/requests.hpp"
+#include "sim/systems/animals/ways.hpp"
+
+// Animals that are moved against their will: by a blast, a fall, a flood or a gale.
+
+namespace retick::animals {
+
+/// The box around an animal.
+space::Aabb bounds_of(const Animal& animal, const Species& species);
+
+/// Throws an animal, which then flees from where the push came.
+void throw_animal(Tick& tick, RowId id, const space::Impulse& impulse);
+
+/// Whether water or wind takes a standing walker off its feet.
+bool is_swept_away(const Animal& animal, const Turn& turn);
+
+/// Takes a walker that is adrift through one tick. It flies, slides, floats and paddles, until it can stand.
+void tumble(Animal& animal, const Turn& turn);
+
+/// Slows a flier or a swimmer that is adrift. It is false once the animal is its own master again.
+bool reel(Animal& animal, const Species& species);
+
+/// As much of a current or a wind as an animal cannot make up for at a speed. All are in voxels a tick.
+Vec3 leeway(Vec3 flow, Fixed speed);
+
+}  // namespace retick::animals
