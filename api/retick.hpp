@@ -24,6 +24,8 @@
 #include "sim/engine/state/fresh_digests.hpp"
 #include "sim/engine/state/paged_list.hpp"
 #include "sim/space/aabb.hpp"
+#include "sim/space/airflow.hpp"
+#include "sim/space/boil.hpp"
 #include "sim/space/box_tree.hpp"
 #include "sim/space/cell_lists.hpp"
 #include "sim/space/collision_boxes.hpp"

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
+#include "render/presenters/fire_char.hpp"
 #include "render/scene/motion_scale.hpp"
 #include "sim/engine/math/noise.hpp"
 #include "sim/engine/math/one.hpp"
-#include "sim/systems/fire/fields.hpp"
+#include "sim/systems/fire/fire.hpp"
 #include "sim/systems/sky/fields.hpp"
 
 namespace retick::render {
@@ -41,6 +43,8 @@ public:
         Tier& held = bricks_[brick_holding(cell)][place_in_brick(cell)];
         held = std::max(held, tier);
     }
+
+    bool empty() const { return bricks_.empty(); }
 
     void paint(Volume& volume) const {
         for (const auto& [at, tiers] : bricks_) {
@@ -156,17 +160,67 @@ void add_sprays(const View& view, const Blaze& blaze, Random random, Scene& scen
     if (scene.look.shows(Effect::debris)) scene.sprays.push_back(cinders);
 }
 
-Mist smoke_of(const View& view) {
+Mist mist_of(const Grid3<std::uint16_t>::Reader& plume, const char* name, Rgb colour) {
     constexpr Fixed half_hiding = Fixed::ratio(69, 100);
-    const auto smoke = view.read(fire::smoke);
-    Mist mist{.cell_size = fire::smoke_cell, .billow = one};
-    for (const ChunkId chunk : smoke.field().stored_chunks()) {
-        smoke.layout().cells(chunk).for_each([&](Int3 cell) {
-            const Fixed density = half_hiding * Fixed::ratio(smoke.at(cell), fire::thick_smoke);
-            if (density.raw > 0) mist.puffs.push_back({cell, density, Rgb::thousandths(340, 325, 315)});
+    Mist mist{.cell_size = fire::smoke_cell, .billow = one, .name = name};
+    for (const ChunkId chunk : plume.field().stored_chunks()) {
+        plume.layout().cells(chunk).for_each([&](Int3 cell) {
+            const Fixed density = half_hiding * Fixed::ratio(plume.at(cell), fire::thick_smoke);
+            if (density.raw > 0) mist.puffs.push_back({cell, density, colour});
         });
     }
     return mist;
+}
+
+/// How far a fireball has got, from 0 to 1.
+Fixed progress_of(const View& view, const fire::Fireball& ball) {
+    const std::uint32_t age = static_cast<std::uint32_t>(view.number()) - ball.born_at;
+    return Fixed::ratio(std::min(age, fire::Fireball::life_ticks), fire::Fireball::life_ticks);
+}
+
+/// It bursts out in a few ticks, and then rises, cools from the outside in, and breaks up into tongues.
+void add_fireball(const View& view, const fire::Fireball& ball, FlameCells& cells) {
+    constexpr Fixed drawn_radius_max = Fixed::whole(24);
+    const Fixed progress = progress_of(view, ball);
+    const Fixed swell = std::min(Fixed::ratio(45, 100) + progress * 3, Fixed::ratio(9, 10));
+    const Fixed radius = std::min(ball.radius, drawn_radius_max) * swell;
+    const Vec3 middle = ball.at + Vec3{.z = radius * progress * Fixed::ratio(3, 2)};
+    const Random random = view.lasting_random("fireball").with(ball.born_at).at(ball.at.cell());
+    space::Aabb{middle, middle}.grown(radius * Fixed::ratio(5, 4)).cells().for_each([&](Int3 cell) {
+        const Vec3 way = (Vec3::centre_of(cell) - middle) / radius;
+        const Fixed depth = one - length(way);
+        if (depth < Fixed::ratio(-1, 4)) return;
+        const Fixed billow = gradient_noise(random, way * Fixed::ratio(5, 2) + Vec3::all(Fixed::whole(8)));
+        const Fixed fuel = std::min(depth, Fixed::ratio(2, 5)) + billow * (Fixed::ratio(1, 3) + progress) -
+                           progress * progress * Fixed::ratio(9, 10);
+        if (fuel.raw <= 0) return;
+        const Fixed glow = fuel + (Fixed::ratio(1, 4) - progress) / 2;
+        cells.heat(cell, glow > Fixed::ratio(1, 4) ? Tier::core : glow > Fixed::ratio(1, 12) ? Tier::body : Tier::tip);
+    });
+}
+
+/// White at first, and gone in a few ticks, after which the ball lights like any fire.
+void add_flash(const View& view, const fire::Fireball& ball, Scene& scene) {
+    const Fixed progress = progress_of(view, ball);
+    const Fixed flash = std::max(one - progress * 6, Fixed{});
+    const Rgb light = Rgb::thousandths(1000, 850, 600) * (flash * flash * 7) +
+                      Rgb::thousandths(1000, 360, 80) * ((one - progress) * 2);
+    if (scene.look.shows(Effect::firelight))
+        scene.lamps.push_back(
+            {ball.at + Vec3{.z = ball.radius / 2}, std::clamp(ball.radius, one * 2, one * 32), light});
+    if (!scene.look.shows(Effect::sparks)) return;
+    scene.sprays.push_back({.position = ball.at,
+                            .spread = ball.radius / 4,
+                            .velocity = {.z = ball.radius / 30},
+                            .scatter = ball.radius / 12,
+                            .gravity = Fixed::ratio(2, 100),
+                            .size = Fixed::ratio(22, 100),
+                            .colour = Rgb::thousandths(6000, 2600, 600),
+                            .glows = true,
+                            .count = std::min((ball.radius * 12).round(), 256),
+                            .life_ticks = fire::Fireball::life_ticks,
+                            .age_ticks = (progress * int{fire::Fireball::life_ticks}).round(),
+                            .seed = ball.born_at + static_cast<std::uint32_t>(ball.at.x.raw)});
 }
 
 }  // namespace
@@ -177,13 +231,22 @@ void FirePresenter::present(const View& view, Scene& scene) {
     std::map<Int3, Blaze> blazes;
     const bool embers = scene.look.shows(Effect::embers);
     const bool flames = scene.look.shows(Effect::flames);
-    fire::Flames(view).for_each([&](Int3 voxel, int flame) {
+    const auto add_voxel = [&](Int3 voxel, int flame) {
         blazes[{voxel.x / blaze_side, voxel.y / blaze_side, voxel.z / blaze_side}].add(voxel, flame);
         if (embers) cells.heat(voxel, flicker.ember(voxel));
         if (flames && flame >= least_flame) flicker.add_flame(voxel, flame, cells);
+    };
+    fire::Flames(view).for_each(add_voxel);
+    const auto on_things = view.read(fire::thing_flame);
+    for (const ChunkId leaf : on_things.field().stored_chunks())
+        fire::for_each_flame_in(on_things, on_things.layout().cells(leaf), add_voxel);
+    view.read(fire::fireballs).for_each([&](RowId /*id*/, const fire::Fireball& ball) {
+        if (flames) add_fireball(view, ball, cells);
+        add_flash(view, ball, scene);
     });
+    present_char(view, scene);
 
-    if (blazes.empty()) {
+    if (blazes.empty() && cells.empty()) {
         scene.flames.reset();
     } else {
         if (!scene.flames) scene.flames = scene.make_volume(view.world().size);
@@ -195,7 +258,10 @@ void FirePresenter::present(const View& view, Scene& scene) {
         if (scene.look.shows(Effect::firelight)) scene.lamps.push_back(lamp_of(blaze, random, scene));
         add_sprays(view, blaze, random, scene);
     }
-    if (scene.look.shows(Effect::smoke)) scene.mists.push_back(smoke_of(view));
+    if (!scene.look.shows(Effect::smoke)) return;
+    scene.mists.push_back(mist_of(view.read(fire::smoke), "smoke", Rgb::thousandths(340, 325, 315)));
+    if (Mist steam = mist_of(view.read(fire::steam), "steam", Rgb::grey(Fixed::ratio(97, 100))); !steam.puffs.empty())
+        scene.mists.push_back(std::move(steam));
 }
 
 }  // namespace retick::render

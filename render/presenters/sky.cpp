@@ -43,7 +43,7 @@ Mist vapour_of(const View& view) {
     constexpr Fixed most_density = Fixed::ratio(1, 4);
     const auto vapour = view.read(sky::vapour);
     const sky::Air air(view);
-    Mist mist{.cell_size = vapour.layout().cell_size(), .billow = Fixed::ratio(1, 2)};
+    Mist mist{.cell_size = vapour.layout().cell_size(), .billow = Fixed::ratio(1, 2), .name = "vapour"};
     for (const ChunkId chunk : vapour.field().stored_chunks()) {
         vapour.layout().cells(chunk).for_each([&](Int3 cell) {
             const Fixed excess = std::min(air.vapour_at(cell * mist.cell_size), Fixed::whole(1)) - first_seen;

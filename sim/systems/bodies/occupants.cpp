@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sim/space/publishing.hpp"
+#include "sim/systems/bodies/burning.hpp"
 #include "sim/systems/bodies/store.hpp"
 
 namespace retick::bodies {
@@ -108,16 +109,21 @@ void push_piece(Tick& tick, RowId id, const space::Impulse& impulse) {
 }  // namespace
 
 void publish_occupants(Setup& setup) {
-    space::publish(setup, body_table,
-                   {.noun = "body",
-                    .describe = describe_body,
-                    .responses = {.push = push_body, .hears_blasts = true, .feels_fluids = true, .sends_loads = true},
-                    .watches = {cell_lists}});
-    space::publish(setup, debris_table,
-                   {.noun = "debris",
-                    .describe = describe_piece,
-                    .responses = {.push = push_piece, .hears_blasts = true, .feels_fluids = true, .sends_loads = true},
-                    .can_be_solid = false});
+    declare_burning(setup);
+    space::publish(
+        setup, body_table,
+        {.noun = "body",
+         .describe = describe_body,
+         .responses =
+             {.push = push_body, .hears_blasts = true, .feels_fluids = true, .sends_loads = true, .burn = burn_body},
+         .watches = {cell_lists}});
+    space::publish(
+        setup, debris_table,
+        {.noun = "debris",
+         .describe = describe_piece,
+         .responses =
+             {.push = push_piece, .hears_blasts = true, .feels_fluids = true, .sends_loads = true, .burn = burn_piece},
+         .can_be_solid = false});
 }
 
 }  // namespace retick::bodies

@@ -48,6 +48,11 @@ public:
             if (damage_.broken[cell] != 0) loose.push_back(static_cast<std::int32_t>(cell));
         }
         store_.add_to_tally(&Tally::cells_broken, std::ssize(loose));
+        return split(std::move(loose), charges, room);
+    }
+
+    /// Makes bodies of what the broken cells leave, and adds the parts that are too small or too many to `loose`.
+    std::vector<std::int32_t> split(std::vector<std::int32_t> loose, Charges& charges, std::int64_t& room) {
         std::vector<std::vector<std::int32_t>> parts = connected_parts(shape_, damage_.broken);
         std::ranges::stable_sort(parts, std::ranges::greater{}, [](const auto& part) { return part.size(); });
         ++room;
@@ -225,6 +230,22 @@ void break_apart(const Store& store, const Stage& stage, std::span<const Damage>
         spare -= std::ssize(loose);
         breaker.scatter(loose, spare, pieces);
     }
+    add_debris(store, pieces);
+    charges.light(store);
+}
+
+void remove_cells(const Store& store, RowId id, std::vector<std::uint8_t> gone) {
+    Mover mover{.id = id, .body = *store.bodies.find(id), .shape = store.shape(id)};
+    mover.orient(store.rules);
+    const std::span<const Strain> strains = store.strains.get(id);
+    Damage damage{.strains = {strains.begin(), strains.end()}, .broken = std::move(gone)};
+    damage.strains.resize(damage.broken.size());
+    Breaker breaker(store, mover, damage);
+    Charges charges;
+    std::int64_t room = store.room();
+    std::int64_t spare = 0;
+    std::vector<Piece> pieces;
+    breaker.scatter(breaker.split({}, charges, room), spare, pieces);
     add_debris(store, pieces);
     charges.light(store);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -146,12 +147,20 @@ std::int64_t mass_g_of(const View& view, RowId id) {
 std::optional<space::Occupant> describe_piece(const View& view, RowId id, const Piece& piece) {
     const std::span<const PieceVoxel> voxels = view.read(piece_voxels).get(id);
     if (voxels.empty()) return std::nullopt;
-    return space::Occupant{.bounds = bounds_of(piece, voxels),
-                           .pose = {piece.position},
-                           .velocity = piece.velocity,
-                           .mass_g = mass_g_of(view, id),
-                           .material = voxels.front().material,
-                           .is_solid = false};
+    Box cells;
+    for (const PieceVoxel& voxel : voxels) cells = cells.joined({voxel.offset(), voxel.offset()});
+    const auto at = [kept = std::vector(voxels.begin(), voxels.end())](Int3 cell) {
+        const auto found = std::ranges::find(kept, cell, &PieceVoxel::offset);
+        return found == kept.end() ? terrain::Voxel{} : terrain::Voxel{found->material, found->colour};
+    };
+    return space::Occupant{
+        .bounds = bounds_of(piece, voxels),
+        .pose = {piece.position},
+        .velocity = piece.velocity,
+        .mass_g = mass_g_of(view, id),
+        .material = voxels.front().material,
+        .is_solid = false,
+        .shape = std::make_shared<const space::VoxelShape>(space::VoxelShape{.cells = cells, .at = at})};
 }
 
 void push_piece(Tick& tick, RowId id, const space::Impulse& impulse) {

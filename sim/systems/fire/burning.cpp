@@ -1,9 +1,12 @@
 #include "sim/systems/fire/burning.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/engine/state/draft.hpp"
+#include "sim/space/airflow.hpp"
 #include "sim/space/edit.hpp"
 #include "sim/systems/fire/glow.hpp"
 #include "sim/systems/fire/surroundings.hpp"
@@ -11,11 +14,8 @@
 namespace retick::fire {
 namespace {
 
-static_assert(clearing_ticks % period == 0);
 static_assert(air == 0, "air is the least of materials");
 
-/// A voxel that has no air yet keeps enough to catch when what covers it has burnt away.
-constexpr std::int64_t heat_max = ignition_heat * 3 / 2;
 constexpr std::size_t leaves_per_task = 16;
 
 struct Cell {
@@ -35,6 +35,7 @@ struct Change {
 struct Outcome {
     std::vector<Change> changes;
     std::vector<terrain::Patch> residues;
+    Effects effects;
     int burning = 0;
 };
 
@@ -62,8 +63,10 @@ public:
     Step(const View& view, const Rules& rules)
         : rules_(&rules),
           is_clearing_(view.number() % clearing_ticks == 0),
+          is_smoking_(view.number() % smoke_ticks == 0),
           terrain_(view.read(terrain::material)),
           flame_(view.read(flame)),
+          thing_flame_(view.read(thing_flame)),
           heat_(view.read(heat)),
           burnt_(view.read(burnt)),
           surroundings_(view),
@@ -72,7 +75,7 @@ public:
           luck_(view.random("fire.dousing")) {}
 
     bool has_work(ChunkId leaf) const {
-        if (holds_any(flame_, leaf) || holds_any(heat_, leaf)) return true;
+        if (holds_any(flame_, leaf) || holds_any(heat_, leaf) || holds_any(thing_flame_, leaf)) return true;
         if (!holds_any(burnt_, leaf)) return false;
         // A half-burnt voxel that is dug away must not pass its loss on to what is put there later.
         const auto materials = terrain_.leaf(leaf);
@@ -86,8 +89,13 @@ public:
     /// Exposes a leaf that has work to its own flames, and likewise the leaves that they may heat.
     void expose(ChunkId leaf, Scratch& scratch) const {
         if (!flame_.field().is_stored(leaf) && !has_work(leaf)) return;
+        expose(leaf, flame_.leaf(leaf), scratch);
+        if (thing_flame_.field().is_stored(leaf)) expose(leaf, thing_flame_.leaf(leaf), scratch);
+    }
+
+    void expose(ChunkId leaf, std::span<const std::uint8_t, leaf_cells> flames, Scratch& scratch) const {
         const auto index = static_cast<std::uint32_t>(scratch.blazes.size());
-        const Blaze& blaze = scratch.blazes.emplace_back(flame_.leaf(leaf));
+        const Blaze& blaze = scratch.blazes.emplace_back(flames);
         scratch.exposures.push_back({leaf, index, {}});
         if (!blaze.reaches({})) return;
         const Int3 origin = flame_.layout().origin(leaf);
@@ -100,13 +108,14 @@ public:
         });
     }
 
-    void run(ChunkId leaf, const Glow& glow, Outcome& outcome) const {
+    void run(ChunkId leaf, const Glow& glow, const space::Occupants& solids, Outcome& outcome) const {
         const auto heats = heat_.leaf(leaf);
         const auto steps = burnt_.leaf(leaf);
         const auto flames = flame_.leaf(leaf);
         const auto materials = terrain_.leaf(leaf);
         outcome.changes.clear();
         outcome.residues.clear();
+        outcome.effects = {};
         outcome.burning = 0;
 
         const Int3 origin = flame_.layout().origin(leaf);
@@ -115,7 +124,8 @@ public:
                         .materials = materials.data(),
                         .is_whole = flame_.layout().contains(cells.high),
                         .is_near_water = surroundings_.media().water().may_reach(cells.grown(1)),
-                        .may_be_wet = weather().may_be_wet(cells)};
+                        .may_be_wet = weather().may_be_wet(cells),
+                        .barriers = barriers_in(solids, cells.grown(1))};
         const auto step_cells = [&](const LeafMask& mask, const auto& rule) {
             for_each_set(mask, [&](int index) {
                 const Fuel& fuel = rules_->fuels[materials[index]];
@@ -137,8 +147,7 @@ public:
         for (int x = 0; x < leaf_side; ++x) unlit[x] = (unlit[x] | (near[x] & matter[x])) & ~alight[x];
         step_cells(unlit, [&](Cell cell, const Fuel& fuel, int index) {
             const bool is_near = (near[index / slice_cells] >> index % slice_cells & 1) != 0;
-            return warm(cell, fuel, site, index,
-                        is_near ? glow.falling_on(Layout::offset_in_leaf(index), draught_) : 0);
+            return warm(cell, fuel, site, index, is_near ? falling_on(glow, site, index) : 0);
         });
     }
 
@@ -152,7 +161,41 @@ private:
         // Each is false where there is no need to look.
         bool is_near_water = false;
         bool may_be_wet = false;
+        /// The things in and beside it that smother what they lie on, and stand in the way of heat.
+        std::vector<const space::Occupant*> barriers;
+
+        bool is_covered(Int3 voxel) const {
+            return std::ranges::any_of(
+                barriers, [&](const space::Occupant* thing) { return thing->contains(Vec3::centre_of(voxel)); });
+        }
     };
+
+    static std::vector<const space::Occupant*> barriers_in(const space::Occupants& solids, const Box& cells) {
+        if (!solids.has_solids()) return {};
+        std::vector<const space::Occupant*> found = solids.in(space::Aabb::of(cells));
+        std::erase_if(found, [](const space::Occupant* thing) { return !space::is_barrier(*thing); });
+        return found;
+    }
+
+    std::int32_t falling_on(const Glow& glow, const Site& site, int index) const {
+        const Int3 offset = Layout::offset_in_leaf(index);
+        const Int3 voxel = site.origin + offset;
+        if (site.is_covered(voxel)) return 0;
+        const auto is_open = [&](Int3 way) {
+            return rules_->lets_heat_by(terrain_.at(voxel + way), site.materials[index]) &&
+                   !site.is_covered(voxel + way);
+        };
+        return glow.falling_on(offset, draught_) - glow.screened(offset, draught_, is_open);
+    }
+
+    /// Where the smoke of a voxel comes out.
+    Int3 vent_of(Int3 voxel) const {
+        if (!surroundings_.ground().is_solid(voxel)) return voxel;
+        for (const Int3 face : space::face_steps) {
+            if (surroundings_.ground().is_open(voxel + face)) return voxel + face;
+        }
+        return voxel;
+    }
 
     const space::AirMedium& weather() const { return surroundings_.media().air(); }
 
@@ -175,38 +218,44 @@ private:
         if (cell.burnt >= fuel.steps) {
             if (!is_clearing_) return {cell.heat, cell.burnt, embers};
             outcome.residues.push_back({{voxel, voxel}, {fuel.residue}});
+            if (fuel.blast > Decimal()) outcome.effects.charges.push_back({Vec3::centre_of(voxel), fuel.blast});
             return {};
         }
         const Fixed wetness = wetness_at(site, voxel);
         const bool is_doused = wetness.raw > 0 && luck_.at(voxel).chance(rules_->dousing * wetness);
-        if (is_doused || (site.is_near_water && surroundings_.is_in_water(voxel))) return {.burnt = cell.burnt};
+        const std::optional<Int3> water = site.is_near_water ? surroundings_.water_at(voxel) : std::nullopt;
+        if (is_doused || water) {
+            outcome.effects.quenched.push_back({water ? *water : vent_of(voxel), cell.flame});
+            return {.burnt = cell.burnt};
+        }
         ++cell.burnt;
         cell.flame = fuel.flame_after(cell.burnt);
+        if (is_smoking_ && cell.flame > embers)
+            outcome.effects.smoke.push_back({vent_of(voxel), cell.flame * fuel.smoke / full_flame});
         return cell;
     }
 
     Cell warm(Cell cell, const Fuel& fuel, const Site& site, int index, std::int32_t falling) const {
         const Int3 voxel = site.origin + Layout::offset_in_leaf(index);
         if (falling == 0 && cell.heat == 0) return cell;
-        if (site.is_near_water && surroundings_.is_in_water(voxel)) return {.burnt = cell.burnt};
+        // The last plank of a dam grows hot behind the one that burns, and catches once that has gone.
+        const auto is_dry = [&](Int3 side) { return surroundings_.is_air(side) || flame_.at(side) != 0; };
+        if (site.is_near_water && surroundings_.water_at(voxel, is_dry)) return {.burnt = cell.burnt};
 
-        std::int64_t gain = 0;
-        if (falling > 0) {
-            const Fixed kind = Fixed::whole(1) + grain_.at(voxel).between(-rules_->variety, rules_->variety);
-            const Fixed dryness = Fixed::whole(1) - wetness_at(site, voxel);
-            gain = multiply_shift(fuel.uptake, std::int64_t{falling} * (kind * dryness).raw,
-                                  2 * Fixed::fraction_bits + Draught::weight_bits);
-        }
         cell.heat =
-            static_cast<std::uint16_t>(std::clamp<std::int64_t>(cell.heat + gain - rules_->cooling, 0, heat_max));
-        if (cell.heat >= ignition_heat && touches_air(site, index)) cell.flame = fuel.flame_after(cell.burnt);
+            rules_->heated(cell.heat, fuel, falling, grain_.at(voxel), falling > 0 ? wetness_at(site, voxel) : Fixed{});
+        if (cell.heat >= ignition_heat && touches_air(site, index) &&
+            !(site.is_near_water && surroundings_.water_at(voxel)))
+            cell.flame = fuel.flame_after(cell.burnt);
         return cell;
     }
 
     const Rules* rules_;
     bool is_clearing_;
+    bool is_smoking_;
     Grid3<MaterialId>::Reader terrain_;
     Grid3<std::uint8_t>::Reader flame_;
+    Grid3<std::uint8_t>::Reader thing_flame_;
     Grid3<std::uint16_t>::Reader heat_;
     Grid3<std::uint16_t>::Reader burnt_;
     Surroundings surroundings_;
@@ -240,7 +289,7 @@ void group_by_leaf(Scratch& scratch) {
     scratch.firsts.push_back(scratch.exposures.size());
 }
 
-void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome> outcomes) {
+void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome> outcomes, Effects& effects) {
     const auto heats = tick.write(heat);
     const auto steps = tick.write(burnt);
     const auto flames = tick.write(flame);
@@ -252,6 +301,7 @@ void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome>
         write_changes(steps, leaves[index], outcome.changes, &Cell::burnt);
         write_changes(flames, leaves[index], outcome.changes, &Cell::flame);
         edit.patches.insert(edit.patches.end(), outcome.residues.begin(), outcome.residues.end());
+        effects.join(outcome.effects);
         burning += outcome.burning;
     }
     tick.count("leaves_awake", std::ssize(leaves));
@@ -262,21 +312,23 @@ void apply(Tick& tick, std::span<const ChunkId> leaves, std::span<const Outcome>
 }  // namespace
 
 Burning::Burning(Setup& setup, const Rules& rules)
-    : rules_(&rules), warm_(setup.sleeps({.chunks_of = flame, .watches = {flame, heat, burnt, terrain::material}})) {
+    : rules_(&rules),
+      warm_(setup.sleeps({.chunks_of = flame, .watches = {flame, thing_flame, heat, burnt, terrain::material}})) {
     setup.owns(flame, "How hard each voxel burns: 0 if it does not, 1 for embers, and 255 at most");
     setup.owns(heat, "The heat in each voxel that can burn, which catches at 16384");
     setup.owns(burnt, "The fuel that each voxel has used, in steps of 1/30 s");
 }
 
-std::span<const ChunkId> Burning::step(Tick& tick) const {
+void Burning::step(Tick& tick, Effects& effects) const {
     const Step step(tick, *rules_);
     const std::span<const ChunkId> awake = tick.awake(warm_, [&](ChunkId leaf) { return step.has_work(leaf); });
     auto& scratch = tick.cache<Scratch>();
     scratch.blazes.clear();
     scratch.exposures.clear();
     for (const ChunkId leaf : awake) step.expose(leaf, scratch);
-    if (scratch.exposures.empty()) return {};
+    if (scratch.exposures.empty()) return;
     group_by_leaf(scratch);
+    const space::Occupants solids(tick, [](const space::OccupantKind& kind) { return kind.can_be_solid; });
 
     const std::vector<ChunkId>& leaves = scratch.leaves;
     scratch.outcomes.resize(std::max(scratch.outcomes.size(), leaves.size()));
@@ -284,11 +336,10 @@ std::span<const ChunkId> Burning::step(Tick& tick) const {
         Glow glow;
         for (std::size_t next = scratch.firsts[index]; next < scratch.firsts[index + 1]; ++next)
             glow.add(scratch.blazes[scratch.exposures[next].blaze], scratch.exposures[next].way);
-        step.run(leaves[index], glow, scratch.outcomes[index]);
+        step.run(leaves[index], glow, solids, scratch.outcomes[index]);
     };
     tick.parallel_for(leaves.size(), run, leaves_per_task);
-    apply(tick, leaves, scratch.outcomes);
-    return leaves;
+    apply(tick, leaves, scratch.outcomes, effects);
 }
 
 }  // namespace retick::fire

@@ -14,6 +14,9 @@ inline constexpr Grid3<std::uint8_t> flame{"fire.flame"};
 /// The most that `flame` holds.
 inline constexpr int full_flame = 255;
 
+/// How hard things burn in each voxel that they fill, on the same scale. It follows them 30 times a second.
+inline constexpr Grid3<std::uint8_t> thing_flame{"fire.thing_flame"};
+
 /// The heat in a voxel that can burn, which catches at `ignition_heat`. It fades once the flames have gone.
 inline constexpr Grid3<std::uint16_t> heat{"fire.heat"};
 /// In the unit of `heat`.
@@ -27,7 +30,44 @@ inline constexpr int smoke_cell = 8;
 /// In the unit of `smoke`.
 inline constexpr int thick_smoke = 16384;
 
-/// What is burning.
+/// What rises where a fire is put out, in the cells and the unit of `smoke`.
+inline constexpr Grid3<std::uint16_t> steam{"fire.steam"};
+
+/// The ball of flame of a blast.
+struct Fireball {
+    /// How long it is kept.
+    static constexpr std::uint32_t life_ticks = 40;
+
+    /// Its middle, in voxels.
+    Vec3 at;
+    /// How far it lights fuel, in voxels.
+    Fixed radius;
+    /// The tick of the blast.
+    std::uint32_t born_at = 0;
+
+    /// See Columns.
+    static void columns(Columns<Fireball>& add) {
+        add("at", &Fireball::at);
+        add("radius", &Fireball::radius);
+        add("born_at", &Fireball::born_at);
+    }
+};
+/// Those of the latest blasts.
+inline constexpr Table<Fireball> fireballs{"fire.fireballs"};
+
+/// Calls `visit(Int3 voxel, int flame)` for each burning voxel of a box of `flame` or `thing_flame`, in a fixed order.
+template <class Visit>
+void for_each_flame_in(const Grid3<std::uint8_t>::Reader& grid, const Box& box, Visit&& visit) {
+    grid.layout().for_each_chunk(box, [&](ChunkId chunk) {
+        if (!grid.field().is_stored(chunk)) return;
+        const auto cells = grid.leaf(chunk);
+        grid.layout().cells(chunk).clipped(box).for_each([&](Int3 voxel) {
+            if (const int strength = cells[Layout::index_in_leaf(voxel)]; strength != 0) visit(voxel, strength);
+        });
+    });
+}
+
+/// What terrain is burning.
 class Flames {
 public:
     /// While `fire` is off, nothing burns.
@@ -51,12 +91,7 @@ public:
     /// Likewise within a box. It also costs a look at each leaf of the box.
     template <class Visit>
     void for_each_in(const Box& box, Visit&& visit) const {
-        flame_.layout().for_each_chunk(box, [&](ChunkId chunk) {
-            if (!flame_.field().is_stored(chunk)) return;
-            visit_leaf(chunk, [&](Int3 voxel, int value) {
-                if (box.contains(voxel)) visit(voxel, value);
-            });
-        });
+        for_each_flame_in(flame_, box, visit);
     }
     /// The nearest burning voxel within `reach` voxels.
     std::optional<Int3> nearest(Int3 from, int reach) const {

@@ -4,6 +4,7 @@
 
 #include "sim/engine/schedule/system.hpp"
 #include "sim/systems/fire/fields.hpp"
+#include "sim/systems/fire/things.hpp"
 
 namespace retick::fire {
 

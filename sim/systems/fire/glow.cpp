@@ -33,12 +33,14 @@ constexpr auto halo_of = [] {
 
 }  // namespace
 
-Draught::Draught(const Rules& rules, Vec3 wind) {
+Draught::Draught(const Rules& rules, Vec3 wind, Vec3 up) {
+    // Only the flame of a thing shares a voxel with other fuel.
+    weights_[1][1][1] = 1 << weight_bits;
     neighbourhood.for_each([&](Int3 way) {
         const int axes = way.x * way.x + way.y * way.y + way.z * way.z;
         if (axes == 0 || axes > rules.axes_max) return;
         const Fixed lean = Fixed::whole(1) + rules.wind_bias * dot(wind, normalised(Vec3::corner_of(way)));
-        const Fixed climb = way.z > 0 ? rules.upward_bias : Fixed::whole(1);
+        const Fixed climb = dot(Vec3::corner_of(way), up) > Fixed::ratio(1, 2) ? rules.upward_bias : Fixed::whole(1);
         const Fixed weight = contact_shares[axes - 1] * climb * std::max(lean, Fixed{});
         weights_[way.x + 1][way.y + 1][way.z + 1] = weight.raw >> (Fixed::fraction_bits - weight_bits);
     });
@@ -64,7 +66,7 @@ void Glow::add(const Blaze& blaze, Int3 way) {
     const Int3 shift = diagonal - way * leaf_side;
     for_each_set(blaze.facing(way), [&](int index) {
         const auto [x, y, z] = Layout::offset_in_leaf(index) + shift;
-        flames_[x][y][z] = blaze.strength(index);
+        flames_[x][y][z] = std::max(flames_[x][y][z], blaze.strength(index));
         halos_[x] |= halo_of[y][z];
     });
 }

@@ -12,12 +12,30 @@ namespace retick::fire {
 /// The ways from a voxel or a leaf to itself and its 26 neighbours.
 inline constexpr Box neighbourhood = Box{{}, {}}.grown(1);
 
+/// Whether a voxel and its neighbour at `way` share a face, or are joined by the faces of voxels between them that
+/// `is_open(Int3 way)` accepts. Those are given from the first voxel too.
+template <class IsOpen>
+bool is_linked(Int3 way, const IsOpen& is_open) {
+    const int axes = way.x * way.x + way.y * way.y + way.z * way.z;
+    if (axes <= 1) return true;
+    const std::array<Int3, 3> steps{{{0, 0, way.z}, {way.x, 0, 0}, {0, way.y, 0}}};
+    for (const Int3 first : steps) {
+        if (first == Int3{} || !is_open(first)) continue;
+        if (axes == 2) return true;
+        for (const Int3 second : steps) {
+            if (second != first && is_open(first + second)) return true;
+        }
+    }
+    return false;
+}
+
 /// How much of a flame's heat reaches each neighbour, in the wind of one step.
 class Draught {
 public:
     static constexpr int weight_bits = 10;
 
-    Draught(const Rules& rules, Vec3 wind);
+    /// Both vectors are along the axes of the grid that burns.
+    Draught(const Rules& rules, Vec3 wind, Vec3 up = Vec3::along(2));
 
     /// `way` leads from the flame to the neighbour, by at most one voxel along each axis.
     std::int32_t weight(Int3 way) const { return weights_[way.x + 1][way.y + 1][way.z + 1]; }
@@ -55,6 +73,16 @@ public:
     LeafMask near_flames() const;
     /// The sum of the flames around a voxel of the leaf, each times its weight.
     std::int32_t falling_on(Int3 offset, const Draught& draught) const;
+    /// The part of that sum that walls keep off: see `is_linked`.
+    template <class IsOpen>
+    std::int32_t screened(Int3 offset, const Draught& draught, const IsOpen& is_open) const {
+        std::int32_t sum = 0;
+        neighbourhood.for_each([&](Int3 way) {
+            const std::uint8_t strength = flames_[offset.x + way.x + 1][offset.y + way.y + 1][offset.z + way.z + 1];
+            if (strength != 0 && !is_linked(way, is_open)) sum += strength * draught.weight(way * -1);
+        });
+        return sum;
+    }
 
 private:
     static constexpr int side = leaf_side + 2;

@@ -2,7 +2,7 @@
 
 #include "sim/engine/schedule/system.hpp"
 #include "sim/systems/fire/burning.hpp"
-#include "sim/systems/fire/smoke.hpp"
+#include "sim/systems/fire/plume.hpp"
 
 namespace retick::fire {
 
@@ -10,8 +10,8 @@ namespace retick::fire {
 class FireSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "fire",
-                                     .about = "Fire that climbs, runs with the wind, chars, smokes and is put out",
-                                     .rules_version = 2,
+                                     .about = "Fire in terrain and things, which climbs, chars, smokes and is put out",
+                                     .rules_version = 3,
                                      .phase = Phase::reactions,
                                      .period = period};
 
@@ -23,7 +23,8 @@ public:
 private:
     Rules rules_;
     Burning burning_;
-    Smoke smoke_;
+    Plume smoke_;
+    Plume steam_;
 };
 
 }  // namespace retick::fire

@@ -1,9 +1,10 @@
 #include "sim/systems/sky/atmosphere.hpp"
 
-#include <vector>
+#include <span>
 
 #include "sim/engine/state/draft.hpp"
 #include "sim/systems/sky/stores.hpp"
+#include "sim/systems/sky/vapour.hpp"
 
 namespace retick::sky {
 namespace {
@@ -12,81 +13,6 @@ constexpr int share_bits = 32;
 constexpr std::int64_t heat_max = std::int64_t{10'000} << heat_bits;
 /// What cannot fall, as in a world without gravity, leaves for the sky once there is this much of it.
 constexpr std::int64_t gathered_max = 1 << 28;
-
-/// Rounds towards zero, so that a mirrored world stays mirrored and a cell never gives more than it has.
-std::int32_t part_of(std::int32_t amount, Fixed share) {
-    return static_cast<std::int32_t>(std::int64_t{amount} * share.raw / Fixed::unit);
-}
-
-/// All the vapour, laid out as plain columns for one step.
-class VapourColumns {
-public:
-    void load(const Grid3<std::int32_t>::Reader& grid, const AirWriter& air) {
-        size_ = grid.layout().extent();
-        before_.resize(Box::of_size(size_).volume());
-        floors_.resize(before_.size() / size_.z);
-        grid.layout().for_each_chunk(Box::of_size(size_), [&](ChunkId leaf) {
-            const auto cells = grid.leaf(leaf);
-            grid.layout().cells(leaf).for_each(
-                [&](Int3 at) { before_[index_of(at)] = cells[Layout::index_in_leaf(at)]; });
-        });
-        for_each_column([&](int x, int y) { floors_[column_of(x, y)] = air.floor_of(x, y); });
-        after_ = before_;
-    }
-
-    void store(const Grid3<std::int32_t>::Writer& grid) const {
-        grid.layout().for_each_chunk(Box::of_size(size_), [&](ChunkId leaf) {
-            LeafDraft<std::int32_t> draft{};
-            grid.layout().cells(leaf).for_each(
-                [&](Int3 at) { draft[Layout::index_in_leaf(at)] = after_[index_of(at)]; });
-            commit(grid, leaf, draft);
-        });
-    }
-
-    /// Each flow is reckoned from the amounts before the step, and the same integer leaves one cell and enters another.
-    void move(Fixed rising, Fixed diffusion) {
-        for_each_column([&](int x, int y) {
-            const std::size_t base = index_of({x, y, 0});
-            const int floor = floors_[column_of(x, y)];
-            for (int z = 0; z + 1 < size_.z; ++z) {
-                const std::size_t cell = base + z;
-                // Ground that was heaped over vapour presses it out.
-                const std::int32_t flow =
-                    z < floor ? before_[cell]
-                              : part_of(before_[cell], rising) + part_of(before_[cell] - before_[cell + 1], diffusion);
-                after_[cell] -= flow;
-                after_[cell + 1] += flow;
-            }
-            if (x + 1 < size_.x) diffuse(column_of(x, y), column_of(x + 1, y), diffusion);
-            if (y + 1 < size_.y) diffuse(column_of(x, y), column_of(x, y + 1), diffusion);
-        });
-    }
-
-    /// The amounts after the move, from the bottom up.
-    std::span<std::int32_t> column(int x, int y) { return std::span(after_).subspan(index_of({x, y, 0}), size_.z); }
-
-    template <class Visit>
-    void for_each_column(const Visit& visit) const {
-        Box::of_size({size_.x, size_.y, 1}).for_each([&](Int3 at) { visit(at.x, at.y); });
-    }
-
-private:
-    std::size_t column_of(int x, int y) const { return static_cast<std::size_t>(x) * size_.y + y; }
-    std::size_t index_of(Int3 at) const { return column_of(at.x, at.y) * size_.z + at.z; }
-
-    void diffuse(std::size_t one, std::size_t other, Fixed diffusion) {
-        for (int z = std::max(floors_[one], floors_[other]); z < size_.z; ++z) {
-            const std::int32_t flow = part_of(before_[one * size_.z + z] - before_[other * size_.z + z], diffusion);
-            after_[one * size_.z + z] -= flow;
-            after_[other * size_.z + z] += flow;
-        }
-    }
-
-    Int3 size_;
-    std::vector<std::int32_t> before_;
-    std::vector<std::int32_t> after_;
-    std::vector<int> floors_;
-};
 
 struct Condensate {
     std::int64_t amount = 0;
@@ -124,7 +50,7 @@ int AirWriter::floor_of(int x, int y) const {
     const int side = rules_->air_cell;
     const Int3 middle =
         lowest(Int3{x, y, 0} * side + Int3{side / 2, side / 2, 0}, ground_.layout().extent() - Int3{1, 1, 1});
-    return std::clamp(ground_.at(middle.x, middle.y) / side, 0, rules_->air_layers - 1);
+    return std::clamp((ground_.at(middle.x, middle.y) + side / 2 - 1) / side, 0, rules_->air_layers - 1);
 }
 
 void AirWriter::warm(int x, int y, std::int64_t amount) const {
@@ -169,12 +95,18 @@ void Atmosphere::step(Tick& tick) const {
     const auto heats = tick.read(heat);
     const auto falls = tick.write(showers);
     auto& cells = tick.cache<VapourColumns>();
-    cells.load(vapours, air);
-    cells.move(rules_->rising, rules_->diffusion);
+    const space::Airflow flow(tick, rules_->air_cell);
+    cells.load(tick, flow);
+    cells.rise_and_spread(rules_->rising, rules_->diffusion);
+    const Vec3 shift = tick.read(weather).wind * (rules_->stride * air_ticks / rules_->air_cell);
+    cells.blow({1, 0, 0}, shift.x);
+    cells.blow({0, 1, 0}, shift.y);
     std::int64_t vented = 0;
-    cells.for_each_column([&](int x, int y) {
+    Box::of_size({cells.size().x, cells.size().y, 1}).for_each([&](Int3 at) {
+        const int x = at.x;
+        const int y = at.y;
         const std::span<std::int32_t> column = cells.column(x, y);
-        const std::int32_t leaving = part_of(column.back(), rules_->venting);
+        const auto leaving = static_cast<std::int32_t>(std::int64_t{column.back()} * rules_->venting.raw / Fixed::unit);
         column.back() -= leaving;
         vented += leaving;
         const Condensate liquid = condense(column, *rules_, heats.at(x, y));

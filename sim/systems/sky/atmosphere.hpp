@@ -5,7 +5,7 @@
 
 namespace retick::sky {
 
-/// The coarse grid of air: the sun's heat, and vapour that rises, spreads and condenses.
+/// The coarse grid of air: the sun's heat, and vapour that rises, spreads, drifts and condenses.
 class Atmosphere {
 public:
     Atmosphere(Setup& setup, const Rules& rules);
@@ -28,7 +28,7 @@ class AirWriter {
 public:
     AirWriter(Tick& tick, const Rules& rules);
 
-    /// The lowest cell of a column that is not under the ground.
+    /// The lowest cell of a column whose middle is not under the ground.
     int floor_of(int x, int y) const;
     void warm(int x, int y, std::int64_t amount) const;
     /// Turns water that the caller has given up into vapour, which takes its latent heat from the surface.

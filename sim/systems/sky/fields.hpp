@@ -98,7 +98,7 @@ inline Fixed insolation(const View& view) {
     return std::max(view.read(heavens).sun_direction.z, Fixed{}) * (Fixed::whole(1) - view.read(weather).gloom);
 }
 
-/// The height of the top of each column's highest voxel that stops rain: solids and leaves do, grass does not.
+/// The height of the top of each column's highest voxel that stops rain: solids, leaves and things do, but no grass.
 inline constexpr Grid2<std::int16_t> shelter{"sky.shelter"};
 /// How wet that voxel is, with all that stands on it: from 0 to `soaked`.
 inline constexpr Grid2<std::uint8_t> wetness{"sky.wetness"};

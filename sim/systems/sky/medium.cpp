@@ -3,13 +3,20 @@
 #include "sim/space/media.hpp"
 #include "sim/systems/sky/calendar.hpp"
 #include "sim/systems/sky/fields.hpp"
+#include "sim/systems/sky/slant.hpp"
+#include "sim/systems/sky/stores.hpp"
 
 namespace retick::sky {
 namespace {
 
 class MediumReader final : public space::AirMedium {
 public:
-    explicit MediumReader(const View& view) : view_(view), cover_(view), air_(view), wetness_(view.read(wetness)) {}
+    explicit MediumReader(const View& view)
+        : view_(view),
+          cover_(view),
+          rain_(view, *view.shared<SharedRules>().rules),
+          air_(view),
+          wetness_(view.read(wetness)) {}
 
     bool is_simulated() const override { return true; }
     Vec3 wind() const override { return view_.read(weather).wind; }
@@ -23,10 +30,11 @@ public:
     Fixed time_of_year() const override { return calendar().time_of_year(view_.number()); }
     Decimal game_minute() const override { return calendar().minute(); }
     int shelter_height(int x, int y) const override { return cover_.height(x, y); }
-    Fixed wetness_of(Int3 voxel) const override { return cover_.wetness_of(voxel); }
+    Fixed wetness_of(Int3 voxel) const override { return rain_.wetness_of(voxel); }
     bool may_be_wet(const Box& voxels) const override {
         bool found = false;
-        wetness_.layout().for_each_chunk({{voxels.low.x, voxels.low.y, 0}, {voxels.high.x, voxels.high.y, 0}},
+        const Box near = voxels.grown(DrivenRain::reach);
+        wetness_.layout().for_each_chunk({{near.low.x, near.low.y, 0}, {near.high.x, near.high.y, 0}},
                                          [&](ChunkId tile) { found = found || wetness_.field().is_stored(tile); });
         return found;
     }
@@ -39,6 +47,7 @@ private:
 
     View view_;
     Cover cover_;
+    DrivenRain rain_;
     Air air_;
     Grid2<std::uint8_t>::Reader wetness_;
 };
@@ -46,7 +55,7 @@ private:
 }  // namespace
 
 void provide_medium(Setup& setup) {
-    space::provide<space::AirMedium, MediumReader>(setup, {heavens, weather, shelter, wetness, vapour});
+    space::provide<space::AirMedium, MediumReader>(setup, {heavens, weather, shelter, wetness, vapour, slant, roof});
 }
 
 }  // namespace retick::sky

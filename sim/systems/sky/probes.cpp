@@ -62,7 +62,7 @@ void declare_place_probes(Setup& setup) {
     add("sky.heat", "The heat of the surface around a column", column,
         [](const View& view, Int3 at) { return Air(view).heat_at(at.x, at.y); });
     add("sky.wetness", "How wet rain has made a voxel, from 0 to 1", Parameter::point("at", "the voxel"),
-        [](const View& view, Int3 at) { return Cover(view).wetness_of(at); });
+        [](const View& view, Int3 at) { return space::Media(view).air().wetness_of(at); });
 }
 
 void declare_volume_probes(Setup& setup) {
@@ -102,7 +102,8 @@ void declare_probes(Setup& setup, const Moods& moods) {
         return Decimal::of(is_solid ? Fixed{} : Air(view).vapour_at(at));
     });
     setup.reading("heat", [](const View& view, Int3 at) { return Decimal::of(Air(view).heat_at(at.x, at.y)); });
-    setup.reading("wetness", [](const View& view, Int3 at) { return Decimal::of(Cover(view).wetness_of(at)); });
+    setup.reading("wetness",
+                  [](const View& view, Int3 at) { return Decimal::of(space::Media(view).air().wetness_of(at)); });
     setup.reading("sheltered", [](const View& view, Int3 at) { return Cover(view).is_sheltered(at); });
     setup.reading("mood", [&moods](const View& view, Int3) { return moods.name_of_present(view); });
     setup.counts("water", [](const View& view) {

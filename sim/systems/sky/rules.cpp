@@ -66,7 +66,7 @@ void Rules::read_surfaces(Setup& setup) {
                       voxel);
     drying_fine =
         loss_per_round(number_setting(setup, "drying", "0.0002", 0, 1, "m/game minute",
-                                      "how fast films and puddles dry in full sun; a quarter of it in the dark") /
+                                      "how fast films and puddles dry at noon in spring; a quarter of it in the dark") /
                            voxel,
                        minute);
 
@@ -93,10 +93,11 @@ void Rules::read_heat(Setup& setup) {
     evaporation_heat =
         number_setting(setup, "evaporation_heat", 120, 0, 1000, "", "the heat from which water evaporates")
             .scaled(heat_unit);
-    evaporation_fine = loss_per_round(number_setting(setup, "evaporation", 8, 0, 1000, "units/game minute",
-                                                     "what warm water loses in full sun; a voxel holds 1000 units") /
-                                          units_per_voxel,
-                                      minute);
+    evaporation_fine =
+        loss_per_round(number_setting(setup, "evaporation", 8, 0, 1000, "units/game minute",
+                                      "what warm water loses at noon in spring; a voxel holds 1000 units") /
+                           units_per_voxel,
+                       minute);
     // A unit from every column of a cell changes the cell's heat by the setting.
     const auto per_least_water = [&](Decimal per_unit) {
         return per_unit.scaled(heat_unit * units_per_voxel, std::int64_t{voxel_units} * air_cell * air_cell);

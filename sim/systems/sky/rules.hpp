@@ -38,7 +38,7 @@ struct Rules {
     std::int32_t film_held = 0;
     /// Water shallower than this dries and soaks away like a film.
     std::int32_t puddle = 0;
-    /// What a column loses in a round of full sun.
+    /// What a column loses in a round at noon in spring.
     std::int64_t drying_fine = 0;
     std::int64_t evaporation_fine = 0;
 

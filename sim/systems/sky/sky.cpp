@@ -1,8 +1,11 @@
 #include "sim/systems/sky/sky.hpp"
 
 #include "sim/space/material_table.hpp"
+#include "sim/systems/sky/boiling.hpp"
 #include "sim/systems/sky/medium.hpp"
 #include "sim/systems/sky/probes.hpp"
+#include "sim/systems/sky/slant.hpp"
+#include "sim/systems/sky/stores.hpp"
 #include "sim/systems/sky/system.hpp"
 
 namespace retick::sky {
@@ -23,6 +26,9 @@ SkySystem::SkySystem(Setup& setup)
       atmosphere_(setup, rules_),
       showers_(setup, rules_) {
     setup.owns(heavens, "The time of day, the day, and the direction and light of the sun and the moon");
+    setup.owns(slant, "How far the latest rain drifted for each voxel that it fell");
+    setup.registry<SharedRules>().rules = &rules_;
+    declare_boiling(setup, rules_);
     declare_probes(setup, moods_);
     provide_medium(setup);
 }
@@ -46,6 +52,7 @@ void SkySystem::step(Tick& tick) const {
     wetting_.gather_rain(tick);
     if (now % round_ticks == 0) {
         survey_.update_hollows(tick);
+        follow_wind(tick, rules_);
         Wetting::call_round(tick);
     }
 }

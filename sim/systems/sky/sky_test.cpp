@@ -15,6 +15,8 @@ namespace {
 using testing::HasSubstr;
 
 constexpr int minute = 3600;
+/// The sine of the sun's height.
+constexpr double spring_noon = 0.81915;
 constexpr const char* storm = "{do = 'weather', mood = 'storm'}";
 constexpr const char* clear = "{do = 'weather', mood = 'clear', ease = 0}";
 
@@ -216,10 +218,16 @@ double evaporation_of(std::string_view settings, const std::string& extra = clea
 TEST(SkyCycle, ExposedWaterEvaporatesFromHeat120InProportionToTheSun) {
     EXPECT_NEAR(evaporation_of("sky.hour = 12"), 8, 0.1);
     EXPECT_NEAR(evaporation_of("sky.hour = 9"), 8 * std::sqrt(0.5), 0.1);
-    EXPECT_EQ(evaporation_of("sky = {hour = 12, full_sun_heat = 119}"), 0);
-    EXPECT_GT(evaporation_of("sky = {hour = 12, full_sun_heat = 122}"), 7);
+    EXPECT_EQ(evaporation_of("sky = {hour = 12, full_sun_heat = 145}"), 0) << "the sun is 55° high, which gives 119";
+    EXPECT_GT(evaporation_of("sky = {hour = 12, full_sun_heat = 149}"), 7);
     EXPECT_EQ(evaporation_of("sky.hour = 0"), 0);
     EXPECT_EQ(evaporation_of("sky.hour = 12", fill("[[0, 0, 20], [15, 15, 20]]", "leaves")), 0);
+}
+
+TEST(SkyCycle, EvaporationFollowsTheHeightOfEachSeasonsSun) {
+    EXPECT_NEAR(evaporation_of("sky = {hour = 12, season = 'summer'}"), 8 * 0.9397 / spring_noon, 0.1);
+    EXPECT_NEAR(evaporation_of("sky = {hour = 12, season = 'autumn'}"), 8 * 0.6691 / spring_noon, 0.1);
+    EXPECT_EQ(evaporation_of("sky = {hour = 12, season = 'winter'}"), 0);
 }
 
 TEST(SkyCycle, TheSunHeatsTheSurfaceAndEvaporationCoolsIt) {
@@ -230,13 +238,14 @@ TEST(SkyCycle, TheSunHeatsTheSurfaceAndEvaporationCoolsIt) {
     EXPECT_EQ(probe(dry, "sky.heat", "[3, 3]"), 0);
     dry.run(7 * 180);
     wet.run(7 * 180);
-    EXPECT_NEAR(probe(dry, "sky.heat", "[3, 3]"), 240, 1);
+    EXPECT_NEAR(probe(dry, "sky.heat", "[3, 3]"), 240 * spring_noon, 1);
     EXPECT_LT(probe(wet, "sky.heat", "[3, 3]"), probe(dry, "sky.heat", "[3, 3]") - 1);
 }
 
 TEST(SkyCycle, VapourRisesAndSpreads) {
     Sandbox box = world_of("sky = {hour = 12, venting = 0}", "[32, 8, 64]");
-    box.build({fill("[[8, 0, 0], [31, 7, 5]]", "stone"), "{do = 'pour', box = [[0, 0, 0], [7, 7, 3]]}", clear});
+    box.build({fill("[[8, 0, 0], [31, 7, 5]]", "stone"), "{do = 'pour', box = [[0, 0, 0], [7, 7, 3]]}",
+               "{do = 'weather', mood = 'clear', wind = [0, 0]}"});
     box.run(minute);
     EXPECT_GT(total_vapour(box.view(), 7), total_vapour(box.view()) / 2);
     const auto cells = box.view().read(vapour);
@@ -258,9 +267,9 @@ double saturation_of(std::string_view settings, std::string_view size = "[16, 16
 }
 
 TEST(SkyCycle, SaturationRisesWithHeatAndFallsWithHeightToAFloorOf21) {
-    EXPECT_NEAR(saturation_of("saturation_lapse = 0"), 40 + 24, 0.2);
-    EXPECT_NEAR(saturation_of("saturation_lapse = 0, full_sun_heat = 130"), 40 + 13, 0.2);
-    EXPECT_NEAR(saturation_of("saturation_lapse = 16"), 64 - 14, 0.2);
+    EXPECT_NEAR(saturation_of("saturation_lapse = 0"), 40 + 19.6, 0.2);
+    EXPECT_NEAR(saturation_of("saturation_lapse = 0, full_sun_heat = 159"), 40 + 13, 0.2);
+    EXPECT_NEAR(saturation_of("saturation_lapse = 16"), 59.6 - 14, 0.2);
     EXPECT_NEAR(saturation_of("saturation_lapse = 500"), 21, 0.05);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "sim/engine/math/vec3.hpp"
 #include "sim/engine/schedule/tick.hpp"
 #include "sim/space/terrain_fields.hpp"
 
@@ -11,7 +12,11 @@ namespace retick::sky {
 
 /// The height of the top of each column's highest solid voxel.
 inline constexpr Grid2<std::int16_t> ground{"sky.ground"};
-/// The material of the voxel that the rain lands on.
+/// The height of the top of the highest thing over each column; 0 under none.
+inline constexpr Grid2<std::int16_t> roof{"sky.roof"};
+/// How far the latest rain drifted for each voxel that it fell, at most 1.
+inline constexpr Global<Vec3> slant{"sky.slant"};
+/// The material of the voxel that the rain lands on; air on a thing.
 inline constexpr Grid2<MaterialId> surface{"sky.surface"};
 /// 1 where the ground is level and walled in on all four sides.
 inline constexpr Grid2<std::uint8_t> hollow{"sky.hollow"};

@@ -6,6 +6,7 @@
 
 #include "sim/engine/state/draft.hpp"
 #include "sim/systems/sky/fields.hpp"
+#include "sim/systems/sky/roofs.hpp"
 #include "sim/systems/sky/stores.hpp"
 
 namespace retick::sky {
@@ -28,6 +29,7 @@ public:
         : rules_(&rules),
           materials_(&view.shared<Materials>()),
           terrain_(view.read(terrain::material)),
+          roof_(view.read(roof)),
           tiles_(view.read(shelter).layout()) {}
 
     Tops tops_of(ChunkId tile) const {
@@ -36,10 +38,19 @@ public:
         for (int y = cells.low.y; y <= cells.high.y; y += leaf_side) {
             for (int x = cells.low.x; x <= cells.high.x; x += leaf_side) descend_stack(x, y, tops);
         }
+        if (roof_.field().is_stored(tile)) add_roofs(roof_.tile(tile), tops);
         return tops;
     }
 
 private:
+    static void add_roofs(std::span<const std::int16_t, tile_cells> roofs, Tops& tops) {
+        for (int cell = 0; cell < tile_cells; ++cell) {
+            if (roofs[cell] <= tops.shelter[cell]) continue;
+            tops.shelter[cell] = roofs[cell];
+            tops.surface[cell] = air;
+        }
+    }
+
     void descend_stack(int x, int y, Tops& tops) const {
         int open_columns = leaf_columns;
         for (int z = (terrain_.layout().extent().z - 1) / leaf_side * leaf_side; z >= 0 && open_columns > 0;
@@ -76,6 +87,7 @@ private:
     const Rules* rules_;
     const Materials* materials_;
     Grid3<MaterialId>::Reader terrain_;
+    Grid2<std::int16_t>::Reader roof_;
     Layout tiles_;
 };
 
@@ -142,15 +154,17 @@ TileDraft<std::uint8_t> hollows_of(const Grid2<std::int16_t>::Reader& heights, C
 
 Survey::Survey(Setup& setup, const Rules& rules)
     : rules_(&rules),
-      tops_(setup.sleeps({.chunks_of = shelter, .watches = {terrain::material, shelter, ground, surface}})),
+      tops_(setup.sleeps({.chunks_of = shelter, .watches = {terrain::material, roof, shelter, ground, surface}})),
       hollows_(setup.sleeps({.chunks_of = hollow, .watches = {ground, hollow}, .reach = hollow_width_max})) {
     setup.owns(shelter, "The height at which rain lands on each column, in voxels");
+    declare_roofs(setup);
     setup.owns(surface, "The material that it lands on");
     setup.owns(ground, "The height of the top of each column's highest solid voxel");
     setup.owns(hollow, "1 where the ground is level and walled in, so that rain collects there");
 }
 
 void Survey::update_tops(Tick& tick) const {
+    update_roofs(tick);
     const Lookout lookout(tick, *rules_);
     const auto shelters = tick.write(shelter);
     const auto grounds = tick.write(ground);

@@ -4,12 +4,12 @@
 
 namespace retick::sky {
 
-/// Keeps the maps of the terrain as it is seen from above, at the cost of what changed in it.
+/// Keeps the maps of terrain and things as they are seen from above, at the cost of what changed.
 class Survey {
 public:
     Survey(Setup& setup, const Rules& rules);
 
-    /// Brings `shelter`, `surface` and `ground` up to date.
+    /// Brings `roof`, `shelter`, `surface` and `ground` up to date.
     void update_tops(Tick& tick) const;
     /// Brings `hollow` up to date with `ground`.
     void update_hollows(Tick& tick) const;

@@ -1,9 +1,11 @@
 #include "sim/systems/sky/wetting.hpp"
 
 #include <bit>
+#include <optional>
 #include <vector>
 
 #include "sim/engine/state/draft.hpp"
+#include "sim/space/flood_fill.hpp"
 #include "sim/space/requests.hpp"
 #include "sim/systems/sky/atmosphere.hpp"
 #include "sim/systems/sky/stores.hpp"
@@ -19,9 +21,13 @@ struct TimeForRound {};
 
 /// The share of the drying in full sun that goes on in the dark.
 constexpr Fixed drying_in_the_dark = Fixed::ratio(1, 4);
+/// The insolation for which the rates of drying and evaporation are given: that of a sun 55° high.
+constexpr Fixed spring_noon = Fixed::ratio(81'915, 100'000);
 /// Bounds the memory for outcomes.
 constexpr std::size_t tiles_per_batch = 64;
 constexpr std::size_t tiles_per_task = 4;
+/// In voxels: how far rain runs over a thing to drip from its edge.
+constexpr int eaves_reach = 64;
 constexpr int air_cells_across_max = tile_side / leaf_side;
 
 /// What this round brings to every column that is open to it.
@@ -45,6 +51,8 @@ struct Outcome {
     std::int64_t soaked_away = 0;
     std::vector<water::Parcel> runoff;
     std::vector<water::Draw> draws;
+    /// What runs off things, for the columns that it comes down in.
+    std::vector<water::Parcel> drips;
 };
 
 struct Outcomes {
@@ -73,6 +81,7 @@ public:
           has_water_(view.is_on("water")),
           film_(view.read(film)),
           shelter_(view.read(shelter)),
+          roof_(view.read(roof)),
           ground_(view.read(ground)),
           surface_(view.read(surface)),
           hollow_(view.read(hollow)),
@@ -87,6 +96,7 @@ public:
         outcome.soaked_away = 0;
         outcome.runoff.clear();
         outcome.draws.clear();
+        outcome.drips.clear();
         const Box cells = film_.layout().cells(tile);
         const bool is_flooded = pools_.is_in_tile_of(cells.low.x, cells.low.y);
         const auto films = film_.tile(tile);
@@ -141,12 +151,32 @@ private:
         const std::int32_t surplus = site.film - rules_->film_held;
         if (surplus <= 0) return 0;
         site.film = rules_->film_held;
+        if (!site.is_open && has_water_ && roof_.at(site.x, site.y) == shelter_.at(site.x, site.y)) {
+            if (const std::optional<Int3> eaves = eaves_of(site)) {
+                outcome.drips.push_back({*eaves, std::min(surplus, film_max)});
+                outcome.soaked_away += surplus - std::min(surplus, film_max);
+                return 0;
+            }
+        }
         // What a crown catches runs down its trunk to the roots.
         const std::int32_t running = has_water_ && site.is_open ? std::clamp(surplus - site.thirst, 0, film_max) : 0;
         outcome.soaked_away += surplus - running;
         site.thirst = std::max(0, site.thirst - surplus);
         if (running > 0) outcome.runoff.push_back({{site.x, site.y, water::sky}, running});
         return running;
+    }
+
+    /// Where the rain on a thing comes down: in the water that it lies in, or else beside its nearest edge.
+    std::optional<Int3> eaves_of(const Site& site) const {
+        const Int3 here{site.x, site.y, 0};
+        if (site.depth >= rules_->puddle && site.depth > 0) return here;
+        for (int distance = 1; distance <= eaves_reach; ++distance) {
+            for (const Int3 way : space::face_steps) {
+                const Int3 at = here + way * distance;
+                if (roof_.layout().contains(at) && roof_.at(at.x, at.y) == 0) return at;
+            }
+        }
+        return std::nullopt;
     }
 
     void dry(Site& site, Outcome& outcome) const {
@@ -176,6 +206,7 @@ private:
     int cell_bits_ = std::countr_zero(static_cast<unsigned>(rules_->air_cell));
     Grid2<std::int32_t>::Reader film_;
     Grid2<std::int16_t>::Reader shelter_;
+    Grid2<std::int16_t>::Reader roof_;
     Grid2<std::int16_t>::Reader ground_;
     Grid2<MaterialId>::Reader surface_;
     Grid2<std::uint8_t>::Reader hollow_;
@@ -193,7 +224,7 @@ Amounts amounts_of_round(Tick& tick, const Rules& rules) {
     const auto whole = [&](std::int64_t rate_fine, Fixed share) {
         return static_cast<std::int32_t>((rate_fine * share.raw / Fixed::unit + dither.raw) / Fixed::unit);
     };
-    const Fixed sun = sunlight(tick);
+    const Fixed sun = insolation(tick) / spring_noon;
     const Fixed drying = tick.read(weather).is_raining() ? Fixed{} : lerp(drying_in_the_dark, Fixed::whole(1), sun);
     return {.rain = static_cast<std::int32_t>(fallen / Fixed::unit),
             .drying = whole(rules.drying_fine, drying),
@@ -214,10 +245,23 @@ void apply(Tick& tick, const Rules& rules, ChunkId tile, const Outcome& outcome)
     tick.book(soaked_away, -outcome.soaked_away);
 }
 
+/// Adds what runs off things to the runoff. Like that, it is part of its column's film until the receipt comes.
+void drip(Tick& tick, std::span<const water::Parcel> drips, std::vector<water::Parcel>& runoff) {
+    const auto films = tick.write(film);
+    for (const auto& [at, amount] : drips) {
+        const std::int32_t taken = std::clamp(film_max - films.at(at.x, at.y), 0, amount);
+        films.set(at.x, at.y, films.at(at.x, at.y) + taken);
+        runoff.push_back({{at.x, at.y, water::sky}, taken});
+        tick.book(soaked_away, taken - amount);
+    }
+}
+
 /// Lays a film on the surfaces in a place, as rain would have, and books it as rain.
 void sprinkle(Tick& tick, const Rules& rules, const space::Wet& request) {
     const Box place = request.place.clipped(tick.world().bounds());
     if (request.target != space::OccupantId{} || place.empty()) return;
+    // What is soaked is wet, on whichever side the last rain fell.
+    if (!tick.read(weather).is_raining()) tick.write(slant).set({});
     const Cover cover(tick);
     const auto films = tick.write(film);
     const auto wet = tick.write(wetness);
@@ -281,6 +325,7 @@ void Wetting::run_round(Tick& tick) const {
     std::vector<Outcome>& outcomes = tick.cache<Outcomes>().of_batch;
     std::vector<water::Draw> draws;
     std::vector<water::Parcel> runoff;
+    std::vector<water::Parcel> drips;
     for (std::size_t first = 0; first < tiles.size(); first += tiles_per_batch) {
         const std::span<const ChunkId> batch = tiles.subspan(first, std::min(tiles_per_batch, tiles.size() - first));
         outcomes.resize(std::max(outcomes.size(), batch.size()));
@@ -291,8 +336,10 @@ void Wetting::run_round(Tick& tick) const {
             apply(tick, *rules_, batch[index], outcome);
             draws.insert(draws.end(), outcome.draws.begin(), outcome.draws.end());
             runoff.insert(runoff.end(), outcome.runoff.begin(), outcome.runoff.end());
+            drips.insert(drips.end(), outcome.drips.begin(), outcome.drips.end());
         }
     }
+    drip(tick, drips, runoff);
     water::take_from_ponds(tick, draws);
     if (!runoff.empty()) tick.send(water::Transfer{runoff_sender, std::move(runoff)});
 }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/space/ground.hpp"
+#include "sim/space/occupants.hpp"
+
+namespace retick::space {
+
+/// Whether a thing keeps out air, rain and flames as terrain does: it is solid, and of some material.
+inline bool is_barrier(const Occupant& occupant) {
+    return occupant.is_solid && occupant.material != air;
+}
+
+/// The cells of a coarse grid of air, `side` voxels wide. Each stands for the air at its middle, so that a wall or a
+/// roof of any thickness parts two of them. It may be asked from any thread.
+class AirCells {
+public:
+    /// It must not outlive the simulation.
+    AirCells(const View& view, int side) : ground_(view), side_(side) {}
+
+    /// The voxel that stands for a cell. That of a cell which the world's edge cuts lies within the world.
+    Int3 middle_of(Int3 cell) const;
+    /// Whether that voxel is solid terrain.
+    bool is_buried(Int3 cell) const { return ground_.is_solid(middle_of(cell)); }
+    /// The cell whose air is at a voxel: the one that holds it, or the next where terrain parts it from that one's
+    /// middle. Nothing if that lies outside the world.
+    std::optional<Int3> cell_of(Int3 voxel) const;
+    /// Whether terrain leaves the way free from a cell to the one that is a face's `step` away.
+    bool is_clear(Int3 cell, Int3 step) const;
+
+private:
+    Ground ground_;
+    int side_;
+};
+
+/// Where smoke and vapour can go among terrain and things. Make it outside a parallel pass, as Occupants.
+class Airflow : public AirCells {
+public:
+    /// It must not outlive the turn.
+    Airflow(const View& view, int side);
+
+    /// Whether air passes from a cell to the one that is a face's `step` away. It may always leave a thing that it is
+    /// in.
+    bool is_open(Int3 cell, Int3 step) const;
+    /// The cell to which a flow along `step` takes the air of another: on, or else up over what is in the way, or else
+    /// nowhere. It may lie outside the world.
+    Int3 downstream(Int3 cell, Int3 step) const;
+
+private:
+    Occupants things_;
+    bool has_solids_;
+};
+
+}  // namespace retick::space

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/space/requests.hpp"
+#include "sim/systems/fire/rules.hpp"
+
+namespace retick::fire {
+
+/// Heat from outside the fire.
+struct Kindling {
+    /// The voxels that it may reach.
+    Box place;
+    /// In the unit of `heat`.
+    int gain = ignition_heat;
+    /// Optional: whether it reaches a voxel of the place. It is asked only where there is fuel.
+    std::function<bool(Int3)> reaches;
+    /// Optional: the one thing that it reaches, all over. The place is then ignored.
+    space::OccupantId target;
+};
+
+/// Heats the unlit fuel, of terrain and of things, that touches air and is out of the water. Says whether any caught.
+bool kindle(Tick& tick, const Rules& rules, const Kindling& kindling);
+
+/// The amount of a soaking is the share of the flames that go out, and of the heat that the unlit lose.
+void douse(Tick& tick, const Rules& rules, const space::Wet& request);
+
+}  // namespace retick::fire

@@ -1,0 +1,56 @@
+#include "sim/systems/sky/slant.hpp"
+
+#include <algorithm>
+
+#include "sim/systems/sky/stores.hpp"
+
+namespace retick::sky {
+namespace {
+
+/// In voxels: nothing higher above a voxel than this casts a shadow in the rain.
+constexpr int rain_shadow_height = 96;
+
+}  // namespace
+
+void follow_wind(Tick& tick, const Rules& rules) {
+    const Weather now = tick.read(weather);
+    if (!now.is_raining()) return;
+    // Among roofs and trees the wind has about half of the speed that it has in the open.
+    const Vec3 lean = now.wind / (rules.terminal_speed * 2);
+    tick.write(slant).set(length(lean) > Fixed::whole(1) ? normalised(lean) : lean);
+}
+
+DrivenRain::DrivenRain(const View& view, const Rules& rules)
+    : rules_(&rules),
+      slant_(view.read(slant)),
+      cover_(view),
+      roof_(view.read(roof)),
+      terrain_(view.read(terrain::material)) {}
+
+/// Of a thing only the top is known, which is taken to be two voxels thick.
+bool DrivenRain::stops_rain(Int3 voxel) const {
+    const int below_roof = roof_.at(voxel.x, voxel.y) - voxel.z;
+    return below_roof == 1 || below_roof == 2 || rules_->surfaces[terrain_.at(voxel)].shelters;
+}
+
+Fixed DrivenRain::wetness_of(Int3 voxel) const {
+    if (slant_ == Vec3{}) return cover_.wetness_of(voxel);
+    bool is_open = !cover_.is_sheltered(voxel);
+    Fixed wet = cover_.wetness_of(voxel);
+    if (is_open && wet.raw == 0) return wet;
+    // Back along a drop's path, from the top of the voxel.
+    for (int rise = 1; rise <= rain_shadow_height; ++rise) {
+        const Int3 at =
+            (Vec3::centre_of(voxel) - slant_ * (Fixed::whole(rise) - Fixed::ratio(1, 2))).cell() + Int3{0, 0, rise};
+        if (!Box{voxel, voxel}.grown(reach).contains(Int3{at.x, at.y, voxel.z})) break;
+        if (at.z < cover_.height(at.x, at.y)) {
+            if (stops_rain(at)) return {};
+        } else if (!is_open) {
+            is_open = true;
+            wet = cover_.wetness_of(at);
+        }
+    }
+    return wet;
+}
+
+}  // namespace retick::sky
