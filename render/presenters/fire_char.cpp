@@ -53,7 +53,8 @@ void present_char(const View& view, Scene& scene) {
         Instance coat{.model = places.size() == 1 ? cube : nullptr,
                       .pivot = -Vec3::corner_of(bounds.low),
                       .scale = lattice.side,
-                      .velocity = occupant->velocity};
+                      .velocity = occupant->velocity,
+                      .id = id};
         if (!coat.model) coat.model = coat_of(places, bounds, paint_of(materials, charcoal), scene);
         if (places.size() == 1) cube = coat.model;
         // Shifted a little each way along its diagonal, the coat stands just proud of all six faces of each cell.

@@ -1,6 +1,7 @@
 #include "sim/systems/bodies/exchange.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -53,9 +54,22 @@ void recall(Tick& tick, const undo::Recalled& recalled) {
     }
 }
 
+/// Boxes around the patches of an edit: one for those that begin in each cube of 4³, so that they are few.
+std::vector<Box> parts_of(const terrain::Edited& edited) {
+    std::map<Int3, Box> cubes;
+    for (const auto& [box, voxel] : edited.replaced) {
+        Box& cube = cubes[{box.low.x >> 2, box.low.y >> 2, box.low.z >> 2}];
+        cube = cube.joined(box);
+    }
+    std::vector<Box> parts;
+    for (const auto& [corner, box] : cubes) parts.push_back(box);
+    return parts;
+}
+
 void note_edit(Tick& tick, const terrain::Edited& edited) {
     const Store store(tick);
-    store.wake_near(edited.bounds, edited.cause == terrain::Cause::settle);
+    if (rows_by<BodiesByIsland>(tick).empty() && rows_by<DebrisByState>(tick).empty()) return;
+    store.wake_near(edited.bounds, edited.cause == terrain::Cause::settle, parts_of(edited));
     const Ground ground(tick);
     for (const RowId id : store.bodies_in(edited.bounds)) {
         const Body& body = *store.bodies.find(id);

@@ -1,5 +1,6 @@
 #include "sim/systems/bodies/store.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/engine/data/text.hpp"
@@ -110,11 +111,16 @@ void Store::wake(RowId id) const {
     wake_island(island);
 }
 
-void Store::wake_near(const Box& voxels, bool added) const {
+void Store::wake_near(const Box& voxels, bool added, std::span<const Box> parts) const {
     const Box near = voxels.grown(1);
+    const auto touches = [&](const Box& bounds) {
+        return overlap(near, bounds) && (parts.empty() || std::ranges::any_of(parts, [&](const Box& part) {
+                                             return overlap(part.grown(1), bounds);
+                                         }));
+    };
     for (const RowId id : bodies_in(near)) {
         Body woken = *bodies.find(id);
-        if (woken.hold == Hold::fixed) continue;
+        if (woken.hold == Hold::fixed || !touches(woken.bounds.box())) continue;
         woken.moved_at = now();
         if (woken.hold == Hold::buried) woken.hold = Hold::free;
         bodies.set(id, woken);
@@ -122,7 +128,7 @@ void Store::wake_near(const Box& voxels, bool added) const {
     }
     debris.for_each([&](RowId id, const Piece& piece) {
         if (added && piece.settles != 0) return;
-        if (piece.rests_since == 0 || !overlap(near, voxels_around(piece.position, Vector::all(piece.side())))) return;
+        if (piece.rests_since == 0 || !touches(voxels_around(piece.position, Vector::all(piece.side())))) return;
         debris.edit(id).rests_since = 0;
     });
 }

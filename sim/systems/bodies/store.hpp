@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/systems/bodies/bodies.hpp"
@@ -49,8 +50,9 @@ public:
     /// Wakes a body and all that sleep with it. An id of no body is ignored.
     void wake(RowId id) const;
     /// Wakes the bodies and debris that touch a box of voxels, and lets buried bodies try again. Where
-    /// terrain has only been `added`, debris that waits to become terrain waits on.
-    void wake_near(const Box& voxels, bool added = false) const;
+    /// terrain has only been `added`, debris that waits to become terrain waits on. If the box has `parts`, one of
+    /// those must be touched too.
+    void wake_near(const Box& voxels, bool added = false, std::span<const Box> parts = {}) const;
     void add_dust(MaterialId material, std::int64_t matter) const;
     void add_to_tally(std::int64_t Tally::*member, std::int64_t amount) const;
 

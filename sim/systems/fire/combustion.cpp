@@ -4,7 +4,6 @@
 #include <map>
 
 #include "sim/engine/state/draft.hpp"
-#include "sim/systems/fire/glow.hpp"
 
 namespace retick::fire {
 namespace {
@@ -24,9 +23,9 @@ public:
           key_(static_cast<std::int64_t>(ThingsByOccupant::key_of(work.occupant->id))),
           is_raining_(surroundings.media().air().rain().raw > 0) {}
 
-    void run() {
+    void run(const Draught& draught) {
         if (!lattice_.is_single()) feel_own_flames();
-        if (!lattice_.is_single() || !figure_.is_lit(lattice_.cells.low)) feel_other_flames();
+        if (!lattice_.is_single() || !figure_.is_lit(lattice_.cells.low)) feel_other_flames(draught);
         for (const ThingCell& cell : work_.before) {
             const auto heated = falling_.extract(cell.at());
             step(cell, heated.empty() ? 0 : heated.mapped());
@@ -71,9 +70,8 @@ private:
         }
     }
 
-    void feel_other_flames() {
+    void feel_other_flames(const Draught& draught) {
         const Box near = work_.occupant->bounds.cells().grown(1);
-        const Draught draught(rules_, surroundings_.media().air().wind());
         for_each_flame_in(view_.read(flame), near, [&](Int3 voxel, int strength) { feel(voxel, strength, draught); });
         for_each_flame_in(view_.read(thing_flame), near, [&](Int3 voxel, int strength) {
             if (!std::ranges::binary_search(work_.own_flames, voxel)) feel(voxel, strength, draught);
@@ -187,8 +185,9 @@ private:
 
 }  // namespace
 
-void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, ThingWork& work) {
-    Combustion(view, rules, surroundings, work).run();
+void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draught& draught,
+                ThingWork& work) {
+    Combustion(view, rules, surroundings, work).run(draught);
 }
 
 }  // namespace retick::fire

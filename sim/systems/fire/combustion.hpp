@@ -6,6 +6,7 @@
 #include "sim/space/requests.hpp"
 #include "sim/systems/fire/effects.hpp"
 #include "sim/systems/fire/figure.hpp"
+#include "sim/systems/fire/glow.hpp"
 
 namespace retick::fire {
 
@@ -28,6 +29,8 @@ struct ThingWork {
 };
 
 /// Steps one thing by the rule of the terrain's voxels. It reads only the state before the step, from any thread.
-void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, ThingWork& work);
+/// `draught` is along the world's axes.
+void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draught& draught,
+                ThingWork& work);
 
 }  // namespace retick::fire

@@ -42,7 +42,8 @@ private:
 
 void light(Tick& tick, const Rules& rules, const Fireball& ball) {
     const Sight sight(tick, ball);
-    kindle(tick, rules, {.place = sight.place(), .reaches = [&](Int3 voxel) { return sight.sees(voxel); }});
+    kindle(tick, rules,
+           {.place = sight.place(), .reaches = [&](Int3 voxel) { return sight.sees(voxel); }, .spares_debris = true});
 }
 
 void raise_smoke(Tick& tick, const Fireball& ball) {

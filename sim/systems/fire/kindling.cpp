@@ -81,6 +81,7 @@ bool kindle_things(Tick& tick, const Rules& rules, const Kindling& kindling, con
     bool has_caught = false;
     for (const space::Occupant* occupant : addressees.all) {
         if (!occupant->shape && !rules.loose_fuels[occupant->material].can_burn()) continue;
+        if (kindling.spares_debris && Lattice(*occupant).is_single()) continue;
         Figure figure(*occupant, cells_of(tick, occupant->id), surroundings);
         const Lattice& lattice = figure.lattice();
         addressees.cells_of(*occupant, lattice).for_each([&](Int3 place) {

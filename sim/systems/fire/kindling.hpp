@@ -17,6 +17,8 @@ struct Kindling {
     std::function<bool(Int3)> reaches;
     /// Optional: the one thing that it reaches, all over. The place is then ignored.
     space::OccupantId target;
+    /// Whether it leaves out things of one cell. A blast throws those clear faster than they catch.
+    bool spares_debris = false;
 };
 
 /// Heats the unlit fuel, of terrain and of things, that touches air and is out of the water. Says whether any caught.

@@ -145,8 +145,10 @@ void step_things(Tick& tick, const Rules& rules, Effects& effects) {
     std::vector<ThingWork*> list;
     for (auto& [id, work] : works) list.push_back(&work);
     const Surroundings surroundings(tick);
+    const Draught draught(rules, surroundings.media().air().wind());
     tick.parallel_for(
-        list.size(), [&](std::size_t index) { burn_thing(tick, rules, surroundings, *list[index]); }, things_per_task);
+        list.size(), [&](std::size_t index) { burn_thing(tick, rules, surroundings, draught, *list[index]); },
+        things_per_task);
     for (ThingWork* work : list) finish(tick, *work, effects);
 }
 

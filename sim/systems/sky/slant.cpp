@@ -25,6 +25,7 @@ DrivenRain::DrivenRain(const View& view, const Rules& rules)
       slant_(view.read(slant)),
       cover_(view),
       roof_(view.read(roof)),
+      ground_(view.read(ground)),
       terrain_(view.read(terrain::material)) {}
 
 /// Of a thing only the top is known, which is taken to be two voxels thick.
@@ -38,6 +39,9 @@ Fixed DrivenRain::wetness_of(Int3 voxel) const {
     bool is_open = !cover_.is_sheltered(voxel);
     Fixed wet = cover_.wetness_of(voxel);
     if (is_open && wet.raw == 0) return wet;
+    // A crown breaks the wind, so no rain is driven in under foliage.
+    const int highest_solid = std::max(ground_.at(voxel.x, voxel.y), roof_.at(voxel.x, voxel.y));
+    if (!is_open && cover_.height(voxel.x, voxel.y) > highest_solid) return wet;
     // Back along a drop's path, from the top of the voxel.
     for (int rise = 1; rise <= rain_shadow_height; ++rise) {
         const Int3 at =

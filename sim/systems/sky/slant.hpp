@@ -26,6 +26,7 @@ private:
     Vec3 slant_;
     Cover cover_;
     Grid2<std::int16_t>::Reader roof_;
+    Grid2<std::int16_t>::Reader ground_;
     Grid3<MaterialId>::Reader terrain_;
 };
 
