@@ -20,7 +20,7 @@ PRODUCT = r"^(?!.*/testing/|.*_(test|bench|fuzz)\.cpp$)"
 SHADERS = r"\.(comp|glsl)$"
 # From the lowest. Each may include itself and those before it.
 HARNESS_FOLDERS = ["io", "replay", "import", "export", "scenario", "sound", "film", "subject", "run", "bench",
-                   "golden", "report", "desync", "net", "viewer", "cli"]
+                   "golden", "report", "triage", "desync", "net", "viewer", "cli"]
 
 
 def headers(names: str) -> str:

@@ -22,6 +22,8 @@ CliCommand trim_command();
 CliCommand extract_command();
 CliCommand rebase_command();
 CliCommand note_command();
+CliCommand triage_command();
+CliCommand share_command();
 CliCommand bisect_command();
 CliCommand peer_command();  // with bisect
 CliCommand synctest_command();
@@ -55,6 +57,8 @@ inline std::vector<CliCommand> all_commands() {
         extract_command(),
         rebase_command(),
         note_command(),
+        triage_command(),
+        share_command(),
         bisect_command(),
         peer_command(),
         synctest_command(),

@@ -1,7 +1,10 @@
+#include "harness/cli/trim.hpp"
+
 #include <fmt/core.h>
 
 #include "harness/cli/commands.hpp"
 #include "harness/run/rewrite.hpp"
+#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -24,15 +27,31 @@ Outcome run_trim(const Invocation& invocation) {
     const Path out = output_path(arguments, ".rtk", "REPLAY");
     const Replay replay(*arguments.text("REPLAY"));
     const std::optional<std::string> flaw = flaw_of(replay);
-    Playback playback(replay.path(), *invocation.systems, {.run = invocation.session.run});
-    trim(playback, ticks, out, invocation.console);
+    std::vector<std::int64_t> noted_ticks;
+    for (const Note& note : write_trimmed(invocation, replay, ticks, out)) noted_ticks.push_back(note.tick);
     if (flaw) invocation.console.warn(*flaw, Origin(replay.path().string()));
     invocation.console.say(fmt::format("{}  ticks {} to {}", out.string(), ticks.first, ticks.last));
-    return {Json::object(
-        {{"path", out.string()}, {"first_tick", ticks.first}, {"ticks", ticks.last}, {"complete", !flaw}})};
+    return {Json::object({{"path", out.string()},
+                          {"first_tick", ticks.first},
+                          {"ticks", ticks.last},
+                          {"complete", !flaw},
+                          {"notes_left_out", noted_ticks}})};
 }
 
 }  // namespace
+
+std::vector<Note> write_trimmed(const Invocation& invocation, const Replay& replay, TickRange ticks, const Path& out) {
+    Playback playback(replay.path(), *invocation.systems, {.run = invocation.session.run});
+    trim(playback, ticks, out, invocation.console);
+    std::vector<Note> left_out = replay.readable_notes();
+    std::erase_if(left_out, [&](const Note& note) { return ticks.contains(note.tick); });
+    for (const Note& note : left_out) {
+        invocation.console.warn(fmt::format("the note at tick {} lies outside the range, and is left out: {}",
+                                            note.tick, toml_string(excerpt(note.text))),
+                                Origin(replay.path().string()));
+    }
+    return left_out;
+}
 
 CliCommand trim_command() {
     return {

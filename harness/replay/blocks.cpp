@@ -95,6 +95,11 @@ void encode_stored_block(Encoder& out, std::uint64_t offset, std::uint8_t code, 
     out.fixed(checksum(std::span(out.bytes()).subspan(start), offset));
 }
 
+void encode_copied_block(Encoder& out, std::uint64_t offset, const Block& block) {
+    const auto code = static_cast<std::uint8_t>(static_cast<int>(block.kind) | (block.compressed ? compressed_bit : 0));
+    encode_stored_block(out, offset, code, block.stored);
+}
+
 Bytes encode_signpost(std::uint64_t keyframe_offset) {
     Encoder out;
     out.raw(std::as_bytes(std::span(signpost_start.substr(2))));

@@ -38,6 +38,10 @@ void encode_block(Encoder& out, std::uint64_t offset, BlockKind kind, ByteSpan p
 /// The same for a first byte and a content that are already as the file will have them.
 void encode_stored_block(Encoder& out, std::uint64_t offset, std::uint8_t code, ByteSpan stored);
 
+struct Block;
+/// The same for a block of another file, which is not unpacked.
+void encode_copied_block(Encoder& out, std::uint64_t offset, const Block& block);
+
 /// The payload of a signpost, which a reader finds by searching backwards from the end of the file.
 Bytes encode_signpost(std::uint64_t keyframe_offset);
 

@@ -48,11 +48,17 @@ void Recorder::copy_tick(const TickDigest& digest) {
 
 void Recorder::keyframe(const StateHash& hash) {
     if (!earlier_.empty() && earlier_.back().link.tick == tick_) return;
-    Keyframe keyframe{.tick = tick_, .digest = digest_, .camera = camera_, .assets = asset_offsets_};
-    for (const EarlierKeyframe& earlier : earlier_) keyframe.earlier.push_back(earlier.link);
+    Keyframe keyframe{.tick = tick_, .digest = digest_, .camera = camera_};
     for (std::size_t field = 0; field < fields_.size(); ++field) {
         keyframe.packs.push_back(fields_[field].write(file_, hash, field));
     }
+    append_keyframe(std::move(keyframe));
+}
+
+void Recorder::append_keyframe(Keyframe keyframe) {
+    keyframe.assets = asset_offsets_;
+    keyframe.earlier.clear();
+    for (const EarlierKeyframe& earlier : earlier_) keyframe.earlier.push_back(earlier.link);
     const std::uint64_t offset = file_.append(BlockKind::keyframe, encode_keyframe(keyframe));
     file_.append(BlockKind::signpost, encode_signpost(offset));
 
@@ -61,6 +67,47 @@ void Recorder::keyframe(const StateHash& hash) {
     const std::uint64_t number = earlier_.empty() ? 0 : earlier_.back().number + 1;
     while (!earlier_.empty() && earlier_.back().number > (number & (number - 1))) earlier_.pop_back();
     earlier_.push_back({number, {tick_, offset}});
+}
+
+void Recorder::copy_history(const Path& replay, std::int64_t last_tick) {
+    BlockReader reader(replay);
+    std::map<std::uint64_t, std::uint64_t> moved;
+    for (std::optional<Block> block = reader.read(preamble_bytes); block; block = reader.read(block->end)) {
+        const bool begins_tick = block->kind == BlockKind::inputs || block->kind == BlockKind::tick;
+        if (begins_tick && (tick_ >= last_tick || earlier_.empty())) break;
+        copy_block(*block, moved);
+    }
+    if (tick_ != last_tick)
+        throw InputError("this replay is damaged after tick " + std::to_string(tick_), Origin(replay.string()));
+}
+
+void Recorder::copy_block(const Block& block, std::map<std::uint64_t, std::uint64_t>& moved) {
+    const bool is_state = block.kind == BlockKind::pack || block.kind == BlockKind::mask;
+    const Bytes payload = is_state ? Bytes() : block.payload({});
+    Decoder in(payload);
+    switch (block.kind) {
+        case BlockKind::pack:
+        case BlockKind::mask: moved[block.offset] = file_.append(block); break;
+        case BlockKind::inputs: file_.append(block); break;
+        case BlockKind::asset: add_assets({{asset_name(payload), std::make_shared<const Bytes>(payload)}}); break;
+        case BlockKind::camera: camera(in.value()); break;
+        case BlockKind::tick:
+            decode_digest(in, digest_);
+            file_.append(block);
+            ++tick_;
+            break;
+        case BlockKind::keyframe: {
+            Keyframe keyframe = decode_keyframe(in, fields_.size(), block.offset);
+            for (std::vector<Keyframe::Pack>& packs : keyframe.packs) {
+                for (Keyframe::Pack& pack : packs) pack = {moved[pack.offset], moved[pack.mask]};
+            }
+            tick_ = keyframe.tick;
+            digest_ = keyframe.digest;
+            append_keyframe(std::move(keyframe));
+            break;
+        }
+        default: break;
+    }
 }
 
 void Recorder::finish() {

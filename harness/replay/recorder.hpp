@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -28,6 +29,10 @@ public:
     /// Records the next tick as another replay has it, when its state is not at hand.
     void copy_tick(const TickDigest& digest);
 
+    /// In place of the first `end_tick`: copies all of another replay up to a tick but its notes, at the speed of the
+    /// disk. It has this one's fields and first tick. Throws InputError when it is damaged or stops before then.
+    void copy_history(const Path& replay, std::int64_t last_tick);
+
     void note(const Note& note);
     /// Where the player looks from the next tick on: a table with `eye`, `look_at` and `fov`.
     void camera(const Value& pose);
@@ -47,6 +52,11 @@ private:
         std::uint64_t number;
         Keyframe::Link link;
     };
+
+    /// Gives it its assets and its links.
+    void append_keyframe(Keyframe keyframe);
+    /// `moved` has the new offsets of the packs and masks so far, by their old ones.
+    void copy_block(const Block& block, std::map<std::uint64_t, std::uint64_t>& moved);
 
     ReplayFile file_;
     std::int64_t keyframe_ticks_;

@@ -45,16 +45,18 @@ Bytes encode_header(const ReplayHeader& header) {
     for (const RulesVersion& rules : header.rules) {
         systems.append(Value::table({{"name", rules.system}, {"rules_version", rules.version}}));
     }
+    Value table = Value::table({{"scenario", header.scenario},
+                                {"build", header.build},
+                                {"systems", systems},
+                                {"hash_version", header.hash_version},
+                                {"fields", fields_as_value(header.fields)},
+                                {"first_tick", header.first_tick},
+                                {"built", header.built},
+                                {"keyframe_ticks", header.keyframe_ticks},
+                                {"assets", header.assets}});
+    if (!header.saved.is_none()) table.set("saved", header.saved);
     Encoder out;
-    out.value(Value::table({{"scenario", header.scenario},
-                            {"build", header.build},
-                            {"systems", systems},
-                            {"hash_version", header.hash_version},
-                            {"fields", fields_as_value(header.fields)},
-                            {"first_tick", header.first_tick},
-                            {"built", header.built},
-                            {"keyframe_ticks", header.keyframe_ticks},
-                            {"assets", header.assets}}));
+    out.value(table);
     return out.take();
 }
 
@@ -67,7 +69,8 @@ ReplayHeader decode_header(Decoder& in) {
                         .first_tick = counting_number(table["first_tick"]),
                         .built = table["built"].flag(),
                         .keyframe_ticks = counting_number(table["keyframe_ticks"]),
-                        .assets = static_cast<std::size_t>(counting_number(table["assets"]))};
+                        .assets = static_cast<std::size_t>(counting_number(table["assets"])),
+                        .saved = table.take("saved")};
     for (const Value& system : table["systems"].items()) {
         header.rules.push_back({system["name"].text(), system["rules_version"].int32()});
     }
@@ -141,12 +144,15 @@ void decode_digest(Decoder& in, TickDigest& digest) {
 Bytes encode_note(const Note& note) {
     Encoder out;
     out.value(Value::table({{"tick", note.tick}, {"text", note.text}, {"author", note.author}}));
+    out.raw(note.picture);
     return out.take();
 }
 
 Note decode_note(Decoder& in) {
     const Value table = in.value();
-    return {counting_number(table["tick"]), table["text"].text(), table["author"].text()};
+    const ByteSpan picture = in.rest();
+    return {
+        counting_number(table["tick"]), table["text"].text(), table["author"].text(), {picture.begin(), picture.end()}};
 }
 
 Bytes encode_keyframe(const Keyframe& keyframe) {

@@ -38,6 +38,8 @@ struct ReplayHeader {
     std::int64_t keyframe_ticks = default_keyframe_ticks;
     /// How many asset blocks follow the header.
     std::size_t assets = 0;
+    /// Of a saved game, which `play` goes on from: a table with `inputs` that are still to come, and the `view`.
+    Value saved = {};
 };
 
 /// The name of the outside game that recorded it. Empty for a replay of the world.
@@ -71,6 +73,8 @@ struct Note {
     std::string text;
     /// May be empty.
     std::string author;
+    /// A PNG of the screen, or empty.
+    Bytes picture = {};
 
     friend bool operator==(const Note&, const Note&) = default;
 };

@@ -68,7 +68,7 @@ struct Replay::Opened {
     Note note_in(const Block& block, Allowance& shared) const {
         return decode(block, [&](Decoder& in) {
             Note note = decode_note(in);
-            shared.spend(note.text.size() + note.author.size());
+            shared.spend(note.text.size() + note.author.size() + note.picture.size());
             return note;
         });
     }

@@ -7,8 +7,10 @@
 #include <cstdio>
 #include <system_error>
 
+#include "harness/io/console.hpp"
 #include "harness/io/draft.hpp"
 #include "harness/io/guard.hpp"
+#include "harness/io/ranges.hpp"
 
 namespace retick {
 namespace {
@@ -25,6 +27,23 @@ Path free_name(const Path& path, std::string_view suffix) {
     return name;
 }
 
+/// Only the window records a scenario that has no end.
+bool was_played(const Path& path) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return false;
+    try {
+        release_from_guard(path);
+        BlockReader reader(path);
+        const std::optional<Block> block = reader.read(preamble_bytes);
+        if (!block || block->kind != BlockKind::header) return false;
+        const Bytes payload = block->payload({});
+        Decoder in(payload);
+        return in.value()["scenario"]["ticks"] == Value(ticks_max);
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 ReplayFile::ReplayFile(Path path, Link link) : draft_(std::make_unique<Draft>(std::move(path), link, 0)) {
@@ -39,6 +58,14 @@ std::uint64_t ReplayFile::append(BlockKind kind, ByteSpan payload) {
     const std::uint64_t offset = size_;
     block_.clear();
     encode_block(block_, offset, kind, payload);
+    write(block_.bytes());
+    return offset;
+}
+
+std::uint64_t ReplayFile::append(const Block& block) {
+    const std::uint64_t offset = size_;
+    block_.clear();
+    encode_copied_block(block_, offset, block);
     write(block_.bytes());
     return offset;
 }
@@ -66,7 +93,12 @@ void ReplayFile::publish() {
 void ReplayFile::close() {
     if (!draft_->sync()) fail();
     publish();
-    if (!previous_.empty()) unlink(previous_.c_str());
+    if (!previous_.empty() && was_played(previous_)) {
+        Console().warn("the recording that was here cannot be played again, so it is kept as " + previous_.string(),
+                       Origin(draft_->path().string()));
+    } else if (!previous_.empty()) {
+        unlink(previous_.c_str());
+    }
     draft_.reset();
 }
 

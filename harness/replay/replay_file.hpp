@@ -29,9 +29,11 @@ public:
 
     /// Returns the block's offset.
     std::uint64_t append(BlockKind kind, ByteSpan payload);
+    /// The same for a block of another file.
+    std::uint64_t append(const Block& block);
     /// Gives the file its name, unless it has it already.
     void publish();
-    /// Publishes the file for good, and drops the one that it replaced.
+    /// Publishes the file for good, and drops the one that it replaced, unless a person played that.
     void close();
     /// Removes the file, and puts back what was there.
     void discard();

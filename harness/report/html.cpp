@@ -6,31 +6,18 @@
 #include <array>
 
 #include "harness/io/quoting.hpp"
+#include "harness/report/page.hpp"
 #include "harness/report/pictures.hpp"
 #include "harness/report/plots.hpp"
 #include "harness/report/summary.hpp"
 #include "harness/report/timeline.hpp"
-#include "harness/run/build_info.hpp"
 #include "harness/run/timings.hpp"
-#include "sim/engine/data/embedded.hpp"
 
 namespace retick {
-
-/// The files of harness/report/page.
-std::span<const EmbeddedFile> report_page_files();
-
 namespace {
 
-std::string_view page_file(std::string_view name) {
-    const EmbeddedFile& file = *std::ranges::find(report_page_files(), name, &EmbeddedFile::name);
-    return {reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size()};
-}
-
 std::string detail_row(std::string_view label, std::string_view text) {
-    if (label != "repeat" && label != "accept")
-        return fmt::format("<dt>{}</dt><dd>{}</dd>", xml_text(label), xml_text(text));
-    return fmt::format(R"(<dt>{}</dt><dd><code>{}</code> <button class="copy">Copy</button></dd>)", label,
-                       xml_text(text));
+    return label == "repeat" || label == "accept" ? command_row(label, text) : text_row(label, text);
 }
 
 std::string details(const CheckResult& result) {
@@ -81,13 +68,10 @@ std::string html_report(const Path& out, std::span<const CheckResult> results, c
             if (standing_of(result) == standing) sections += section(out, result);
         }
     }
-    return fmt::format(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<title>Retick: {0}</title>\n<style>\n{1}</style>\n<h1{2}>{0}</h1>\n{3}"
-        "<footer>{4}</footer>\n<script>\n{5}{6}</script>\n</html>\n",
-        xml_text(totals_line(results, alarm)), page_file("report.css"), alarm.empty() ? "" : R"( class="alarm")",
-        sections, xml_text(build_description()), page_file("report.js"), page_file("frames.js"));
+    const std::string totals = totals_line(results, alarm);
+    return whole_page(
+        totals, fmt::format("<h1{}>{}</h1>\n{}", alarm.empty() ? "" : R"( class="alarm")", xml_text(totals), sections),
+        {"frames.js"});
 }
 
 }  // namespace retick

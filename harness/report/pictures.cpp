@@ -9,24 +9,11 @@
 
 #include "harness/io/quoting.hpp"
 #include "harness/report/changed_areas.hpp"
+#include "harness/report/page.hpp"
 #include "render/image.hpp"
 
 namespace retick {
 namespace {
-
-std::string base64(std::span<const std::byte> bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) {
-        const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-        std::uint32_t bits = 0;
-        for (std::size_t index = 0; index < count; ++index)
-            bits |= std::to_integer<std::uint32_t>(bytes[at + index]) << (16 - 8 * index);
-        for (std::size_t digit = 0; digit < 4; ++digit)
-            text += digit <= count ? digits[bits >> (18 - 6 * digit) & 63] : '=';
-    }
-    return text;
-}
 
 /// A frame's `expected`, `actual` or `difference`.
 struct Picture {

@@ -213,4 +213,14 @@ std::string plots_of(const CheckResult& result) {
     return fmt::format(R"(<div class="plots">{}{}</div>)", html, plot_html(times, ticks, result.first_difference));
 }
 
+std::string probe_plots_of(const Json& series, const Json& failed_expectations) {
+    CheckResult result;
+    result.series = series;
+    result.failed_expectations = failed_expectations;
+    const PercentAxis ticks{series["first_tick"].number(), series["last_tick"].number()};
+    std::string html;
+    for (const Plot& plot : probe_plots(result)) html += plot_html(plot, ticks, std::nullopt);
+    return html.empty() ? "" : fmt::format(R"(<div class="plots">{}</div>)", html);
+}
+
 }  // namespace retick

@@ -13,4 +13,7 @@ std::string changes_table(const CheckResult& result);
 /// which have their golden's curve too. Nothing for a result that has no series.
 std::string plots_of(const CheckResult& result);
 
+/// The plots of the probes alone, from `Series::to_json` and `Expectations::failures_json`. Nothing without probes.
+std::string probe_plots_of(const Json& series, const Json& failed_expectations);
+
 }  // namespace retick

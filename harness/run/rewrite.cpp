@@ -49,6 +49,7 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
     ReplayHeader header = replay.header();
     header.built = header.built && ticks.first == 0;
     header.first_tick = ticks.first;
+    header.saved = {};
     if (!header.built) header.scenario.take("build");
     const Assets assets = replay.assets();
     Recorder recorder(out, header, assets_named_by(header.scenario, assets), Publish::at_end);

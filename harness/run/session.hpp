@@ -65,6 +65,8 @@ public:
 
     /// Records every tick from now on, beginning with the one that ran last, if any.
     Recorder& record(const Path& path, const RecordOptions& options = {});
+    /// Records every tick from now on with a recorder that already has those up to the one that ran last.
+    Recorder& record(std::unique_ptr<Recorder> recorder) { return *(recorder_ = std::move(recorder)); }
     /// Completes the replay with a keyframe of the last tick. Does nothing unless it is recording.
     void finish_recording();
 

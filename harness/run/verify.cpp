@@ -39,7 +39,8 @@ std::vector<Stretch> stretches_of(const Replay& replay, const Shard& shard, bool
 /// One subject, held against its replay tick by tick.
 class Comparison {
 public:
-    Comparison(Subject& subject, const Replay& replay) : subject_(subject), replay_(replay) {}
+    Comparison(Subject& subject, const Replay& replay, bool finds_cells)
+        : subject_(subject), replay_(replay), finds_cells_(finds_cells) {}
 
     /// Of the tick that ran last.
     std::optional<Mismatch> mismatch() {
@@ -51,7 +52,7 @@ public:
         if (ours.sums == theirs.sums) return std::nullopt;
         Mismatch mismatch{tick, differing_fields(subject_.fields(), ours, replay_.header().fields, theirs),
                           differing_region(ours.sums, theirs.sums)};
-        add_cells(mismatch);
+        if (finds_cells_) add_cells(mismatch);
         return mismatch;
     }
 
@@ -71,6 +72,7 @@ private:
 
     Subject& subject_;
     const Replay& replay_;
+    bool finds_cells_;
     std::optional<TickReader> reader_;
 };
 
@@ -123,7 +125,7 @@ private:
 
     std::optional<Mismatch> verify_stretch(Subject& subject, std::size_t index) {
         const Stretch stretch = stretches_[index];
-        Comparison comparison(subject, replay_);
+        Comparison comparison(subject, replay_, options_.finds_cells);
         const auto load = [&](const Keyframe& keyframe) -> std::optional<Mismatch> {
             if (subject.cannot(Ability::load)) return std::nullopt;
             subject.load(keyframe);
@@ -148,7 +150,7 @@ private:
     std::optional<Mismatch> step(Subject& subject, Comparison& comparison) {
         const std::int64_t tick = subject.next_tick();
         try {
-            subject.advance();
+            subject.advance(options_.after_turn);
         } catch (const InputError& error) {
             if (!rules_moved_) throw;
             return Mismatch{.tick = tick, .refusal = error.what()};

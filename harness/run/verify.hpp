@@ -53,6 +53,10 @@ struct VerifyOptions {
     Shard shard;
     /// Called after each tick that matches, by one job at a time. With one job, the ticks come in order.
     std::function<void(Subject&)> on_tick;
+    /// Called by each job, on its own thread.
+    AfterTurn after_turn;
+    /// Whether to simulate on from a mismatch to the next keyframe, for the cells that differ.
+    bool finds_cells = true;
 };
 
 /// Simulates each stretch between two keyframes from the first of them, and compares every tick. The verdict does not

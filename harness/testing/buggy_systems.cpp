@@ -28,6 +28,23 @@ public:
     }
 };
 
+class Reckless final : public System {
+public:
+    static constexpr SystemInfo info{.name = "reckless",
+                                     .about = "Writes through a null pointer, in one of two places"};
+
+    explicit Reckless(Setup& setup) {
+        setup.command({.name = "reckless.left", .about = "Crashes", .apply = write_left});
+        setup.command({.name = "reckless.right", .about = "Crashes elsewhere", .apply = write_right});
+    }
+
+private:
+    static inline int* volatile nowhere = nullptr;
+
+    static void write_left(Tick& /*tick*/, const Value& /*arguments*/) { nowhere[1] = 1; }
+    static void write_right(Tick& /*tick*/, const Value& /*arguments*/) { nowhere[2] = 2; }
+};
+
 /// Makes each tick longer by the percentage in RETICK_SLOWDOWN, for trying the timing gate on a known slowdown.
 class Sluggish final : public System {
 public:
@@ -176,7 +193,7 @@ SystemList buggy_systems() {
     SystemList systems = desyncing_systems();
     systems.insert(systems.end(),
                    {system_type<Brittle>(), system_type<Sluggish>(), system_type<Leaky>(), system_type<Fragile>(),
-                    system_type<Lax>(), system_type<Endless>(), system_type<Tunable>()});
+                    system_type<Lax>(), system_type<Endless>(), system_type<Tunable>(), system_type<Reckless>()});
     return systems;
 }
 
