@@ -19,6 +19,7 @@ void require_one_way_to_play(const Arguments& arguments) {
     const bool joins = arguments.has("--join");
     if (joins == arguments.has("SOURCE")) throw InputError("give either a SOURCE to play, or --join HOST:PORT");
     if (joins && arguments.has("--host")) throw InputError("--host needs a SOURCE, and no --join");
+    if (arguments.has("--resume") && arguments.has("--watch")) throw InputError("give --resume or --watch, not both");
     for (const CliOption& option : hosting_options) {
         if (arguments.has(option.name) && !arguments.has("--host"))
             throw InputError(fmt::format("{} is for hosting; add --host", option.name));
@@ -55,6 +56,28 @@ std::optional<LockstepOptions> sharing_options(const Invocation& invocation) {
     return invocation.arguments.has("--host") ? std::optional(host_options(invocation)) : std::nullopt;
 }
 
+bool resumes(const Arguments& arguments, const Source& source) {
+    if (source.replay() == nullptr || arguments.has("--watch")) return false;
+    return arguments.has("--resume") || !source.replay()->header().saved.is_none();
+}
+
+/// A shared game begins where a scenario does, or where a game that is resumed had come to.
+Scenario scenario_to_host(const Invocation& invocation, const Source& source) {
+    if (!resumes(invocation.arguments, source)) return source.whole_scenario();
+    viewer::Timeline timeline(source, {.run = invocation.session.run});
+    timeline.scrub_to(timeline.last_tick());
+    return timeline.branch().scenario;
+}
+
+Json list_written(const Console& console, const std::string& verb, const std::vector<Path>& paths) {
+    Json list = Json::list();
+    for (const Path& path : paths) {
+        console.say(verb + " " + path.string());
+        list.append(path.string());
+    }
+    return list;
+}
+
 /// Hosts the source, or joins if there is none.
 std::unique_ptr<Lockstep> share(const Invocation& invocation, LockstepOptions options,
                                 const std::optional<Source>& source, Viewer& viewer) {
@@ -79,7 +102,8 @@ Outcome play(const Invocation& invocation) {
     std::optional<Source> source;
     if (const auto path = arguments.text("SOURCE"))
         source = Source::open(*path, *invocation.systems, {arguments.texts("--set")});
-    if (source && sharing) source = Source(viewer::open_ended(source->whole_scenario()), *invocation.systems);
+    if (source && sharing)
+        source = Source(viewer::open_ended(scenario_to_host(invocation, *source)), *invocation.systems);
     std::unique_ptr<Lockstep> lockstep;
     Viewer viewer(viewer_options(invocation));
 
@@ -89,6 +113,8 @@ Outcome play(const Invocation& invocation) {
     if (sharing) {
         lockstep = share(invocation, *sharing, source, viewer);
         viewer.open(std::make_unique<viewer::SharedGame>(*lockstep));
+    } else if (resumes(arguments, *source)) {
+        viewer.resume(std::move(*source));
     } else {
         viewer.open(std::move(*source));
     }
@@ -96,14 +122,14 @@ Outcome play(const Invocation& invocation) {
                             percent ? viewer::Resolution(viewer::double_of(*percent) / 100) : viewer::Resolution());
     window->show(viewer, painter);
     viewer.finish();
-    if (lockstep) return lockstep_outcome(invocation.console, *lockstep);
-
-    Json replays = Json::list();
-    for (const Path& path : viewer.recordings()) {
-        invocation.console.say("recorded " + path.string());
-        replays.append(path.string());
-    }
-    return {Json::object({{"replays", replays}, {"tick", viewer.status().tick}, {"hash", viewer.status().hash}})};
+    Outcome outcome =
+        lockstep ? lockstep_outcome(invocation.console, *lockstep)
+                 : Outcome{Json::object({{"replays", list_written(invocation.console, "recorded", viewer.recordings())},
+                                         {"tick", viewer.status().tick},
+                                         {"hash", viewer.status().hash}})};
+    outcome.json.set("saves", list_written(invocation.console, "saved", viewer.saves()));
+    outcome.json.set("reports", list_written(invocation.console, "reported", viewer.reports()));
+    return outcome;
 }
 
 }  // namespace
@@ -112,8 +138,11 @@ CliCommand play_command() {
     CliCommand command{
         .name = "play",
         .about = "Play a scenario in a window and record it, or watch a replay",
-        .options = {{"SOURCE", "", "A scenario (.toml) to play, or a replay (.rtk) to watch"},
-                    {"--record", "FILE.rtk", "Where the recording goes (default: the first free NAME-N.rtk)"},
+        .options = {{"SOURCE", "", "A scenario (.toml) or a saved game to play, or a replay (.rtk) to watch"},
+                    {"--resume", "", "Play on from the end of a replay, as from a saved game"},
+                    {"--watch", "", "Watch a saved game"},
+                    {"--record", "FILE.rtk",
+                     "Where the recording goes, unless a file is there (default: the first free NAME-N.rtk)"},
                     keyframes_option,
                     {"--set", "KEY=VALUE", "Change a key of the scenario", CliOption::Count::any},
                     {"--author", "NAME", "Who writes the notes"},
@@ -124,6 +153,7 @@ CliCommand play_command() {
         .examples =
             "  retick play scenarios/trench.toml\n"
             "  retick play bug.rtk\n"
+            "  retick play trench-save-1.rtk\n"
             "  retick play scenarios/trench.toml --host --port 7777\n"
             "  retick play --join 127.0.0.1:7777",
         .run = play,

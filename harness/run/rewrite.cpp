@@ -36,7 +36,8 @@ void copy_notes(const Replay& replay, TickRange ticks, Recorder& recorder) {
 
 }  // namespace
 
-void trim(Playback& playback, TickRange ticks, const Path& out, const Console& console) {
+void trim(Playback& playback, TickRange ticks, const Path& out, const Console& console,
+          std::span<const Note> more_notes) {
     const Replay& replay = *playback.replay();
     const bool keeps_crash = !replay.complete() && !replay.has_damaged_end() && ticks.last == replay.last_tick() + 1;
     const std::int64_t last = ticks.last - (keeps_crash ? 1 : 0);
@@ -54,6 +55,7 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
     const Assets assets = replay.assets();
     Recorder recorder(out, header, assets_named_by(header.scenario, assets), Publish::at_end);
     copy_notes(replay, ticks, recorder);
+    for (const Note& note : more_notes) recorder.note(note);
     const auto copy_keyframe = [&](const Keyframe& keyframe) {
         if (keyframe.tick != recorder.tick() || keyframe.tick == ticks.first) return;
         replay.load(keyframe, state);

@@ -105,7 +105,9 @@ const StateHash& Session::advance_with(std::span<const Input> inputs, Observer* 
     simulation_.hash();
     const Clock::time_point hashed = Clock::now();
     timings_.add_tick(hashed - began, hashed - stepped);
-    return end_tick(notices);
+    const StateHash& hash = end_tick(notices);
+    if (options_.on_tick) options_.on_tick(simulation_);
+    return hash;
 }
 
 const StateHash& Session::end_tick(std::span<const Notice> notices) {

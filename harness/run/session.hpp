@@ -20,6 +20,8 @@ struct SessionOptions {
     std::vector<Fault> faults;
     /// Is told what the systems have to say, and when a seek does not give what was recorded, with the tick.
     std::function<void(std::int64_t tick, const Notice&)> on_notice;
+    /// Is called after each tick that has turns.
+    std::function<void(Simulation&)> on_tick = {};
 };
 
 struct RecordOptions {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "harness/run/session.hpp"
 
@@ -40,6 +41,10 @@ public:
     virtual Recorder* recorder() { return nullptr; }
     /// Null when the pace is not this player's to choose.
     virtual Pace* pace() { return nullptr; }
+    /// The number of the player that this peer drives, from 1.
+    virtual int player() const { return 1; }
+    /// The commands that were submitted and wait here for the next tick.
+    virtual std::vector<Value> unapplied() const { return {}; }
     /// A few words on what is going on.
     virtual std::string activity() const = 0;
 

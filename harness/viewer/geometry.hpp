@@ -36,6 +36,13 @@ inline Point point_of(Vec3 vector) {
     return Point{1.0 * vector.x.raw, 1.0 * vector.y.raw, 1.0 * vector.z.raw} / double{Fixed::unit};
 }
 
+/// It lies within ±32,000.
+inline Vec3 vec3_of(Point point) {
+    const Point raw = point * double{Fixed::unit};
+    return {Fixed::from_raw(std::llround(raw.x)), Fixed::from_raw(std::llround(raw.y)),
+            Fixed::from_raw(std::llround(raw.z))};
+}
+
 /// The voxel of a box that is nearest to a point.
 inline Int3 voxel_in(const Box& box, Point point) {
     const auto part = [](double value, double low, double high) {

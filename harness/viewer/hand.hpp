@@ -1,37 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <vector>
 
-#include "harness/viewer/orbit_camera.hpp"
-#include "harness/viewer/picking.hpp"
-#include "harness/viewer/tools.hpp"
+#include "harness/viewer/stroke.hpp"
 
 namespace retick::viewer {
-
-struct ToolSettings {
-    /// Commands that are given `$side` must take this much.
-    static constexpr int size_max = 15;
-
-    std::string material;
-    /// In voxels.
-    int size = 5;
-    /// From 0 to 1.
-    float force_slider = 0.5F;
-};
-
-/// What a tool is aimed with.
-struct Aim {
-    const World& world;
-    const Picker& picker;
-    const OrbitCamera& camera;
-    const ToolSettings& settings;
-
-    /// Nothing where the tool would have nothing to work on.
-    std::optional<Hit> hit_at(const Tool& tool, Pixel pixel) const;
-    /// The voxels that a tool would work on. They may reach beyond the world.
-    Box reach_of(const Tool& tool, const Hit& hit) const;
-};
 
 struct Arrow {
     Pixel from;
@@ -40,30 +14,47 @@ struct Arrow {
     double force = 0;
 };
 
-/// Turns one use of a tool, from press to release, into commands. Each call gives a command or `none`.
+/// Turns one use of a tool, from press to release, into commands. A player's pointer stays in the middle of the
+/// picture, so they push along their sight with the slider's force, and carry a thing at the distance at which they
+/// took it.
 class Hand {
 public:
     /// A drag of this length gives the force that the slider shows.
     static constexpr double full_drag_pixels = 160;
 
-    Value press(const Tool& tool, const Aim& aim, Pixel pixel);
-    Value move(const Aim& aim, Pixel pixel);
-    Value release(const Aim& aim);
-    /// Ends the use without its effect, but lets go of what is carried.
-    Value cancel(const Aim& aim);
+    using Commands = std::vector<Value>;
 
+    Commands press(const Tool& tool, const Aim& aim, Pixel pixel);
+    Commands move(const Aim& aim, Pixel pixel);
+    /// Throws InputError when there is no room for what a click would place.
+    Commands release(const Aim& aim);
+    /// Ends the use without its effect, but lets go of what is carried.
+    Commands cancel(const Aim& aim);
+    /// What `cancel` would give.
+    Commands letting_go(const Aim& aim) const;
+
+    /// Whether the last use was of a brush, whose commands are one thing done.
+    bool is_brushing() const { return stroke_.has_value(); }
     /// While a force is being dragged out, or an occupant carried.
     std::optional<Arrow> arrow(const ToolSettings& settings) const;
 
 private:
     Pixel drag() const;
-    Value command_at(const Value& command, const Aim& aim, const std::optional<Hit>& hit) const;
-    Value carry(const Value& command, const Aim& aim) const;
+    Commands commands_at(const Value& command, const Aim& aim, std::span<const Hit> hits) const;
+    Value command_at(const Value& command, const Aim& aim, const Hit& hit) const;
+    /// The first hit, moved along with its occupant.
+    std::optional<Hit> held_hit(const Aim& aim) const;
     Int3 target(const Aim& aim) const;
 
     std::optional<Tool> tool_;
+    bool is_pressed_ = false;
     std::optional<Hit> first_hit_;
-    /// Where it was pressed; for a brush, where it last acted.
+    /// The one that was hit, as it was then.
+    space::Occupant first_thing_;
+    /// From the start of the line of sight to the first hit, in voxels.
+    double distance_ = 0;
+    Int3 last_target_;
+    std::optional<Stroke> stroke_;
     Pixel from_;
     Pixel to_;
 };

@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint32_t white = 0xffffff;
 constexpr std::uint32_t backdrop = 0x0d1117;
 constexpr std::uint32_t force_colour = 0xff8a4c;
+constexpr std::uint32_t refusal_colour = 0xff2020;
 constexpr float font_pixels = 15;
 
 ImVec2 on_screen(Pixel pixel) {
@@ -101,6 +102,13 @@ void draw_arrow(const Arrow& arrow, const Tool& tool) {
     if (tool.has_force()) draw_label(arrow.to + Pixel{0, -32}, force_text(arrow.force, tool));
 }
 
+void draw_crosshair(Pixel middle) {
+    for (const auto& [colour, width] : {std::pair(backdrop, 4.0F), std::pair(white, 2.0F)}) {
+        for (const Pixel arm : {Pixel{7, 0}, Pixel{0, 7}})
+            ink().AddLine(on_screen(middle - arm), on_screen(middle + arm), packed(colour, 200), width);
+    }
+}
+
 void load_font() {
     static constexpr std::array<ImWchar, 5> latin_greek_and_cyrillic{0x20, 0x52f, 0x2010, 0x2027, 0};
     for (const char* folder : {"truetype/dejavu", "dejavu-sans-fonts", "TTF"}) {
@@ -144,17 +152,21 @@ std::string force_text(double force, const Tool& tool) {
 
 void draw_overlay(const Viewer& viewer) {
     const OrbitCamera& camera = viewer.camera();
-    if (const std::optional<Box> ghost = viewer.ghost()) {
+    if (const std::optional<Reach> ghost = viewer.ghost()) {
         const Tool& tool = *viewer.tool();
         const auto& materials = viewer.simulation()->view().shared<Materials>();
         const std::uint32_t fill =
             tool.uses_material() ? materials.named(viewer.settings.material).colour : accent_colour;
-        (tool.ghost == Tool::Ghost::ball ? draw_ball : draw_box)(camera, *ghost, fill);
+        (tool.ghost == Tool::Ghost::ball ? draw_ball : draw_box)(camera, ghost->box,
+                                                                 ghost->fits ? fill : refusal_colour);
+        if (const auto at = camera.project(Point::middle_of(ghost->box)); at && !ghost->fits)
+            draw_label(*at, "No room");
     }
     if (const auto& inspection = viewer.inspection(); inspection && inspection->outline)
         draw_box(camera, *inspection->outline, note_colour);
     if (const std::optional<Arrow> arrow = viewer.arrow()) draw_arrow(*arrow, *viewer.tool());
     const Pixel size = camera.picture_size();
+    if (viewer.is_player()) draw_crosshair(size * 0.5);
     if (!viewer.message().empty()) draw_label({size.x / 2, size.y - 32}, std::string(viewer.message()));
     if (viewer.simulation() == nullptr) draw_label(size * 0.5, viewer.status().activity);
 }

@@ -14,7 +14,7 @@ constexpr std::uint32_t recording_colour = 0xf85149;
 constexpr float gap = 18;
 constexpr float margin = 12;
 
-constexpr std::array<std::pair<const char*, const char*>, 14> help{{
+constexpr std::array<std::pair<const char*, const char*>, 21> help{{
     {"Left button, one finger", "Use the tool"},
     {"Right click, long press", "Delete"},
     {"Right drag, three fingers, Q E", "Orbit"},
@@ -28,6 +28,13 @@ constexpr std::array<std::pair<const char*, const char*>, 14> help{{
     {"Down, Up", "Slower, faster"},
     {"V, T", "Review the recording, take over"},
     {"N", "Add a note"},
+    {"F5, F9", "Save, load"},
+    {"F8", "That was a bug"},
+    {"F6", "Sound on or off"},
+    {"Tab", "First person, third person, orbit"},
+    {"As the player: W A S D, mouse", "Walk, look"},
+    {"Space, Shift", "Jump or swim up, dive"},
+    {"Escape, Pause", "Free the mouse, pause"},
     {"Ctrl+Q", "Quit"},
 }};
 
@@ -147,6 +154,16 @@ void draw_materials(Viewer& viewer) {
     }
 }
 
+void draw_game_buttons(Viewer& viewer) {
+    const ImVec2 half{81, 0};
+    heading("GAME");
+    if (ImGui::Button(fmt::format("View: {}###view", name_of(viewer.perspective())).c_str(), {-1, 0}))
+        viewer.next_perspective();
+    if (ImGui::Button("Save", half)) viewer.save();
+    ImGui::SameLine();
+    if (ImGui::Button("Bug", half)) viewer.report_bug();
+}
+
 void draw_toolbar(Viewer& viewer) {
     heading("TOOLS");
     int count = 0;
@@ -155,12 +172,13 @@ void draw_toolbar(Viewer& viewer) {
         if (tool_button(tool, &tool == viewer.tool())) viewer.choose(tool);
     }
     draw_materials(viewer);
+    draw_game_buttons(viewer);
 }
 
 void draw_notes(Viewer& viewer, Timeline& timeline) {
     heading("REPLAY");
     if (ImGui::Button("Take over here", {-1, 40})) viewer.take_over();
-    if (ImGui::Button("Add a note", {-1, 0})) viewer.asks_for_note = true;
+    if (ImGui::Button("Add a note", {-1, 0})) viewer.begin_note();
     ImGui::Checkbox("Recorded camera", &viewer.follows_recorded_camera);
     heading(timeline.notes().empty() ? "NO NOTES" : "NOTES");
     for (const Note& note : timeline.notes()) {
@@ -297,19 +315,19 @@ void draw_inspector(Viewer& viewer, const Inspection& inspection) {
     if (!is_open) viewer.inspect(std::nullopt);
 }
 
-void draw_note_box(Viewer& viewer, ImVec2 middle) {
-    begin_box(fmt::format("A note at {}###note", tick_and_time(viewer.status().tick)).c_str(), &viewer.asks_for_note,
-              middle, {0.5F, 0.5F});
-    // Dear ImGui keeps the text while it is being typed.
-    std::array<char, 1024> text{};
-    if (!ImGui::IsAnyItemActive()) ImGui::SetKeyboardFocusHere();
-    ImGui::SetNextItemWidth(420);
-    if (ImGui::InputTextWithHint("##text", "Enter adds it, Escape leaves it", text.data(), text.size(),
-                                 ImGuiInputTextFlags_EnterReturnsTrue)) {
-        viewer.add_note(text.data());
-        viewer.asks_for_note = false;
-    }
-    if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) viewer.asks_for_note = false;
+void draw_note_box(Viewer& viewer, const NoteDraft& draft, ImVec2 middle) {
+    constexpr float width = 420;
+    const std::string about = draft.report.empty() ? "A note" : "What went wrong";
+    begin_box(fmt::format("{} at {}###note", about, tick_and_time(draft.tick)).c_str(), nullptr, middle, {0.5F, 0.5F});
+    ImGui::Dummy({width, 0});
+    ImGui::PushTextWrapPos(width);
+    ImGui::TextUnformatted(std::string(draft.text).insert(draft.cursor, "|").c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::Spacing();
+    const bool is_added = ImGui::Button("Add (Enter)");
+    ImGui::SameLine();
+    if (ImGui::Button("Discard (Escape)")) viewer.discard_note();
+    if (is_added) viewer.end_note();
     ImGui::End();
 }
 
@@ -347,7 +365,7 @@ void draw_panels(Viewer& viewer, const Painter& painter) {
 
     const ImVec2 middle{(size.x + side_bar_width) / 2, size.y / 2};
     if (viewer.inspection()) draw_inspector(viewer, *viewer.inspection());
-    if (viewer.asks_for_note) draw_note_box(viewer, middle);
+    if (viewer.note() != nullptr) draw_note_box(viewer, *viewer.note(), middle);
     if (viewer.shows_help) draw_help(viewer, middle);
 }
 

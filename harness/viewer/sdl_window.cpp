@@ -10,6 +10,7 @@
 
 #include "harness/viewer/controls.hpp"
 #include "harness/viewer/panels.hpp"
+#include "harness/viewer/sdl_devices.hpp"
 #include "harness/viewer/window.hpp"
 
 // Debian 12 has Dear ImGui 1.86, and Debian 13 and Ubuntu 24.04 have 1.90, which takes its input as a queue of events.
@@ -77,17 +78,28 @@ void set_mouse(ImVec2 place, bool is_left_down) {
 }
 #endif
 
-/// Dear ImGui sees only the state at each frame, so an event that changes a button or a key needs a frame to itself.
+/// Dear ImGui sees only the state at each frame, so an event that changes a button needs a frame to itself.
 bool needs_own_frame(const SDL_Event& event) {
-    return event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP || event.type == SDL_KEYDOWN ||
-           event.type == SDL_KEYUP;
+    return event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP;
 }
 
-std::string title_of(const Viewer& viewer) {
+/// The panels get none of these.
+bool is_of_keyboard(const SDL_Event& event) {
+    return event.type == SDL_KEYDOWN || event.type == SDL_KEYUP || event.type == SDL_TEXTINPUT;
+}
+
+Modifier modifier_of(const SDL_Keysym& key) {
+    if ((key.mod & (KMOD_ALT | KMOD_GUI | KMOD_MODE)) != 0) return Modifier::other;
+    return (key.mod & KMOD_CTRL) != 0 ? Modifier::control : Modifier::none;
+}
+
+std::string title_of(Viewer& viewer) {
     const Status& status = viewer.status();
     if (viewer.tool() == nullptr) return "Retick - " + status.activity;
-    return fmt::format("Retick - {} - {} - tick {} - {} - {} given{}", status.name, status.activity, status.tick,
-                       viewer.tool()->name, status.commands, ImGui::GetIO().WantTextInput ? " - note" : "");
+    const std::string player =
+        viewer.is_player() ? fmt::format("{}, {} - ", name_of(viewer.perspective()), status.player) : "";
+    return fmt::format("Retick - {} - {} - tick {} - {}{} - {} given{}", status.name, status.activity, status.tick,
+                       player, viewer.tool()->name, status.commands, viewer.note() != nullptr ? " - note" : "");
 }
 
 class SdlWindow final : public Window {
@@ -101,6 +113,7 @@ public:
         SDL_SetWindowMinimumSize(window_.get(), width_min, height_min);
         ImGuiIO& io = ImGui::GetIO();
         io.IniFilename = nullptr;
+        io.ConfigFlags |= ImGuiConfigFlags_NoMouseCursorChange;
         set_up_style();
         unsigned char* pixels = nullptr;
         int font_width = 0;
@@ -122,15 +135,19 @@ public:
         while (!is_closed_ || painter.is_busy()) {
             take_events(controls);
             if (events_.empty()) controls.wait(std::exchange(since_events, {}).seconds());
+            hold_mouse(controls.holds_mouse());
             if (!painter.is_busy() && !is_closed_) {
+                viewer.hearing.is_wanted = (speaker_.is_open() && !viewer.hearing.is_muted) || !gamepads_.empty();
                 viewer.update(std::exchange(since_update, {}).seconds());
+                speaker_.play(viewer.hearing.take_samples());
+                gamepads_.rumble(viewer.hearing.take_jolt());
                 painter.begin(viewer, ImGui::GetIO().DisplayFramebufferScale.x);
             }
             if (frames_owed_ > 0 || since_draw.seconds() > redraw_every_s) {
                 draw(viewer, painter);
                 since_draw = {};
             }
-            wait_for_picture(painter);
+            wait_for_picture(viewer, painter);
         }
     }
 
@@ -142,10 +159,16 @@ private:
         return texture;
     }
 
-    void wait_for_picture(Painter& painter) {
+    void hold_mouse(bool holds) {
+        if (std::exchange(holds_mouse_, holds) != holds) SDL_SetRelativeMouseMode(holds ? SDL_TRUE : SDL_FALSE);
+    }
+
+    void wait_for_picture(Viewer& viewer, Painter& painter) {
         if (!painter.is_busy() && events_.empty()) SDL_Delay(wait_ms);
-        if (const std::optional<Image> image = painter.take(events_.empty() ? wait_ms / 1000.0 : 0)) {
-            picture_ = texture_of(SDL_PIXELFORMAT_RGB24, image->rgb.data(), image->width, image->height);
+        if (std::optional<Picture> picture = painter.take(events_.empty() ? wait_ms / 1000.0 : 0)) {
+            const Image& image = picture->image;
+            picture_ = texture_of(SDL_PIXELFORMAT_RGB24, image.rgb.data(), image.width, image.height);
+            viewer.show(std::move(*picture));
             frames_owed_ = std::max(frames_owed_, 1);
         }
     }
@@ -155,8 +178,8 @@ private:
         for (bool is_first = true; !events_.empty() && (is_first || !needs_own_frame(events_.front()));) {
             const SDL_Event event = events_.front();
             events_.pop_front();
-            // The key that opens the box for a note is not its first letter.
-            if (event.type != SDL_TEXTINPUT || ImGui::GetIO().WantTextInput) ImGui_ImplSDL2_ProcessEvent(&event);
+            if (!holds_mouse_ && !is_of_keyboard(event)) ImGui_ImplSDL2_ProcessEvent(&event);
+            gamepads_.handle(event, controls);
             handle(event, controls);
             frames_owed_ = settling_frames;
             if (needs_own_frame(event)) break;
@@ -175,29 +198,38 @@ private:
         switch (event.type) {
             case SDL_QUIT: is_closed_ = true; break;
             case SDL_KEYDOWN: handle_key(event.key, controls); break;
+            case SDL_KEYUP: controls.key_up(SDL_GetKeyName(event.key.keysym.sym)); break;
+            case SDL_TEXTINPUT: controls.text(event.text.text); break;
+            case SDL_WINDOWEVENT:
+                if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) controls.lose_focus();
+                break;
             case SDL_MOUSEBUTTONDOWN:
             case SDL_MOUSEBUTTONUP: handle_button(event.button, controls); break;
             case SDL_FINGERDOWN:
             case SDL_FINGERMOTION:
             case SDL_FINGERUP: handle_finger(event.tfinger, controls); break;
             case SDL_MOUSEWHEEL:
-                if (is_free(mouse_)) controls.wheel(event.wheel.preciseY);
+                if (holds_mouse_ || is_free(mouse_)) controls.wheel(event.wheel.preciseY);
                 break;
-            case SDL_MOUSEMOTION:
-                mouse_ = {1.0 * event.motion.x, 1.0 * event.motion.y};
-                if (event.motion.which != SDL_TOUCH_MOUSEID)
-                    controls.mouse_moved(mouse_ - picture_corner, is_free(mouse_));
-                break;
+            case SDL_MOUSEMOTION: handle_motion(event.motion, controls); break;
             default: break;
         }
     }
 
+    void handle_motion(const SDL_MouseMotionEvent& event, Controls& controls) {
+        if (holds_mouse_) return controls.look({1.0 * event.xrel, 1.0 * event.yrel});
+        mouse_ = {1.0 * event.x, 1.0 * event.y};
+        if (event.which != SDL_TOUCH_MOUSEID) controls.mouse_moved(mouse_ - picture_corner, is_free(mouse_));
+    }
+
     void handle_key(const SDL_KeyboardEvent& event, Controls& controls) {
-        if (event.keysym.sym == SDLK_q && (event.keysym.mod & KMOD_CTRL) != 0) {
-            is_closed_ = true;
-        } else if (!ImGui::GetIO().WantTextInput) {
-            controls.key(SDL_GetKeyName(event.keysym.sym), event.repeat != 0);
-        }
+        const Modifier modifier = modifier_of(event.keysym);
+        controls.key(SDL_GetKeyName(event.keysym.sym), event.repeat != 0, modifier);
+        if (modifier != Modifier::control) return;
+        if (event.keysym.sym == SDLK_q) is_closed_ = true;
+        if (event.keysym.sym != SDLK_v) return;
+        const std::unique_ptr<char, void (*)(void*)> pasted(SDL_GetClipboardText(), SDL_free);
+        controls.text(pasted.get());
     }
 
     /// SDL also reports a first finger as the mouse. That is for the panels alone.
@@ -205,11 +237,11 @@ private:
         if (event.button < SDL_BUTTON_LEFT || event.button > SDL_BUTTON_RIGHT) return;
         const auto button = static_cast<Button>(event.button - SDL_BUTTON_LEFT);
         const bool is_down = event.state == SDL_PRESSED;
-        mouse_ = {1.0 * event.x, 1.0 * event.y};
-        if (button == Button::left) is_left_down_ = is_down;
+        if (!holds_mouse_) mouse_ = {1.0 * event.x, 1.0 * event.y};
+        if (button == Button::left) is_left_down_ = is_down && !holds_mouse_;
         if (event.which == SDL_TOUCH_MOUSEID) return;
         if (!is_down) controls.button_up(button);
-        if (is_down && is_free(mouse_)) controls.button_down(button, mouse_ - picture_corner);
+        if (is_down && (holds_mouse_ || is_free(mouse_))) controls.button_down(button, mouse_ - picture_corner);
     }
 
     static void handle_finger(const SDL_TouchFingerEvent& event, Controls& controls) {
@@ -229,6 +261,7 @@ private:
         const ImGuiIO& io = ImGui::GetIO();
         // The back end reads the mouse as it is now, which may be ahead of the events that were handled.
         set_mouse({static_cast<float>(mouse_.x), static_cast<float>(mouse_.y)}, is_left_down_);
+        if (holds_mouse_) set_mouse({-1, -1}, false);
         ImGui::NewFrame();
         const ImVec2 end{io.DisplaySize.x, io.DisplaySize.y - bottom_bar_height};
         viewer.resize(Pixel{end.x, end.y} - picture_corner);
@@ -266,6 +299,8 @@ private:
     }
 
     Video video_;
+    Gamepads gamepads_;
+    Speaker speaker_;
     Owned<SDL_Window> window_;
     Owned<SDL_Renderer> canvas_;
     Owned<ImGuiContext> context_;
@@ -274,6 +309,7 @@ private:
     std::deque<SDL_Event> events_;
     Pixel mouse_;
     bool is_left_down_ = false;
+    bool holds_mouse_ = false;
     bool is_closed_ = false;
     int frames_owed_ = settling_frames;
 };

@@ -12,6 +12,7 @@ public:
 
     Session* session() override { return lockstep_.session(); }
     Recorder* recorder() override { return lockstep_.recorder(); }
+    int player() const override { return static_cast<int>(lockstep_.status().peer) + 1; }
     std::string activity() const override;
 
     void advance(double elapsed_s) override;

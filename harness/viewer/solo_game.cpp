@@ -11,12 +11,18 @@ Scenario open_ended(Scenario scenario) {
     return scenario;
 }
 
-SoloGame::SoloGame(Scenario scenario, const SystemList& systems, const SessionOptions& options, const Path& replay,
-                   const RecordOptions& recording)
-    : source_(open_ended(std::move(scenario)), systems), session_(source_, options) {
+SoloGame::SoloGame(const Beginning& beginning, const SystemList& systems, const SessionOptions& options,
+                   const Path& replay, const RecordOptions& recording)
+    : source_(open_ended(beginning.scenario), systems), session_(source_, options) {
     session_.require_faults_to_fit();
-    recorder_ = &session_.record(replay, recording);
-    session_.advance();
+    if (beginning.history) {
+        session_.advance();
+        recorder_ = &session_.record(continue_recording(*beginning.history, source_.first_tick(), replay, recording));
+    } else {
+        recorder_ = &session_.record(replay, recording);
+        session_.advance();
+    }
+    for (const Note& note : beginning.notes) recorder_->note(note);
 }
 
 void SoloGame::advance(double elapsed_s) {

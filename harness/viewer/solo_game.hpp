@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/viewer/game.hpp"
+#include "harness/viewer/saving.hpp"
 
 namespace retick::viewer {
 
@@ -12,12 +12,13 @@ Scenario open_ended(Scenario scenario);
 /// A scenario that one player joins in. Its own inputs still apply, and all is recorded.
 class SoloGame final : public Game {
 public:
-    SoloGame(Scenario scenario, const SystemList& systems, const SessionOptions& options, const Path& replay,
+    SoloGame(const Beginning& beginning, const SystemList& systems, const SessionOptions& options, const Path& replay,
              const RecordOptions& recording);
 
     Session* session() override { return &session_; }
     Recorder* recorder() override { return recorder_; }
     Pace* pace() override { return &pace_; }
+    std::vector<Value> unapplied() const override { return commands_; }
     std::string activity() const override { return pace_.paused ? "paused" : "recording"; }
 
     /// While it is paused, a command runs the one tick that applies it.

@@ -55,7 +55,7 @@ void Timeline::add_note(const Note& note) {
     notes_.insert(std::ranges::upper_bound(notes_, note.tick, {}, &Note::tick), note);
 }
 
-Scenario Timeline::branch() {
+Beginning Timeline::branch() {
     advance(0);
     const State& shown = session_.simulation().state();
     const auto state = std::make_shared<State>(shown.infos());
@@ -63,7 +63,28 @@ Scenario Timeline::branch() {
     Scenario scenario = source_.scenario();
     scenario.begin_at(tick_);
     scenario.start = Start{tick_, state};
-    return scenario;
+    const Replay& replay = *source_.replay();
+    Simulation& simulation = session_.simulation();
+    if (tick_ == last_tick() && !replay.header().saved.is_none()) {
+        scenario.inputs = inputs_after_save(replay, simulation);
+    } else {
+        for (const Value& command : abandoning(replay, simulation)) {
+            const auto sequence = static_cast<std::uint32_t>(scenario.inputs.size());
+            scenario.inputs.push_back({tick_ + 1, 0, sequence, simulation.check_command(command)});
+        }
+    }
+    Beginning beginning{std::move(scenario)};
+    if (matches_recording_ && moved_rules(replay, source_.systems()).empty() &&
+        loads_as_stored(replay, simulation, source_.systems()))
+        beginning.history = replay;
+    for (Note note : notes_) {
+        if (note.tick > tick_) break;
+        // Without the ticks that it is about, it moves to the first that there is.
+        if (!beginning.history && note.tick < tick_)
+            note.text = "At tick " + std::to_string(std::exchange(note.tick, tick_)) + ": " + note.text;
+        beginning.notes.push_back(std::move(note));
+    }
+    return beginning;
 }
 
 }  // namespace retick::viewer

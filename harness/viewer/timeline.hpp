@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/viewer/game.hpp"
+#include "harness/viewer/saving.hpp"
 
 namespace retick::viewer {
 
@@ -35,8 +35,9 @@ public:
     const std::vector<std::int64_t>& input_ticks() const { return input_ticks_; }
     /// Writes it into the replay's file.
     void add_note(const Note& note);
-    /// A scenario that begins with the state that is shown, and has none of the later inputs.
-    Scenario branch();
+    /// A game that begins with the state that is shown, with the history and the notes up to there. Of the later inputs
+    /// it has none, but for those that a saved game was still to get, and those that let go of what was held.
+    Beginning branch();
 
 private:
     void run_tick();

@@ -16,11 +16,18 @@ namespace {
 /// Tools on these keys come first in the toolbar, in this order.
 constexpr std::string_view number_row = "1234567890";
 
-const std::vector<std::string> placeholders{"$voxel", "$box",          "$side",   "$radius", "$material",
-                                            "$force", "$force_vector", "$target", "$id",     "$kind"};
-
-bool is_placeholder(const Value& value) {
-    return value.type() == Value::Type::text && value.text().starts_with('$');
+/// Those that a gesture has values for.
+std::vector<std::string> placeholders_of(Tool::Gesture gesture) {
+    switch (gesture) {
+        case Tool::Gesture::enter: return {"$player", "$voxel"};
+        case Tool::Gesture::walk: return {"$player", "$direction"};
+        case Tool::Gesture::jump: return {"$player"};
+        case Tool::Gesture::swim: return {"$player", "$rise"};
+        case Tool::Gesture::join: return {"$stroke"};
+        default:
+            return {"$voxel", "$box",          "$side",   "$radius", "$material",
+                    "$force", "$force_vector", "$target", "$id",     "$kind"};
+    }
 }
 
 /// The choices are in the order of the enum.
@@ -42,6 +49,7 @@ std::vector<std::vector<Pixel>> icon_of(const Value& lines) {
 }
 
 void check_placeholders(const Tool& tool, const Value& command) {
+    const std::vector<std::string> placeholders = placeholders_of(tool.gesture);
     for (const std::string& key : command.keys()) {
         const Value& value = command[key];
         if (!is_placeholder(value)) continue;
@@ -50,6 +58,7 @@ void check_placeholders(const Tool& tool, const Value& command) {
         };
         if (std::ranges::count(placeholders, value.text()) == 0) refuse(suggestion(value.text(), placeholders));
         if (tool.gesture == Tool::Gesture::button) refuse("a button is aimed at nothing");
+        if (&command == &tool.abandon) refuse("`abandon` is aimed at nothing");
         if (value.text() == "$id" && tool.on.size() != 1 && !tool.uses("$kind"))
             refuse("say whose id it is, with one noun in `on` or with $kind");
     }
@@ -57,7 +66,9 @@ void check_placeholders(const Tool& tool, const Value& command) {
 
 Tool tool_of(const Value& written, const View& view) {
     const Parameter gesture =
-        Parameter::choice("gesture", {"click", "brush", "pull", "press", "carry", "button"}, "how it is used")
+        Parameter::choice(
+            "gesture", {"click", "brush", "pull", "press", "carry", "button", "enter", "walk", "jump", "swim", "join"},
+            "how it is used")
             .otherwise("click");
     const Parameter ghost = Parameter::choice("ghost", {"box", "ball", "voxel"}, "what shows its aim").otherwise("box");
     const std::vector<Parameter> keys{
@@ -67,6 +78,7 @@ Tool tool_of(const Value& written, const View& view) {
         gesture,
         ghost,
         Parameter::flag("on_top", "whether its box rests on the surface").otherwise(false),
+        Parameter::flag("needs_room", "whether its box must be clear of all that is solid").otherwise(false),
         Parameter::flag("secondary", "whether a right click uses it").otherwise(false),
         Parameter::integer("scale", 1, 16, "", "its width, as a multiple of the chosen size").otherwise(1),
         Parameter::any("on", "the nouns of the occupants that it can be aimed at").otherwise(Value::list()),
@@ -74,7 +86,8 @@ Tool tool_of(const Value& written, const View& view) {
         Parameter::numbers("force", 2, "0.001", 1000000000, "", "the two ends of the slider").optional(),
         Parameter::text("unit", "of the force").otherwise(""),
         Parameter::any("command", "a table whose `do` names a command"),
-        Parameter::any("release", "the command that ends a carry").optional(),
+        Parameter::any("release", "the command that ends a carry or a join").optional(),
+        Parameter::any("abandon", "the command that ends every carry").optional(),
         Parameter::any("icon", "lines through x, y pairs in a square of 24").otherwise(Value::list())};
     const Value entry = Checker().check(written, keys, "[[viewer.tool]]");
     Tool tool{.name = entry["name"].text(),
@@ -83,12 +96,14 @@ Tool tool_of(const Value& written, const View& view) {
               .gesture = chosen<Tool::Gesture>(entry, gesture),
               .ghost = chosen<Tool::Ghost>(entry, ghost),
               .on_top = entry["on_top"].flag(),
+              .needs_room = entry["needs_room"].flag(),
               .secondary = entry["secondary"].flag(),
               .material = entry.has("material") ? entry["material"].text() : "",
               .scale = entry["scale"].int32(),
               .unit = entry["unit"].text(),
               .command = entry["command"],
               .release = entry["release"],
+              .abandon = entry["abandon"],
               .icon = icon_of(entry["icon"])};
     // SDL names letters in upper case.
     if (tool.key.size() == 1 && tool.key[0] >= 'a' && tool.key[0] <= 'z') tool.key[0] += 'A' - 'a';
@@ -101,7 +116,10 @@ Tool tool_of(const Value& written, const View& view) {
     }
     if (!tool.command.has("do")) tool.command.refuse(fmt::format("the command of the tool {} has no `do`", tool.name));
     check_placeholders(tool, tool.command);
+    if (tool.gesture == Tool::Gesture::join && tool.release.is_none())
+        tool.command.refuse(fmt::format("the tool {} joins commands, and needs a `release` to end that", tool.name));
     check_placeholders(tool, tool.release);
+    check_placeholders(tool, tool.abandon);
     return tool;
 }
 
@@ -129,6 +147,19 @@ std::vector<const Command*> commands_of(const Simulation& simulation) {
         for (const Command& command : entry.commands) commands.push_back(&command);
     }
     return commands;
+}
+
+std::vector<Tool> usable_tools(const Simulation& simulation) {
+    const std::vector<const Command*> commands = commands_of(simulation);
+    std::vector<Tool> tools;
+    for (Tool& tool : declared_tools(simulation.view())) {
+        if (std::ranges::count(commands, lower_case(tool.command["do"].text()), &Command::name) == 0) continue;
+        std::erase_if(tools, [&](const Tool& earlier) {
+            return earlier.name == tool.name && earlier.is_action() == tool.is_action();
+        });
+        tools.push_back(std::move(tool));
+    }
+    return tools;
 }
 
 void refuse_taken_keys(std::span<const Tool> tools) {
@@ -164,14 +195,27 @@ bool Tool::uses(std::string_view placeholder) const {
     });
 }
 
-std::vector<Tool> available_tools(const Simulation& simulation) {
-    const std::vector<const Command*> commands = commands_of(simulation);
-    std::vector<Tool> tools;
-    for (Tool& tool : declared_tools(simulation.view())) {
-        if (std::ranges::count(commands, lower_case(tool.command["do"].text()), &Command::name) == 0) continue;
-        std::erase_if(tools, [&](const Tool& earlier) { return earlier.name == tool.name; });
-        tools.push_back(std::move(tool));
+bool is_placeholder(const Value& value) {
+    return value.type() == Value::Type::text && value.text().starts_with('$');
+}
+
+Actions available_actions(const Simulation& simulation) {
+    Actions actions;
+    for (const Tool& tool : usable_tools(simulation)) {
+        if (tool.gesture == Tool::Gesture::enter) actions.enter = tool.command;
+        if (tool.gesture == Tool::Gesture::walk) actions.walk = tool.command;
+        if (tool.gesture == Tool::Gesture::jump) actions.jump = tool.command;
+        if (tool.gesture == Tool::Gesture::swim) actions.swim = tool.command;
+        if (tool.gesture != Tool::Gesture::join) continue;
+        actions.join = tool.command;
+        actions.end_join = tool.release;
     }
+    return actions;
+}
+
+std::vector<Tool> available_tools(const Simulation& simulation) {
+    std::vector<Tool> tools = usable_tools(simulation);
+    std::erase_if(tools, [](const Tool& tool) { return tool.is_action(); });
     refuse_taken_keys(tools);
     std::ranges::stable_sort(tools, {}, [](const Tool& tool) {
         return tool.key.size() == 1 ? number_row.find(tool.key) : std::string_view::npos;
@@ -186,6 +230,7 @@ void check_tool_commands(const SystemList& systems) {
     for (const Tool& tool : declared_tools(everything.view())) {
         check_keys(tool, tool.command, commands);
         if (!tool.release.is_none()) check_keys(tool, tool.release, commands);
+        if (!tool.abandon.is_none()) check_keys(tool, tool.abandon, commands);
     }
 }
 

@@ -25,55 +25,84 @@ Viewer::Viewer(ViewerOptions options) : options_(std::move(options)) {
         tell(notice.message);
         if (pass_on && !notice.declined) pass_on(tick, notice);
     };
+    options_.session.on_tick = [this](Simulation& simulation) { hear(simulation); };
 }
 
 void Viewer::open(Source source) {
     if (source.replay() != nullptr) return open(std::make_unique<Timeline>(std::move(source), options_.session));
-    open(std::make_unique<SoloGame>(source.scenario(), source.systems(), options_.session,
-                                    name_recording(source.scenario().name), options_.recording));
-    tell("Recording to " + recordings_.back().string());
+    const Path path = name_recording(source.scenario().name);
+    beginning_ = Beginning{source.scenario()};
+    open(std::make_unique<SoloGame>(*beginning_, source.systems(), options_.session, path, options_.recording));
+    tell("Recording to " + path.string());
 }
 
 void Viewer::open(std::unique_ptr<Game> game) {
-    if (game_) game_->finish();
+    if (game_) {
+        keep_draft();
+        game_->finish();
+    }
+    picker_.reset();
+    shown_.things.reset();
+    hand_ = {};
     game_ = std::move(game);
     simulation_ = nullptr;
-    picker_.reset();
     tools_.clear();
-    hand_ = {};
+    hearing.forget();
+    avatar.forget_commands();
+    stance_.reset();
+    entering_until_tick_ = 0;
+    if (timeline() != nullptr) perspective_ = Perspective::orbit;
     status_ = {};
     counted_tick_.reset();
     read_world();
 }
 
-Path Viewer::name_recording(const std::string& name) {
-    if (options_.record && recordings_.empty()) return recordings_.emplace_back(*options_.record);
-    const std::string stem = options_.record ? Path(*options_.record).replace_extension().string() : name;
-    for (int number = options_.record ? 2 : 1;; ++number) {
-        const Path path = fmt::format("{}-{}.rtk", stem, number);
-        std::error_code unreadable;
-        if (!std::filesystem::exists(path, unreadable)) return recordings_.emplace_back(path);
+void Viewer::resume(Source replay) {
+    loaded_ = replay.replay()->path();
+    open(std::move(replay));
+    follows_recorded_camera = true;
+    timeline()->scrub_to(timeline()->last_tick());
+    game_->advance(0);
+    read_world();
+    const Value view = game_->session()->source().replay()->header().saved["view"];
+    take_over_now();
+    for (const Perspective each : {Perspective::first_person, Perspective::third_person}) {
+        if (view != Value(std::string(name_of(each)))) continue;
+        avatar.face(camera_.ray_through(camera_.picture_size() * 0.5).direction);
+        perspective_ = each;
+        follow_player();
     }
 }
 
-void Viewer::update(double elapsed_s) {
-    for (const std::function<void()>& action : std::exchange(waiting_, {})) {
-        // A refused command or a folder that cannot be written must not end the game.
-        try {
-            action();
-        } catch (const InputError& error) {
-            tell(error.what());
-        } catch (const EnvironmentError& error) {
-            tell(error.what());
-        }
+bool Viewer::attempt(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const InputError& error) {
+        tell(error.what());
+    } catch (const EnvironmentError& error) {
+        warn(error.what());
     }
+    return false;
+}
+
+void Viewer::update(double elapsed_s) {
+    steer_player();
+    for (const std::function<void()>& action : std::exchange(waiting_, {})) attempt(action);
+    write_ended_drafts(false);
+    collect_reports(false);
     if (simulation_ != nullptr && game_->recorder() != nullptr) game_->recorder()->camera(camera_.pose());
     game_->advance(elapsed_s);
     read_world();
 }
 
 void Viewer::finish() {
+    // In a shared game the others play on.
+    cancel();
+    avatar.steering = {};
     update(0);
+    keep_draft();
+    collect_reports(true);
     game_->finish();
 }
 
@@ -82,7 +111,7 @@ void Viewer::read_world() {
     if (game_->session() == nullptr) return;
     if (simulation_ == nullptr) take_up_world();
     Simulation& simulation = game_->session()->simulation();
-    if (!picker_ || status_.tick != simulation.tick()) picker_.emplace(simulation.view());
+    if (!picker_ || status_.tick != simulation.tick()) picker_ = std::make_shared<const Picker>(simulation.view());
     status_.tick = simulation.tick();
     status_.hash = hex(simulation.hash().sums().hash);
     if (!counted_tick_ || (counted_tick_ != status_.tick && since_count_.seconds() > count_every_s)) {
@@ -92,6 +121,7 @@ void Viewer::read_world() {
     }
     inspection_ = inspected_ ? std::optional(inspection_of(simulation, *inspected_)) : std::nullopt;
     if (follows_recorded_camera && timeline() != nullptr) follow_recorded_camera();
+    follow_player();
 }
 
 void Viewer::take_up_world() {
@@ -99,6 +129,7 @@ void Viewer::take_up_world() {
     const Scenario& scenario = game_->session()->source().scenario();
     status_.name = scenario.name;
     tools_ = available_tools(*simulation_);
+    actions_ = available_actions(*simulation_);
     debug_views_ = render::debug_views(simulation_->view());
     choose_first_material();
     if (timeline() != nullptr) {
@@ -119,15 +150,12 @@ void Viewer::choose_first_material() {
     settings.material = offering != tools_.end() ? offering->material : names.back();
 }
 
-void Viewer::follow_recorded_camera() {
-    const RecordedTick* recorded = game_->session()->recorded();
-    if (recorded == nullptr || recorded->camera.is_none()) return;
-    try {
-        camera_ = OrbitCamera(camera_at(recorded->camera), simulation_->view().world().size, camera_.picture_size());
-    } catch (const InputError& error) {
-        follows_recorded_camera = false;
-        tell(fmt::format("the recorded camera cannot be followed: {}", error.what()));
-    }
+void Viewer::hear(Simulation& simulation) {
+    if (&simulation != simulation_) return;
+    const Pace* pace = game_->pace();
+    // The ticks of a replay that is paused are on the way to the one that was asked for.
+    if (timeline() != nullptr && pace->paused) return;
+    hearing.listen(simulation, camera_at(camera_.pose()), pace != nullptr ? pace->speed() : 1);
 }
 
 std::string_view Viewer::message() const {
@@ -137,6 +165,10 @@ std::string_view Viewer::message() const {
 void Viewer::tell(std::string message) {
     message_ = std::move(message);
     since_message_ = {};
+}
+
+void Viewer::warn(const std::string& message) const {
+    options_.session.on_notice(status_.tick, {message, Origin()});
 }
 
 void Viewer::toggle_pause() {
@@ -151,13 +183,14 @@ void Viewer::reset() {
     if (timeline() != nullptr) return timeline()->scrub_to(timeline()->first_tick());
     if (game_->pace() == nullptr) return tell("A shared game cannot be reset");
     waiting_.emplace_back([this] {
-        if (timeline() == nullptr) play(game_->session()->source().scenario());
+        if (timeline() == nullptr) play(beginning_.value());
     });
 }
 
 void Viewer::review() {
     waiting_.emplace_back([this] {
         if (game_->pace() == nullptr || timeline() != nullptr) return;
+        keep_draft();
         game_->finish();
         open(Source::open(recordings_.back(), game_->session()->source().systems()));
         follows_recorded_camera = true;
@@ -166,97 +199,31 @@ void Viewer::review() {
 
 void Viewer::take_over() {
     waiting_.emplace_back([this] {
-        if (timeline() != nullptr) play(timeline()->branch());
+        if (timeline() != nullptr) take_over_now();
     });
 }
 
-void Viewer::play(Scenario scenario) {
-    const std::size_t named = recordings_.size();
+void Viewer::take_over_now() {
+    keep_draft();
+    Beginning beginning = timeline()->branch();
+    const bool has_history = beginning.history.has_value();
+    play(std::move(beginning));
+    if (!has_history) warn("this build does not give that replay's hashes, so the new recording begins here");
+}
+
+void Viewer::play(Beginning beginning) {
+    const Path path = name_recording(beginning.scenario.name);
+    std::unique_ptr<Game> game;
     try {
-        open(Source(std::move(scenario), game_->session()->source().systems()));
+        game = std::make_unique<SoloGame>(beginning, game_->session()->source().systems(), options_.session, path,
+                                          options_.recording);
     } catch (...) {
-        recordings_.resize(named);
+        recordings_.pop_back();
         throw;
     }
-}
-
-void Viewer::add_note(std::string text) {
-    if (text.empty()) return;
-    const std::int64_t tick = timeline() != nullptr ? timeline()->tick() : status_.tick;
-    waiting_.emplace_back([this, note = Note{tick, std::move(text), options_.author}] {
-        if (timeline() != nullptr) {
-            timeline()->add_note(note);
-        } else if (game_->recorder() != nullptr) {
-            game_->recorder()->note(note);
-        } else {
-            throw InputError("nothing is being recorded, so the note has no place");
-        }
-        tell("Noted at " + tick_and_time(note.tick));
-    });
-}
-
-OrbitCamera& Viewer::steer() {
-    follows_recorded_camera = false;
-    return camera_;
-}
-
-void Viewer::reset_camera() {
-    if (simulation_ != nullptr)
-        steer() = OrbitCamera(first_camera_, simulation_->view().world().size, camera_.picture_size());
-}
-
-void Viewer::submit(Value command) {
-    if (command.is_none()) return;
-    waiting_.emplace_back([this, given = std::move(command)] {
-        game_->submit(given);
-        ++status_.commands;
-    });
-}
-
-void Viewer::choose(const Tool& tool) {
-    if (tool.gesture == Tool::Gesture::button) return submit(tool.command);
-    cancel();
-    tool_ = std::ranges::find(tools_, tool.name, &Tool::name) - tools_.begin();
-}
-
-void Viewer::use_secondary_tool(Pixel pixel) {
-    const auto found = std::ranges::find(tools_.rbegin(), tools_.rend(), true, &Tool::secondary);
-    if (found == tools_.rend()) return;
-    Hand hand;
-    submit(hand.press(*found, aim(), pixel));
-    submit(hand.release(aim()));
-}
-
-void Viewer::press(Pixel pixel) {
-    if (tool() == nullptr) return;
-    if (tool()->gesture != Tool::Gesture::inspect) return submit(hand_.press(*tool(), aim(), pixel));
-    const std::optional<Hit> hit = aim().hit_at(*tool(), pixel);
-    if (!hit) return inspect(std::nullopt);
-    inspect(hit->occupant ? Inspection::Target(*hit->occupant) : Inspection::Target(hit->voxel));
-}
-
-void Viewer::point_at(std::optional<Pixel> pixel) {
-    pointer_ = pixel;
-    if (pixel && simulation_ != nullptr) submit(hand_.move(aim(), *pixel));
-}
-
-void Viewer::release() {
-    if (simulation_ != nullptr) submit(hand_.release(aim()));
-}
-
-void Viewer::cancel() {
-    if (simulation_ != nullptr) submit(hand_.cancel(aim()));
-}
-
-std::optional<Box> Viewer::ghost() const {
-    if (tool() == nullptr || !pointer_ || arrow()) return std::nullopt;
-    const std::optional<Hit> hit = aim().hit_at(*tool(), *pointer_);
-    return hit ? std::optional(aim().reach_of(*tool(), *hit)) : std::nullopt;
-}
-
-void Viewer::inspect(std::optional<Inspection::Target> target) {
-    const Int3* voxel = target ? std::get_if<Int3>(&*target) : nullptr;
-    if (voxel == nullptr || simulation_->view().world().bounds().contains(*voxel)) inspected_ = target;
+    beginning_ = std::move(beginning);
+    open(std::move(game));
+    tell("Recording to " + path.string());
 }
 
 }  // namespace retick::viewer

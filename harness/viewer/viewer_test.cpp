@@ -1,42 +1,14 @@
-#include <gmock/gmock.h>
+#include "harness/viewer/testing/viewer_test.hpp"
 
 #include <random>
 
-#include "harness/run/verify.hpp"
-#include "harness/run/world_subject.hpp"
-#include "harness/testing/workspace.hpp"
-#include "harness/viewer/controls.hpp"
 #include "harness/viewer/resolution.hpp"
-#include "sim/space/terrain_fields.hpp"
 
 namespace retick::viewer {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-constexpr Pixel picture{800, 600};
-constexpr double tick_s = 1.001 / ticks_per_second;
-
-/// Ground whose top voxel is at z = 7, and an input of the scenario's own at tick 2.
-constexpr std::string_view field = R"(
-ticks = 5
-[world]
-size = [48, 48, 32]
-[[build]]
-do = "fill"
-box = [[0, 0, 0], [47, 47, 7]]
-material = "soil"
-[[input]]
-tick = 2
-do = "fill"
-box = [[0, 0, 8], [0, 0, 8]]
-material = "stone"
-[[frame]]
-name = "above"
-eye = [24, -10, 70]
-look_at = [24, 24, 8]
-)";
 
 TEST(ViewerCamera, ProjectsAsAPinholeDoes) {
     const OrbitCamera camera({Vec3::corner_of({0, -10, 0}), {}, Fixed::whole(90)}, {8, 8, 8}, picture);
@@ -82,54 +54,6 @@ TEST(ViewerResolution, SettlesOnTheBudgetAndSharpensWhatIsStill) {
     for (int frame = 0; frame < 20; ++frame) render(resolution.for_change(), 0.001);
     EXPECT_EQ(resolution.for_change(), 1);
 }
-
-class ViewerTest : public testing::Test {
-protected:
-    void start(const std::string& systems) {
-        workspace.write("field.toml", "systems = [" + systems + "]" + std::string(field));
-        viewer.resize(picture);
-        viewer.open(Source::open(workspace.path("field.toml"), built_in_systems()));
-    }
-    void run(int ticks) {
-        for (int tick = 0; tick < ticks; ++tick) viewer.update(tick_s);
-    }
-    /// The middle of a voxel's top.
-    Pixel over(Int3 voxel) const {
-        return viewer.camera().project(Point::corner_of(voxel) + Point{0.5, 0.5, 1}).value();
-    }
-    void drag(Pixel from, Pixel by, Button button = Button::left) {
-        controls.button_down(button, from);
-        controls.mouse_moved(from + by, true);
-        controls.button_up(button);
-        run(1);
-    }
-    void click(Int3 voxel, Button button = Button::left) { drag(over(voxel), {}, button); }
-    bool is_air(Int3 voxel) const { return viewer.simulation()->view().read(terrain::material).at(voxel) == air; }
-    std::string tool_names() const {
-        std::string names;
-        for (const Tool& tool : viewer.tools()) names += tool.name + ' ';
-        return names;
-    }
-    /// Ends the game, and checks its last replay.
-    std::vector<Value> recorded_commands() {
-        viewer.finish();
-        const Replay replay(viewer.recordings().back());
-        EXPECT_TRUE(replay.complete());
-        EXPECT_EQ(verify(replay, WorldFactory(built_in_systems()), {.jobs = 1}).exit_code(), ExitCode::success);
-        std::vector<Value> commands;
-        replay.survey([&](const Input& input) { commands.push_back(input.command); });
-        return commands;
-    }
-    std::vector<std::string> recorded_names() {
-        std::vector<std::string> names;
-        for (const Value& command : recorded_commands()) names.push_back(command["do"].text());
-        return names;
-    }
-
-    Workspace workspace;
-    Viewer viewer{{.session = {.run = {.threads = 1}}, .record = workspace.path("played.rtk")}};
-    Controls controls{viewer};
-};
 
 TEST_F(ViewerTest, OffersOnlyTheToolsWhoseCommandsExist) {
     start(R"("water")");
@@ -183,7 +107,7 @@ TEST_F(ViewerTest, ABlockLandsWhereItsGhostWas) {
     start("");
     controls.key("5");
     controls.mouse_moved(over({20, 30, 7}), true);
-    const Box ghost = viewer.ghost().value();
+    const Box ghost = viewer.ghost().value().box;
     EXPECT_EQ(ghost, (Box{{18, 28, 8}, {22, 32, 12}}));
     click({20, 30, 7});
     EXPECT_EQ(recorded_commands().front()["box"].box(), ghost);
@@ -330,9 +254,9 @@ TEST_F(ViewerReplay, AClickInspectsAndTheFactsFollowTheTick) {
 
 TEST_F(ViewerReplay, EveryNoteReachesTheFile) {
     scrub_to(12);
-    viewer.add_note("later");
+    note("later");
     scrub_to(4);
-    viewer.add_note("earlier");
+    note("earlier");
     run(1);
     const std::vector<Note> notes = Replay(workspace.path("played.rtk")).survey().notes;
     ASSERT_EQ(notes.size(), 2U);
@@ -351,8 +275,8 @@ TEST_F(ViewerReplay, TakingOverLeavesTheOldFutureBehind) {
     click({30, 30, 7});
     run(20);
     EXPECT_FALSE(is_air({20, 20, 7}));
-    EXPECT_THAT(recorded_names(), ElementsAre("pour"));
-    EXPECT_EQ(Replay(workspace.path("played-2.rtk")).first_tick(), 6);
+    EXPECT_THAT(recorded_names(), ElementsAre("fill", "pour"));
+    EXPECT_EQ(Replay(workspace.path("played-2.rtk")).first_tick(), 0);
     EXPECT_EQ(workspace.read("played.rtk"), original);
 }
 
