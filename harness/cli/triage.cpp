@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/cli/commands.hpp"
 #include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
@@ -63,7 +65,13 @@ Outcome run_triage(const Invocation& invocation) {
         write_own_file(page, triage_page(findings, groups, invocation.repeated_options), console);
         console.say("wrote " + page.string());
     }
-    return {Json::object({{"replays", replays}, {"groups", group_list}, {"page", out ? Json(page.string()) : Json()}})};
+    const auto of_a_game = std::ranges::find_if(findings, [](const Finding& each) { return !each.game.empty(); });
+    const bool lacks_program = of_a_game != findings.end() && !arguments.has("--program");
+    if (lacks_program)
+        console.fail(
+            fmt::format("the reports of the game {} are not sorted; give --program", shell_word(of_a_game->game)));
+    return {Json::object({{"replays", replays}, {"groups", group_list}, {"page", out ? Json(page.string()) : Json()}}),
+            lacks_program ? ExitCode::bad_input : ExitCode::success};
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ private:
 };
 
 void read_facts(const Replay& replay, Finding& finding) {
+    finding.game = game_of(replay.header());
     finding.first_tick = replay.first_tick();
     if (replay.has_ticks()) finding.last_tick = replay.last_tick();
     finding.notes = replay.readable_notes();

@@ -32,6 +32,7 @@ Json Finding::to_json() const {
     return Json::object({{"path", path.string()},
                          {"status", name_of(status)},
                          {"group", group.empty() ? Json() : Json(group)},
+                         {"game", game.empty() ? Json() : Json(game)},
                          {"message", message},
                          {"tick", tick},
                          {"first_tick", first_tick},
@@ -43,6 +44,7 @@ Json Finding::to_json() const {
 Finding Finding::from_json(const Json& json) {
     Finding finding{
         .status = static_cast<Status>(std::ranges::find(status_names, json["status"].text()) - status_names.begin()),
+        .game = json["game"].is_null() ? "" : json["game"].text(),
         .group = json["group"].is_null() ? "" : json["group"].text(),
         .message = json["message"].text(),
         .tick = optional_tick(json["tick"]),

@@ -19,6 +19,8 @@ struct Finding {
 
     Path path;
     Status status = Status::clean;
+    /// The outside game that it is of; empty for the world.
+    std::string game;
     /// The same for all reports of one fault, in words. Empty for what is no fault.
     std::string group;
     /// What happened in this one.

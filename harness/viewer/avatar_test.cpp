@@ -87,6 +87,20 @@ TEST_F(PlayerTest, ItStopsForANoteAndIsTheSameAfterALoad) {
     recorded_commands();
 }
 
+TEST_F(PlayerTest, SwimsUpAndDives) {
+    enter("'water'", "[[build]]\ndo = 'pour'\nbox = [[0, 0, 8], [47, 47, 19]]");
+    controls.key("Space");
+    run(150);
+    const double afloat = player("z");
+    EXPECT_GT(afloat, 12);
+    EXPECT_THAT(viewer.status().player, testing::StartsWith("swimming"));
+    controls.key_up("Space");
+    controls.key("Left Shift");
+    run(90);
+    EXPECT_LT(player("z"), afloat - 2);
+    EXPECT_THAT(recorded_names(), testing::Not(testing::Contains("jump")));
+}
+
 TEST_F(ViewerTest, SaysSoWhenNoSystemHasPlayers) {
     start("");
     controls.key("Tab");
