@@ -5,18 +5,16 @@
 #include <cstdlib>
 
 #include "sim/engine/math/one.hpp"
-#include "sim/systems/hex/fields.hpp"
+#include "sim/systems/hex/hex.hpp"
 
 namespace retick::render {
 namespace {
 
+using hex::Board;
 using hex::Int2;
 
 /// A model is a cube one cell wide.
 constexpr int model_side = 32;
-constexpr int board_side_max = 1024;
-constexpr int board_thickness = 4;
-constexpr std::array<Fixed, hex::layer_count> layer_heights{Fixed{}, Fixed::ratio(1, 10), Fixed::ratio(15, 10)};
 constexpr std::uint32_t waiting_colour = 0xffc23c;
 constexpr std::uint32_t acting_colour = 0xd860ff;
 
@@ -45,56 +43,10 @@ bool holds(hex::Form form, Int3 at) {
     return false;
 }
 
-/// Where the plane's points are in the scene.
-struct Board {
-    Board(Int2 cells, const Scene& scene)
-        : size(cells),
-          period(2 * cells.x * hex::half_column, cells.y * hex::row_height),
-          extent(period + margin + margin) {
-        const Int3 world = scene.terrain.size();
-        cell_width = std::min(Fixed::ratio(std::int64_t{world.x} * hex::one, extent.x),
-                              Fixed::ratio(std::int64_t{world.y} * hex::one, extent.y));
-        int ground = 0;
-        scene.terrain.bricks().for_each([&](Int3 brick) {
-            if (!scene.terrain.is_empty(brick)) ground = std::max(ground, (brick.z + 1) * brick_side);
-        });
-        corner = {(Fixed::whole(world.x) - Fixed{extent.x} * cell_width) / 2,
-                  (Fixed::whole(world.y) - Fixed{extent.y} * cell_width) / 2, Fixed::whole(ground)};
-    }
-
-    /// `height` is in cells above the board.
-    Vec3 locate(hex::Position at, Fixed height) const {
-        Int2 point = hex::centre_of(at.cell) + at.offset;
-        // Going once round along r also goes half as many cells east.
-        const int laps = static_cast<int>(point.y >= period.y - hex::row_height / 2) -
-                         static_cast<int>(point.y < -hex::row_height / 2);
-        point = point - hex::centre_of(Int2(0, laps * size.y)) + Int2(hex::half_column / 2, hex::row_height / 2);
-        point.x = (point.x % period.x + period.x) % period.x;
-        point = point + margin;
-        return corner +
-               Vec3{{point.x}, {point.y}, height + Fixed{hex::one / voxels_per_cell() * board_thickness}} * cell_width;
-    }
-
-    /// Of the board's own volume.
-    int voxels_per_cell() const {
-        return std::clamp(board_side_max / (std::max(extent.x, extent.y) / hex::one + 1), 1, model_side);
-    }
-
-    /// The scale of a model that has `voxels` to a cell.
-    Fixed scale(int voxels, Fixed factor) const {
-        return std::clamp(cell_width * factor / voxels, Fixed::ratio(1, 256), Fixed::whole(256));
-    }
-
-    /// The frame round the board.
-    static constexpr Int2 margin{hex::one / 2, hex::one / 2};
-
-    Int2 size;
-    Int2 period;
-    Int2 extent;
-    /// In voxels.
-    Fixed cell_width;
-    Vec3 corner;
-};
+/// The scale of a model that has `voxels` to a cell.
+Fixed scale_of(const Board& board, int voxels, Fixed factor) {
+    return std::clamp(board.cell_width * factor / voxels, Fixed::ratio(1, 256), Fixed::whole(256));
+}
 
 /// Tiles in three shades with grooves between them, in a frame.
 std::shared_ptr<Volume> make_board(const Board& board, const Scene& scene) {
@@ -105,7 +57,7 @@ std::shared_ptr<Volume> make_board(const Board& board, const Scene& scene) {
     const int voxels = board.voxels_per_cell();
     const int step = hex::one / voxels;
     const int groove = voxels >= grooved_voxels_min ? std::max(step / 2, hex::one / 36) : -hex::one;
-    const Int3 size{board.extent.x / step, board.extent.y / step, board_thickness};
+    const Int3 size{board.extent.x / step, board.extent.y / step, Board::thickness};
     std::vector<Paint> paints;
     Box::of_size({size.x, size.y, 1}).for_each([&](Int3 voxel) {
         const Int2 inside = Int2(voxel.x * step + step / 2, voxel.y * step + step / 2) - Board::margin;
@@ -162,13 +114,6 @@ std::vector<Int2> outline_of(const hex::Spell& spell) {
     return points;
 }
 
-/// Heavier objects are larger, within what keeps them apart.
-Fixed size_of(int mass, int usual_mass) {
-    const Fixed ratio =
-        Fixed::ratio(std::min<std::int64_t>(mass, std::int64_t{usual_mass} * 4), std::max(usual_mass, 1));
-    return std::max(sqrt(sqrt(ratio)), Fixed::ratio(7, 10));
-}
-
 }  // namespace
 
 const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, hex::Form form, std::uint32_t colour) {
@@ -185,22 +130,21 @@ const std::shared_ptr<Volume>& HexPresenter::model(const Scene& scene, hex::Form
 
 void HexPresenter::present(const View& view, Scene& scene) {
     const auto& rules = view.shared<hex::Rules>();
-    const Board board(rules.size, scene);
+    const Board board(view);
     if (!board_) board_ = make_board(board, scene);
     scene.instances.push_back(
-        {.model = board_, .position = board.corner, .scale = board.scale(board.voxels_per_cell(), one)});
+        {.model = board_, .position = board.corner, .scale = scale_of(board, board.voxels_per_cell(), one)});
 
     const auto draw = [&](const hex::Look& look, Vec3 position, Fixed size) {
         scene.instances.push_back({.model = model(scene, look.form, look.colour),
                                    .position = position,
                                    .pivot = Vec3::corner_of({model_side / 2, model_side / 2, 0}),
-                                   .scale = board.scale(model_side, size),
+                                   .scale = scale_of(board, model_side, size),
                                    .tint = Rgb::grey(one + look.glow)});
     };
     view.read(hex::objects).for_each([&](RowId id, const hex::Object& stored) {
         const hex::Object object = hex::repaired(stored, rules.size);
-        draw(rules.looks[object.type], board.locate(object.at, layer_heights[object.layer]),
-             size_of(object.mass, rules.types[object.type].mass));
+        draw(rules.looks[object.type], board.locate(object), hex::size_of(object, rules));
         scene.instances.back().id = id;
     });
     view.read(hex::spells).for_each([&](RowId /*id*/, const hex::Spell& spell) {

@@ -1,5 +1,7 @@
 #include "sim/systems/hex/hex.hpp"
 
+#include "sim/engine/migration/migration.hpp"
+#include "sim/engine/schedule/migrations.hpp"
 #include "sim/systems/hex/backend.hpp"
 #include "sim/systems/hex/commands.hpp"
 #include "sim/systems/hex/fields.hpp"
@@ -78,8 +80,13 @@ std::vector<Spell> advance_spells(Tick& tick, Int2 size) {
 
 HexSystem::HexSystem(Setup& setup) : rules_(setup.shared<Rules>()) {
     declare_fields(setup);
+    declare_board(setup, rules_);
     declare_commands(setup, rules_);
     declare_probes(setup, rules_);
+}
+
+void HexSystem::migrations(Migrations& add) {
+    add.state(1, [](Migration& state) { state.then(lay_board); });
 }
 
 void HexSystem::step(Tick& tick) const {

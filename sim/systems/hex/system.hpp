@@ -10,9 +10,11 @@ class HexSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "hex",
                                      .about = "Objects that collide, merge and react on a wrapped hexagonal plane",
+                                     .rules_version = 2,
                                      .phase = Phase::motion};
 
     explicit HexSystem(Setup& setup);
+    static void migrations(Migrations& add);
 
     void step(Tick& tick) const override;
 
