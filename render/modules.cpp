@@ -12,6 +12,7 @@
 #include "render/presenters/fire.hpp"
 #include "render/presenters/hex.hpp"
 #include "render/presenters/motion.hpp"
+#include "render/presenters/plants.hpp"
 #include "render/presenters/sky.hpp"
 #include "render/presenters/terrain.hpp"
 #include "render/presenters/water.hpp"
@@ -63,7 +64,7 @@ const SystemList& built_in_systems() {
         with_own_files(collapse::system()).with(presenter<render::CollapsePresenter>()),
         with_own_files(motion::system()).with(presenter<render::MotionPresenter>()),
         with_own_files(bodies::system()).with(presenter<render::BodiesPresenter>()),
-        with_own_files(plants::system()),
+        with_own_files(plants::system()).with(presenter<render::PlantsPresenter>()),
         with_own_files(animals::system()).with(presenter<render::AnimalsPresenter>()),
         with_own_files(compounds::system()).with(presenter<render::CompoundsPresenter>(layer::boards + 1)),
         with_own_files(hex::system()).with(presenter<render::HexPresenter>(layer::boards))

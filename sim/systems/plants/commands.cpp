@@ -22,31 +22,31 @@ Random random_of(const View& view, const Value& arguments, Int3 place) {
     return arguments.has("seed") ? random : random.at(place.x, place.y);
 }
 
-/// Without a `height` a tree is within a fifth of its species' own, and no taller than the world allows.
-Seedling seedling_of(const View& view, const Value& arguments, const Species& species, Int3 foot, Random random) {
-    const World& world = view.world();
-    const std::int64_t usual = (species.height_m / world.voxel).scaled(random.with(-1).between(80, 120), 100);
-    const auto fitting =
-        static_cast<int>(std::clamp<std::int64_t>(usual, 1, std::min(height_max, world.size.z - foot.z)));
-    const std::size_t count = species.palettes.size();
-    const std::size_t palette = arguments.has("palette")
-                                    ? static_cast<std::size_t>(arguments["palette"].integer()) % count
-                                    : random.with(-2).below(count);
-    return {.species = &species,
-            .foot = foot,
-            .height = arguments.has("height") ? arguments["height"].int32() : fitting,
-            .palette = species.palettes[palette],
-            .random = random};
+/// A tree that is about to be grown and planted.
+struct Order {
+    Seedling seedling;
+    Lineage lineage;
+};
+
+/// Without a `height` a tree is planted fully grown.
+Order order_of(const View& view, const Value& arguments, const Species& species, Int3 foot, Random random) {
+    const int full_height = full_height_of(view.world(), species, foot, random);
+    const int height = arguments.has("height") ? arguments["height"].int32() : full_height;
+    const auto count = static_cast<int>(species.palettes.size());
+    const int palette = arguments.has("palette") ? arguments["palette"].int32() % count : random.with(-2).below(count);
+    return {
+        {.species = &species, .foot = foot, .height = height, .palette = species.palette(palette), .random = random},
+        {height, std::max(height, full_height), palette, random.bits()}};
 }
 
-/// Plants `figure_at(foot)` on the ground of the column that the command names.
-template <class FigureAt>
-void plant_at_column(Tick& tick, const Value& arguments, const FigureAt& figure_at) {
+/// Calls `plant_at(foot)`, which says whether it found room, for the ground of the column that the command names.
+template <class PlantAt>
+void plant_at_column(Tick& tick, const Value& arguments, const PlantAt& plant_at) {
     const Int3 at = arguments["at"].point();
     const std::optional<Int3> foot = ground_at(tick, at.x, at.y);
     if (!has_vacancy(tick)) {
         tick.decline(fmt::format("at most {} trees can stand at once", trees_max));
-    } else if (!foot || !plant(tick, figure_at(*foot))) {
+    } else if (!foot || !plant_at(*foot)) {
         tick.decline(no_room);
     }
 }
@@ -54,16 +54,12 @@ void plant_at_column(Tick& tick, const Value& arguments, const FigureAt& figure_
 void plant_one(Tick& tick, const Value& arguments) {
     const Species& species = tick.shared<Flora>().named(arguments["species"]);
     plant_at_column(tick, arguments, [&](Int3 foot) {
-        return grow_figure(seedling_of(tick, arguments, species, foot, random_of(tick, arguments, foot)),
-                           tick.world().bounds());
+        const Order order = order_of(tick, arguments, species, foot, random_of(tick, arguments, foot));
+        return plant(tick, grow_figure(order.seedling, tick.world().bounds()), order.lineage);
     });
 }
 
-bool is_fertile(const View& view, const space::Media& media, Int3 foot) {
-    return is_porous(view, foot - Int3{0, 0, 1}) && media.water().share_of(foot) < Fixed::ratio(1, 2);
-}
-
-std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments, int wanted) {
+std::vector<Order> choose_seedlings(const View& view, const Value& arguments, int wanted) {
     const auto& flora = view.shared<Flora>();
     const Box box = arguments["box"].box();
     const std::int64_t spacing = arguments["spacing"].integer();
@@ -73,7 +69,7 @@ std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments,
     });
     wanted = std::min(wanted, trees_max - static_cast<int>(taken.size()));
     const space::Media media(view);
-    std::vector<Seedling> seedlings;
+    std::vector<Order> seedlings;
     for (int attempt = 0; attempt < wanted * attempts_per_tree && std::ssize(seedlings) < wanted; ++attempt) {
         const Random random = random_of(view, arguments, box.low).with(attempt);
         const std::optional<Int3> foot = ground_at(view, random.with(-3).between(box.low.x, box.high.x),
@@ -84,7 +80,7 @@ std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments,
         const Species& species = arguments.has("species")
                                      ? flora.named(arguments["species"])
                                      : flora.species()[random.with(-5).below(flora.species().size())];
-        seedlings.push_back(seedling_of(view, arguments, species, *foot, random));
+        seedlings.push_back(order_of(view, arguments, species, *foot, random));
         taken.push_back(*foot);
     }
     return seedlings;
@@ -92,14 +88,15 @@ std::vector<Seedling> choose_seedlings(const View& view, const Value& arguments,
 
 void sow(Tick& tick, const Value& arguments) {
     const int count = arguments["count"].int32();
-    const std::vector<Seedling> seedlings = choose_seedlings(tick, arguments, count);
+    const std::vector<Order> seedlings = choose_seedlings(tick, arguments, count);
     int planted = 0;
     for (std::size_t first = 0; first < seedlings.size(); first += batch_trees) {
         std::vector<Figure> figures(std::min(batch_trees, seedlings.size() - first));
         tick.parallel_for(figures.size(), [&](std::size_t index) {
-            figures[index] = grow_figure(seedlings[first + index], tick.world().bounds());
+            figures[index] = grow_figure(seedlings[first + index].seedling, tick.world().bounds());
         });
-        for (const Figure& figure : figures) planted += plant(tick, figure) ? 1 : 0;
+        for (std::size_t index = 0; index < figures.size(); ++index)
+            planted += plant(tick, figures[index], seedlings[first + index].lineage) ? 1 : 0;
     }
     if (planted == 0) {
         tick.decline("the box holds no free, dry soil");
@@ -118,10 +115,10 @@ Figure model_figure(const View& view, const Value& arguments, Int3 foot) {
 
 void plant_model(Tick& tick, const Value& arguments) {
     plant_at_column(tick, arguments, [&](Int3 foot) {
-        Figure figure = model_figure(tick, arguments, foot);
+        const Figure figure = model_figure(tick, arguments, foot);
         if (std::ranges::none_of(figure.voxels, &TreeVoxel::is_leaf))
             tick.warn("plant_model found no leaves in the model; give their colour as leaf_colour");
-        return figure;
+        return plant(tick, figure, {});
     });
 }
 

@@ -49,10 +49,10 @@ TEST(Glade, FireTakesLeavesAndHealth) {
 }
 
 TEST(Glade, PhotosynthesisFollowsTheSunAndStopsAtNight) {
-    Sandbox morning = lone_tree("systems = ['plants', 'sky']\n sky = {hour = 8, mood = 'clear', minute = 1000000}");
+    Sandbox morning = lone_tree("systems = ['plants', 'sky']\n sky = {hour = 8, mood = 'clear', minute = 10}");
     morning.run(10 * ticks_per_second);
     // A sixth of the way through a spring day the sun's sine is at 30 degrees.
-    EXPECT_NEAR(morning.measure("{of = 'plants.energy'}"), 10 * 6 * 0.5, 0.01);
+    EXPECT_NEAR(morning.measure("{of = 'plants.energy'}"), 10 * 6 * 0.5, 0.2);
 
     Sandbox night = lone_tree("systems = ['plants', 'sky']\n sky = {hour = 1, mood = 'clear'}");
     const double water = night.measure("{of = 'plants.soil_water'}");

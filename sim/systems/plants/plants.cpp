@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/engine/migration/migration.hpp"
+#include "sim/engine/schedule/migrations.hpp"
 #include "sim/engine/schedule/settings.hpp"
 #include "sim/space/media.hpp"
 #include "sim/systems/plants/commands.hpp"
@@ -24,8 +26,8 @@ Decimal in_water_units(Decimal litres, const World& world) {
 }
 
 /// Declares a setting that is a time, and returns the share of it that one step is.
-Fixed share_per_step(Setup& setup, const char* name, Decimal fallback, const char* about) {
-    return (1 / number_setting(setup, name, fallback, 1, 60'000, "s", about)).fixed();
+Decimal share_per_step(Setup& setup, const char* name, Decimal fallback, const char* about) {
+    return 1 / number_setting(setup, name, fallback, 1, 60'000, "s", about);
 }
 
 Decimal energy_of(const Tree& tree) {
@@ -70,8 +72,12 @@ PlantsSystem::PlantsSystem(Setup& setup)
           number_setting(setup, "energy_per_step", 6, 0, 1000, "", "what a step makes in full sun and health").fixed()),
       energy_per_litre_(
           number_setting(setup, "energy_per_litre", 6, "0.001", 1'000'000, "", "what a litre of biomass takes")),
+      energy_per_voxel_(
+          std::min(in_litres(1, setup.world()) * energy_per_litre_, Decimal(1'000'000)).scaled(energy_units)),
       wilting_(share_per_step(setup, "wilt_time", 256, "how long sun without water takes all health")),
-      healing_(share_per_step(setup, "heal_time", 512, "how long sun with water gives it all back")) {
+      healing_(share_per_step(setup, "heal_time", 512, "how long sun with water gives it all back")),
+      life_(setup, soil_, energy_per_voxel_),
+      sward_(setup, soil_) {
     setup.owns(trees, "Each tree: its place, its voxels, its health, and its energy in 1/65536",
                {.slots = trees_max + 1});
     setup.owns(member, "The slot of the tree that a voxel belongs to, plus 16384 for a leaf and 32768 once lost");
@@ -80,7 +86,29 @@ PlantsSystem::PlantsSystem(Setup& setup)
     declare_probes(setup);
 }
 
+void PlantsSystem::migrations(Migrations& add) {
+    // The shapes of these trees are not on record, so they keep their size, as models do.
+    add.state(2, [](Migration& state) {
+        state.derive("plants.trees", "reserve", [](const OldRecord& old) { return old["energy"]; });
+        state.derive("plants.trees", "buds", [](const OldRecord& old) { return old["leaves"]; });
+        state.derive("plants.trees", "full_wood", [](const OldRecord& old) {
+            // One that has lost leaves may have lost wood too.
+            return old["wood"] + (old["leaves"] < old["full_leaves"] ? 1 : 0);
+        });
+    });
+}
+
 void PlantsSystem::declare_probes(Setup& setup) const {
+    setup.probe(tree_probe("plants.alive", "The trees that stand and live", Over::sum,
+                           [](const View&, const Tree& tree) { return Decimal(tree.is_alive() ? 1 : 0); }));
+    setup.probe(tree_probe(
+        "plants.height", "The mean height of trees from foot to top, in voxels", Over::mean,
+        [](const View&, const Tree& tree) { return Decimal(tree.is_standing() ? tree.top.z - tree.foot.z + 1 : 0); }));
+    setup.probe({.name = "plants.seeds",
+                 .about = "The seeds that lie on the ground",
+                 .measure = [](const View& view, const Value& /*arguments*/) {
+                     return Decimal(std::ssize(view.read(seeds).ids()));
+                 }});
     setup.probe(tree_probe("plants.trees", "The trees of which anything stands", Over::sum,
                            [](const View&, const Tree& tree) { return Decimal(tree.is_standing() ? 1 : 0); }));
     setup.probe(tree_probe("plants.leaves", "The voxels of foliage on trees", Over::sum,
@@ -114,7 +142,7 @@ void PlantsSystem::declare_probes(Setup& setup) const {
 
 Decimal PlantsSystem::biomass(const World& world, const Tree& tree) const {
     if (!tree.is_standing()) return {};
-    return in_litres(tree.wood + tree.leaves, world) + energy_of(tree) / energy_per_litre_;
+    return in_litres(tree.wood + tree.leaves, world) + Decimal::ratio(tree.reserve, energy_units) / energy_per_litre_;
 }
 
 void PlantsSystem::start(Tick& tick) const {
@@ -122,29 +150,39 @@ void PlantsSystem::start(Tick& tick) const {
 }
 
 void PlantsSystem::step(Tick& tick) const {
-    soil_.soak_rain(tick);
-    Soil::soak_pools(tick);
-    const Fixed sun = space::Media(tick).air().sunlight();
-    if (sun.raw <= 0) return;
+    const Clock clock(tick);
+    const Decimal pace = clock.pace();
+    soil_.soak_rain(tick, clock.media(), pace);
+    const Fixed sun = clock.media().air().sunlight();
     const auto rows = tick.write(trees);
-    for (const RowId id : rows.ids()) {
-        if (rows.find(id)->leaves > 0) photosynthesise(tick, rows.edit(id), sun);
+    for (const RowId id : sun.raw > 0 ? rows.ids() : std::vector<RowId>()) {
+        const Tree& tree = *rows.find(id);
+        if (tree.leaves <= 0 || !tree.is_alive()) continue;
+        photosynthesise(tick, rows.edit(id), sun * light_at(tick, clock.media(), tree.top), pace);
     }
+    // Grass goes first, so that a tree that grows into the same voxel has the last word.
+    sward_.step(tick, clock);
+    life_.step(tick, clock);
+    Soil::soak_pools(tick);
 }
 
-void PlantsSystem::photosynthesise(Tick& tick, Tree& tree, Fixed sun) const {
+void PlantsSystem::photosynthesise(Tick& tick, Tree& tree, Fixed sun, Decimal pace) const {
+    const auto in_step = [&](Decimal share) { return std::min(share * pace, Decimal(1)).fixed(); };
     // The running total is what is rounded, so the mean is right even where a step's water is a fraction of a unit.
     const auto used_after = [&](std::int64_t steps) {
         return divide_rounded<Int128>(water_per_step_.billionths() * steps, Decimal::unit);
     };
     const auto thirst = static_cast<std::int64_t>(used_after(tree.steps + 1) - used_after(tree.steps));
     if (!soil_.draw(tick, tree, thirst)) {
-        tree.health = std::max(Fixed{}, tree.health - wilting_);
+        tree.health = std::max(Fixed{}, tree.health - in_step(wilting_));
         return;
     }
     ++tree.steps;
-    tree.energy += (energy_per_step_ * sun * tree.health).raw;
-    tree.health = std::min(tree.health + healing_, leaf_share(tree));
+    const std::int64_t made = pace.scaled((energy_per_step_ * sun * tree.health).raw);
+    const std::int64_t room = energy_per_voxel_ * (tree.wood + tree.leaves) - tree.reserve;
+    tree.energy += made;
+    tree.reserve += std::clamp<std::int64_t>(room, 0, made);
+    tree.health = std::min(tree.health + in_step(healing_), leaf_share(tree));
 }
 
 SystemType system() {

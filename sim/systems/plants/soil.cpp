@@ -25,16 +25,16 @@ Int3 cell_of(Int3 voxel) {
     return {voxel.x / soil_cell, voxel.y / soil_cell, 0};
 }
 
-Box columns_of(const World& world, Int3 cell) {
-    const Int3 low = cell * soil_cell;
-    return Box{low, low + Int3{soil_cell - 1, soil_cell - 1, 0}}.clipped(world.bounds());
-}
-
 Int3 middle_of(const Box& columns) {
     return {(columns.low.x + columns.high.x) / 2, (columns.low.y + columns.high.y) / 2, 0};
 }
 
 }  // namespace
+
+Box soil_columns(const World& world, Int3 cell) {
+    const Int3 low = cell * soil_cell;
+    return Box{low, low + Int3{soil_cell - 1, soil_cell - 1, 0}}.clipped(world.bounds());
+}
 
 Soil::Soil(Setup& setup)
     : flora_(&setup.shared<Flora>()),
@@ -42,16 +42,20 @@ Soil::Soil(Setup& setup)
                                                                     "the depth of water that soil can hold"))),
       column_rate_(depth_in_units(
           setup.world(), number_setting(setup, "soak_rate", "0.0005", 0, 1, "m/s", "how fast water sinks into soil"))),
+      column_drying_(depth_in_units(
+          setup.world(), number_setting(setup, "soil_drying", "0.004", 0, 1, "m/game day",
+                                        "what full soil would lose under a sun that stood overhead all day"))),
       first_moisture_(number_setting(setup, "moisture", "0.6", 0, 1, "", "how full the soil is at first").fixed()) {
     setup.owns(soil_water, "The water in the soil under 8 by 8 columns, in 1/65536 voxel", {.cell_size = soil_cell});
     setup.books(given, "water", "Water that the soil began with or took straight from the rain, in 1/65536 voxel");
-    setup.books(transpired, "water", "Water that photosynthesis used, in 1/65536 voxel; never positive");
+    setup.books(transpired, "water",
+                "Water that plants and the sun drew from the soil, in 1/65536 voxel; never positive");
     setup.counts("water", total);
     setup.on<TimeToSoak>([this](Tick& tick, TimeToSoak /*event*/) { take_from_pools(tick); });
 }
 
 std::int64_t Soil::capacity(const World& world, Int3 cell) const {
-    return column_capacity_ * columns_of(world, cell).volume();
+    return column_capacity_ * soil_columns(world, cell).volume();
 }
 
 void Soil::moisten(Tick& tick) const {
@@ -59,7 +63,7 @@ void Soil::moisten(Tick& tick) const {
     const space::Media media(tick);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
-        const Box columns = columns_of(tick.world(), cell);
+        const Box columns = soil_columns(tick.world(), cell);
         const std::optional<Int3> above = ground_at(tick, middle_of(columns).x, middle_of(columns).y);
         if (!above || !is_porous(tick, *above - Int3{0, 0, 1})) return;
         // The bed and the banks of a pond are full already, so that still water stays still.
@@ -87,7 +91,7 @@ void Soil::take_from_pools(Tick& tick) const {
         const std::int64_t full = capacity(tick.world(), cell);
         std::int64_t room = full - held.at(cell.x, cell.y);
         if (room <= 0) return;
-        columns_of(tick.world(), cell).for_each([&](Int3 at) {
+        soil_columns(tick.world(), cell).for_each([&](Int3 at) {
             const std::int64_t standing = volumes.at(at.x, at.y, layer);
             if (standing <= 0) return;
             const Fixed porosity = flora_->porosity(voxels.at({at.x, at.y, floors.at(at.x, at.y, layer) - 1}));
@@ -107,20 +111,39 @@ void Soil::take_from_pools(Tick& tick) const {
     water::take_from_ponds(tick, draws);
 }
 
-void Soil::soak_rain(Tick& tick) const {
-    const space::Media media(tick);
+void Soil::dry(Tick& tick, const space::Media& media, Int3 cell, Fixed sun_days) const {
+    const std::int64_t has = tick.read(soil_water).at(cell.x, cell.y);
+    if (has <= 0 || !media.air().is_simulated()) return;
+    const Box columns = soil_columns(tick.world(), cell);
+    if (media.water().top_pool(middle_of(columns).x, middle_of(columns).y).depth() > 0) return;
+    // Soil gives its last water a quarter as fast as its first.
+    const Fixed ease = lerp(Fixed::ratio(1, 4), Fixed::whole(1), moisture_near(tick, columns.low, 0));
+    const std::int64_t lost =
+        std::min(has, multiply_shift(column_drying_ * columns.volume(), (ease * sun_days).raw, Fixed::fraction_bits));
+    tick.write(soil_water).set(cell.x, cell.y, has - lost);
+    tick.book(transpired, -lost);
+}
+
+void Soil::soak_rain(Tick& tick, const space::Media& media, Decimal pace) const {
     const Fixed rain = media.air().rain();
     if (rain.raw <= 0) return;
     constexpr int centimetre_minutes_per_metre_second = 100 * 60;
     const std::int64_t fall =
-        std::min(column_rate_, depth_in_units(tick.world(), Decimal::of(rain) / centimetre_minutes_per_metre_second));
+        std::max(pace, Decimal(1))
+            .scaled(std::min(column_rate_,
+                             depth_in_units(tick.world(), Decimal::of(rain) / centimetre_minutes_per_metre_second)));
+    const auto members = tick.read(member);
     const auto held = tick.write(soil_water);
     std::int64_t added = 0;
     Box::of_size(held.layout().extent()).for_each([&](Int3 cell) {
-        const Box columns = columns_of(tick.world(), cell);
+        const Box columns = soil_columns(tick.world(), cell);
         const Int3 middle = middle_of(columns);
-        if (!is_porous(tick, {middle.x, middle.y, media.air().shelter_height(middle.x, middle.y) - 1})) return;
-        const std::int64_t room = std::max<std::int64_t>(0, capacity(tick.world(), cell) - held.at(cell.x, cell.y));
+        const std::int64_t room = capacity(tick.world(), cell) - held.at(cell.x, cell.y);
+        if (room <= 0) return;
+        Int3 landing{middle.x, middle.y, media.air().shelter_height(middle.x, middle.y) - 1};
+        // What a crown catches drips and runs down to the ground.
+        if (members.at(landing) != 0) landing = ground_at(tick, middle.x, middle.y).value_or(Int3{}) - Int3{0, 0, 1};
+        if (!is_porous(tick, landing)) return;
         const std::int64_t amount = std::min(room, fall * columns.volume());
         held.set(cell.x, cell.y, held.at(cell.x, cell.y) + amount);
         added += amount;
@@ -159,6 +182,19 @@ Decimal Soil::moisture(const View& view, int x, int y) const {
     const Int3 cell = cell_of({x, y, 0});
     const std::int64_t full = capacity(view.world(), cell);
     return full > 0 ? Decimal::ratio(view.read(soil_water).at(cell.x, cell.y), full) : Decimal();
+}
+
+Fixed Soil::moisture_near(const View& view, Int3 column, int reach) const {
+    const auto held = view.read(soil_water);
+    const Int3 level{column.x, column.y, 0};
+    const Box around = Box{level, level}.grown(reach).clipped(view.world().bounds());
+    Fixed wettest;
+    Box{cell_of(around.low), cell_of(around.high)}.for_each([&](Int3 cell) {
+        const std::int64_t full = capacity(view.world(), cell);
+        if (full > 0)
+            wettest = std::max(wettest, Fixed::ratio(std::clamp<std::int64_t>(held.at(cell.x, cell.y), 0, full), full));
+    });
+    return wettest;
 }
 
 std::int64_t Soil::total(const View& view) {

@@ -30,6 +30,10 @@ std::vector<Parameter> species_parameters(const Materials& materials) {
         share("cluster_height", "0.2", 2, "0.6", "a cluster's height over its width"),
         share("leaf_density", 0, 1, "0.55", "the share of a cluster's heart that is leaves"),
         Parameter::any("palettes", "lists of three colours, dark to light; each tree takes one"),
+        Parameter::flag("deciduous", "whether it sheds its leaves for the winter").otherwise(false),
+        Parameter::any("summer_palette", "three colours that a deciduous tree wears until autumn").optional(),
+        Parameter::number("years", "0.1", 1000, "", "how long a seedling takes to reach its height").otherwise(5),
+        Parameter::integer("seeds", 0, 1000, "", "how many a grown tree drops in a year").otherwise(8),
         materials.parameter("wood", "what the trunk and limbs are made of").otherwise("wood"),
         materials.parameter("twig", "what the thinnest branches are made of").otherwise("twig"),
         materials.parameter("foliage", "what the leaves are made of").otherwise("leaves"),
@@ -37,21 +41,30 @@ std::vector<Parameter> species_parameters(const Materials& materials) {
     };
 }
 
+Palette read_palette(Setup& setup, const Value& list, const char* key, const std::string& what,
+                     const std::string& mend) {
+    Palette palette{};
+    if (list.type() != Value::Type::list || list.items().size() != palette.size()) list.refuse(mend);
+    for (std::size_t shade = 0; shade < palette.size(); ++shade) {
+        const Value alone = Value::table({{key, list.items()[shade]}});
+        palette[shade] = colour_of(setup.check(alone, {Parameter::colour(key, "a shade")}, what)[key]);
+    }
+    return palette;
+}
+
 std::vector<Palette> read_palettes(Setup& setup, const Value& lists, const std::string& what) {
     const std::string mend =
         what + R"(: palettes: give lists of three colours, as in [["#305020", "#407030", "#609040"]])";
     if (lists.type() != Value::Type::list || lists.items().empty()) lists.refuse(mend);
     std::vector<Palette> palettes;
-    for (const Value& list : lists.items()) {
-        Palette& palette = palettes.emplace_back();
-        if (list.type() != Value::Type::list || list.items().size() != palette.size()) list.refuse(mend);
-        for (std::size_t shade = 0; shade < palette.size(); ++shade) {
-            const Value alone = Value::table({{"palettes", list.items()[shade]}});
-            palette[shade] =
-                colour_of(setup.check(alone, {Parameter::colour("palettes", "a shade")}, what)["palettes"]);
-        }
-    }
+    for (const Value& list : lists.items()) palettes.push_back(read_palette(setup, list, "palettes", what, mend));
     return palettes;
+}
+
+std::optional<Palette> read_summer_palette(Setup& setup, const Value& entry, const std::string& what) {
+    if (!entry.has("summer_palette")) return std::nullopt;
+    return read_palette(setup, entry["summer_palette"], "summer_palette", what,
+                        what + R"(: summer_palette: give three colours, as in ["#305020", "#407030", "#609040"])");
 }
 
 Species read_species(Setup& setup, const std::string& name, const Value& all) {
@@ -80,6 +93,10 @@ Species read_species(Setup& setup, const std::string& name, const Value& all) {
             .cluster_height = entry["cluster_height"].fixed(),
             .leaf_density = entry["leaf_density"].fixed(),
             .palettes = read_palettes(setup, entry["palettes"], what),
+            .is_deciduous = entry["deciduous"].flag(),
+            .summer_palette = read_summer_palette(setup, entry, what),
+            .years = entry["years"].number(),
+            .seeds = entry["seeds"].int32(),
             .wood = material("wood"),
             .twig = material("twig"),
             .foliage = material("foliage"),
@@ -110,6 +127,7 @@ Flora::Flora(Setup& setup) {
         rates.push_back(Parameter::number(name, 0, 100, "", "how fast water soaks in, beside soil").otherwise(0));
     const Value porosities = setup.check(materials.with_likenesses(data["porosity"]), rates, "[plants.porosity]");
     for (const std::string& name : materials.names()) porosity_[materials.named(name).id] = porosities[name].fixed();
+    herbs_ = materials.all_like("grass") | materials.all_like("flowers");
 }
 
 const Species* Flora::find(int id) const {

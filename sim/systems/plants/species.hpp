@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,14 @@ struct Species {
     Fixed leaf_density;
     /// Each tree takes one.
     std::vector<Palette> palettes;
+    /// Whether it sheds its leaves for the winter.
+    bool is_deciduous = false;
+    /// What a deciduous tree wears until autumn, if not its own palette.
+    std::optional<Palette> summer_palette;
+    /// How long a seedling takes to reach its height, in fair weather.
+    Decimal years;
+    /// How many a grown tree drops in a year.
+    int seeds = 0;
 
     /// Of its trunk and thick branches.
     MaterialId wood = air;
@@ -60,6 +69,11 @@ struct Species {
     MaterialId foliage = air;
     /// The share of the bark that has dark marks, from 0 to 1.
     Fixed bark_marks;
+
+    /// One of `palettes`, for any number.
+    const Palette& palette(std::int32_t index) const {
+        return palettes[static_cast<std::size_t>(index) % palettes.size()];
+    }
 };
 
 /// The `[plants]` of the data files. Get it from `Setup::shared` or `View::shared`.
@@ -78,10 +92,13 @@ public:
     Parameter parameter(std::string about) const;
     /// How fast water soaks into a material, beside soil. Trees are sown only where it is above 0.
     Fixed porosity(MaterialId id) const { return porosity_[id]; }
+    /// Whether a material is grass or flowers, or like them.
+    bool is_herb(MaterialId id) const { return herbs_[id]; }
 
 private:
     std::vector<Species> species_;
     std::array<Fixed, Materials::id_count> porosity_{};
+    Materials::Set herbs_;
 };
 
 /// Whether water soaks into a voxel's material. `plants` must be on.
