@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/space/ground.hpp"
+#include "sim/space/media.hpp"
 #include "sim/systems/compounds/fields.hpp"
 
 namespace retick::render {
@@ -103,6 +105,29 @@ Mist mist_of(const View& view, const Rules& rules, int level) {
     return mist;
 }
 
+/// Lays a mist of the dish's cells on the world's water, in finer cells that follow its shores.
+Mist afloat(const Mist& clouds, const space::WaterMedium& water) {
+    Mist mist{.cell_size = std::max(1, clouds.cell_size / 4), .billow = clouds.billow, .puffs = {}};
+    const int side = mist.cell_size;
+    for (const Mist::Puff& puff : clouds.puffs) {
+        const auto first = [&](int cell) { return divide_up(cell * clouds.cell_size, side); };
+        Box{{first(puff.cell.x), first(puff.cell.y), 0}, {first(puff.cell.x + 1) - 1, first(puff.cell.y + 1) - 1, 0}}
+            .for_each([&](Int3 cell) {
+                const space::Pool pool = water.top_pool(cell.x * side + side / 2, cell.y * side + side / 2);
+                if (pool.depth() <= 0) return;
+                mist.puffs.push_back(
+                    {{cell.x, cell.y, Fixed{pool.surface}.floor() / side}, puff.density / 2, puff.colour});
+            });
+    }
+    return mist;
+}
+
+/// The height of the water at a place in voxels, or else of the ground.
+Fixed surface_at(const space::WaterMedium& water, const space::Ground& ground, Vec3 place) {
+    const space::Pool pool = water.top_pool(place.x.floor(), place.y.floor());
+    return pool.depth() > 0 ? Fixed{pool.surface} : ground.height_at(place.x, place.y);
+}
+
 /// The length of a body, in cells. Its area follows the units of compounds that it is made of.
 Fixed length_of(Fine units) {
     constexpr Fine units_max = 64 * compounds::one;
@@ -120,17 +145,26 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
         for (const compounds::Species& species : rules.species) species_.push_back(make_microbe(species, scene));
     }
     const int side = rules.cell_size;
-    const int level = level_of(scene, side);
-    scene.instances.push_back(
-        {.model = dish_, .position = Vec3::corner_of({0, 0, (level - 1) * side}), .scale = Fixed::whole(side)});
-    scene.mists.push_back(mist_of(view, rules, level));
+    const int level = rules.is_dish ? level_of(scene, side) : 0;
+    const space::Media media(view);
+    const space::Ground ground(view);
+    if (rules.is_dish) {
+        scene.instances.push_back(
+            {.model = dish_, .position = Vec3::corner_of({0, 0, (level - 1) * side}), .scale = Fixed::whole(side)});
+        scene.mists.push_back(mist_of(view, rules, level));
+    } else {
+        scene.mists.push_back(afloat(mist_of(view, rules, level), media.water()));
+    }
 
     const auto draw = [&](const std::shared_ptr<Volume>& model, compounds::Spot at, Fixed heading,
                           const compounds::Amounts& amounts) -> Instance& {
         const Fixed length = length_of(std::reduce(amounts.begin(), amounts.end())) * side;
+        Vec3 position = Vec3{at.x, at.y, Fixed::whole(level)} * side;
+        // Its back just breaks the surface.
+        if (!rules.is_dish) position.z = surface_at(media.water(), ground, position) - length / 16;
         return scene.instances.emplace_back(
             Instance{.model = model,
-                     .position = Vec3{at.x, at.y, Fixed::whole(level)} * side,
+                     .position = position,
                      .pivot = Vec3::corner_of(body_centre),
                      .x_axis = {cos(heading), sin(heading), {}},
                      .y_axis = {-sin(heading), cos(heading), {}},

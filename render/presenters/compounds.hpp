@@ -7,7 +7,8 @@
 
 namespace retick::render {
 
-/// Draws the pond as a dish on top of any terrain: clouds as a mist, and microbes with their organelles showing.
+/// Draws the pond on the world's water, or as a dish on top of any terrain: clouds as a mist, and microbes with their
+/// organelles showing.
 class CompoundsPresenter final : public Presenter {
 public:
     void present(const View& view, Scene& scene) override;

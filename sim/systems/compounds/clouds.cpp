@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace retick::compounds {
 namespace {
-
-/// From 0 at both ends to 1 in the middle.
-Fine arch(int corner, int cells) {
-    return 4 * one * corner / cells * (cells - corner) / cells;
-}
 
 /// Rounds down, so that a cell never gives more than it has.
 Fine share_of(Fine amount, Fine share) {
@@ -17,17 +13,6 @@ Fine share_of(Fine amount, Fine share) {
 }
 
 }  // namespace
-
-Current::Current(const Rules& rules) {
-    const Fine peak = rules.swirl * std::min(rules.width, rules.height) / 4;
-    const auto stream = [&](int x, int y) { return times(peak, times(arch(x, rules.width), arch(y, rules.height))); };
-    for (int y = 0; y < rules.height; ++y) {
-        for (int x = 0; x < rules.width; ++x) {
-            east_.push_back(rules.drift_east + stream(x + 1, y + 1) - stream(x + 1, y));
-            north_.push_back(rules.drift_north + stream(x, y + 1) - stream(x + 1, y + 1));
-        }
-    }
-}
 
 template <class Visit>
 void Clouds::for_each_row(const Layout& layout, Visit&& visit) const {
@@ -65,7 +50,7 @@ void Clouds::release(int cell, const Amounts& amounts) {
     }
 }
 
-void Clouds::spread_layer(int compound, const Current& current) {
+void Clouds::spread_layer(int compound, const Habitat& habitat) {
     const Fine diffusion = rules_->compounds[compound].diffusion;
     const Fine* const before = &before_[index_of(0, compound)];
     Fine* const after = &at(0, compound);
@@ -79,33 +64,54 @@ void Clouds::spread_layer(int compound, const Current& current) {
     for (int y = 0; y < rules_->height; ++y) {
         for (int x = 0; x < width; ++x) {
             const int cell = y * width + x;
-            if (x + 1 < width) exchange(cell, cell + 1, current.east(cell));
-            if (y + 1 < rules_->height) exchange(cell, cell + width, current.north(cell));
+            if (habitat.opens_east(cell)) exchange(cell, cell + 1, habitat.east(cell));
+            if (habitat.opens_north(cell)) exchange(cell, cell + width, habitat.north(cell));
         }
     }
 }
 
-void Clouds::spread(Tick& tick, const Current& current) {
+void Clouds::spread(Tick& tick, const Habitat& habitat) {
     constexpr int cells_per_task = 4096;
     before_ = amounts_;
     tick.parallel_for(
         rules_->compounds.size(),
         [&](std::size_t compound) {
-            if (rules_->compounds[compound].is_matter) spread_layer(static_cast<int>(compound), current);
+            if (rules_->compounds[compound].is_matter) spread_layer(static_cast<int>(compound), habitat);
         },
         divide_up(cells_per_task, rules_->cell_count()));
     tick.count("cells", static_cast<std::int64_t>(amounts_.size()));
 }
 
-void Clouds::react(Fine light) {
+Amounts Clouds::leave_dry_land(const Habitat& habitat) {
+    Amounts lost{};
+    const int width = rules_->width;
+    const auto wet_neighbour = [&](int cell) {
+        if (cell % width > 0 && habitat.is_wet(cell - 1)) return cell - 1;
+        if (cell % width + 1 < width && habitat.is_wet(cell + 1)) return cell + 1;
+        if (cell >= width && habitat.is_wet(cell - width)) return cell - width;
+        return cell + width < rules_->cell_count() && habitat.is_wet(cell + width) ? cell + width : -1;
+    };
+    for (int compound = 0; compound < rules_->compound_count(); ++compound) {
+        for (int cell = 0; cell < rules_->cell_count(); ++cell) {
+            if (at(cell, compound) == 0 || habitat.is_wet(cell)) continue;
+            const int refuge = wet_neighbour(cell);
+            (refuge >= 0 ? at(refuge, compound) : lost[compound]) += std::exchange(at(cell, compound), 0);
+        }
+    }
+    return lost;
+}
+
+void Clouds::react(Fine light, const Habitat& habitat) {
     for (const Process& process : rules_->processes) {
         const Fine share = process.needs_light ? times(process.ambient, light) : process.ambient;
         if (share == 0) continue;
         for (int cell = 0; cell < rules_->cell_count(); ++cell) {
+            if (!habitat.is_wet(cell)) continue;
             Fine possible = std::numeric_limits<Fine>::max();
             for (const auto [compound, count] : process.inputs)
                 possible = std::min(possible, at(cell, compound) / count);
-            const Fine runs = share_of(possible, share);
+            const Fine runs =
+                share_of(possible, process.needs_light ? share * habitat.clearness(cell).raw / Fixed::unit : share);
             for (const auto [compound, count] : process.inputs) at(cell, compound) -= runs * count;
             for (const auto [compound, count] : process.outputs) {
                 if (rules_->compounds[compound].is_matter) at(cell, compound) += runs * count;

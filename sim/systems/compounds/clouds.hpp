@@ -3,24 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "sim/systems/compounds/fields.hpp"
+#include "sim/systems/compounds/habitat.hpp"
 
 namespace retick::compounds {
-
-/// The water's motion, as the share of a cell that crosses each of its sides in a step. The swirl is the curl of a
-/// stream function that is zero along the banks, so it neither gathers nor thins what it carries.
-class Current {
-public:
-    explicit Current(const Rules& rules);
-
-    /// Across a cell's east and north sides, outwards.
-    Fine east(int cell) const { return east_[cell]; }
-    Fine north(int cell) const { return north_[cell]; }
-
-private:
-    std::vector<Fine> east_;
-    std::vector<Fine> north_;
-};
 
 /// A working copy of the clouds, in plain rows.
 class Clouds {
@@ -35,15 +20,17 @@ public:
     void release(int cell, const Amounts& amounts);
 
     /// One step of diffusion and drift.
-    void spread(Tick& tick, const Current& current);
+    void spread(Tick& tick, const Habitat& habitat);
     /// One step of the processes that run in open water.
-    void react(Fine light);
+    void react(Fine light, const Habitat& habitat);
+    /// Moves the clouds of dry cells to the water beside them. Returns what had none beside it, and has left the world.
+    Amounts leave_dry_land(const Habitat& habitat);
 
 private:
     std::size_t index_of(int cell, int compound) const {
         return static_cast<std::size_t>(compound) * rules_->cell_count() + cell;
     }
-    void spread_layer(int compound, const Current& current);
+    void spread_layer(int compound, const Habitat& habitat);
     /// Calls `visit(chunk, place in the tile, index in amounts_, length)` for each row of each tile.
     template <class Visit>
     void for_each_row(const Layout& layout, Visit&& visit) const;

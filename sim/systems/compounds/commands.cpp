@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "sim/systems/compounds/exchange.hpp"
 #include "sim/systems/compounds/metabolism.hpp"
 
 namespace retick::compounds {
 namespace {
-
-/// The most atoms of an element in a pond. No sum of amounts can then overflow.
-constexpr std::int64_t atoms_max = 500'000'000;
 
 /// A disc of the pond, or all of it.
 class Area {
@@ -57,34 +55,41 @@ std::vector<Parameter> with_area(std::vector<Parameter> parameters) {
 
 /// Books the elements of `copies` times some amounts. It declines, and books nothing, if the pond cannot hold them.
 bool try_to_book(Tick& tick, const Rules& rules, const Amounts& amounts, std::int64_t copies) {
-    std::vector<Fine> changes;
-    for (const Element& element : rules.elements) {
-        Int128 change = 0;
-        for (int compound = 0; compound < rules.compound_count(); ++compound) {
-            change += Int128{amounts[compound]} * element.atoms[compound] * copies;
-        }
-        if (change > 0 && tick.read(Account(element.account)) + change > Int128{atoms_max} * one) {
-            tick.decline(fmt::format("the pond can hold {} atoms of {}; add less", atoms_max, element.name));
-            return false;
-        }
-        changes.push_back(static_cast<Fine>(change));
+    if (const Element* full = overflowing(tick, rules, amounts, copies)) {
+        tick.decline(fmt::format("the pond can hold {} atoms of {}; add less", atoms_max, full->name));
+        return false;
     }
-    for (std::size_t index = 0; index < changes.size(); ++index) {
-        tick.book(Account(rules.elements[index].account), changes[index]);
-    }
+    book(tick, rules, amounts, copies);
     return true;
+}
+
+/// The cells of an area that have water. If none has, then all of them, and a warning: water may yet be poured.
+std::vector<Int3> cells_to_stock(Tick& tick, const Area& area, const Waters& waters) {
+    std::vector<Int3> all;
+    std::vector<Int3> wet;
+    area.for_each_cell([&](int x, int y) {
+        all.push_back({x, y, 0});
+        if (waters.water_in(x, y)) wet.push_back({x, y, 0});
+    });
+    if (wet.empty() && tick.number() > 0) tick.warn("there is no water there, so clouds are lost and microbes die");
+    return wet.empty() ? all : wet;
 }
 
 void release(Tick& tick, const Value& arguments, const Rules& rules) {
     const int compound = index_of(arguments["compound"], rules.compound_names, "compound");
-    const Area area(arguments, rules);
+    const std::vector<Int3> cells = cells_to_stock(tick, Area(arguments, rules), Waters(tick, rules));
     Amounts added{};
     added[compound] = fine(arguments["amount"].number());
-    std::int64_t cells = 0;
-    area.for_each_cell([&](int /*x*/, int /*y*/) { ++cells; });
-    if (!try_to_book(tick, rules, added, cells)) return;
+    if (!try_to_book(tick, rules, added, std::ssize(cells))) return;
     const auto grid = tick.write(clouds);
-    area.for_each_cell([&](int x, int y) { grid.set(x, y, grid.at(x, y, compound) + added[compound], compound); });
+    for (const Int3 at : cells) grid.set(at.x, at.y, grid.at(at.x, at.y, compound) + added[compound], compound);
+}
+
+/// A spot in the water of one of some cells; `otherwise` if that cell has none.
+Spot wet_spot(const Waters& waters, const std::vector<Int3>& cells, Random random, Spot otherwise) {
+    const Int3 cell = cells[random.with(0).below(cells.size())];
+    const Spot spot{Fixed::whole(cell.x) + random.with(1).share(), Fixed::whole(cell.y) + random.with(2).share()};
+    return waters.is_wet(spot) ? spot : waters.water_in(cell.x, cell.y).value_or(otherwise);
 }
 
 void drain(Tick& tick, const Value& arguments, const Rules& rules) {
@@ -118,9 +123,12 @@ void seed(Tick& tick, const Value& arguments, const Rules& rules) {
     if (!try_to_book(tick, rules, remains_of(microbe, rules).amounts, count)) return;
 
     const Area area(arguments, rules);
+    const Waters waters(tick, rules);
+    const std::vector<Int3> cells = cells_to_stock(tick, area, waters);
     for (int made = 0; made < count; ++made) {
         const Random random = tick.random("compounds.seed").with(table.last_id());
         microbe.at = area.random_spot(random.with(0));
+        if (!waters.is_wet(microbe.at)) microbe.at = wet_spot(waters, cells, random.with(2), microbe.at);
         begin_life(microbe, species, random.with(1));
         table.insert(microbe);
     }

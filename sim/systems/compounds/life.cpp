@@ -7,6 +7,7 @@
 
 #include "sim/space/media.hpp"
 #include "sim/systems/compounds/census.hpp"
+#include "sim/systems/compounds/exchange.hpp"
 #include "sim/systems/compounds/metabolism.hpp"
 
 namespace retick::compounds {
@@ -20,6 +21,8 @@ constexpr Fine crumb = one / 4;
 constexpr Fixed wander = Fixed::ratio(1, 24);
 /// The chance in a step that one which swims down the gradient of what it seeks takes a new heading.
 constexpr Fixed tumble_chance = Fixed::ratio(1, 8);
+/// The health that a step on dry land takes: all of it in 5 s.
+constexpr Fine parching = one / 5 / steps_per_second;
 constexpr int fine_to_fixed_bits = fine_bits - Fixed::fraction_bits;
 
 /// The rows of a table, open for writing. One that is gone by the end of the step has a null row.
@@ -62,10 +65,11 @@ struct Food {
 
 class Step {
 public:
-    Step(Tick& tick, const Rules& rules, const Current& current)
+    Step(Tick& tick, const Rules& rules, const Waters& waters, const Habitat& habitat)
         : tick_(tick),
           rules_(rules),
-          current_(current),
+          waters_(waters),
+          habitat_(habitat),
           scratch_(tick.cache<Scratch>()),
           water_(scratch_.water),
           living_(scratch_.living),
@@ -77,6 +81,7 @@ public:
         living_.open(tick_.write(microbes));
         dead_.open(tick_.write(remains));
         take_censuses();
+        if (!rules_.is_dish) meet_water();
 
         for (Microbe* microbe : living_.rows) {
             if (is_awake(*microbe)) absorb(*microbe, rules_, water_);
@@ -87,8 +92,9 @@ public:
             if (living_.rows[slot] != nullptr) act(slot, random.with(living_.ids[slot]));
         }
         for (Remains*& left : dead_.rows) dissolve(left);
-        water_.react(light_);
-        water_.spread(tick_, current_);
+        if (!rules_.is_dish) book(tick_, rules_, water_.leave_dry_land(habitat_), -1);
+        water_.react(light_, habitat_);
+        water_.spread(tick_, habitat_);
 
         tick_.count("microbes", std::ssize(living_.rows));
         tick_.count("births", std::ssize(living_.added));
@@ -104,7 +110,41 @@ private:
         return {cell_of(microbe.at, rules_), species_index(microbe, rules_)};
     }
 
-    bool is_awake(const Microbe& microbe) const { return light_ >= species_of(microbe, rules_).sleeps_below; }
+    Fine light_on(const Microbe& microbe) const {
+        return light_ * habitat_.clearness(cell_of(microbe.at, rules_)).raw / Fixed::unit;
+    }
+
+    bool is_awake(const Microbe& microbe) const {
+        return light_on(microbe) >= species_of(microbe, rules_).sleeps_below && waters_.is_wet(microbe.at);
+    }
+
+    /// The stranded dry out, and the rest find as much of the solvent as they need.
+    void meet_water() {
+        Amounts drawn{};
+        for (Microbe* microbe : living_.rows) {
+            if (!waters_.is_wet(microbe->at)) {
+                microbe->health -= parching;
+            } else if (rules_.solvent >= 0) {
+                Fine& held = water_.at(cell_of(microbe->at, rules_), rules_.solvent);
+                drawn[rules_.solvent] += std::max<Fine>(rules_.solvent_units - held, 0);
+                held = std::max(held, rules_.solvent_units);
+            }
+        }
+        book(tick_, rules_, drawn, 1);
+    }
+
+    /// In cells a tick.
+    Spot drift_at(Spot spot) const {
+        if (!rules_.is_dish) return waters_.current_at(spot);
+        const int cell = cell_of(spot, rules_);
+        const auto carried = [](Fine flow) {
+            return Fixed::from_raw(shift_rounded(flow / ticks_per_step, fine_to_fixed_bits));
+        };
+        return {carried(habitat_.east(cell)), carried(habitat_.north(cell))};
+    }
+
+    /// What does not swim lies still in a dish, and goes with the world's water.
+    Spot idle_drift_at(Spot spot) const { return rules_.is_dish ? Spot{} : drift_at(spot); }
 
     void take_censuses() {
         std::vector<Census::Entry>& entries = scratch_.entries;
@@ -116,14 +156,18 @@ private:
         dead_.census.take(rules_, 1, entries);
     }
 
+    static std::vector<Ability> lit(const Species& species, Fine light) {
+        std::vector<Ability> abilities = species.abilities;
+        for (Ability& ability : abilities) {
+            if (ability.process->needs_light) ability.capacity = times(ability.capacity, light);
+        }
+        return abilities;
+    }
+
     void metabolise_all() {
         constexpr std::size_t microbes_per_task = 128;
         std::vector<std::vector<Ability>> abilities;
-        for (const Species& species : rules_.species) {
-            for (Ability& ability : abilities.emplace_back(species.abilities)) {
-                if (ability.process->needs_light) ability.capacity = times(ability.capacity, light_);
-            }
-        }
+        for (const Species& species : rules_.species) abilities.push_back(lit(species, light_));
         scratch_.ejected.assign(living_.rows.size(), {});
         tick_.parallel_for(
             living_.rows.size(),
@@ -132,7 +176,10 @@ private:
                 if (!is_awake(microbe)) return;
                 const Census::Entry entry = entry_of(microbe);
                 const bool is_crowded = living_.census.count_near(entry) >= rules_.species[entry.kind].crowd;
-                scratch_.ejected[slot] = metabolise(microbe, rules_, abilities[entry.kind], is_crowded);
+                scratch_.ejected[slot] =
+                    rules_.is_dish
+                        ? metabolise(microbe, rules_, abilities[entry.kind], is_crowded)
+                        : metabolise(microbe, rules_, lit(rules_.species[entry.kind], light_on(microbe)), is_crowded);
             },
             microbes_per_task);
         for (std::size_t slot = 0; slot < living_.rows.size(); ++slot) {
@@ -147,7 +194,7 @@ private:
             return;
         }
         if (!is_awake(microbe)) {
-            microbe.velocity = {};
+            microbe.velocity = idle_drift_at(microbe.at);
             return;
         }
         const std::optional<Food> food = microbe.resting_steps > 0 ? std::nullopt : nearest_food(slot);
@@ -178,7 +225,8 @@ private:
         const auto notice = [&](int slot, bool is_alive, Spot at) {
             ++sightings_;
             const Fine distance = squared_distance(at, microbe.at);
-            if (!nearest || distance < nearest->squared_distance) nearest = Food{slot, is_alive, at, distance};
+            if ((!nearest || distance < nearest->squared_distance) && waters_.are_joined(microbe.at, at))
+                nearest = Food{slot, is_alive, at, distance};
         };
         for (const int prey : species.prey) {
             if (living_.census.count_near({cell, prey}) <= rules_.species[prey].refuge) continue;
@@ -196,7 +244,8 @@ private:
         microbe.heading += random.with(0).between(-wander, wander);
         const Spot ahead{microbe.at.x + cos(microbe.heading) / 2, microbe.at.y + sin(microbe.heading) / 2};
         const int sought = species_of(microbe, rules_).seeks;
-        const bool meets_bank = squared_distance(ahead, within_banks(ahead, rules_)) > 0;
+        const bool meets_bank =
+            squared_distance(ahead, within_banks(ahead, rules_)) > 0 || !waters_.are_joined(microbe.at, ahead);
         const bool loses_scent =
             sought >= 0 && water_.at(cell_of(ahead, rules_), sought) < water_.at(cell_of(microbe.at, rules_), sought);
         if (meets_bank || (loses_scent && random.with(1).chance(tumble_chance))) {
@@ -205,14 +254,10 @@ private:
     }
 
     void set_velocity(Microbe& microbe) const {
-        const int cell = cell_of(microbe.at, rules_);
         const Fixed speed = species_of(microbe, rules_).speed;
-        const auto carried = [](Fine flow) {
-            return Fixed::from_raw(shift_rounded(flow / ticks_per_step, fine_to_fixed_bits));
-        };
+        const Spot drift = drift_at(microbe.at);
         microbe.heading.raw &= Fixed::unit - 1;
-        microbe.velocity = {cos(microbe.heading) * speed + carried(current_.east(cell)),
-                            sin(microbe.heading) * speed + carried(current_.north(cell))};
+        microbe.velocity = {cos(microbe.heading) * speed + drift.x, sin(microbe.heading) * speed + drift.y};
     }
 
     void try_to_divide(Microbe& microbe, Random random) {
@@ -232,12 +277,17 @@ private:
             left->amounts[compound] -= freed[compound];
         }
         water_.release(cell_of(left->at, rules_), freed);
+        if (!rules_.is_dish) {
+            const Spot drift = drift_at(left->at);
+            left->at = waters_.moved(left->at, {drift.x * ticks_per_step, drift.y * ticks_per_step});
+        }
         if (is_crumb) left = nullptr;
     }
 
     Tick& tick_;
     const Rules& rules_;
-    const Current& current_;
+    const Waters& waters_;
+    const Habitat& habitat_;
     Scratch& scratch_;
     Clouds& water_;
     Roll<Microbe>& living_;
@@ -256,13 +306,20 @@ Fixed light_of(const View& view, const Rules& rules) {
 
 void swim(Tick& tick, const Rules& rules) {
     const auto table = tick.write(microbes);
-    table.for_each([&](RowId id, const Microbe& microbe) {
-        table.edit(id).at = within_banks({microbe.at.x + microbe.velocity.x, microbe.at.y + microbe.velocity.y}, rules);
-    });
+    if (table.last_id() == 0) return;
+    const Waters waters(tick, rules);
+    table.for_each(
+        [&](RowId id, const Microbe& microbe) { table.edit(id).at = waters.moved(microbe.at, microbe.velocity); });
 }
 
-void live(Tick& tick, const Rules& rules, const Current& current) {
-    Step(tick, rules, current).run();
+void live(Tick& tick, const Rules& rules, const Habitat& dish) {
+    const Waters waters(tick, rules);
+    if (rules.is_dish) {
+        Step(tick, rules, waters, dish).run();
+        return;
+    }
+    const Habitat habitat(waters, rules);
+    Step(tick, rules, waters, habitat).run();
 }
 
 }  // namespace retick::compounds

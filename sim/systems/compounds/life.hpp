@@ -11,6 +11,6 @@ Fixed light_of(const View& view, const Rules& rules);
 void swim(Tick& tick, const Rules& rules);
 
 /// One step of the whole pond. Wherever microbes compete, the one with the lower id comes first.
-void live(Tick& tick, const Rules& rules, const Current& current);
+void live(Tick& tick, const Rules& rules, const Habitat& dish);
 
 }  // namespace retick::compounds

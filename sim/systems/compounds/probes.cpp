@@ -74,6 +74,18 @@ Decimal concentration(const View& view, const Rules& rules, Int3 column, int com
     return decimal(view.read(clouds).at(cell % rules.width, cell / rules.width, compound));
 }
 
+Decimal mean_light(const View& view, const Value& arguments, const Rules& rules) {
+    const Decimal above = Decimal::of(light_of(view, rules));
+    if (rules.is_dish) return above;
+    const Habitat habitat(Waters(view, rules), rules);
+    if (arguments.has("at")) return above * Decimal::of(habitat.clearness(rules.cell_of(arguments["at"].point())));
+    std::vector<Fine> shares;
+    for (int cell = 0; cell < rules.cell_count(); ++cell) {
+        if (habitat.is_wet(cell)) shares.push_back(habitat.clearness(cell).raw * (one / Fixed::unit));
+    }
+    return above * mean_of(shares);
+}
+
 void declare_microbe_probes(Setup& setup, const Rules& rules) {
     const Parameter species = rules.species_parameter().optional();
     const auto health = [](const Microbe& microbe) { return microbe.health; };
@@ -152,11 +164,10 @@ void declare_probes(Setup& setup, const Rules& rules) {
                      const int element = index_of(arguments["element"], rules.element_names, "element");
                      return decimal(atoms_of(view, rules, rules.elements[element]));
                  }});
-    setup.probe(
-        {"compounds.light",
-         "The light on the pond, from 0 to 1",
-         {},
-         [&rules](const View& view, const Value& /*arguments*/) { return Decimal::of(light_of(view, rules)); }});
+    setup.probe({"compounds.light",
+                 "The mean light in the pond, from 0 to 1",
+                 {Parameter::column("at", "measure only the cell at this column").optional()},
+                 [&rules](const View& view, const Value& arguments) { return mean_light(view, arguments, rules); }});
     setup.reading("compounds", [&rules](const View& view, Int3 voxel) {
         Value found = Value::table();
         for (int compound = 0; compound < rules.compound_count(); ++compound) {

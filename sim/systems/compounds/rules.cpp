@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/engine/data/parameter.hpp"
+#include "sim/engine/schedule/settings.hpp"
 #include "sim/systems/compounds/reading.hpp"
 
 namespace retick::compounds {
@@ -108,6 +109,41 @@ void read_processes(Setup& setup, const Value& table, Rules& rules) {
     }
 }
 
+int matter_named(const Value& name, const Rules& rules) {
+    const int compound = index_of(name, rules.compound_names, "compound");
+    if (!rules.compounds[compound].is_matter)
+        name.refuse("clouds hold only matter, so choose a compound with elements");
+    return compound;
+}
+
+void read_world(Setup& setup, const Value& table, Rules& rules) {
+    const char* const what = "[compounds.world]";
+    const Value entry =
+        setup.check(table,
+                    {Parameter::text("solvent", "the compound that the world's water is"),
+                     Parameter::number("solvent_units", 0, 10'000, "", "how much of it a microbe finds in its cell"),
+                     Parameter::any("ash", "the units of each compound that a burnt voxel gives"),
+                     Parameter::any("rot", "the units that a rotten one gives"),
+                     Parameter::any("litter", "the share of those that each material gives")},
+                    what);
+    rules.solvent = matter_named(entry["solvent"], rules);
+    rules.solvent_units = fine(entry["solvent_units"].number());
+    for (const auto& [key, amounts] : {std::pair("ash", &rules.ash), std::pair("rot", &rules.rot)}) {
+        for (const std::string& name : entry[key].keys()) {
+            const Value& units = entry[key][name];
+            (*amounts)[matter_named(Value(name).from(units.origin()), rules)] =
+                fine(checked_number(setup, units, Parameter::number(name, 0, 10, "", "units"), what).number());
+        }
+    }
+    const auto& materials = setup.shared<Materials>();
+    std::vector<Parameter> shares;
+    for (const std::string& name : materials.names())
+        shares.push_back(Parameter::number(name, 0, 10, "", "its share of ash and rot").otherwise(0));
+    const Value litter = setup.check(materials.with_likenesses(entry["litter"]), shares, "[compounds.world.litter]");
+    for (const std::string& name : materials.names())
+        rules.litter[materials.named(name).id] = fine(litter[name].number());
+}
+
 }  // namespace
 
 int index_of(const Value& name, const std::vector<std::string>& names, std::string_view what) {
@@ -157,7 +193,10 @@ Rules::Rules(Setup& setup)
       swirl(per_step(setup.setting(
           Parameter::number("swirl", -1, 1, "cells/s", "the anticlockwise current at the banks").otherwise("0.2")))),
       dissolving(per_step(setup.setting(
-          Parameter::number("dissolving", 0, 5, "1/s", "share of remains that turns to clouds").otherwise("0.1")))) {
+          Parameter::number("dissolving", 0, 5, "1/s", "share of remains that turns to clouds").otherwise("0.1")))),
+      is_dish(!setup.is_on("water")),
+      murk(
+          number_setting(setup, "murk", "0.5", 0, 100, "1/m", "how fast light fades with depth in the world's water")) {
     const Value drift = setup.setting(
         Parameter::numbers("drift", 2, -1, 1, "cells/s", "a current east and north").otherwise(Value::list({0, 0})));
     drift_east = per_step(drift.items()[0]);
@@ -167,6 +206,7 @@ Rules::Rules(Setup& setup)
     for (const char* name : {"elements", "compounds", "processes", "organelles", "species"}) {
         tables.push_back(Parameter::any(name, "its entries, by name"));
     }
+    tables.push_back(Parameter::any("world", "what the world's water and plants bring").optional());
     const Value data = setup.check(setup.data("compounds"), tables, "[compounds]");
     read_elements(setup, data["elements"], *this);
     read_compounds(setup, data["compounds"], *this);
@@ -176,6 +216,7 @@ Rules::Rules(Setup& setup)
     }
     read_processes(setup, data["processes"], *this);
     read_species(setup, data["organelles"], data["species"], *this);
+    if (data.has("world")) read_world(setup, data["world"], *this);
 }
 
 int Rules::cell_of(Int3 column) const {

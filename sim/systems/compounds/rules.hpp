@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/engine/schedule/setup.hpp"
+#include "sim/space/materials.hpp"
 #include "sim/systems/compounds/amounts.hpp"
 
 namespace retick::compounds {
@@ -165,6 +166,21 @@ struct Rules {
     Fine swirl;
     /// The share of remains that dissolves in a step.
     Fine dissolving;
+    /// True while `water` is off. The pond is then a dish of its own.
+    bool is_dish;
+    /// The attenuation of light in the world's water, in 1/m.
+    Decimal murk;
+
+    /// The compound that the world's water is, or -1, and the units of it that a microbe finds in its cell.
+    int solvent = -1;
+    /// See `solvent`.
+    Fine solvent_units = 0;
+    /// What a voxel gives the water when it burns.
+    Amounts ash{};
+    /// What it gives when it rots.
+    Amounts rot{};
+    /// By material: the share of those that a voxel gives.
+    std::array<Fine, Materials::id_count> litter{};
 
     /// By `element_names`.
     std::vector<Element> elements;

@@ -5,12 +5,13 @@
 
 namespace retick::compounds {
 
-/// A closed pond of compounds, and the microbes that live on them.
+/// Compounds in the world's water or in a dish, and the microbes that live on them.
 class CompoundsSystem final : public System {
 public:
     static constexpr SystemInfo info{
         .name = "compounds",
         .about = "Clouds of compounds, and microbes that live, hunt, divide and die in them",
+        .rules_version = 2,
         .phase = Phase::life};
 
     explicit CompoundsSystem(Setup& setup);
@@ -19,7 +20,7 @@ public:
 
 private:
     const Rules& rules_;
-    Current current_;
+    Habitat dish_;
 };
 
 }  // namespace retick::compounds
