@@ -175,7 +175,7 @@ void WaterPresenter::present(const View& view, Scene& scene) {
     scene.water_look.ripple_phase = Fixed::ratio(view.number() % ripple_period_ticks, ripple_period_ticks);
 
     const std::array fields = {&view.read(water::volume).field(), &view.read(water::floor).field(),
-                               &view.read(water::ceiling).field()};
+                               &view.read(water::ceiling).field(), &view.read(water::displaced).field(), &view.read(water::sag).field()};
     const Box ground = Box::of_size({view.world().size.x, view.world().size.y, 1});
     std::map<Int3, std::vector<Run>> jets = jets_of(view);
     std::set<Int3> stacks = std::exchange(jet_stacks_, {});

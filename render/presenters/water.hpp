@@ -14,7 +14,7 @@ public:
     void present(const View& view, Scene& scene) override;
 
 private:
-    std::array<Cursor, 3> seen_;
+    std::array<Cursor, 5> seen_;
     /// The stacks of bricks that falling water was last drawn in.
     std::set<Int3> jet_stacks_;
 };

@@ -9,7 +9,6 @@ namespace {
 
 /// Columns to spare at each end of a row. With these, rows are aligned to cache lines.
 constexpr int row_margin = Strip::lanes;
-constexpr int strip_rows = 8;
 constexpr std::size_t cache_line = 64;
 
 /// Of the tile that holds a column; 0 beyond the world.
@@ -95,24 +94,16 @@ private:
         arrays_.stride = high.x - low.x + tile_side + 2 * row_margin;
         arrays_.plane = arrays_.stride * (high.y - low.y + tile_side + 2);
         basin_.tiles.clear();
-        basin_.strips.clear();
-        std::size_t run = 0;
         for (const ChunkId id : ids) {
             const Int3 at = layout().origin(id) - basin_.origin;
             Basin::Tile tile{.id = id, .corner = at.y * arrays_.stride + at.x};
             tile.span_layers = span_layers_at(ceiling_, layout().origin(id));
             tile.face_layers = face_layers_in(view_, id);
-            const Int3 size = layout().cells(id).size();
-            if (basin_.tiles.empty() || basin_.tiles.back().corner + tile_side != tile.corner) {
+            tile.size = layout().cells(id).size();
+            if (basin_.tiles.empty() || basin_.tiles.back().corner + tile_side != tile.corner)
                 bands_.push_back({.corner = tile.corner});
-                run = basin_.strips.size();
-                for (int y = 0; y < size.y; y += strip_rows)
-                    basin_.strips.push_back({tile.corner + y * arrays_.stride, 0, std::min(strip_rows, size.y - y)});
-            }
-            for (Strip& strip : std::span(basin_.strips).subspan(run))
-                strip.width += divide_up(size.x, Strip::lanes) * Strip::lanes;
             bands_.back().width += tile_side;
-            if (size.x * size.y != tile_cells) bands_.back().is_whole = false;
+            if (tile.size.x * tile.size.y != tile_cells) bands_.back().is_whole = false;
             basin_.tiles.push_back(std::move(tile));
         }
     }

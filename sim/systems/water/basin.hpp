@@ -118,6 +118,8 @@ struct Basin {
         ChunkId id = 0;
         /// In the planes.
         int corner = 0;
+        /// Its columns that lie in the world.
+        Int3 size;
         /// The layers of the grids of spans, and of faces, that it uses.
         int span_layers = 1;
         int face_layers = 1;
@@ -126,6 +128,8 @@ struct Basin {
         /// Each list is in order of layer.
         std::vector<Patch> spans;
         std::array<std::vector<Patch>, 2> faces;
+
+        Strip strip() const { return {corner, divide_up(size.x, Strip::lanes) * Strip::lanes, size.y}; }
     };
 
     /// The little of a listed face that tells whether it is dry or still, as most are.
@@ -171,7 +175,6 @@ struct Basin {
     Arrays arrays;
     Int3 origin;
     std::vector<Tile> tiles;
-    std::vector<Strip> strips;
     std::vector<Cover> covers;
     /// A plane of indices into `annexes`, whose first is empty.
     std::int32_t* annex_of = nullptr;

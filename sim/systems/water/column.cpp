@@ -16,8 +16,9 @@ void lift(std::int64_t amount, Span from, const Spans& after, std::vector<std::i
 
 }  // namespace
 
-Displaced displace(std::span<const Reservoir> before, const Spans& after) {
+Displaced displace(std::span<const Reservoir> before, const Spans& after, Sink sink) {
     Displaced result;
+    result.hollows.resize(after.size());
     std::vector<std::int64_t> held(after.size());
     std::vector<std::int32_t> homeless;
     for (std::size_t from = 0; from < before.size(); ++from) {
@@ -28,10 +29,12 @@ Displaced displace(std::span<const Reservoir> before, const Spans& after) {
             homeless.back() -= staying;
             const std::int64_t gap = pool.bottom - after[to].bottom() - held[to];
             const bool is_over_cave = from > 0 && before[from - 1].span.ceiling > after[to].floor;
-            if (staying > 0 && gap > std::max(step_max, is_over_cave ? 0 : staying)) {
+            if (staying > 0 && sink == Sink::by_falling && gap > std::max(step_max, is_over_cave ? 0 : staying)) {
                 result.falling.push_back({pool.bottom, pool.bottom + staying});
             } else {
                 held[to] += staying;
+                if (staying > 0 && gap > 0)
+                    result.hollows[to] = sink == Sink::by_falling ? static_cast<std::int32_t>(gap) : before[from].hollow;
             }
         }
     }

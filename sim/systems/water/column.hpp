@@ -25,10 +25,21 @@ struct Span {
 struct Reservoir {
     Span span;
     std::int32_t held = 0;
+    /// The gap under its pool, and the room that things take up in that.
+    std::int32_t hollow = 0;
+    std::int32_t taken = 0;
 
-    Pool pool() const { return span.pool(held); }
-    /// What it holds between the bottom and top of a box. Overfill counts as part of the span's highest voxel.
+    Pool pool() const {
+        if (held <= 0) return span.pool(0);
+        return {span.pool(hollow).surface, span.pool(hollow + held + taken).surface};
+    }
+    /// What it holds between the bottom and top of a box. Overfill counts as part of the span's highest voxel,
+    /// and things as spread through the pool.
     std::int32_t held_in(const Box& box) const {
+        if (taken != 0 && pool().depth() > 0) {
+            const std::int32_t within = pool().between(box.low.z * voxel_units, (box.high.z + 1) * voxel_units);
+            return static_cast<std::int32_t>(std::int64_t{held} * within / pool().depth());
+        }
         const bool has_highest = box.low.z < span.ceiling && span.ceiling <= box.high.z + 1;
         return pool().between(box.low.z * voxel_units, (box.high.z + 1) * voxel_units) +
                (has_highest ? held - pool().depth() : 0);
@@ -45,18 +56,23 @@ struct Spans {
     Span operator[](int layer) const { return layer < size() - 1 ? covered[layer] : layer < size() ? open : Span{}; }
 };
 
+/// How water comes down whose bed has gone.
+enum class Sink : std::uint8_t { by_falling, at_once };
+
 struct Displaced {
     /// By layer.
     std::vector<std::int32_t> volumes;
+    /// By layer: how far the pool has yet to sink to its floor.
+    std::vector<std::int32_t> hollows;
     /// Water that is left in the air.
     std::vector<Pool> falling;
     /// What would have taken a span past `volume_max`.
     std::int64_t spilled = 0;
 };
 
-/// Moves a column's water into new spans. Water whose place is still free stays there. It sinks with a bed that is dug
-/// away by less than its depth, and otherwise falls. The rest rises through what is left of its span, whose highest
+/// Moves a column's water into new spans. Water whose place is still free stays there. It sinks as a pool after a bed that
+/// is dug away by less than its depth, and otherwise falls as a drop. The rest rises through what is left of its span, whose highest
 /// part takes all that remains, under pressure if need be. If nothing is left of the span, the next one above takes it.
-Displaced displace(std::span<const Reservoir> before, const Spans& after);
+Displaced displace(std::span<const Reservoir> before, const Spans& after, Sink sink);
 
 }  // namespace retick::water

@@ -24,13 +24,8 @@ public:
     void follow(const View& view) {
         const Layout& tiles = view.read(floor).layout();
         stacks_.resize(static_cast<std::size_t>(tiles.tiles().x) * tiles.tiles().y, whole_tile);
-        const Field& voxels = view.read(terrain::material).field();
-        voxels.collect_changes(voxel_cursor_, changed_);
-        for (const ChunkId leaf : changed_) {
-            const Int3 at = voxels.layout().origin(leaf);
-            const int stack = at.y % tile_side / leaf_side * tile_stacks + at.x % tile_side / leaf_side;
-            stacks_[tiles.tile_of(at.x, at.y)] |= static_cast<Stacks>(1U << stack);
-        }
+        follow_voxels(view.read(terrain::material).field(), voxel_cursor_, tiles);
+        follow_voxels(view.read(moored).field(), moored_cursor_, tiles);
         follow_spans(view, whole_tile);
     }
 
@@ -45,8 +40,18 @@ public:
     Stacks& of(ChunkId tile) { return stacks_[tile]; }
 
 private:
+    void follow_voxels(const Field& voxels, Cursor& cursor, const Layout& tiles) {
+        voxels.collect_changes(cursor, changed_);
+        for (const ChunkId leaf : changed_) {
+            const Int3 at = voxels.layout().origin(leaf);
+            const int stack = at.y % tile_side / leaf_side * tile_stacks + at.x % tile_side / leaf_side;
+            stacks_[tiles.tile_of(at.x, at.y)] |= static_cast<Stacks>(1U << stack);
+        }
+    }
+
     std::vector<Stacks> stacks_;
     Cursor voxel_cursor_;
+    Cursor moored_cursor_;
     std::array<std::pair<Grid2<std::int16_t>, Cursor>, 2> span_cursors_{{{floor, {}}, {ceiling, {}}}};
     std::vector<ChunkId> changed_;
 };

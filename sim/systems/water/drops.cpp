@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -142,11 +143,17 @@ void land(Tick& tick, std::span<const Flight> flights, std::vector<Drop>& refuse
     }
     impacts.apply(tick);
     const auto volumes = tick.write(volume);
+    const auto sags = tick.write(sag);
     for (const Flight& flight : flights) {
         for (const auto& [drop, place] : flight.landings) {
             const std::int32_t held = volumes.at(place.x, place.y, place.z);
             const std::int32_t taken = std::clamp(volume_max - held, 0, drop.amount);
             volumes.set(place.x, place.y, held + taken, place.z);
+            // A tall drop goes on falling within the pool.
+            if (const Sag old = sags.at(place.x, place.y, place.z); taken > 2 * step_max && old.amount >= 0) {
+                const Sag more{std::min(old.amount + taken, held + taken), std::max(old.speed, -drop.velocity.z.raw)};
+                sags.set(place.x, place.y, more, place.z);
+            }
             if (taken == drop.amount) continue;
             Vec3 position = Vec3::centre_of(place);
             position.z = {Reservoirs(tick).at(place).span.bottom()};
@@ -156,6 +163,16 @@ void land(Tick& tick, std::span<const Flight> flights, std::vector<Drop>& refuse
 }
 
 using DropsByTile = std::map<ChunkId, std::vector<Drop>>;
+
+/// Keeps the order within each row.
+void sort_by_row(std::span<const Drop> from, std::vector<Drop>& to) {
+    const auto row_of = [](const Drop& drop) { return drop.column().y & (tile_side - 1); };
+    std::array<std::size_t, tile_side + 1> starts{};
+    for (const Drop& drop : from) ++starts[row_of(drop) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    to.resize(from.size());
+    for (const Drop& drop : from) to[starts[row_of(drop)]++] = drop;
+}
 
 /// Replaces the drops of some tiles, and adds others to those over their own tiles. No tile is written twice.
 void store_drops(Tick& tick, DropsByTile tiles, std::span<const Drop> added) {
@@ -167,10 +184,18 @@ void store_drops(Tick& tick, DropsByTile tiles, std::span<const Drop> added) {
         if (is_new) entry->second.assign(flying.get(tile).begin(), flying.get(tile).end());
         entry->second.push_back(drop);
     }
-    for (const auto& [tile, all] : tiles) flying.set(tile, all);
+    std::vector<Drop> sorted;
+    for (const auto& [tile, all] : tiles) {
+        sort_by_row(all, sorted);
+        flying.set(tile, sorted);
+    }
 }
 
 }  // namespace
+
+std::span<const Drop> drops_in_row(std::span<const Drop> tile, int y) {
+    return std::ranges::equal_range(tile, y, {}, [](const Drop& drop) { return drop.column().y; });
+}
 
 void launch(Tick& tick, std::span<const Drop> added) {
     if (!added.empty()) store_drops(tick, {}, added);

@@ -14,6 +14,9 @@ void launch(Tick& tick, std::span<const Drop> added);
 /// must be up to date.
 void fly(Tick& tick, const Rules& rules);
 
+/// Those of a tile's drops that are over the columns of one y.
+std::span<const Drop> drops_in_row(std::span<const Drop> tile, int y);
+
 /// Calls `visit(const Drop&)` for each drop over the columns of a box, at any height.
 template <class Visit>
 void for_each_drop(const View& view, const Box& box, const Visit& visit) {

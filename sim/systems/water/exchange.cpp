@@ -9,6 +9,8 @@
 #include "sim/systems/water/flooded.hpp"
 #include "sim/systems/water/recall.hpp"
 #include "sim/systems/water/reservoirs.hpp"
+#include "sim/systems/water/sag.hpp"
+#include "sim/systems/water/things.hpp"
 
 namespace retick::water {
 namespace {
@@ -16,8 +18,9 @@ namespace {
 constexpr Account poured{"ledger.water_poured"};
 constexpr Account drained{"ledger.water_drained"};
 
-void pour(Tick& tick, const Value& arguments) {
+void pour(Tick& tick, const Value& arguments, const Survey& survey) {
     const Box box = arguments["box"].box();
+    moor_things_in(tick, survey, box);
     const std::int32_t low = box.low.z * voxel_units;
     std::int32_t high = (box.high.z + 1) * voxel_units;
     if (arguments.has("level")) high = std::min(high, arguments["level"].fixed().raw);
@@ -50,6 +53,7 @@ void pour(Tick& tick, const Value& arguments) {
         if (added == room.depth()) pressures.set(at.x, at.y, high - room.surface, at.z);
     });
     launch(tick, falling);
+    if (total > 0) note_disturbed(tick, {&box, 1});
     tick.book(poured, total);
     if (total > 0) tick.send(undo::Mark{.owner = volume.key, .amount = total, .low = box.low, .high = box.high});
 }
@@ -62,6 +66,7 @@ void drain(Tick& tick, const Value& arguments) {
         volumes.set(at.x, at.y, reservoir.held - reservoir.held_in(box), at.z);
         total += reservoir.held_in(box);
     });
+    if (total > 0) note_disturbed(tick, {&box, 1});
     tick.book(drained, -total);
 }
 
@@ -74,7 +79,8 @@ void transfer(Tick& tick, const Transfer& request) {
     Receipt receipt{request.sender, request.parcels};
     for (auto& [at, amount] : receipt.parcels) {
         const int layer = pools.layer_of(at);
-        const auto [span, held] = reservoirs.at({at.x, at.y, layer});
+        const Span span = reservoirs.span_at({at.x, at.y, layer});
+        const std::int32_t held = volumes.at(at.x, at.y, layer);
         amount = std::max(-held, std::min(amount, std::max(0, span.capacity() - held)));
         volumes.set(at.x, at.y, held + amount, layer);
     }
@@ -102,7 +108,7 @@ void declare_exchanges(Setup& setup, const Survey& survey) {
                                           "the height above z = 0 to fill up to; by default the top of the box")
                             .usually(0, setup.world().size.z)
                             .optional()},
-         .apply = surveyed(pour)});
+         .apply = surveyed([survey](Tick& tick, const Value& arguments) { pour(tick, arguments, survey); })});
     setup.command({.name = "drain",
                    .about = "Removes the water in a box",
                    .parameters = {Parameter::box("box", "what to empty")},

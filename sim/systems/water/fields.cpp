@@ -55,8 +55,8 @@ Fixed Currents::along(Int3 span, Int3 axis) const {
             limit = std::max<std::int64_t>(limit, std::abs(velocity) >> (velocity_bits - Fixed::fraction_bits));
         }
     }
-    return Fixed::from_raw(
-        std::clamp(divide_rounded(both_sides * Fixed::unit, 2 * std::int64_t{pool.depth()}), -limit, limit));
+    const std::int64_t depth = std::max(pools_.held(span.x, span.y, span.z), 1);
+    return Fixed::from_raw(std::clamp(divide_rounded(both_sides * Fixed::unit, 2 * depth), -limit, limit));
 }
 
 }  // namespace retick::water

@@ -20,12 +20,41 @@ inline constexpr std::int16_t sky = 4096;
 // spans, lowest first; the layers above its last span are zero.
 /// The water in each span of a column, in `voxel_units`. A span is a run of free voxels, and a layer is one span.
 inline constexpr Grid2<std::int32_t> volume{"water.volume"};
-/// How far the head of each full span stands above its ceiling, in `voxel_units`.
+/// How far the head of each full span stands above its ceiling, in `voxel_units`; negative where it sucks.
 inline constexpr Grid2<std::int32_t> pressure{"water.pressure"};
 /// The z of each span's lowest voxel.
 inline constexpr Grid2<std::int16_t> floor{"water.floor"};
 /// The z of the voxel above each span: `sky` for the highest, and 0 where there is no span.
 inline constexpr Grid2<std::int16_t> ceiling{"water.ceiling"};
+
+/// The room that things take up in each span's pool, in `voxel_units`. It lifts the surface, and the rule takes it for a
+/// rise of the bed. What is `moored` is no part of it.
+inline constexpr Grid2<std::int32_t> displaced{"water.displaced"};
+
+/// The part of a pool that is in free fall.
+struct Sag {
+    /// In `voxel_units`. If positive, so much of the pool does not yet weigh on the rest, as in a tall block that has
+    /// just been let go. If negative, the pool has so far to fall to its floor.
+    std::int32_t amount = 0;
+    /// Downwards, in `voxel_units` a tick.
+    std::int32_t speed = 0;
+
+    /// The gap between the floor and the pool.
+    std::int32_t hollow() const { return std::max(0, -amount); }
+
+    /// Names its parts in the field.
+    static void columns(Columns<Sag>& add) {
+        add("amount", &Sag::amount);
+        add("speed", &Sag::speed);
+    }
+};
+/// What is in free fall in each span.
+inline constexpr Grid2<Sag> sag{"water.sag"};
+
+/// Whether a thing at rest fills a voxel: one that stands on the ground and could move, or one that nothing can move.
+enum class Held : std::uint8_t { no, standing, fixed };
+/// The voxels of things that the spans take for terrain.
+inline constexpr Grid3<Held> moored{"water.moored"};
 
 // A face is where a span meets a span of the next column east or north. Going up a pair of columns, each face has a
 // later span than the last on one side or both, so the sum of the two spans' layers tells it from the others. That sum
@@ -83,25 +112,34 @@ struct Drop {
     }
 };
 
-/// The drops over each tile of 32 by 32 columns, under the tile's id in `volume`.
+/// The drops over each tile of 32 by 32 columns, under the tile's id in `volume`, in order of their columns' y.
 inline constexpr Blob<Drop> drops{"water.drops"};
 
-/// Where the standing water is, for other systems and for presenters. It changes only with `volume`, `floor` and
-/// `ceiling`.
+/// Where the standing water is, for other systems and for presenters. It changes only with `volume`, `floor`,
+/// `ceiling`, `displaced` and `sag`.
 class Pools {
 public:
     /// While `water` is off, all is dry.
     explicit Pools(const View& view)
-        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)) {}
+        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)), displaced_(view.read(displaced)), sag_(view.read(sag)) {}
 
     /// The most spans that a column of this world can have; 0 when water is off. A column's last is `layer_of` the sky.
     int layers() const { return volume_.layout().extent().z; }
-    /// The pool of a column's span, counted from 0 at the lowest.
+    /// The pool of a column's span, counted from 0 at the lowest. It runs through the things that float or move in it.
     Pool at(int x, int y, int layer) const {
-        const std::int32_t bottom = floor_.at(x, y, layer) * voxel_units;
-        const std::int32_t room = std::max(0, ceiling_.at(x, y, layer) * voxel_units - bottom);
-        return {bottom, bottom + std::min(volume_.at(x, y, layer), room)};
+        // The grids have one layout.
+        if (!floor_.layout().contains({x, y, layer})) return {};
+        const ChunkId chunk = floor_.layout().tile_of(x, y, layer);
+        const int cell = Layout::index_in_tile(x, y);
+        const std::int32_t bed = floor_.tile(chunk)[cell] * voxel_units;
+        const std::int32_t water = volume_.tile(chunk)[cell];
+        if (water <= 0) return {bed, bed};
+        const std::int32_t top = std::max(bed, ceiling_.tile(chunk)[cell] * voxel_units);
+        const std::int32_t bottom = std::min(bed + sag_.tile(chunk)[cell].hollow(), top);
+        return {bottom, std::min(bottom + water + displaced_.tile(chunk)[cell], top)};
     }
+    /// The water in that pool, without the things, in `voxel_units`: the most that can be taken from it.
+    std::int32_t held(int x, int y, int layer) const { return std::min(volume_.at(x, y, layer), at(x, y, layer).depth()); }
 
     /// The span that holds a voxel or, for a solid voxel, the next span above it.
     int layer_of(Int3 voxel) const;
@@ -117,6 +155,8 @@ private:
     Grid2<std::int32_t>::Reader volume_;
     Grid2<std::int16_t>::Reader floor_;
     Grid2<std::int16_t>::Reader ceiling_;
+    Grid2<std::int32_t>::Reader displaced_;
+    Grid2<Sag>::Reader sag_;
 };
 
 /// How the water moves. Unlike Pools, it also changes with the grids of faces.

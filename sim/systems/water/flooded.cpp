@@ -9,7 +9,7 @@ namespace retick::water {
 FloodedCaves::FloodedCaves(const View& view) {
     const auto pressures = view.read(pressure);
     const Reservoirs reservoirs(view);
-    const auto is_pressed = [&](Int3 place) { return pressures.at(place.x, place.y, place.z) > 0; };
+    const auto is_pressed = [&](Int3 place) { return pressures.at(place.x, place.y, place.z) != 0; };
     std::set<Int3> seen;
     const auto look_around = [&](Cave& cave, Int3 place) {
         const Span span = reservoirs.at(place).span;
@@ -46,7 +46,7 @@ void FloodedCaves::follow(Tick& tick) const {
         const std::int64_t count = std::ssize(cave.mouths);
         const auto change = static_cast<std::int32_t>(held / count - cave.held_at_mouths / count);
         for (const auto& [x, y, layer] : cave.spans)
-            pressures.set(x, y, std::max(0, pressures.at(x, y, layer) + change), layer);
+            pressures.set(x, y, pressures.at(x, y, layer) + change, layer);
     }
 }
 

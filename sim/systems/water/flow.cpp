@@ -4,6 +4,7 @@
 
 #include "sim/systems/water/basins.hpp"
 #include "sim/systems/water/drops.hpp"
+#include "sim/systems/water/offsets.hpp"
 #include "sim/systems/water/rest.hpp"
 #include "sim/systems/water/storage.hpp"
 #include "sim/systems/water/substeps.hpp"
@@ -39,7 +40,7 @@ Drop drop_from(const Basin& basin, const ListedFace& face) {
 Flow::Flow(Setup& setup, const Rules& rules)
     : rules_(rules),
       sleep_(setup.sleeps({.chunks_of = volume,
-                           .watches = {volume, pressure, velocity_x, velocity_y, flow_x, flow_y, floor, ceiling},
+                           .watches = {volume, pressure, velocity_x, velocity_y, flow_x, flow_y, floor, ceiling, displaced, sag},
                            .reach = 1})) {}
 
 void Flow::step(Tick& tick) const {
@@ -59,7 +60,10 @@ void Flow::step(Tick& tick) const {
     auto& basins = tick.cache<Basins>();
     for (Basin& basin : basins.around(tick, rules_, restless)) {
         load_basin(tick, basin);
-        tile_steps += run_substeps(tick, rules_, basin) * std::ssize(basin.tiles);
+        {
+            const Offsets offsets(tick, basin);
+            tile_steps += run_substeps(tick, rules_, basin);
+        }
         store_basin(tick, basin, restless);
         for (ListedFace* face : basin.spilling) {
             if (face->spilt != 0) spilt.push_back(drop_from(basin, *face));

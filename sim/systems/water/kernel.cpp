@@ -244,7 +244,8 @@ HWY_INLINE void find_inflows(const Arrays& arrays, const Pace& pace, int axis, W
     const Vector near = load(faces.near);
     const Vector far = load(faces.far);
     const auto is_front = hn::And(load(arrays.velocity + id) == all(0), hn::Min(near, far) < all(pace.film));
-    const Vector mass = hn::IfThenZeroElse(is_front, near + far);
+    Vector mass = hn::IfThenZeroElse(is_front, near + far);
+    if (pace.stride > 1) mass = scaled<share_bits, Round::down>(mass, all(pace.per_stride));
     store(along, faces.along);
     store(aside, faces.aside);
     store(hn::Max(hn::Max(mass, all(1)), hn::Abs(along) + hn::Abs(aside)), faces.whole);
@@ -284,7 +285,7 @@ HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int axis, const 
     const auto mixed = [&](Vector share, Vector from)
                            HWY_ATTR { return signed_scaled<share_bits, Round::down>(from - velocity, share); };
     return velocity + mixed(load(faces.along_share), from_along) + mixed(load(faces.aside_share), from_aside) -
-           with_sign_of(velocity, scaled<damping_bits, Round::up>(speed, all(pace.damping)));
+           with_sign_of(velocity, scaled<damping_bits, Round::up>(hn::Min(speed, all(pace.damped_speed)), all(pace.damping)));
 }
 
 HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {

@@ -39,7 +39,9 @@ private:
 
 /// How deep a span's water stands in a face's opening.
 inline std::int32_t depth_at(const Arrays& arrays, const Pace& pace, const Face& face, int span) {
-    return std::clamp(std::min(arrays.bottom[span] + arrays.held[span], face.lintel) - face.sill, 0, pace.depth_limit);
+    // A thing may have raised the span's bed above the sill.
+    const std::int32_t depth = std::min(arrays.bottom[span] + arrays.held[span], face.lintel) - face.sill;
+    return std::clamp(std::min(depth, arrays.held[span]), 0, pace.depth_limit);
 }
 
 /// What a face would pass in a substep, if its source had no other outflow.
@@ -100,7 +102,7 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
         }
         return (from - velocity) * shares.of(std::abs(amount)) / (1 << share_bits);
     };
-    return velocity + mixed(along, true) + mixed(aside, false) - scaled_up(velocity, pace.damping, damping_bits);
+    return velocity + mixed(along, true) + mixed(aside, false) - scaled_up(std::clamp<std::int64_t>(velocity, -pace.damped_speed, pace.damped_speed), pace.damping, damping_bits);
 }
 
 /// A face's next velocity, under a difference of head.
@@ -113,6 +115,8 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
     std::int64_t mass = std::min<std::int64_t>(near + far, 2 * std::int64_t{face.throat});
     // A face that a front has just reached has no momentum of its own to weigh against the front's.
     if (arrays.velocity[face.id] == 0 && std::min(near, far) < pace.film) mass = 0;
+    // The fluxes that it is weighed against are those of one substep.
+    mass = mass * pace.per_stride >> share_bits;
     const std::int64_t carried =
         carried_velocity(arrays, pace, face, std::min<std::int64_t>(mass * face.inertia / inertia_unit, wall));
 

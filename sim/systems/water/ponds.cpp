@@ -19,10 +19,12 @@ struct Member {
     Span span;
     std::int32_t held = 0;
     std::int32_t drawn = 0;
+    /// The room that things take up in it.
+    std::int32_t taken = 0;
 
     /// A flooded cave has no surface of its own.
-    bool is_full() const { return held >= span.capacity(); }
-    std::int32_t surface() const { return span.pool(held).surface; }
+    bool is_full() const { return held + taken >= span.capacity(); }
+    std::int32_t surface() const { return span.pool(held + taken).surface; }
     /// What it can still give by sinking.
     std::int32_t spare() const { return is_full() ? 0 : held - drawn; }
 };
@@ -38,7 +40,7 @@ public:
         sheets_.resize(chunks.empty() ? 0 : chunks.back() + 1);
         for (const ChunkId chunk : chunks) {
             sheets_[chunk] = std::make_unique<Sheet>(
-                Sheet{volumes.tile(chunk).data(), floors.tile(chunk).data(), ceilings.tile(chunk).data()});
+                Sheet{volumes.tile(chunk).data(), floors.tile(chunk).data(), ceilings.tile(chunk).data(), view.read(displaced).tile(chunk).data()});
             span_limit_ += tile_cells;
         }
     }
@@ -72,12 +74,13 @@ private:
         const std::int32_t* held;
         const std::int16_t* floors;
         const std::int16_t* ceilings;
+        const std::int32_t* taken;
         std::array<std::int32_t, tile_cells> drawn{};
         std::array<bool, tile_cells> is_taken{};
 
         Member member_at(Int3 place) const {
             const int cell = Layout::index_in_tile(place.x, place.y);
-            return {place, {floors[cell], ceilings[cell]}, held[cell], drawn[cell]};
+            return {place, {floors[cell], ceilings[cell]}, held[cell], drawn[cell], taken[cell]};
         }
     };
 

@@ -72,7 +72,7 @@ bool PressureSolver::find_full_spans() {
     for (int index = 0; index < std::ssize(inflow_); ++index) {
         const Cover& cover = basin_->covers[index];
         const bool is_full =
-            cover.pressure > 0 ||
+            cover.pressure != 0 ||
             basin_->level(arrays.plane + index) + std::max<std::int64_t>(inflow_[index], 0) >= cover.top;
         node_of_[index] = is_full ? 0 : -1;
         any = any || is_full;
@@ -133,6 +133,7 @@ void PressureSolver::set_up() {
         const Cover& cover = basin_->cover(node.span);
         const std::int32_t overfill = basin_->level(node.span) - cover.top;
         const std::int32_t relief = divide_up(rules_->excess(overfill, cover.top, cover.pressure), relief_substeps);
+        node.least = overfill < -air_gap ? 0 : -rules_->suction_max;
         node.diagonal = give;
         node.residual = (overfill < 0 ? overfill : std::min(relief, relief_max)) * per_tick;
     }
@@ -140,6 +141,8 @@ void PressureSolver::set_up() {
         const int near = node_of(face->near);
         const int far = node_of(face->far);
         if (near < 0 && far < 0) continue;
+        if (std::min(near, far) < 0 && basin_->level(near < 0 ? face->near : face->far) + air_gap < face->lintel)
+            nodes_[std::max(near, far)].least = 0;
         const auto weight_at = [&](int span) {
             return divide_up<std::int64_t>(std::min(depth_at(arrays, *pace_, *face, span), face->throat),
                                            1 << (voxel_bits - weight_bits));
@@ -198,10 +201,10 @@ void PressureSolver::converge(const Group& group) {
     }
 }
 
-/// If any node's pressure would fall below zero, takes it to zero, and makes free spans of those nodes.
+/// If any node's pressure would fall below its least, takes it to that, and makes free spans of those nodes.
 bool PressureSolver::release_suction() {
     const auto sucks = [&](const Node& node) {
-        return node.change < -(std::int64_t{basin_->cover(node.span).pressure + 1} * pace_->gravity >> change_bits);
+        return node.change < -((std::int64_t{basin_->cover(node.span).pressure} - node.least + 1) * pace_->gravity >> change_bits);
     };
     if (std::ranges::none_of(nodes_, sucks)) return false;
     for (Node& node : nodes_) {
@@ -220,7 +223,7 @@ void PressureSolver::apply() {
         Cover& cover = basin_->cover(node.span);
         const std::int64_t wanted =
             cover.pressure + divide_rounded<std::int64_t>(node.change * (1 << change_bits), pace_->gravity);
-        const std::int64_t allowed = std::clamp<std::int64_t>(wanted, 0, rules_->head_max - cover.top);
+        const std::int64_t allowed = std::clamp<std::int64_t>(wanted, node.least, rules_->head_max - cover.top);
         if (wanted != allowed) node.change = shift_rounded((allowed - cover.pressure) * pace_->gravity, change_bits);
         cover.pressure = static_cast<std::int32_t>(allowed);
     }

@@ -9,7 +9,7 @@
 namespace retick::water {
 
 /// Finds the pressure that keeps full spans from taking in more than they pass on, and corrects the velocities by it.
-/// A span that would need suction stops being full. The object is only scratch memory.
+/// A span that would need suction stops being full if air can reach it. The object is only scratch memory.
 class PressureSolver {
 public:
     /// Call it after the velocities of a substep have been found with the pressures of the last.
@@ -21,6 +21,8 @@ private:
         int span = 0;
         /// Of the nodes that it is joined to.
         int group = 0;
+        /// The lowest pressure that it can have: 0 where air can get in.
+        std::int32_t least = 0;
         std::int64_t diagonal = 0;
         std::int64_t change = 0;
         // The vectors of the conjugate gradient method.

@@ -93,7 +93,7 @@ void sample_shares(const View& view, const ExportVolume::Paint& paint) {
         volumes.layout().cells(tile).for_each([&](Int3 span) {
             const Pool pool = pools.at(span.x, span.y, span.z);
             if (pool.depth() <= 0) return;
-            // A pool stands on whole voxels, so only its highest can be partly full.
+            // A pool stands on whole voxels, but for the moments in which it sags.
             const Int3 top{span.x, span.y, pool.surface / voxel_units};
             const Box full{{top.x, top.y, pool.bottom / voxel_units}, top - Int3{0, 0, 1}};
             if (!full.empty()) paint(full, Fixed::from_raw(voxel_units));

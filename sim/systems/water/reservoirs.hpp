@@ -10,19 +10,37 @@ inline Box open_to_the_sky(Box box, const World& world) {
     return box;
 }
 
+/// Whether water stands or falls in any tile that a box reaches into.
+inline bool is_water_near(const View& view, const Box& box) {
+    const Layout& tiles = view.read(volume).layout();
+    const Pools pools(view);
+    bool found = false;
+    tiles.for_each_chunk({{box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}}, [&](ChunkId tile) {
+        const Int3 corner = tiles.origin(tile);
+        found = found || pools.is_in_tile_of(corner.x, corner.y) || !view.read(drops).get(tile).empty();
+    });
+    return found;
+}
+
 /// Reads spans by [x, y, layer].
 class Reservoirs {
 public:
     explicit Reservoirs(const View& view)
-        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)) {}
+        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)), displaced_(view.read(displaced)), sag_(view.read(sag)) {}
 
     Reservoir at(Int3 place) const {
-        // The three grids have one layout.
+        // The grids have one layout.
         if (!floor_.layout().contains(place)) return {};
         const ChunkId chunk = floor_.layout().tile_of(place.x, place.y, place.z);
         const int cell = Layout::index_in_tile(place.x, place.y);
-        return {{floor_.tile(chunk)[cell], ceiling_.tile(chunk)[cell]}, volume_.tile(chunk)[cell]};
+        Reservoir reservoir{{floor_.tile(chunk)[cell], ceiling_.tile(chunk)[cell]}, volume_.tile(chunk)[cell]};
+        if (reservoir.held > 0) {
+            reservoir.hollow = sag_.tile(chunk)[cell].hollow();
+            reservoir.taken = displaced_.tile(chunk)[cell];
+        }
+        return reservoir;
     }
+    Span span_at(Int3 place) const { return {floor_.at(place.x, place.y, place.z), ceiling_.at(place.x, place.y, place.z)}; }
 
     /// The column and layer of the span that holds a voxel or, for a solid voxel, of the next span above it.
     Int3 place_of(Int3 voxel) const {
@@ -51,6 +69,8 @@ private:
     Grid2<std::int32_t>::Reader volume_;
     Grid2<std::int16_t>::Reader floor_;
     Grid2<std::int16_t>::Reader ceiling_;
+    Grid2<std::int32_t>::Reader displaced_;
+    Grid2<Sag>::Reader sag_;
 };
 
 }  // namespace retick::water

@@ -15,7 +15,12 @@ struct Still {
     std::int32_t level = 0;
     std::int32_t pressure = 0;
 
-    std::int32_t head() const { return pressure > 0 || level >= top ? top + pressure : level; }
+    std::int32_t head() const { return pressure != 0 || level >= top ? top + pressure : level; }
+    /// Whether it sucks, and air can get in from the next span.
+    bool draws_air_from(const Still& next) const {
+        const std::int32_t lintel = std::min(top, next.top);
+        return pressure < 0 && next.pressure == 0 && std::max(bottom, next.level + air_gap) < lintel;
+    }
 };
 
 /// The layers of one tile. It has none beyond the world.
@@ -29,8 +34,9 @@ public:
             const auto volumes = view.read(volume);
             const auto pressures = view.read(pressure);
             sheets_.push_back({view.read(floor).tile(chunk).data(), ceilings.tile(chunk).data(),
-                               volumes.tile(chunk).data(), pressures.tile(chunk).data()});
-            is_pressed_ = is_pressed_ || holds_any(pressures, chunk);
+                               volumes.tile(chunk).data(), pressures.tile(chunk).data(), view.read(displaced).tile(chunk).data()});
+            is_pressed_ = is_pressed_ || holds_any(pressures, chunk) || holds_any(view.read(displaced), chunk);
+            sags_ = sags_ || holds_any(view.read(sag), chunk);
             if (!holds_any(volumes, chunk)) continue;
             const std::int32_t* held = sheets_.back().volumes;
             for (int cell = 0; cell < tile_cells; ++cell) most_[cell] = std::max(most_[cell], held[cell]);
@@ -41,16 +47,17 @@ public:
     int layers() const { return static_cast<int>(sheets_.size()); }
     bool is_dry() const { return is_dry_ && !is_pressed_; }
     bool is_pressed() const { return is_pressed_; }
+    bool sags() const { return sags_; }
     /// The most that any span of a column holds.
     std::int32_t most(int cell) const { return most_[cell]; }
     /// The level of a column that has one span, and otherwise -1.
     std::int32_t open_level(int cell) const {
         const Sheet& sheet = sheets_[0];
-        return sheet.ceilings[cell] == sky ? sheet.floors[cell] * voxel_units + sheet.volumes[cell] : -1;
+        return sheet.ceilings[cell] == sky ? sheet.floors[cell] * voxel_units + sheet.taken[cell] + sheet.volumes[cell] : -1;
     }
     Still at(int cell, int layer) const {
         const Sheet& sheet = sheets_[layer];
-        const std::int32_t bottom = sheet.floors[cell] * voxel_units;
+        const std::int32_t bottom = sheet.floors[cell] * voxel_units + sheet.taken[cell];
         if (sheet.ceilings[cell] == sky) return {bottom, wall, bottom + sheet.volumes[cell], 0};
         return {bottom, sheet.ceilings[cell] * voxel_units, bottom + sheet.volumes[cell], sheet.pressures[cell]};
     }
@@ -61,12 +68,14 @@ private:
         const std::int16_t* ceilings;
         const std::int32_t* volumes;
         const std::int32_t* pressures;
+        const std::int32_t* taken;
     };
 
     std::vector<Sheet> sheets_;
     std::array<std::int32_t, tile_cells> most_{};
     bool is_dry_ = true;
     bool is_pressed_ = false;
+    bool sags_ = false;
 };
 
 bool would_flow(const Rules& rules, const TileSpans& one, int cell, const TileSpans& other, int other_cell) {
@@ -81,6 +90,7 @@ bool would_flow(const Rules& rules, const TileSpans& one, int cell, const TileSp
         const std::int32_t lintel = std::min(near.top, far.top);
         const std::int32_t depth = std::min((push > 0 ? near : far).level, lintel) - std::max(near.bottom, far.bottom);
         if (std::abs(push) > friction_head && depth >= rules.film) return true;
+        if (near.draws_air_from(far) || far.draws_air_from(near)) return true;
         if (lintel == wall) return false;
         ++(near.top <= far.top ? near_layer : far_layer);
     }
@@ -92,7 +102,7 @@ bool would_press(const Rules& rules, const TileSpans& spans, int cell) {
         const Still span = spans.at(cell, layer);
         if (span.top == wall) break;
         const std::int32_t overfill = span.level - span.top;
-        if (overfill < 0 ? span.pressure > 0 : rules.excess(overfill, span.top, span.pressure) > 0) return true;
+        if (overfill < 0 ? span.pressure != 0 : rules.excess(overfill, span.top, span.pressure) > 0) return true;
     }
     return false;
 }
@@ -114,6 +124,7 @@ bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
     const TileSpans east(view, cells.low + Int3{tile_side, 0, 0});
     const TileSpans north(view, cells.low + Int3{0, tile_side, 0});
     if (rules.gravity == 0 || (own.is_dry() && east.is_dry() && north.is_dry())) return false;
+    if (own.sags()) return true;
     const Int3 size = cells.size();
     for (int y = 0; y < size.y; ++y) {
         for (int x = 0; x < size.x; ++x) {

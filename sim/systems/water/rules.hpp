@@ -36,6 +36,9 @@ inline constexpr int stiffness_bits = 14;
 /// Overfill up to this is left alone, so that rounding does not keep a full span awake.
 inline constexpr std::int32_t overfill_slack = 64;
 
+/// Air gets into a full span once the water in it, or beside it, is this far under its roof.
+inline constexpr std::int32_t air_gap = voxel_units / 8;
+
 /// The settings, in the units of the rule.
 struct Rules {
     /// Declares them.
@@ -48,6 +51,8 @@ struct Rules {
 
     /// The share of its speed that a face loses each tick.
     std::int32_t damping = 0;
+    /// The speed above which it loses no more.
+    std::int32_t damped_speed = 0;
     /// The share of a substep's change that is added to a head.
     std::int32_t smoothing = 0;
     /// The least depth at a face that flows.
@@ -56,6 +61,8 @@ struct Rules {
     std::int64_t gravity = 0;
     /// The height to which pressure could lift water.
     std::int32_t head_max = 0;
+    /// The height of water that the air's pressure can hold up.
+    std::int32_t suction_max = 0;
 };
 
 /// The greatest speeds of a body of water's faces: where it has more than a quarter of its greatest depth, and
@@ -65,15 +72,26 @@ struct Speeds {
     std::int32_t any = 0;
 };
 
-/// The rules for one substep of a body of water.
+/// How many substeps a tick needs, for waves in the deepest water and for the fastest current.
+int substeps_needed(const Rules& rules, std::int32_t deepest, Speeds speeds);
+
+/// The most substeps of its basin that a calm tile takes as one. With more, smoothing would overflow.
+inline constexpr int stride_max = 7;
+
+/// The rules for one step of a body of water.
 struct Pace {
     Pace() = default;
-    /// Takes as many substeps as waves in its deepest water and its fastest current need.
-    Pace(const Rules& rules, std::int32_t deepest, Speeds speeds);
+    /// For a step of `length` substeps, in a tick of `count`.
+    Pace(const Rules& rules, int count, int length = 1);
 
     int substeps = 1;
+    /// The substeps in a step. Fluxes are for one substep, and last for the whole step.
+    int stride = 1;
+    /// One over that, in shares.
+    std::int32_t per_stride = 0;
     std::int32_t duration = 0;
     std::int32_t damping = 0;
+    std::int32_t damped_speed = 0;
     std::int32_t smoothing = 0;
     std::int32_t film = 0;
     /// The speed that a unit of head gives a face.

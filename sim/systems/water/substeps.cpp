@@ -2,6 +2,7 @@
 
 #include "sim/systems/water/kernel.hpp"
 #include "sim/systems/water/openings.hpp"
+#include "sim/systems/water/paces.hpp"
 #include "sim/systems/water/plain.hpp"
 #include "sim/systems/water/pressure.hpp"
 
@@ -9,7 +10,6 @@ namespace retick::water {
 namespace {
 
 /// Less work than this is not worth waking a thread for.
-constexpr int columns_per_task = 8192;
 constexpr std::size_t faces_per_task = 2048;
 
 class Stepper {
@@ -21,33 +21,36 @@ public:
           arrays_(basin.arrays),
           kernel_(tick.may_use_simd() ? tuned_kernel() : plain_kernel()),
           openings_(tick, basin),
-          notes_(basin.strips.size()),
-          is_measured_(basin.listed.size()) {
-        int columns = 0;
-        for (const Strip& strip : basin.strips) columns += strip.width * strip.rows;
-        strips_per_task_ = divide_up<std::size_t>(notes_.size() * columns_per_task, columns);
-    }
+          is_measured_(basin.listed.size()) {}
 
-    int run() {
+    std::int64_t run() {
         find_wet_faces();
-        choose_pace();
-        for (int substep = 0; substep < pace_.substeps; ++substep) {
+        table_ = plan_tick(tick_, rules_, kernel_, basin_);
+        notes_.resize(table_.parts.size());
+        for (int stride = 1; stride <= (table_.is_mixed ? stride_max : 1); ++stride)
+            paces_[stride] = Pace(rules_, table_.substeps, std::min(stride, table_.substeps));
+        for (substep_ = 0; substep_ < table_.substeps; ++substep_) {
             find_fluxes();
-            move_water(substep == 0);
+            move_water(substep_ == 0);
             find_wet_faces();
             accelerate();
-            if (substep == 0) begin_totals();
+            if (substep_ == 0) begin_totals();
             for (ListedFace* face : basin_.spilling) face->flown = 0;
             if (!basin_.covers.empty()) tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
         }
-        return pace_.substeps;
+        return table_.tile_steps;
     }
 
 private:
+    /// Where one part of the planes is in its own step, which may last several substeps.
+    struct Step {
+        const Pace* pace = nullptr;
+        bool begins = false;
+        bool ends = false;
+    };
+
     /// What a pass found in one strip.
     struct Notes {
-        std::int32_t deepest = 0;
-        Speeds speeds;
         bool is_fast = false;
         std::vector<Shortfall> shortfalls;
     };
@@ -65,10 +68,28 @@ private:
         int sink() const { return moved > 0 ? far : near; }
     };
 
+    /// The last step of a tick may be short.
+    Step step_of(int stride) const {
+        if (stride == 1) return {&pace_, true, true};
+        const int done = substep_ % stride;
+        const int length = std::min(stride, table_.substeps - (substep_ - done));
+        return {&paces_[length], done == 0, done + 1 == length};
+    }
+
+    /// Calls `work(Strip, Step, Notes&)`.
     template <class Work>
     void for_each_strip(const Work& work) {
         tick_.parallel_for(
-            notes_.size(), [&](std::size_t index) { work(basin_.strips[index], notes_[index]); }, strips_per_task_);
+            notes_.size(),
+            [&](std::size_t index) { work(table_.parts[index].strip, step_of(table_.parts[index].stride), notes_[index]); },
+            table_.parts_per_task);
+    }
+
+    void copy_faces(const Strip& strip, const std::int32_t* from, std::int32_t* to) const {
+        for (int row = 0; row < 2 * strip.rows; ++row) {
+            const int first = strip.first + row % 2 * arrays_.plane + row / 2 * arrays_.stride;
+            std::copy_n(from + first, strip.width, to + first);
+        }
     }
 
     template <class Work>
@@ -104,37 +125,20 @@ private:
         }
     }
 
-    void choose_pace() {
-        for_each_strip([&](const Strip& strip, Notes& notes) { notes.deepest = kernel_.find_deepest(arrays_, strip); });
-        std::int32_t deepest = 0;
-        for (const Notes& notes : notes_) deepest = std::max(deepest, notes.deepest);
-        for (int span = arrays_.plane; span < covers_end(); ++span)
-            deepest = std::max(deepest, std::min(arrays_.held[span], basin_.top(span) - arrays_.bottom[span]));
-
-        const std::int32_t deep = deepest / 4;
-        for_each_strip(
-            [&](const Strip& strip, Notes& notes) { notes.speeds = kernel_.find_speeds(arrays_, strip, deep); });
-        Speeds speeds;
-        for (const Notes& notes : notes_)
-            speeds = {std::max(speeds.deep, notes.speeds.deep), std::max(speeds.any, notes.speeds.any)};
-        for (const ListedFace* face : basin_.wet) {
-            const Basin::Sill& sill = basin_.sill_of(face);
-            if (basin_.is_in_planes(sill.id)) break;  // the kernel has seen the rest
-            note_speed(speeds, arrays_, {.id = sill.id, .near = sill.near, .far = sill.far}, deep);
-        }
-        pace_ = Pace(rules_, deepest, speeds);
-    }
-
     void find_fluxes() {
-        for_each_strip(
-            [&](const Strip& strip, Notes& notes) { notes.is_fast = kernel_.find_fluxes(arrays_, pace_, strip); });
-        bool may_run_short = std::ranges::any_of(notes_, &Notes::is_fast);
+        for_each_strip([&](const Strip& strip, Step step, Notes& notes) {
+            if (step.begins) notes.is_fast = kernel_.find_fluxes(arrays_, *step.pace, strip);
+        });
+        // A flux that lasts may outlast its source.
+        bool may_run_short = table_.is_mixed || std::ranges::any_of(notes_, &Notes::is_fast);
         flowing_.clear();
         flowing_.reserve(basin_.wet.size());
         clear_covered(arrays_.flux);
         for (const ListedFace* face : basin_.wet) {
-            // The flux of a still face is 0 already.
-            if (arrays_.velocity[basin_.sill_of(face).id] == 0) continue;
+            if (const int id = basin_.sill_of(face).id; arrays_.velocity[id] == 0) {
+                arrays_.flux[id] = 0;
+                continue;
+            }
             const std::int32_t moved = wanted_flux(arrays_, pace_, *face);
             arrays_.flux[face->id] = moved;
             if (moved == 0) continue;
@@ -149,7 +153,7 @@ private:
 
     /// Scales each span's outflows down to what it holds.
     void share_out() {
-        for_each_strip([&](const Strip& strip, Notes& notes) {
+        for_each_strip([&](const Strip& strip, Step, Notes& notes) {
             notes.shortfalls.clear();
             kernel_.find_shortfalls(arrays_, strip, notes.shortfalls);
         });
@@ -197,11 +201,11 @@ private:
                 arrays_.extra[face.far] += face.moved;
             }
         }
-        for_each_strip([&](const Strip& strip, Notes&) { kernel_.move_water(arrays_, pace_, strip, is_first); });
+        for_each_strip([&](const Strip& strip, Step step, Notes&) { kernel_.move_water(arrays_, *step.pace, strip, is_first); });
         for (int span = arrays_.plane; span < covers_end(); ++span) {
             const Cover& cover = basin_.cover(span);
             arrays_.held[span] += arrays_.extra[span];
-            const bool is_full = cover.pressure > 0 || basin_.level(span) >= cover.top;
+            const bool is_full = cover.pressure != 0 || basin_.level(span) >= cover.top;
             arrays_.head[span] =
                 is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, arrays_.extra[span]);
         }
@@ -213,7 +217,13 @@ private:
     }
 
     void accelerate() {
-        for_each_strip([&](const Strip& strip, Notes&) { kernel_.accelerate(arrays_, pace_, strip); });
+        for_each_strip([&](const Strip& strip, Step step, Notes&) {
+            if (step.ends) {
+                kernel_.accelerate(arrays_, *step.pace, strip);
+            } else if (step.begins) {
+                copy_faces(strip, arrays_.velocity, arrays_.next_velocity);
+            }
+        });
         clear_covered(arrays_.next_velocity);
         for_each_wet_face([&](const ListedFace& face) {
             // Water that flies off does not feel how far it will fall.
@@ -223,9 +233,14 @@ private:
         std::swap(arrays_.velocity, arrays_.next_velocity);
     }
 
-    /// The first substep's fluxes become the totals without a copy, as the next one writes all of its own.
+    /// The first substep's fluxes become the totals without a copy, except where they last into the next.
     void begin_totals() {
         std::swap(arrays_.flux, arrays_.total);
+        if (table_.is_mixed) {
+            for_each_strip([&](const Strip& strip, Step step, Notes&) {
+                if (!step.ends) copy_faces(strip, arrays_.total, arrays_.flux);
+            });
+        }
         for (const ListedFace* face : basin_.spilling) arrays_.total[face->id] += face->flown;
     }
 
@@ -235,9 +250,13 @@ private:
     Arrays& arrays_;
     Kernel kernel_;
     Openings openings_;
-    Pace pace_;
+    Timetable table_;
+    /// By the substeps in a step. Listed faces take every substep.
+    std::array<Pace, stride_max + 1> paces_;
+    const Pace& pace_ = paces_[1];
+    int substep_ = 0;
+    /// By part.
     std::vector<Notes> notes_;
-    std::size_t strips_per_task_ = 1;
     /// By listed face: whether its `throat` and `inertia` are of this tick.
     std::vector<bool> is_measured_;
     /// In order.
@@ -246,7 +265,7 @@ private:
 
 }  // namespace
 
-int run_substeps(Tick& tick, const Rules& rules, Basin& basin) {
+std::int64_t run_substeps(Tick& tick, const Rules& rules, Basin& basin) {
     return Stepper(tick, rules, basin).run();
 }
 

@@ -11,6 +11,8 @@
 #include "sim/systems/water/column.hpp"
 #include "sim/systems/water/dirty_stacks.hpp"
 #include "sim/systems/water/drops.hpp"
+#include "sim/systems/water/reservoirs.hpp"
+#include "sim/systems/water/sag.hpp"
 
 namespace retick::water {
 namespace {
@@ -62,6 +64,7 @@ public:
     explicit Surveyor(const View& view)
         : materials_(&view.shared<Materials>()),
           terrain_(view.read(terrain::material)),
+          moored_(view.read(moored)),
           floor_(view.read(floor)),
           ceiling_(view.read(ceiling)) {}
 
@@ -90,6 +93,12 @@ private:
         return bits;
     }
 
+    static unsigned moored_bits(const Held* run) {
+        unsigned bits = 0;
+        for (int up = 0; up < leaf_side; ++up) bits |= static_cast<unsigned>(run[up] != Held::no) << up;
+        return bits;
+    }
+
     std::array<Climb, leaf_columns> climb_stack(Int3 corner) const {
         std::array<Climb, leaf_columns> climbs;
         Filling below = Filling::solid;
@@ -97,7 +106,8 @@ private:
             const ChunkId leaf = terrain_.layout().leaf_of({corner.x, corner.y, z});
             const std::optional<MaterialId> uniform = terrain_.uniform(leaf);
             Filling filling = Filling::mixed;
-            if (uniform) filling = materials_->is_solid(*uniform) ? Filling::solid : Filling::free;
+            const Held* things = moored_.field().is_stored(leaf) ? moored_.leaf(leaf).data() : nullptr;
+            if (uniform && things == nullptr) filling = materials_->is_solid(*uniform) ? Filling::solid : Filling::free;
             if (std::exchange(below, filling) == filling && filling != Filling::mixed) continue;
             const auto voxels = terrain_.leaf(leaf);
             unsigned bits = 0;
@@ -105,7 +115,7 @@ private:
                 const MaterialId* run = &voxels[column * leaf_side];
                 // Most columns of a leaf are like the one before.
                 if (column == 0 || std::memcmp(run, run - leaf_side, leaf_side) != 0) bits = solid_bits(run);
-                climbs[column].pass(z, bits);
+                climbs[column].pass(z, things != nullptr ? bits | moored_bits(things + column * leaf_side) : bits);
             }
         }
         return climbs;
@@ -135,6 +145,7 @@ private:
 
     const Materials* materials_;
     Grid3<MaterialId>::Reader terrain_;
+    Grid3<Held>::Reader moored_;
     Grid2<std::int16_t>::Reader floor_;
     Grid2<std::int16_t>::Reader ceiling_;
 };
@@ -142,8 +153,10 @@ private:
 /// Stores new spans, and moves the water into them.
 class Reshaper {
 public:
-    explicit Reshaper(Tick& tick)
-        : floor_(tick.write(floor)),
+    Reshaper(Tick& tick, Sink sink)
+        : sink_(sink),
+          sag_(tick.write(sag)),
+          floor_(tick.write(floor)),
           ceiling_(tick.write(ceiling)),
           volume_(tick.write(volume)),
           pressure_(tick.write(pressure)),
@@ -164,7 +177,7 @@ public:
         std::int64_t lost = 0;
         for (const Reshaped& column : columns) {
             const int first = exchange_spans(column, std::max({layers, wet_layers, column.spans.size()}));
-            if (wet_layers > 0) lost += move_water(column, falling);
+            if (wet_layers > 0) lost += move_water(column, first, falling);
             halt(column, first, std::max(wet_layers, moving_layers));
         }
         return lost;
@@ -188,7 +201,7 @@ private:
         before_.clear();
         int first = layers;
         for (int layer = 0; layer < layers; ++layer) {
-            before_.push_back({{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer)});
+            before_.push_back({{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer), sag_.at(x, y, layer).hollow()});
             if (before_.back().span == after[layer]) continue;
             first = std::min(first, layer);
             floor_.set(x, y, after[layer].floor, layer);
@@ -197,15 +210,19 @@ private:
         return first;
     }
 
-    std::int64_t move_water(const Reshaped& column, std::vector<Drop>& falling) const {
+    std::int64_t move_water(const Reshaped& column, int first, std::vector<Drop>& falling) const {
         const auto& [x, y, after] = column;
-        const Displaced displaced = displace(before_, after);
-        for (int layer = 0; layer < std::ssize(before_); ++layer)
-            volume_.set(x, y, layer < after.size() ? displaced.volumes[layer] : 0, layer);
+        const Displaced moved = displace(before_, after, sink_);
+        for (int layer = 0; layer < std::ssize(before_); ++layer) {
+            volume_.set(x, y, layer < after.size() ? moved.volumes[layer] : 0, layer);
+            if (layer < first) continue;
+            const std::int32_t hollow = layer < after.size() ? moved.hollows[layer] : 0;
+            sag_.set(x, y, {-hollow, hollow > 0 && before_[layer].hollow > 0 ? sag_.at(x, y, layer).speed : 0}, layer);
+        }
         const Vec3 middle = Vec3::centre_of({x, y, 0});
-        for (const Pool& pool : displaced.falling)
+        for (const Pool& pool : moved.falling)
             falling.push_back({{middle.x, middle.y, {pool.bottom}}, {}, pool.depth()});
-        return displaced.spilled;
+        return moved.spilled;
     }
 
     /// From the first span that changed upwards, a layer may now stand for another span or face.
@@ -221,6 +238,8 @@ private:
         }
     }
 
+    Sink sink_;
+    Grid2<Sag>::Writer sag_;
     Grid2<std::int16_t>::Writer floor_;
     Grid2<std::int16_t>::Writer ceiling_;
     Plane volume_;
@@ -230,15 +249,27 @@ private:
     std::vector<Reservoir> before_;
 };
 
+/// The box around each tile's changes, where there is water near.
+std::vector<Box> wet_boxes_of(const View& view, std::span<const std::vector<Reshaped>> changes) {
+    std::vector<Box> boxes;
+    for (const std::vector<Reshaped>& columns : changes) {
+        if (columns.empty()) continue;
+        Box box{{columns[0].x, columns[0].y, 0}, {columns[0].x, columns[0].y, 0}};
+        for (const Reshaped& column : columns) box = box.joined({{column.x, column.y, 0}, {column.x, column.y, 0}});
+        if (is_water_near(view, box.grown(1))) boxes.push_back(box);
+    }
+    return boxes;
+}
+
 }  // namespace
 
 Survey::Survey(Setup& setup)
-    : sleep_(setup.sleeps({.chunks_of = floor, .watches = {terrain::material, floor, ceiling}})) {
+    : sleep_(setup.sleeps({.chunks_of = floor, .watches = {terrain::material, moored, floor, ceiling}})) {
     setup.shared<Materials>();
     setup.books(spilled, "water", "Water that solids pressed into a span that could hold no more; never positive");
 }
 
-void Survey::update(Tick& tick) const {
+void Survey::update(Tick& tick, Sink sink) const {
     auto& dirty = tick.cache<DirtyStacks>();
     dirty.follow(tick);
     const Surveyor surveyor(tick);
@@ -250,10 +281,11 @@ void Survey::update(Tick& tick) const {
         tick.parallel_for(changes.size(), [&](std::size_t index) {
             changes[index] = surveyor.changes_in(tiles[index], dirty.of(tiles[index]), false);
         });
-        Reshaper reshaper(tick);
+        Reshaper reshaper(tick, sink);
         std::vector<Drop> falling;
         for (const std::vector<Reshaped>& columns : changes) lost += reshaper.apply(columns, falling);
         launch(tick, falling);
+        note_disturbed(tick, wet_boxes_of(tick, changes));
         tiles = tiles.subspan(changes.size());
     }
     dirty.follow_spans(tick, 0);

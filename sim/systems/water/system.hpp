@@ -11,7 +11,7 @@ class WaterSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "water",
                                      .about = "Water that flows, fills caves, levels out and comes to rest",
-                                     .rules_version = 2,
+                                     .rules_version = 3,
                                      .phase = Phase::fluids};
 
     explicit WaterSystem(Setup& setup);

@@ -1,0 +1,140 @@
+#include "sim/systems/water/footprint.hpp"
+
+#include <algorithm>
+
+namespace retick::water {
+namespace {
+
+/// A film of rain is not displaced.
+constexpr std::int32_t displaced_depth_least = voxel_units / 16;
+constexpr int soundings_per_side = 4;
+
+/// The volume of some grams of water, in `voxel_units`.
+std::int64_t volume_of_grams(std::int64_t grams, const World& world) {
+    // A gram fills a cube of 1 cm.
+    const Int128 centimetres = (world.voxel * 100).scaled(voxel_units);
+    const Int128 units = (Int128{grams} << (4 * voxel_bits - 8)) / (centimetres * centimetres * centimetres >> 8);
+    return static_cast<std::int64_t>(std::min<Int128>(units, Int128{1} << 56));
+}
+
+}  // namespace
+
+std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const space::Aabb& bounds) {
+    const Box cells = bounds.cells();
+    const Int3 size = cells.size();
+    std::int64_t sum = 0;
+    int count = 0;
+    const auto sound = [&](int x, int y) {
+        const Reservoir there = reservoirs.at(reservoirs.place_of({x, y, std::max(cells.low.z, 0)}));
+        const Pool pool = there.pool();
+        if (there.held < displaced_depth_least || pool.bottom >= bounds.high.z.raw) return;
+        sum += pool.surface;
+        ++count;
+    };
+    for (int part = 1; part < 2 * soundings_per_side; part += 2) {
+        const Int3 at = cells.low + Int3{size.x * part / (2 * soundings_per_side), size.y * part / (2 * soundings_per_side), 0};
+        for (const int x : {cells.low.x - 1, cells.high.x + 1}) sound(x, at.y);
+        for (const int y : {cells.low.y - 1, cells.high.y + 1}) sound(at.x, y);
+    }
+    // It may lie in a pit of its own size.
+    if (count == 0) sound(bounds.middle().x.floor(), bounds.middle().y.floor());
+    if (count == 0 || sum / count <= bounds.low.z.raw) return std::nullopt;
+    return static_cast<std::int32_t>(std::min<std::int64_t>(sum / count, bounds.high.z.raw));
+}
+
+Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level)
+    : level_(level), weight_(volume_of_grams(thing.mass_g, world)) {
+    const Box cells = thing.bounds.cells().grown(1);
+    box_ = Box{{cells.low.x, cells.low.y, 0}, {cells.high.x, cells.high.y, 0}}.clipped(world.bounds());
+    box_.for_each([&](Int3 at) {
+        at.z = (level - 1) >> voxel_bits;
+        const Span span = reservoirs.at(reservoirs.place_of(at)).span;
+        columns_.push_back({span, at});
+    });
+    if (columns_.empty()) return;
+    if (thing.shape) {
+        add_shape(thing);
+    } else {
+        add_box(thing.bounds);
+    }
+    // A person or an animal fills only a part of its bounds.
+    if (thing.density == Fixed{} && (thing.material != air || weight_ == 0)) return;
+    const std::int64_t own = thing.density > Fixed{} ? multiply_divide(weight_, Fixed::unit, thing.density.raw) : weight_;
+    if (own >= whole_) return;
+    submerged_ = multiply_divide(submerged_, own, whole_);
+    under_level_ = multiply_divide(under_level_, own, whole_);
+}
+
+Footprint::Column& Footprint::column_at(int x, int y) {
+    x = std::clamp(x, box_.low.x, box_.high.x);
+    y = std::clamp(y, box_.low.y, box_.high.y);
+    return columns_[(y - box_.low.y) * box_.size().x + x - box_.low.x];
+}
+
+void Footprint::add(Vec3 middle, Fixed side, std::int64_t matter) {
+    const std::int32_t low = middle.z.raw - side.raw / 2;
+    const std::int64_t wet = matter * std::clamp(level_ - low, 0, side.raw) / side.raw;
+    whole_ += matter;
+    under_level_ += wet;
+    const Span& span = column_at(middle.x.floor(), middle.y.floor()).span;
+    if (middle.z.raw < span.bottom() || middle.z.raw >= span.top()) return;
+    submerged_ += wet;
+    // Four columns share it, so that a thing that drifts makes no steps.
+    const Vec3 corner = middle - Vec3::all(Fixed::ratio(1, 2));
+    const std::int64_t east = corner.x.raw & (Fixed::unit - 1);
+    const std::int64_t north = corner.y.raw & (Fixed::unit - 1);
+    for (int index = 0; index < 4; ++index) {
+        const std::int64_t share =
+            (index % 2 != 0 ? east : Fixed::unit - east) * (index / 2 != 0 ? north : Fixed::unit - north);
+        Column& column = column_at(corner.x.floor() + index % 2, corner.y.floor() + index / 2);
+        column.matter += matter * share >> (2 * voxel_bits);
+        if (share > 0) column.keel = std::min(column.keel, low);
+    }
+}
+
+void Footprint::add_shape(const space::Occupant& thing) {
+    const space::VoxelShape& shape = *thing.shape;
+    const int cuts = divide_up(shape.cell_side.raw, Fixed::unit);
+    const Fixed side = shape.cell_side / cuts;
+    const std::int64_t matter = std::max<std::int64_t>(1, std::int64_t{side.raw} * side.raw * side.raw >> (2 * voxel_bits));
+    const std::array<Vec3, 3> steps{thing.pose.x * side, thing.pose.y * side, thing.pose.z * side};
+    const Vec3 first = thing.pose.point(Vec3::all(side / 2));
+    shape.cells.for_each([&](Int3 cell) {
+        if (shape.at(cell).material == air) return;
+        Box{cell * cuts, cell * cuts + Int3{cuts - 1, cuts - 1, cuts - 1}}.for_each(
+            [&](Int3 part) { add(first + steps[0] * part.x + steps[1] * part.y + steps[2] * part.z, side, matter); });
+    });
+}
+
+void Footprint::add_box(const space::Aabb& bounds) {
+    const Vec3 size = bounds.size();
+    if (std::min({size.x, size.y, size.z}) <= Fixed{}) return;
+    const Int3 cuts = (size + Vec3::all(Fixed{Fixed::unit - 1})).cell();
+    const Vec3 step{size.x / cuts.x, size.y / cuts.y, size.z / cuts.z};
+    const std::int64_t matter = std::int64_t{step.x.raw} * step.y.raw * step.z.raw >> (2 * voxel_bits);
+    Box::of_size(cuts).for_each([&](Int3 part) {
+        add(bounds.low + step / 2 + Vec3{step.x * part.x, step.y * part.y, step.z * part.z}, step.z, matter);
+    });
+}
+
+std::int64_t Footprint::wet_matter(const Column& column) const {
+    if (column.matter == 0 || column.span.bottom() >= level_) return 0;
+    return column.matter * std::clamp(4 * std::int64_t{level_ - column.keel}, std::int64_t{0}, std::int64_t{voxel_units}) >> voxel_bits;
+}
+
+std::int64_t Footprint::area() const {
+    return std::ranges::count_if(columns_, [&](const Column& column) { return wet_matter(column) > 0; });
+}
+
+std::vector<Imprint> Footprint::spread(std::int64_t amount) const {
+    std::int64_t total = 0;
+    for (const Column& column : columns_) total += wet_matter(column);
+    std::vector<Imprint> parts;
+    for (const Column& column : columns_) {
+        const std::int64_t part = total > 0 ? multiply_divide(amount, wet_matter(column), total) : 0;
+        if (part > 0) parts.push_back({column.voxel, static_cast<std::int32_t>(std::min<std::int64_t>(part, face_depth_max))});
+    }
+    return parts;
+}
+
+}  // namespace retick::water

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/space/occupant.hpp"
+#include "sim/systems/water/reservoirs.hpp"
+
+namespace retick::water {
+
+/// The room that a thing takes up in one span.
+struct Imprint {
+    /// A voxel of the span.
+    Int3 at;
+    /// In `voxel_units`.
+    std::int32_t amount = 0;
+
+    static void columns(Columns<Imprint>& add) {
+        add("at", &Imprint::at);
+        add("amount", &Imprint::amount);
+    }
+};
+
+/// The mean level of the water around some bounds, in `voxel_units`; nothing if none reaches them. The columns under a
+/// thing would not do, as it lifts the water there itself.
+std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const space::Aabb& bounds);
+
+/// How a thing lies in water of some level, column by column. Volumes are in `voxel_units`.
+class Footprint {
+public:
+    Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level);
+
+    /// What is under water, and not in voxels that the water takes for solid.
+    std::int64_t submerged() const { return submerged_; }
+    /// Whether at most a fifth of what is under the level is in free voxels.
+    bool is_mostly_solid() const { return 5 * submerged_ <= under_level_; }
+    /// The volume of water that weighs as much as the thing; 0 if nothing can move it.
+    std::int64_t weight() const { return weight_; }
+    /// The number of columns in which it is wet.
+    std::int64_t area() const;
+    /// Shares a volume among those columns by the thing's whole thickness in each, which does not change as it rocks.
+    std::vector<Imprint> spread(std::int64_t amount) const;
+
+private:
+    struct Column {
+        /// The span that the thing meets here, and a voxel of it.
+        Span span;
+        Int3 voxel;
+        std::int64_t matter = 0;
+        /// The height of the thing's lowest part.
+        std::int32_t keel = INT32_MAX;
+    };
+
+    /// Adds a cube of the thing, which is no larger than a voxel.
+    void add(Vec3 middle, Fixed side, std::int64_t matter);
+    void add_shape(const space::Occupant& thing);
+    void add_box(const space::Aabb& bounds);
+    Column& column_at(int x, int y);
+    /// Its matter, or less if that is only just wet.
+    std::int64_t wet_matter(const Column& column) const;
+
+    std::int32_t level_;
+    Box box_;
+    std::vector<Column> columns_;
+    std::int64_t whole_ = 0;
+    std::int64_t under_level_ = 0;
+    std::int64_t submerged_ = 0;
+    std::int64_t weight_ = 0;
+};
+
+}  // namespace retick::water
