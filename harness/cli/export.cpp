@@ -42,7 +42,7 @@ class Shown {
 public:
     const render::Scene& of(Playback& playback) {
         const View view = required_simulation(playback, "scene").view();
-        if (!live_ || live_->state != view.state().identity()) live_.emplace(view, scene_words_max);
+        if (!live_ || !live_->is_of(view)) live_.emplace(view, scene_words_max);
         live_->follow(view, {});
         return live_->scene;
     }

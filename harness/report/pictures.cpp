@@ -16,7 +16,7 @@ namespace retick {
 namespace {
 
 /// A frame's `expected`, `actual` or `difference`.
-struct Picture {
+struct ComparedImage {
     std::string_view kind;
     std::vector<std::byte> png;
     Image image;
@@ -26,13 +26,13 @@ struct Picture {
     bool is_there() const { return problem.empty(); }
 };
 
-Picture read_picture(const Path& folder, const Json& frame, std::string_view kind) {
+ComparedImage read_picture(const Path& folder, const Json& frame, std::string_view kind) {
     if (frame[kind].is_null()) return {.kind = kind, .problem = "is missing from its shard's folder"};
     const Path path = folder / Path(frame[kind].text()).filename();
     std::error_code absent;
     if (!std::filesystem::exists(path, absent)) return {.kind = kind, .problem = "is missing from " + folder.string()};
     try {
-        Picture picture{.kind = kind, .png = read_file(path)};
+        ComparedImage picture{.kind = kind, .png = read_file(path)};
         picture.image = decode_png(picture.png);
         return picture;
     } catch (const InputError& error) {
@@ -49,14 +49,14 @@ std::string size_text(const Json& size) {
     return size_text(sides.at(0).integer(), sides.at(1).integer());
 }
 
-std::string layer(const Picture& picture) {
+std::string layer(const ComparedImage& picture) {
     return fmt::format(
         R"(<div class="layer {0}"><img alt="{0}" width="{1}" height="{2}" src="data:image/png;base64,{3}"></div>)",
         picture.kind, picture.image.width, picture.image.height, base64(picture.png));
 }
 
 /// A picture by itself, at the scale at which one of `widest` pixels fills its place.
-std::string lone_picture(const Picture& picture, int widest) {
+std::string lone_picture(const ComparedImage& picture, int widest) {
     if (!picture.is_there()) {
         return fmt::format(R"(<p class="missing">The {} picture {}</p>)", picture.kind, xml_text(picture.problem));
     }
@@ -73,19 +73,20 @@ std::string frames_style(int width, int height) {
     return fmt::format("--width:{}px;--factor-max:{}", width, std::max(1, enlarged_height_max / height));
 }
 
-std::string side_by_side(std::span<const Picture> pictures) {
+std::string side_by_side(std::span<const ComparedImage> pictures) {
     int widest = 1;
     int tallest = 1;
-    for (const Picture& picture : pictures) {
+    for (const ComparedImage& picture : pictures) {
         widest = std::max(widest, picture.image.width);
         tallest = std::max(tallest, picture.image.height);
     }
     std::string figures;
-    for (const Picture& picture : pictures) figures += lone_picture(picture, widest);
+    for (const ComparedImage& picture : pictures) figures += lone_picture(picture, widest);
     return fmt::format(R"(<div class="frames" style="{}">{}</div>)", frames_style(widest, tallest), figures);
 }
 
-std::string slider_and_zoom(const Picture& expected, const Picture& actual, const Picture& difference) {
+std::string slider_and_zoom(const ComparedImage& expected, const ComparedImage& actual,
+                            const ComparedImage& difference) {
     const Image& map = difference.image;
     std::string rings;
     std::string buttons;
@@ -108,7 +109,7 @@ std::string slider_and_zoom(const Picture& expected, const Picture& actual, cons
         frames_style(map.width, map.height), layer(actual), layer(expected), layer(difference), rings, buttons);
 }
 
-bool have_one_size(const Picture& a, const Picture& b) {
+bool have_one_size(const ComparedImage& a, const ComparedImage& b) {
     return a.is_there() && b.is_there() && a.image.width == b.image.width && a.image.height == b.image.height;
 }
 
@@ -116,7 +117,7 @@ std::string frame_comparison(const Path& folder, const Json& frame) {
     const auto headed = [&](const std::string& how, const std::string& body) {
         return fmt::format("<h3>{} {}</h3>{}", xml_text(frame["name"].text()), how, body);
     };
-    std::vector<Picture> pictures{read_picture(folder, frame, "actual")};
+    std::vector<ComparedImage> pictures{read_picture(folder, frame, "actual")};
     if (frame["expected_size"].is_null()) return headed("has no golden that can be read", side_by_side(pictures));
 
     pictures.insert(pictures.begin(), read_picture(folder, frame, "expected"));
@@ -128,9 +129,9 @@ std::string frame_comparison(const Path& folder, const Json& frame) {
 
     pictures.push_back(read_picture(folder, frame, "difference"));
     const std::string how = "differs in " + counted(frame["pixels"].integer(), "pixel");
-    const Picture& expected = pictures[0];
-    const Picture& actual = pictures[1];
-    Picture& difference = pictures[2];
+    const ComparedImage& expected = pictures[0];
+    const ComparedImage& actual = pictures[1];
+    ComparedImage& difference = pictures[2];
     if (!have_one_size(expected, actual)) return headed(how, side_by_side(pictures));
     if (!have_one_size(difference, actual)) {
         difference.image = compare_images(expected.image, actual.image).map;

@@ -45,14 +45,14 @@ void Painter::count_frame(bool has_changed) {
         frame_s_ > 0 ? std::lerp(frame_s_, last_s, weight_of_last_frame) : std::min(last_s, Resolution::frame_budget_s);
 }
 
-std::optional<Picture> Painter::take(double wait_s) {
+std::optional<ShownPicture> Painter::take(double wait_s) {
     if (!is_busy() || job_.wait_for(std::chrono::duration<double>(wait_s)) != std::future_status::ready) return {};
     Result result = job_.get();
     resolution_.took(result.share, result.seconds);
     share_ = result.share;
     // After a rest, only the rendering tells how long the first frame took.
     if (frame_s_ > 0) frame_s_ = std::max(frame_s_, result.seconds);
-    return Picture{std::move(result.image), std::exchange(things_, nullptr)};
+    return ShownPicture{std::move(result.image), std::exchange(things_, nullptr)};
 }
 
 }  // namespace retick::viewer

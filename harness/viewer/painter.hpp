@@ -19,7 +19,7 @@ public:
     /// Begins the next picture, unless the last one would do. `density` is the screen's pixels to one of the window's.
     void begin(const Viewer& viewer, double density);
     /// The picture, if it is done within that time. Throws what the renderer threw.
-    std::optional<Picture> take(double wait_s);
+    std::optional<ShownPicture> take(double wait_s);
 
     /// 0 while nothing moves.
     double frames_per_second() const { return frame_s_ > 0 ? 1 / frame_s_ : 0; }

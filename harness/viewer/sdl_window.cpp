@@ -165,7 +165,7 @@ private:
 
     void wait_for_picture(Viewer& viewer, Painter& painter) {
         if (!painter.is_busy() && events_.empty()) SDL_Delay(wait_ms);
-        if (std::optional<Picture> picture = painter.take(events_.empty() ? wait_ms / 1000.0 : 0)) {
+        if (std::optional<ShownPicture> picture = painter.take(events_.empty() ? wait_ms / 1000.0 : 0)) {
             const Image& image = picture->image;
             picture_ = texture_of(SDL_PIXELFORMAT_RGB24, image.rgb.data(), image.width, image.height);
             viewer.show(std::move(*picture));

@@ -42,7 +42,7 @@ struct Status {
 };
 
 /// What is on the screen.
-struct Picture {
+struct ShownPicture {
     Image image;
     /// The things as they were when it was begun.
     std::shared_ptr<const Picker> things;
@@ -90,7 +90,7 @@ public:
 
     /// The things of the present tick, for a picture that is begun now.
     const std::shared_ptr<const Picker>& things() const { return picker_; }
-    void show(Picture picture) { shown_ = std::move(picture); }
+    void show(ShownPicture picture) { shown_ = std::move(picture); }
     /// What `look.view` may be set to.
     const std::vector<render::DebugView>& debug_views() const { return debug_views_; }
 
@@ -225,7 +225,7 @@ private:
     std::size_t tool_ = 0;
     std::vector<render::DebugView> debug_views_;
     std::shared_ptr<const Picker> picker_;
-    Picture shown_;
+    ShownPicture shown_;
     Hand hand_;
     /// Of the last use of a tool. No other peer, and no earlier game of this history, has had it.
     std::int64_t stroke_id_ = 0;
