@@ -1,13 +1,13 @@
 #include "harness/desync/judges.hpp"
 
 #include <fmt/core.h>
-#include <sys/time.h>
 
 #include <csignal>
 #include <cstdio>
 
 #include "harness/io/child.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/signals.hpp"
 #include "harness/run/expectations.hpp"
 
 namespace retick {
@@ -21,14 +21,6 @@ constexpr std::string_view refused = "refused: ";
 
 /// How a shell ends when it finds the command and cannot run it.
 constexpr int exit_cannot_run = 126;
-
-/// SIGALRM ends the process after so long, unless this is called again.
-void set_alarm(double seconds) {
-    constexpr std::int64_t micro = 1'000'000;
-    const auto total = static_cast<std::int64_t>(seconds * micro);
-    const itimerval timer{.it_value = {total / micro, total % micro}};
-    setitimer(ITIMER_REAL, &timer, nullptr);
-}
 
 std::string first_failed_expectation(const SubjectFactory& factory, const Scenario& scenario, double timeout_s,
                                      std::atomic<std::int64_t>& tick) {

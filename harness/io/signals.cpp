@@ -1,10 +1,12 @@
 #include "harness/io/signals.hpp"
 
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdint>
 #include <utility>
 
 namespace retick {
@@ -44,6 +46,13 @@ void remove_unfinished_files() {
         const char* path = entry.path;
         if (path != nullptr && entry.owner == getpid()) unlink(path);
     }
+}
+
+void set_alarm(double seconds) {
+    constexpr std::int64_t micro = 1'000'000;
+    const auto total = static_cast<std::int64_t>(seconds * micro);
+    const itimerval timer{.it_value = {total / micro, total % micro}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
 void install_signal_handlers() {

@@ -21,6 +21,9 @@ private:
 /// Makes Ctrl-C, termination and aborts honour RemoveOnSignal, and turns a file-size limit into a failed write.
 void install_signal_handlers();
 
+/// SIGALRM ends the process after so long, unless this is called again.
+void set_alarm(double seconds);
+
 /// Removes those files now, for a process that is about to end without unwinding.
 void remove_unfinished_files();
 

@@ -1,7 +1,6 @@
 #include "harness/triage/triage.hpp"
 
 #include <fmt/core.h>
-#include <sys/time.h>
 
 #include <algorithm>
 #include <csignal>
@@ -9,6 +8,7 @@
 #include <set>
 
 #include "harness/golden/job_pool.hpp"
+#include "harness/io/signals.hpp"
 #include "harness/report/stills.hpp"
 #include "harness/run/timings.hpp"
 #include "harness/triage/crash_site.hpp"
@@ -56,26 +56,18 @@ private:
     std::set<Path> seen_;
 };
 
-/// SIGALRM ends the process after so long, unless this is called again.
-void restart_timer(double seconds) {
-    constexpr std::int64_t micro = 1'000'000;
-    const auto total = static_cast<std::int64_t>(seconds * micro);
-    const itimerval timer{.it_value = {total / micro, total % micro}};
-    setitimer(ITIMER_REAL, &timer, nullptr);
-}
-
 /// The child's side. What the file says of itself goes to `facts`, where it outlives a crash.
 std::string examine_in_child(const Path& path, const SubjectFactory& factory, double timeout_s, const Path& facts,
                              std::atomic<std::int64_t>& progress) {
     print_stack_on_crash();
     std::signal(SIGALRM, SIG_DFL);
-    restart_timer(timeout_s);
+    set_alarm(timeout_s);
     const ExaminationWatch watch{
         .on_read = [&](const Finding& finding) { std::ofstream(facts) << finding.to_json().to_string(); },
         .before_turn =
             [&](std::int64_t tick, std::size_t turn) {
                 progress = tick * turns_max + std::min(static_cast<std::int64_t>(turn), turns_max - 1);
-                if (turn == 0) restart_timer(timeout_s);
+                if (turn == 0) set_alarm(timeout_s);
             }};
     try {
         return examine(path, factory, watch).to_json().to_string();

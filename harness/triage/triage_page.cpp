@@ -68,12 +68,13 @@ std::string group_section(const FaultGroup& group, std::string_view options) {
     const std::string still = group.still.empty() ? ""
                                                   : fmt::format(R"(<figure class="still">{}</figure>)",
                                                                 image_element(group.still, "The shortest report"));
-    const std::string body = fmt::format(
-        R"(<div class="group"><section><dl><dt>shortest</dt><dd><code>{}</code>, {}{}</dd>{}{}</dl>)"
-        R"(<ul class="notes">{}</ul><details><summary>{}</summary><ul class="files">{}</ul></details></section>{}</div>)",
-        xml_text(shortest.path.string()), counted(shortest.length(), "tick"), link_to(shortest.path),
-        text_row("shows", shortest.message), command_row("repeat", group.repeat_command(options)), notes,
-        counted(std::ssize(group.reports), "report"), files, still);
+    const std::string body =
+        fmt::format(R"(<div class="group"><section><dl><dt>shortest</dt><dd><code>{}</code>, {}{}</dd>{}{}</dl>)"
+                    R"(<ul class="notes">{}</ul><details><summary>{}</summary><ul class="files">{}</ul></details>)"
+                    "</section>{}</div>",
+                    xml_text(shortest.path.string()), counted(shortest.length(), "tick"), link_to(shortest.path),
+                    text_row("shows", shortest.message), command_row("repeat", group.repeat_command(options)), notes,
+                    counted(std::ssize(group.reports), "report"), files, still);
     return folding_section("fault", true, group.reports.size(), name_of(shortest.status), shortest.group, body);
 }
 
@@ -102,10 +103,9 @@ std::string other_section(std::span<const Finding> findings, const OtherStatus& 
 }  // namespace
 
 std::string triage_totals(std::span<const Finding> findings, std::span<const FaultGroup> groups) {
-    std::string line =
-        fmt::format("{}: {}", counted(std::ssize(findings), "report"), counted(std::ssize(groups), "fault"));
-    const auto has_fault = [](const Finding& finding) { return !finding.group.empty(); };
-    if (!groups.empty()) line += fmt::format(" in {}", std::ranges::count_if(findings, has_fault));
+    const auto faulty = std::ranges::count_if(findings, [](const Finding& finding) { return !finding.group.empty(); });
+    std::string line = counted(std::ssize(findings), "report") + ": ";
+    line += groups.empty() ? "no fault" : fmt::format("{} with {}", faulty, counted(std::ssize(groups), "fault"));
     for (const OtherStatus& other : other_statuses) {
         if (const auto count = std::ranges::count(findings, other.status, &Finding::status); count > 0)
             line += fmt::format(", {} {}", count, name_of(other.status));

@@ -8,7 +8,7 @@
 
 namespace retick {
 
-/// Such as `12 reports: 2 faults in 7, 1 damaged, 4 clean`.
+/// Such as `12 reports: 7 with 2 faults, 1 damaged, 4 clean`.
 std::string triage_totals(std::span<const Finding> findings, std::span<const FaultGroup> groups);
 
 /// One page that needs no other file: the groups, and then all other reports by status. `options` are added to the

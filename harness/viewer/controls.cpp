@@ -133,7 +133,8 @@ void Controls::look(Pixel step) {
 }
 
 void Controls::wheel(double notches) {
-    if (viewer_.is_player()) return notches != 0 ? viewer_.choose_next(notches > 0 ? -1 : 1) : void();
+    if (notches == 0) return;
+    if (viewer_.is_player()) return viewer_.choose_next(notches > 0 ? -1 : 1);
     viewer_.steer().zoom(std::pow(zoom_per_notch, notches));
 }
 

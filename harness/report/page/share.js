@@ -70,7 +70,7 @@
   for (const button of document.querySelectorAll(".seek")) {
     button.addEventListener("click", () => {
       stop();
-      show(tickOf(button));
+      (button.closest(".inputs") ? show : scrubTo)(tickOf(button));
       document.querySelector(".film")?.scrollIntoView({block: "nearest"});
     });
   }
