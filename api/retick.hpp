@@ -29,6 +29,7 @@
 #include "sim/space/box_tree.hpp"
 #include "sim/space/cell_lists.hpp"
 #include "sim/space/collision_boxes.hpp"
+#include "sim/space/cover.hpp"
 #include "sim/space/edit.hpp"
 #include "sim/space/falling.hpp"
 #include "sim/space/flood_fill.hpp"

@@ -128,7 +128,8 @@ void couple(Setup& setup, const OccupantKind& kind, const Responses& responses) 
     asked.sends_loads = responses.sends_loads || !kind.can_be_solid;
     if (asked.sends_loads && (!asked.push || asked.feels_fluids)) return;
     setup.before_step([table = kind.table, asked](Tick& tick, int ticks) {
-        if (tick.state().find(table)->stored_chunks().empty()) return;
+        // A program may leave the terrain out, and has no water or wind then.
+        if (tick.find_shared<Materials>() == nullptr || tick.state().find(table)->stored_chunks().empty()) return;
         act_on_kind(tick, ticks, table, asked);
     });
 }

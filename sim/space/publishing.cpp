@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/space/coupling.hpp"
+#include "sim/space/cover.hpp"
 #include "sim/space/occupants.hpp"
 
 namespace retick::space {
@@ -45,8 +46,14 @@ void respond_to_pushes(Setup& setup, const OccupantKind& kind, const Responses& 
     if (responses.hears_blasts) return;
     setup.on<Blast>([table = kind.table, push = responses.push](Tick& tick, const Blast& blast) {
         std::vector<Impulse> impulses;
-        for (const Occupant* occupant : Occupants(tick, table).near(blast.at, blast.radius))
-            impulses.push_back(blast.impulse_on(*occupant));
+        const bool has_terrain = tick.find_shared<Materials>() != nullptr;
+        for (const Occupant* occupant : Occupants(tick, table).near(blast.at, blast.radius)) {
+            Impulse impulse = blast.impulse_on(*occupant);
+            const Fixed exposure =
+                has_terrain ? exposure_to(Ground(tick), blast.at, occupant->bounds) : Fixed::whole(1);
+            impulse.newton_seconds = impulse.newton_seconds * exposure;
+            if (impulse.newton_seconds != Vec3{}) impulses.push_back(impulse);
+        }
         for (const Impulse& impulse : impulses) push(tick, impulse.target.row, impulse);
     });
 }

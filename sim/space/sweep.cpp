@@ -11,6 +11,10 @@ constexpr Fixed stride_max = Fixed::ratio(1, 2);
 /// Things that others move end a little inside the box, and so do the boxes around turned cells. One that is no deeper
 /// than this counts as touching it.
 constexpr Fixed overlap_max = Fixed::ratio(1, 2);
+/// A box steps on to a thing only where that rises by no more than `tread_rise_max` over the next `tread`, in voxels.
+/// The cells of a wall that leans a little would otherwise be a ladder.
+constexpr Fixed tread = Fixed::whole(1);
+constexpr Fixed tread_rise_max = Fixed::ratio(3, 2);
 
 /// One box's way past the terrain and the obstacles.
 class Sweeper {
@@ -96,6 +100,14 @@ private:
         if (rise.raw > 0) lift(headroom(box_, rise));
     }
 
+    bool has_tread(const Aabb& stepped, int axis, int sign) const {
+        const Aabb ahead = stepped.moved(Vec3::along(axis, tread * sign));
+        const Aabb above = ahead.between(std::min(ahead.low.z + tread_rise_max, ahead.high.z), ahead.high.z);
+        return above.size().z.raw == 0 || std::ranges::none_of(obstacles_, [&](const Obstacle& each) {
+                   return each.occupant == struck_->occupant && is_in(each, above);
+               });
+    }
+
     /// Goes a short way, and up whatever it can climb there. It stays where it is, and is false, if that is blocked.
     bool stride(int axis, Fixed distance) {
         Vec3 way = Vec3::along(axis, distance);
@@ -121,6 +133,7 @@ private:
             const Fixed step = was_supported_ ? options_->step_height : Fixed{};
             if (way.z > std::max(abs(distance), step) || headroom(after, way.z) < way.z) return false;
             if (obstacle_in(box_.moved(way)) != nullptr) return false;
+            if (struck_ != nullptr && !has_tread(box_.moved(way), axis, distance.raw < 0 ? -1 : 1)) return false;
         }
         box_ = box_.moved(way);
         return true;
@@ -213,7 +226,9 @@ Aabb sweep_reach(const Aabb& box, Vec3 travel, const SweepOptions& options) {
     const std::int64_t climb = strides * std::max(options.step_height, stride_max).raw;
     const Fixed up = Fixed::from_raw(std::min<std::int64_t>(climb, height_max.raw)) + overlap_max;
     const Fixed down = gone + options.step_down.value_or(options.step_height) + smallest_step;
-    const Aabb way = box.joined(box.moved(travel));
+    const auto onwards = [](Fixed part) { return part.raw == 0 ? part : part.raw < 0 ? -tread : tread; };
+    const Vec3 ahead{onwards(travel.x), onwards(travel.y), {}};
+    const Aabb way = box.joined(box.moved(travel + ahead));
     return way.between(way.low.z - down, way.high.z + up);
 }
 
@@ -237,7 +252,7 @@ void add_obstacles(const Materials& materials, const Occupant& occupant, const A
         if (!materials.is_solid(shape.at(cell).material)) return;
         const Aabb unit = Aabb::of_voxel(cell);
         const Aabb box = occupant.pose.bounds_of({unit.low * shape.cell_side, unit.high * shape.cell_side});
-        if (box.overlaps(region)) obstacles.push_back({box, occupant.id, occupant.velocity.z});
+        if (box.overlaps(region)) obstacles.push_back({box, occupant.id, occupant.velocity_at(box.middle()).z});
     });
 }
 

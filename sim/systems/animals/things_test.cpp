@@ -96,8 +96,8 @@ TEST(AnimalsAndThings, APersonPushesAFoxAside) {
 
 TEST(AnimalsAndThings, BirdsAndFishStayOnTheirSideOfABody) {
     Sandbox box = world_of("'bodies', 'water'", {64, 32, 96}, "[data.animals.species.bird]\naltitude = [1, 1.5]\n");
-    box.build({with_box("do = 'body', material = 'stone', fixed = true, voxel_size = 0.2", {{32, 0, 0}, {35, 31, 95}}),
-               with_box(pour, {{}, {63, 31, 7}}), set_free("bird", {10, 16, 24}), set_free("fish", {10, 16, 4})});
+    box.build({with_box(fixed_body, {{32, 0, 0}, {32, 31, 95}}), with_box(pour, {{}, {63, 31, 7}}),
+               set_free("bird", {10, 16, 24}), set_free("fish", {10, 16, 4})});
     for (int tick = 0; tick < 300; tick += 5) {
         box.run(5);
         ASSERT_EQ(box.measure("{of = 'animals.count', box = [[32, 0, 0], [63, 31, 95]]}"), 0);

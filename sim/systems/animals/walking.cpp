@@ -134,22 +134,44 @@ Fixed steer_on_foot(Animal& animal, const Turn& turn) {
     return turned;
 }
 
+/// How many voxels along a way a walker would be clear of all things; nothing if the terrain comes first.
+std::optional<int> way_out(Int3 cell, Int3 way, const Turn& turn) {
+    const int top = cell.z + turn.species.headroom;
+    for (int distance = 1; distance <= squeeze_max; ++distance) {
+        if (!turn.habitat.ground().is_clear(cell + way * distance, top)) break;
+        if (turn.habitat.is_clear(cell + way * distance, top)) return distance;
+    }
+    return std::nullopt;
+}
+
 /// Moves a walker towards the nearest side of a thing that it is in. False if the terrain leaves it no way out.
 bool squeeze_out(Animal& animal, const space::Occupant& thing, const Turn& turn) {
     constexpr std::array<Int3, 4> ways{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}}};
-    const Int3 cell = animal.position.cell();
-    const int top = cell.z + turn.species.headroom;
-    std::array<bool, ways.size()> is_walled{};
-    for (int distance = 1; distance <= squeeze_max; ++distance) {
-        for (std::size_t way = 0; way < ways.size(); ++way) {
-            const Int3 there = cell + ways[way] * distance;
-            is_walled[way] = is_walled[way] || !turn.habitat.ground().is_clear(there, top);
-            if (is_walled[way] || !turn.habitat.is_clear(there, top)) continue;
-            animal.position += Vec3::of(ways[way] * std::min(distance, length(thing.velocity).floor() + 1));
-            return true;
-        }
+    const Vec3 course = normalised(level(thing.velocity));
+    std::optional<Vec3> shift;
+    Fixed least;
+    for (const Int3 way : ways) {
+        const std::optional<int> distance = way_out(animal.position.cell(), way, turn);
+        if (!distance) continue;
+        // It would rather step aside than be shoved along.
+        const Fixed cost = Fixed::whole(*distance) + abs(dot(course, Vec3::of(way))) * turn.species.nose / 2;
+        if (shift && cost >= least) continue;
+        least = cost;
+        shift = Vec3::of(way * std::min(*distance, length(thing.velocity).floor() + 1));
     }
-    return false;
+    animal.position += shift.value_or(Vec3{});
+    return shift.has_value();
+}
+
+/// Keeps a walker's feet on a thing that bobs.
+void keep_footing(Animal& animal, const Habitat& habitat) {
+    constexpr Int3 above{0, 0, 1};
+    const Int3 cell = animal.position.cell();
+    if (habitat.thing_in(cell) != nullptr) {
+        if (!habitat.blocks(cell + above)) animal.position.z += one;
+    } else if (!habitat.blocks(cell - above) && habitat.thing_in(cell - above * 2) != nullptr) {
+        animal.position.z -= one;
+    }
 }
 
 /// Gets a walker out of the terrain or a thing that has come on top of it. False if there is no need.
@@ -185,6 +207,7 @@ const space::Occupant* walk(Animal& animal, Gait& gait, const Turn& turn) {
     constexpr Fixed sitting_rate = Fixed::ratio(1, 30);
     if (animal.detour > 1) --animal.detour;
     decide_walk(animal, turn);
+    if (animal.is_adrift == 0) keep_footing(animal, turn.habitat);
     const bool is_stuck = break_free(animal, turn);
     const Int3 under = animal.position.cell() - Int3{0, 0, 1};
     if (!is_stuck && (!turn.habitat.blocks(under) || is_swept_away(animal, turn))) animal.is_adrift = 1;

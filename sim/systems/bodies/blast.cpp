@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "sim/space/cover.hpp"
 #include "sim/space/hand_overs.hpp"
 #include "sim/space/requests.hpp"
 #include "sim/systems/bodies/debris.hpp"
@@ -42,11 +43,29 @@ Vector kick_at(const Rules& rules, const Blast& blast, const Vector& offset, Rea
     return impulse == zero ? Vector{} : normalised(offset) * std::min(impulse / (density * side), rules.speed_max);
 }
 
+/// Whether a blast is strong enough to break a voxel of terrain out.
+bool breaks(const Rules& rules, const Blast& blast, Int3 voxel, MaterialId material) {
+    const Substance& substance = rules[material];
+    if (material == air || (!rules.craters && substance.power == zero)) return false;
+    const Real impulse = impulse_at(blast, Vector::centre_of(voxel) - blast.position);
+    return stress_of(impulse, rules.stress_per_impulse * blast_sharpness, substance.strength) >= Fixed::whole(1);
+}
+
+/// As much of a blast as gets past the terrain that withstands it, to a box.
+Blast weakened(const Store& store, Blast blast, const space::Aabb& bounds) {
+    const Ground ground(store.tick);
+    const auto gives_way = [&](Int3 voxel) { return breaks(store.rules, blast, voxel, ground.material(voxel)); };
+    blast.power = blast.power * Real::of(space::exposure_to(ground, blast.position.fixed(), bounds, gives_way));
+    return blast;
+}
+
 void throw_debris(const Store& store, const Blast& blast) {
     const Rules& rules = store.rules;
     store.debris.for_each([&](RowId id, const Piece& piece) {
+        if (!reach_of(blast).contains(piece.position.cell())) return;
         // A small piece is given the speed of its whole cell, or it would outrun the blast itself.
-        const Vector kick = kick_at(rules, blast, piece.position - blast.position, rules[piece.material].density,
+        const Vector kick = kick_at(rules, weakened(store, blast, {piece.position.fixed(), piece.position.fixed()}),
+                                    piece.position - blast.position, rules[piece.material].density,
                                     Real::ratio(piece.grade, world_grade));
         if (kick == Vector{}) return;
         Piece& thrown = store.debris.edit(id);
@@ -65,14 +84,12 @@ void dig_crater(const Store& store, const Blast& blast, Crater& crater) {
     const Rules& rules = store.rules;
     const Ground ground(store.tick);
     const auto colours = store.tick.read(terrain::colour);
-    const Real gain = rules.stress_per_impulse * blast_sharpness;
     reach_of(blast).clipped(rules.world.bounds()).for_each([&](Int3 voxel) {
         const MaterialId material = ground.material(voxel);
         const Substance& substance = rules[material];
-        if (material == air || (!rules.craters && substance.power == zero)) return;
+        if (!breaks(rules, blast, voxel, material)) return;
         const Vector position = Vector::centre_of(voxel);
         const Vector offset = position - blast.position;
-        if (stress_of(impulse_at(blast, offset), gain, substance.strength) < Fixed::whole(1)) return;
         // The ground is in the way of what is driven into it, so that rebounds.
         Vector velocity = kick_at(rules, blast, offset, substance.density, one) / 4;
         velocity.z = abs(velocity.z);
@@ -121,11 +138,16 @@ void announce_blasts(const Store& store, const DueBlasts& due) {
     }
 }
 
-std::vector<Vector> kicks_from(const Rules& rules, const Mover& mover, std::span<const Blast> blasts) {
+std::vector<Vector> kicks_from(const Store& store, const Mover& mover, std::span<const Blast> blasts) {
+    const Rules& rules = store.rules;
     const Shape& shape = *mover.shape;
     std::vector<Vector> kicks;
-    for (const Blast& blast : blasts) {
-        if (!overlap(reach_of(blast), mover.body.bounds.box())) continue;
+    for (const Blast& whole : blasts) {
+        if (!overlap(reach_of(whole), mover.body.bounds.box())) continue;
+        const space::Aabb bounds = space::Aabb::around((mover.body.position + mover.axes * shape.middle).fixed(),
+                                                       (abs(mover.axes) * shape.half).fixed());
+        const space::Aabb reach = space::Aabb::of(reach_of(whole));
+        const Blast blast = weakened(store, whole, {reach.nearest_to(bounds.low), reach.nearest_to(bounds.high)});
         const Vector middle = mover.to_local * (blast.position - mover.body.position);
         for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
             const Real density = rules[shape.cells[cell].material()].density;

@@ -26,7 +26,7 @@ DueBlasts take_due_blasts(const Store& store);
 void announce_blasts(const Store& store, const DueBlasts& due);
 
 /// The velocity that blasts give each cell of a body, along its axes; empty if none reaches it.
-std::vector<Vector> kicks_from(const Rules& rules, const Mover& mover, std::span<const Blast> blasts);
+std::vector<Vector> kicks_from(const Store& store, const Mover& mover, std::span<const Blast> blasts);
 
 /// Throws the debris, and breaks the terrain, that blasts reach.
 void blast_surroundings(const Store& store, std::span<const Blast> blasts);

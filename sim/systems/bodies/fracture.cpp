@@ -186,7 +186,7 @@ std::vector<Damage> assess_damage(const Store& store, Stage& stage, std::span<co
     for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
         Mover& mover = stage.movers[slot];
         std::vector<Vector> kicks =
-            mover.body.is_immovable() ? std::vector<Vector>() : kicks_from(store.rules, mover, blasts);
+            mover.body.is_immovable() ? std::vector<Vector>() : kicks_from(store, mover, blasts);
         if (!kicks.empty()) {
             stage.wake(store, slot);
             mover.body.moved_at = store.now();

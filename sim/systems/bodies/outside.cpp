@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "sim/systems/bodies/stress.hpp"
 
 namespace retick::bodies {
 namespace {
@@ -193,6 +196,25 @@ void wake_debris_on_things(const Store& store, const space::Occupants& others) {
     }
 }
 
+/// Where a body lies on the terrain right under some of its cells, if it does and is strong enough to pass a mass
+/// straight down to that. The mass then moves nothing and bends nothing.
+std::optional<Vec3> passes_down(const View& view, const Body& body, const Shape& shape,
+                                std::span<const std::int32_t> cells, Real mass) {
+    const auto& rules = view.shared<Rules>();
+    const Real area = shape.side * shape.side * std::ssize(cells);
+    const Real press = capped_product(mass, rules.gravity * substeps) / area;
+    if (stress_of(press, rules.stress_per_impulse, shape.least_strength) >= Fixed::whole(1)) return std::nullopt;
+    const Matrix axes = body.rotation.matrix();
+    const Matrix to_local = transposed(axes);
+    Vector arm;
+    for (const std::int32_t cell : cells) arm += shape.arm(cell) / std::ssize(cells);
+    const Vector down = to_local * Vector::along(2, -shape.side / 4);
+    Vector local = arm;
+    while (shape.find(shape.place_of(local)) != Shape::none) local += down;
+    const Vec3 below = (body.position + axes * (local + down / 2)).fixed();
+    return Ground(view).contains(below) ? std::optional(below) : std::nullopt;
+}
+
 void add_rider(Tick& tick, const space::Load& load) {
     if (!load.target.is_in(body_table) || load.mass_g <= 0) return;
     const Body* body = tick.read(body_table).find(load.target.row);
@@ -207,12 +229,18 @@ void add_rider(Tick& tick, const space::Load& load) {
     const Box patch{shape.place_of(middle - reach), shape.place_of(middle + reach)};
     const Box borne{lowest(highest(patch.low, shape.bounds.low), shape.bounds.high),
                     lowest(highest(patch.high, shape.bounds.low), shape.bounds.high)};
-    const Real mass =
-        smaller(tick.shared<Rules>().mass(load.mass_g), capped_product(shape.mass, Real::whole(rider_ratio_max)));
+    const Box under_it = shape.cells_in(borne).empty() ? borne.grown(1) : borne;
+    const std::vector<std::int32_t> cells = shape.cells_in(under_it);
+    const Real mass = tick.shared<Rules>().mass(load.mass_g);
+    if (cells.empty()) return;
+    if (const std::optional<Vec3> ground = passes_down(tick, *body, shape, cells, mass)) {
+        tick.send(space::Load{{}, load.footprint.between(ground->z, ground->z + space::smallest_step), load.mass_g});
+        return;
+    }
 
     const auto coming = tick.write(coming_riders);
     std::vector<Rider> all(coming.get(load.target.row).begin(), coming.get(load.target.row).end());
-    all.push_back({mass, Extent::of(shape.cells_in(borne).empty() ? borne.grown(1) : borne)});
+    all.push_back({smaller(mass, capped_product(shape.mass, Real::whole(rider_ratio_max))), Extent::of(under_it)});
     coming.set(load.target.row, all);
 }
 

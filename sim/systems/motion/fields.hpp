@@ -19,6 +19,8 @@ struct Entity {
     std::int64_t energy = 0;
     /// The mass that rests on it, directly or through others, in grams.
     std::int64_t load_g = 0;
+    /// What its legs have yet to pass on of a landing on a thing, in grams of weight for a tick.
+    std::int64_t landing_g = 0;
     /// The middle of its underside, in voxels.
     Vec3 position;
     /// In metres a second.
@@ -46,6 +48,7 @@ struct Entity {
     static void columns(Columns<Entity>& add) {
         add("energy", &Entity::energy);
         add("load_g", &Entity::load_g);
+        add("landing_g", &Entity::landing_g);
         add("position", &Entity::position);
         add("velocity", &Entity::velocity);
         add("drive", &Entity::drive);

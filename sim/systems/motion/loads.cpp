@@ -109,19 +109,23 @@ void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& mov
     std::optional<space::Occupants> solids;
     if (surroundings.has_solids())
         solids.emplace(tick, [](const space::OccupantKind& kind) { return kind.can_be_solid; });
-    std::vector<const Mover*> standing;
+    std::vector<Mover*> standing;
     for (Mover& mover : movers) {
         const space::Occupant* itself = solids ? solids->find(space::OccupantId::of(entities, mover.id)) : nullptr;
         mover.entity.load_g = itself != nullptr ? space::mass_on(*solids, ground, *itself) : 0;
+        if (mover.entity.footing == space::OccupantId{}) mover.entity.landing_g = 0;
         if (mover.is_solid() && mover.entity.is_supported != 0) standing.push_back(&mover);
     }
     std::ranges::stable_sort(standing, std::greater<>(), [](const Mover* mover) { return mover->entity.position.z; });
     Scales scales(tick, ground);
-    for (const Mover* mover : standing) {
+    for (Mover* mover : standing) {
         if (mover->entity.footing == space::OccupantId{}) {
             scales.pass_down(*mover);
         } else {
-            tick.send(space::Load{mover->entity.footing, space::footprint_of(mover->bounds()), weight_g(*mover)});
+            const std::int64_t landing_g = std::min(mover->entity.landing_g, mover->kind->mass_g);
+            mover->entity.landing_g -= landing_g;
+            tick.send(
+                space::Load{mover->entity.footing, space::footprint_of(mover->bounds()), weight_g(*mover) + landing_g});
         }
     }
     break_terrain(tick, scales.overloaded());

@@ -116,6 +116,34 @@ TEST(Player, RidesARaftThatIsPushed) {
     EXPECT_NEAR(of(box, "x") - raft_x(), offset, 0.6);
 }
 
+TEST(Player, WalksAndJumpsOnAPlankWithoutMovingOrBreakingIt) {
+    Sandbox box = world_of("'bodies'", {96, 24, 56});
+    box.build({put("person", {10, 12, 0}),
+               with_box("do = 'body', name = 'a', material = 'planks'", {{30, 6, 0}, {69, 17, 0}})});
+    box.input({walk_east});
+    box.run(40);
+    EXPECT_NEAR(of(box, "z"), 1, 0.05);
+    box.input({"{do = 'jump', id = 1}"});
+    box.run(90);
+    EXPECT_GT(of(box, "x"), 80);
+    EXPECT_EQ(box.measure("{of = 'body.voxels', body = 'a'}"), 480);
+    EXPECT_NEAR(box.measure("{of = 'body.x', body = 'a'}"), 50, 0.5);
+}
+
+TEST(Player, PushesABlockAndDoesNotClimbOneThatLeans) {
+    for (const std::string more :
+         {"", ", fixed = true, rotation = [0, 4, 0]", ", fixed = true, rotation = [0, -4, 0]"}) {
+        Sandbox box = world_of("'bodies'", {128, 24, 56});
+        box.build({put("person", {10, 12, 0}),
+                   with_box("do = 'body', name = 'a', material = 'wood'" + more, {{30, 7, 0}, {39, 16, 9}})});
+        box.input({walk_east});
+        box.run(120);
+        EXPECT_EQ(of(box, "z"), 0) << more;
+        EXPECT_NEAR(box.measure("{of = 'body.x', body = 'a'}") - of(box, "x"), 9, 1) << more;
+        EXPECT_EQ(of(box, "x") > 50, more.empty());
+    }
+}
+
 TEST(Player, IsThrownFasterThanItWalksAndSlidesTheTextbookDistance) {
     Sandbox box = world_of("'bodies'", {256, 16, 48});
     box.build({put("person", {30, 8, 0})});
@@ -127,6 +155,19 @@ TEST(Player, IsThrownFasterThanItWalksAndSlidesTheTextbookDistance) {
     box.run(90);
     const double slide = speed * speed / (2 * g) / voxel_m;
     EXPECT_NEAR(of(box, "x") - 30.5, slide, 0.1 * slide);
+}
+
+TEST(ThingsInBlasts, AreShieldedByAWallThatStands) {
+    for (const auto& [material, holds] : {std::pair{"stone", true}, {"sand", false}}) {
+        Sandbox box = world_of("'bodies'", {96, 48, 24}, "bodies.fracture = false");
+        box.build({with_box(fmt::format("do = 'fill', material = '{}'", material), {{20, 0, 0}, {20, 47, 23}}),
+                   put("crate", {28, 30, 0}),
+                   with_box("do = 'body', name = 'a', material = 'wood'", {{22, 19, 0}, {23, 20, 1}})});
+        box.input({"{do = 'explode', at = [10, 24, 3], power = 30, radius = 24}"});
+        box.run(3);
+        EXPECT_EQ(of(box, "x") == 28.5, holds) << material;
+        EXPECT_EQ(box.measure("{of = 'body.speed', body = 'a'}") < 0.01, holds) << material;
+    }
 }
 
 TEST(EntitiesInWind, ACrateSlidesOnlyOnceTheDragIsOverItsFriction) {

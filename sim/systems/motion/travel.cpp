@@ -73,6 +73,51 @@ bool climb_out(const Forces& forces, const Surroundings& surroundings, Mover& mo
     return true;
 }
 
+/// Adds the things that a walker can step on to once more, wider by its stride. It is then up before its feet strike
+/// them, and does not shove a plank along in front of it.
+void widen_steps(const Surroundings& surroundings, const Mover& mover, std::vector<space::Obstacle>& obstacles) {
+    const Aabb bounds = mover.bounds();
+    const Fixed stride = length(level(mover.travel)) + Fixed::ratio(1, 4);
+    const Vec3 wider{stride, stride, {}};
+    const Aabb way = bounds.joined(bounds.moved(level(mover.travel)));
+    const Aabb feet = Aabb{way.low - wider, way.high + wider}.between(bounds.low.z - smallest_step,
+                                                                      bounds.low.z + mover.kind->step_height);
+    for (space::Obstacle step : surroundings.obstacles_in(feet)) {
+        const space::Occupant& thing = *surroundings.find(step.occupant);
+        step.box = {step.box.low - wider, step.box.high + wider};
+        if (surroundings.yields(thing) && thing.bounds.high.z <= feet.high.z && !step.box.overlaps(bounds))
+            obstacles.push_back(step);
+    }
+}
+
+/// Legs reach for a thing that the next tick's fall would strike, so that it never meets the whole mass at that speed.
+void reach_down(const Surroundings& surroundings, Mover& mover, space::Sweep& sweep) {
+    if (mover.kind->jump_speed.raw == 0 || mover.travel.z.raw >= 0 || !surroundings.has_solids()) return;
+    const Vec3 fall = Vec3::along(2, mover.travel.z * 5 / 4);
+    const space::Sweep further = space::sweep(surroundings.ground(), sweep.bounds, fall, {},
+                                              surroundings.obstacles_in(space::sweep_reach(sweep.bounds, fall, {})));
+    const auto is_in_the_way = [&](const Mover* other) { return other->bounds().overlaps(further.bounds); };
+    if (further.contacts[2].occupant == space::OccupantId{} || std::ranges::any_of(mover.neighbours, is_in_the_way))
+        return;
+    mover.entity.position += further.moved;
+    sweep.contacts[2] = further.contacts[2];
+    sweep.is_supported = true;
+}
+
+/// Legs spread a landing on a thing over the next ticks, as more weight.
+void land_on(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Occupant& thing) {
+    const Decimal gravity = tick.world().gravity;
+    if (mover.kind->jump_speed.raw == 0 || gravity < 1) {
+        shove(tick, surroundings, mover, thing, 2);
+        return;
+    }
+    Entity& entity = mover.entity;
+    const Fixed floor = surroundings.velocity_of(thing, entity.position).z;
+    const Decimal ticks = Decimal::of(std::max(floor - entity.velocity.z, Fixed{})) * ticks_per_second / gravity;
+    entity.landing_g = ticks.scaled(mover.kind->mass_g);
+    entity.velocity.z = std::max(entity.velocity.z, floor);
+}
+
 void collide_level(Tick& tick, const Surroundings& surroundings, Mover& mover, space::OccupantId struck, int axis) {
     const int sign = mover.travel[axis].raw < 0 ? -1 : 1;
     if (Mover* other = neighbour_of(mover, struck)) {
@@ -99,6 +144,8 @@ void collide_upright(Tick& tick, const Surroundings& surroundings, Mover& mover,
         return;
     } else if (thing == nullptr) {
         entity.velocity.z = {};
+    } else if (!mover.rides && sweep.is_supported) {
+        land_on(tick, surroundings, mover, *thing);
     } else if (!mover.rides) {
         shove(tick, surroundings, mover, *thing, 2);
     }
@@ -116,10 +163,13 @@ void travel(Tick& tick, const Forces& forces, const Surroundings& surroundings, 
                                       .is_supported = mover.entity.is_supported != 0};
     std::vector<space::Obstacle> obstacles =
         surroundings.obstacles_in(space::sweep_reach(mover.bounds(), mover.travel, options));
+    const bool walks = mover.entity.is_supported != 0 && level(mover.entity.drive) != Vec3{};
+    if (walks && mover.kind->step_height.raw > 0) widen_steps(surroundings, mover, obstacles);
     for (const Mover* other : mover.neighbours) obstacles.push_back(obstacle_of(mover, *other));
-    const space::Sweep sweep =
+    space::Sweep sweep =
         space::sweep(surroundings.ground(), mover.bounds(), mover.travel, options, std::move(obstacles));
     mover.entity.position += sweep.moved;
+    if (!sweep.is_supported) reach_down(surroundings, mover, sweep);
     collide_upright(tick, surroundings, mover, sweep);
     for (int axis = 0; axis < 2; ++axis) {
         const auto& [is_blocked, struck] = sweep.contacts[axis];
