@@ -6,7 +6,7 @@
 cmake_policy(VERSION 3.25)
 set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 set(runtimes "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
-set(ours "^lib(openvdb|tbb|boost|blosc|snappy|log4cplus|Imath|fmt|hwy|toml|pugixml|minizip|stb|draco|enet|sodium|icu|xxhash)")
+set(ours "^lib(openvdb|tbb|boost|blosc|snappy|log4cplus|Imath|fmt|hwy|toml|pugixml|minizip|stb|tinyexr|draco|enet|sodium|icu|xxhash)")
 
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${folder}/bin/retick RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES ${runtimes})

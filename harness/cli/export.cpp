@@ -42,8 +42,7 @@ class Shown {
 public:
     const render::Scene& of(Playback& playback) {
         const View view = required_simulation(playback, "scene").view();
-        if (!live_ || !live_->is_of(view)) live_.emplace(view, scene_words_max);
-        live_->follow(view, {});
+        live_ = render::brought_up_to_date(std::move(live_), view, {}, scene_words_max);
         return live_->scene;
     }
 
@@ -51,7 +50,7 @@ private:
     /// No device has to hold it: 2 GiB is as far as a scene's addresses go.
     static constexpr std::size_t scene_words_max = std::size_t{1} << 29;
 
-    std::optional<render::LiveScene> live_;
+    std::unique_ptr<render::LiveScene> live_;
 };
 
 /// The scenario's cameras, but for any that follows a row which is not there; without one, an overview.

@@ -78,14 +78,8 @@ void GlbExport::add_part(const std::string& name, surface::Surface faces) {
 }
 
 void GlbExport::add_things(const render::Scene& scene) {
-    struct Sightings {
-        std::vector<NodePose> poses;
-        std::vector<Point> came_from;
-    };
-    const std::size_t frame = ticks_.size() - 1;
-    const auto elapsed = static_cast<float>(frame > 0 ? ticks_[frame] - ticks_[frame - 1] : 0);
     std::map<const render::Volume*, std::pair<surface::Surface, std::uint64_t>> models;  // hazard-ok: only searched
-    std::map<LookKey, Sightings> seen;
+    std::map<std::uint64_t, int> parts_seen;
     for (const render::Instance& thing : scene.instances) {
         const auto [model, is_new] = models.try_emplace(thing.model.get());
         auto& [faces, digest] = model->second;
@@ -93,6 +87,7 @@ void GlbExport::add_things(const render::Scene& scene) {
             faces = surface::of_solids(scene, *thing.model, Box::of_size(thing.model->size()));
             digest = digest_of(faces);
         }
+        const int part = parts_seen[thing.id]++;
         if (faces.empty()) continue;
         const LookKey key{digest,
                           {thing.pivot.x.raw, thing.pivot.y.raw, thing.pivot.z.raw, thing.tint.red.raw,
@@ -104,10 +99,11 @@ void GlbExport::add_things(const render::Scene& scene) {
         NodePose pose = NodePose::of_axes(place_of(thing.position), y_up(point_of(thing.x_axis)),
                                           y_up(point_of(thing.z_axis)), -y_up(point_of(thing.y_axis)));
         pose.scale = float_of(thing.scale);
-        seen[key].poses.push_back(pose);
-        seen[key].came_from.push_back(pose.translation - place_of(thing.velocity) * elapsed);
+        const std::size_t number = thing_numbers_.try_emplace(thing.id, thing_numbers_.size() + 1).first->second;
+        Track& track = looks_[key].tracks[{number, part}];
+        track.resize(ticks_.size() - 1);
+        track.emplace_back(pose);
     }
-    for (const auto& [key, each] : seen) continue_tracks(looks_[key].tracks, frame, each.poses, each.came_from);
 }
 
 void GlbExport::add_lights(const render::Scene& scene) {
@@ -172,10 +168,9 @@ void GlbExport::write(const Path& path) && {
         times.push_back(static_cast<float>(tick - ticks_.front()) / ticks_per_second);
     GlbNodes nodes(file_, std::move(times));
     write_parts(nodes);
-    int things = 0;
     for (auto& [key, look] : looks_) {
-        for (Track& track : look.tracks)
-            nodes.add(Json::object({{"name", fmt::format("thing {}", ++things)}, {"mesh", look.mesh}}),
+        for (auto& [whose, track] : look.tracks)
+            nodes.add(Json::object({{"name", fmt::format("thing {}", whose.first)}, {"mesh", look.mesh}}),
                       std::move(track));
     }
     for (auto& [name, camera] : cameras_) nodes.add(camera.first, std::move(camera.second));

@@ -37,7 +37,8 @@ private:
     /// The things that look alike.
     struct Look {
         std::int64_t mesh = 0;
-        std::vector<Track> tracks;
+        /// By the number of a thing, and of the part of it.
+        std::map<std::pair<std::size_t, int>, Track> tracks;
     };
     /// A surface's digest, and the pivot and tint.
     using LookKey = std::tuple<std::uint64_t, std::array<std::int32_t, 6>>;
@@ -56,6 +57,8 @@ private:
     /// By name and digest.
     std::map<std::pair<std::string, std::uint64_t>, Part> parts_;
     std::map<LookKey, Look> looks_;
+    /// From 1, by the id of their instances.
+    std::map<std::uint64_t, std::size_t> thing_numbers_;
     /// Each with its node.
     std::map<std::string, std::pair<Json, Track>> cameras_;
     /// Of the first frame, as is the sky.

@@ -5,27 +5,8 @@
 #include <numeric>
 
 namespace retick {
-namespace {
 
 using surface::Point;
-
-float squared_distance(Point a, Point b) {
-    return dot(a - b, a - b);
-}
-
-/// The index of the least of `count` costs.
-template <class Cost>
-std::size_t cheapest(std::size_t count, Cost cost) {
-    std::size_t best = 0;
-    for (std::size_t index = 1; index < count; ++index) best = cost(index) < cost(best) ? index : best;
-    return best;
-}
-
-bool is_shown(const Track& track, std::size_t frame) {
-    return frame < track.size() && track[frame].has_value();
-}
-
-}  // namespace
 
 NodePose NodePose::of_axes(Point origin, Point x, Point y, Point z) {
     // Each row is the quaternion times four times one of its parts. The largest part gives the best (Shepperd, 1978).
@@ -33,39 +14,14 @@ NodePose NodePose::of_axes(Point origin, Point x, Point y, Point z) {
                                                     {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
                                                     {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},
                                                     {y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z}}};
-    NodePose pose{origin, rows.at(cheapest(4, [&](std::size_t part) { return -rows.at(part).at(part); }))};
+    std::size_t largest = 0;
+    for (std::size_t part = 1; part < 4; ++part)
+        largest = rows.at(part).at(part) > rows.at(largest).at(largest) ? part : largest;
+    NodePose pose{origin, rows.at(largest)};
     const float size =
         std::sqrt(std::inner_product(pose.rotation.begin(), pose.rotation.end(), pose.rotation.begin(), 0.0F));
     for (float& part : pose.rotation) part /= size;
     return pose;
-}
-
-void continue_tracks(std::vector<Track>& tracks, std::size_t frame, std::span<const NodePose> poses,
-                     std::span<const Point> came_from) {
-    std::vector<std::size_t> going_on;
-    std::vector<std::size_t> idle;
-    for (std::size_t index = 0; index < tracks.size(); ++index)
-        (is_shown(tracks[index], frame - 1) ? going_on : idle).push_back(index);
-    const auto gap = [&](std::size_t pose, std::size_t track) {
-        return squared_distance(came_from[pose], tracks[going_on[track]][frame - 1]->translation);
-    };
-    for (std::size_t pose = 0; pose < poses.size(); ++pose) {
-        std::size_t chosen = tracks.size();
-        const std::size_t nearest = cheapest(going_on.size(), [&](std::size_t track) { return gap(pose, track); });
-        // A newcomer must not take the track of a thing that is still there.
-        if (!going_on.empty() &&
-            cheapest(poses.size() - pose, [&](std::size_t later) { return gap(pose + later, nearest); }) == 0) {
-            chosen = going_on[nearest];
-            going_on.erase(going_on.begin() + static_cast<std::ptrdiff_t>(nearest));
-        } else if (!idle.empty()) {
-            chosen = idle.back();
-            idle.pop_back();
-        } else {
-            tracks.emplace_back();
-        }
-        tracks[chosen].resize(frame);
-        tracks[chosen].emplace_back(poses[pose]);
-    }
 }
 
 void GlbNodes::animate(const char* property, std::span<const float> values, int width, const char* interpolation) {

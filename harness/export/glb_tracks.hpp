@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,11 +28,6 @@ struct NodePose {
 
 /// The poses of one node, by frame. It is hidden in a frame that has none, and in those beyond the end.
 using Track = std::vector<std::optional<NodePose>>;
-
-/// Gives the poses of things that look alike to their tracks for a frame. Scenes do not name their instances, so each
-/// goes to the track that was nearest to where it `came_from` in the frame before, or else to one that is free.
-void continue_tracks(std::vector<Track>& tracks, std::size_t frame, std::span<const NodePose> poses,
-                     std::span<const surface::Point> came_from);
 
 /// The nodes of a file's scene, and the one animation of those that move, come or go.
 class GlbNodes {

@@ -82,20 +82,6 @@ TEST(ExportedPose, IsTheQuaternionOfItsAxes) {
     }
 }
 
-TEST(ExportedTracks, ThingsKeepTheirTracksWhenOthersComeAndGo) {
-    std::vector<Track> tracks;
-    const auto show = [&](std::size_t frame, const std::vector<Point>& places) {
-        std::vector<NodePose> poses;
-        for (const Point& place : places) poses.push_back({place});
-        continue_tracks(tracks, frame, poses, places);
-    };
-    show(0, {{0, 0, 0}, {10, 0, 0}});
-    show(1, {{50, 0, 0}, {11, 0, 0}, {1, 0, 0}});
-    show(2, {{12, 0, 0}});
-    const auto at = [](float x) { return std::optional(NodePose{{x, 0, 0}}); };
-    EXPECT_EQ(tracks, (std::vector<Track>{{at(0), at(1)}, {at(10), at(11), at(12)}, {std::nullopt, at(50)}}));
-}
-
 TEST(ExportedPalette, IsExactWhereItCanBeAndOtherwiseNear) {
     for (const int count : {255, 4096}) {
         std::map<Swatch, std::int64_t> uses;
