@@ -75,11 +75,14 @@ Board::Board(const View& view)
       period(2 * size.x * half_column, size.y * row_height),
       extent(period + margin + margin) {
     const Int3 world = view.world().size;
-    cell_width = std::min(Fixed::ratio(std::int64_t{world.x} * one, extent.x),
-                          Fixed::ratio(std::int64_t{world.y} * one, extent.y));
-    corner = {(Fixed::whole(world.x) - Fixed{extent.x} * cell_width) / 2,
-              (Fixed::whole(world.y) - Fixed{extent.y} * cell_width) / 2,
-              Fixed::whole(std::clamp(view.read(board_height), 0, world.z + leaf_side))};
+    const int height = std::clamp(view.read(board_height), 0, world.z + leaf_side);
+    const Box place = view.shared<Rules>().board.value_or(Box{{0, 0, height}, {world.x - 1, world.y - 1, height}});
+    const Int3 room = place.size();
+    cell_width = std::min(Fixed::ratio(std::int64_t{room.x} * one, extent.x),
+                          Fixed::ratio(std::int64_t{room.y} * one, extent.y));
+    corner = Vec3::corner_of(place.low) + Vec3{(Fixed::whole(room.x) - Fixed{extent.x} * cell_width) / 2,
+                                               (Fixed::whole(room.y) - Fixed{extent.y} * cell_width) / 2,
+                                               {}};
 }
 
 Vec3 Board::locate(Position at, Fixed height) const {
@@ -111,7 +114,7 @@ Fixed size_of(const Object& object, const Rules& rules) {
 
 void declare_board(Setup& setup, const Rules& rules) {
     setup.owns(board_height, "The height of the board's underside, in voxels");
-    setup.on<terrain::Edited>(follow_terrain);
+    if (!rules.board) setup.on<terrain::Edited>(follow_terrain);
     // The plane is apart from the world's water and wind, and bears its own objects.
     space::publish(setup, objects,
                    {.noun = "hex object",

@@ -10,8 +10,8 @@ class Rules;
 /// The height of the board's underside, in voxels: the first multiple of 8 above all terrain.
 inline constexpr Global<std::int32_t> board_height{"hex.board_height"};
 
-/// Where the plane lies in the world: a board that fills its footprint, above any terrain. The parallelogram is cut and
-/// rejoined as a rectangle, which its wrapping allows.
+/// Where the plane lies in the world: a board that fills its footprint above any terrain, or the setting `board`. The
+/// parallelogram is cut and rejoined as a rectangle, which its wrapping allows.
 struct Board {
     /// `hex` must be on.
     explicit Board(const View& view);

@@ -38,6 +38,13 @@ TEST(HexBoard, ARayPicksAnObjectAndTheBoardStaysAboveTheTerrain) {
     EXPECT_NEAR((pick() - bare).raw, Fixed::whole(8).raw, 64);
 }
 
+TEST(HexBoard, LiesInTheBoxThatItIsGiven) {
+    Sandbox box(std::string(board_world) + "\n hex.board = [[10, 20, 3], [29, 39, 3]]");
+    box.build({one_rock, "{do = 'fill', box = [[0, 0, 0], [3, 3, 20]], material = 'stone'}"});
+    const Box cells = space::Occupants(box.view()).all().at(0)->bounds.cells();
+    EXPECT_TRUE((Box{{10, 20, 3}, {29, 39, 5}}).contains(cells));
+}
+
 TEST(HexBoard, APushGivesItsMomentumAlongThePlane) {
     Sandbox box("systems = ['hex', 'cue']\n world.size = [80, 50, 32]", {.threads = 1},
                 built_in_systems_and(system_type<Cue>()));

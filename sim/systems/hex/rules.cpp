@@ -63,6 +63,9 @@ Rules::Rules(Setup& setup)
                       2)),
       damping(share_per_tick(
           setup.setting(Parameter::number("damping", 0, 30, "1/s", "share of speed lost per second").otherwise(0)))) {
+    const Value place = setup.setting(
+        Parameter::box("board", "where the board lies; by default above all of the world's terrain").optional());
+    if (!place.is_none()) board = place.box();
     const Value data = setup.check(setup.data("hex"),
                                    {Parameter::any("types", "the types of object, by name"),
                                     Parameter::any("reactions", "the reactions, by name")},

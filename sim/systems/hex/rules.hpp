@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ public:
     Decimal cell;
     int stiffness = 0;
     int damping = 0;
+    /// The voxels on whose floor the board lies, if the scenario places it.
+    std::optional<Box> board;
     /// By id.
     std::array<TypeRule, type_count> types{};
     std::array<Look, type_count> looks{};
