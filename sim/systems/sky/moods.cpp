@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/engine/data/parameter.hpp"
 
 namespace retick::sky {
@@ -9,6 +11,8 @@ namespace {
 
 constexpr int wind_max = 40;
 constexpr int seconds_max = 86400;
+/// Under a faster calendar than this, moods keep game time: one to three days.
+constexpr int unhurried_minutes_per_second = 20;
 /// The most that the wind turns from one mood to the next.
 constexpr Fixed veer = Fixed::ratio(1, 8);
 
@@ -43,10 +47,12 @@ Fixed drifted(Fixed metres, Fixed speed) {
 
 }  // namespace
 
-Moods::Moods(Setup& setup) {
+Moods::Moods(Setup& setup, Decimal minute) : haste_(std::min(minute * unhurried_minutes_per_second, Decimal(1))) {
     read_moods(setup);
-    first_ = index_of(setup.setting(
-        Parameter::choice("mood", names_, "the mood of tick 0, from which the weather moves on").otherwise("fair")));
+    const Value first = setup.setting(
+        Parameter::choice("mood", names_, "the mood of tick 0, from which the weather moves on").otherwise("fair"));
+    first_ = index_of(first);
+    is_first_chosen_ = first.text() != "fair";
     ease_ = range_of(setup.setting(
         Parameter::numbers("ease", 2, 0, seconds_max, "s", "the least and most time that a change of mood takes")
             .otherwise(Value::list({15, 30}))));
@@ -115,6 +121,12 @@ Spell Moods::spell_of(const View& view, int mood, Fixed heading) const {
     return next;
 }
 
+Spell Moods::hurried(Spell next) const {
+    next.ease_ticks = static_cast<std::int32_t>(haste_.scaled(next.ease_ticks));
+    next.length_ticks = std::max(1, static_cast<std::int32_t>(haste_.scaled(next.length_ticks)));
+    return next;
+}
+
 void Moods::obey(Tick& tick, const Value& arguments) const {
     Spell next = spell_of(tick, index_of(arguments["mood"]), tick.read(spell).heading);
     if (arguments.has("wind")) {
@@ -129,7 +141,10 @@ void Moods::obey(Tick& tick, const Value& arguments) const {
 
 void Moods::start(Tick& tick) const {
     // A command of the build may have chosen a mood already.
-    if (tick.read(spell).length_ticks == 0) tick.write(spell).set(spell_of(tick, first_, {}));
+    if (tick.read(spell).length_ticks == 0) {
+        const Spell first = spell_of(tick, first_, {});
+        tick.write(spell).set(is_first_chosen_ ? first : hurried(first));
+    }
     tick.write(weather).set(weather_at(tick.read(spell), tick.number()));
 }
 
@@ -137,8 +152,8 @@ void Moods::step(Tick& tick) const {
     Spell present = tick.read(spell);
     if (present.length_ticks > 0 && tick.number() - present.began >= present.length_ticks) {
         const std::vector<int>& next = moods_[index_of(present)].next;
-        present = spell_of(tick, next[tick.random("sky.next").below(next.size())],
-                           present.heading + tick.random("sky.veer").between(-veer, veer));
+        present = hurried(spell_of(tick, next[tick.random("sky.next").below(next.size())],
+                                   present.heading + tick.random("sky.veer").between(-veer, veer)));
         tick.write(spell).set(present);
     }
     const Weather now = weather_at(present, tick.number());

@@ -41,7 +41,8 @@ inline constexpr Global<Spell> spell{"sky.spell"};
 /// Moves the weather from mood to mood, and owns the command `weather`.
 class Moods {
 public:
-    explicit Moods(Setup& setup);
+    /// `minute` is the length of a game minute, in seconds.
+    Moods(Setup& setup, Decimal minute);
 
     void start(Tick& tick) const;
     void step(Tick& tick) const;
@@ -65,11 +66,17 @@ private:
     int index_of(const Spell& present) const;
     /// A spell that begins on this tick, from the present weather.
     Spell spell_of(const View& view, int mood, Fixed heading) const;
+    /// The same spell, shortened so that under a fast calendar it lasts a few days and not a season.
+    Spell hurried(Spell next) const;
     void obey(Tick& tick, const Value& arguments) const;
 
     std::vector<std::string> names_;
     std::vector<Mood> moods_;
     int first_ = 0;
+    /// A first mood other than the default takes its full time at any pace.
+    bool is_first_chosen_ = false;
+    /// The share of their time that moods take, up to 1.
+    Decimal haste_;
     Range ease_{};
 };
 

@@ -20,7 +20,7 @@ static_assert(round_ticks % survey_ticks == 0, "rain must land on a fresh map");
 SkySystem::SkySystem(Setup& setup)
     : rules_(setup),
       calendar_(setup, rules_.minute),
-      moods_(setup),
+      moods_(setup, rules_.minute),
       survey_(setup, rules_),
       wetting_(setup, rules_),
       atmosphere_(setup, rules_),
