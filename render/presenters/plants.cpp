@@ -9,7 +9,7 @@ namespace retick::render {
 
 void PlantsPresenter::present(const View& view, Scene& scene) {
     if (!scene.look.shows(Effect::debris)) return;
-    constexpr int leaves_per_falling_leaf = 60;
+    constexpr int leaves_per_falling_leaf = 30;
     constexpr int falling_max = 96;
     constexpr int life_ticks_max = 600;
     // A leaf sinks at about 0.8 m/s, and in a crown's lee goes with a quarter of the wind.
@@ -24,7 +24,7 @@ void PlantsPresenter::present(const View& view, Scene& scene) {
                                 .spread = std::min(Fixed::whole(tree.spread) * Fixed::ratio(3, 4), height),
                                 .velocity = drift - Vec3{.z = sinking},
                                 .scatter = sinking / 3,
-                                .size = Fixed::ratio(3, 5),
+                                .size = Fixed::ratio(4, 5),
                                 .colour = Rgb::of(*colour),
                                 .repeats = true,
                                 .count = std::clamp(tree.leaves / leaves_per_falling_leaf, 4, falling_max),

@@ -20,7 +20,9 @@ Clock::Clock(const View& view)
     : media_(view),
       minute_(media_.air().game_minute()),
       from_seconds_(game_seconds_at(view.number() - ticks_per_second, minute_)),
-      to_seconds_(game_seconds_at(view.number(), minute_)) {}
+      to_seconds_(game_seconds_at(view.number(), minute_)),
+      fires_(media_.fire().fires()),
+      fire_reach_(view.world().voxels(2).round() + leaf_side) {}
 
 int Clock::hours_ended(Fixed phase) const {
     const std::int64_t shift = seconds_per_hour * phase.raw / Fixed::unit;
@@ -42,6 +44,11 @@ Fixed Clock::insolation(int hours) const {
 
 Fixed Clock::warmth() const {
     return ramp(media_.air().temperature(), 5, 15);
+}
+
+bool Clock::is_fire_near(const Box& columns) const {
+    const Box near = columns.grown(fire_reach_);
+    return std::ranges::any_of(fires_, [&](Int3 fire) { return near.contains(Int3{fire.x, fire.y, near.low.z}); });
 }
 
 Fixed ramp(Fixed value, int from, int to) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/space/media.hpp"
 
@@ -36,6 +37,9 @@ public:
     Fixed insolation(int hours) const;
     /// How well the temperature suits growth: from 0 at 5 °C to 1 at 15 °C.
     Fixed warmth() const;
+    /// Whether anything burns within 2 m of some columns. Nothing grows there, or else under a fast calendar a fire
+    /// would feed for ever on what came back behind it.
+    bool is_fire_near(const Box& columns) const;
 
 private:
     space::Media media_;
@@ -43,6 +47,9 @@ private:
     /// Since tick 0, at the start and the end of the step.
     std::int64_t from_seconds_;
     std::int64_t to_seconds_;
+    std::vector<Int3> fires_;
+    /// In voxels.
+    int fire_reach_;
 };
 
 /// From 0 at `from` to 1 at `to`, and level beyond both.

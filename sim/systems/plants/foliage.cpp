@@ -188,7 +188,8 @@ std::optional<std::uint32_t> falling_leaves(const View& view, const Tree& tree) 
     if (species == nullptr || tree.leaves <= 0) return std::nullopt;
     if (tree.stress > Fixed::whole(shedding_begins)) return withered[1];
     if (!species->is_deciduous) return std::nullopt;
-    const bool is_autumn = Clock(view).day_of_year() >= Fixed::whole(turning_begins) && tree.turned >= one;
+    const bool is_autumn =
+        space::Media(view).air().time_of_year() * days_per_year >= Fixed::whole(turning_begins) && tree.turned >= one;
     return is_autumn ? std::optional(species->palette(tree.palette)[1]) : std::nullopt;
 }
 

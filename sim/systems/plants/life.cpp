@@ -10,8 +10,8 @@
 namespace retick::plants {
 namespace {
 
-/// The days of a sun overhead, in warmth, that a fair year amounts to.
-constexpr int sun_days_per_year = 15;
+/// The days of a sun overhead, in warmth, that a year of the usual weather amounts to.
+constexpr int sun_days_per_year = 10;
 /// A dead tree stands for a year, and then rots away in this many turns, a day apart.
 constexpr int rotting_days = 56;
 /// A tree that is wholly under water suffers so many times as fast as a dry one.
@@ -96,16 +96,19 @@ void Life::live(Tick& tick, const Clock& clock, RowId id, int hours) const {
 
     const Foliage crown(clock, *species, tree);
     const bool is_dressed = tree.crown_key == crown.key();
-    if (!is_dressed) dress(tick, id, crown, hours);
+    const bool is_in_fire = clock.is_fire_near(reach_of(tick, tree));
+    if (!is_dressed) dress(tick, id, crown, is_in_fire ? 0 : hours);
     if (!tree.is_alive()) {
         if (is_dressed) decay(tick, id, stress_before);
         return;
     }
-    if (strain > 0 || crown.browned.raw > 0) return;
+    if (strain > 0 || crown.browned.raw > 0 || is_in_fire) return;
     drop_seeds(tick, clock, id, days);
-    if (!can_grow(tree) || tree.reserve <= 0 || tree.full_leaves <= 0 || crown.turned.raw > 0) return;
+    // A sprout that is too small for a voxel of leaf lives on its seed.
+    const bool is_sprout = tree.full_leaves <= 0;
+    if (!can_grow(tree) || (tree.reserve <= 0 && !is_sprout) || crown.turned.raw > 0) return;
 
-    const Fixed in_leaf = std::min(one, Fixed::ratio(tree.leaves, tree.full_leaves) * 2);
+    const Fixed in_leaf = is_sprout ? one : std::min(one, Fixed::ratio(tree.leaves, tree.full_leaves) * 2);
     const Fixed vigour = clock.insolation(1) * light_at(tick, clock.media(), tree.top) * clock.warmth() *
                          Soil::plenty(moisture) * in_leaf;
     const Decimal per_sun_day = Decimal(tree.full_height) / (species->years * sun_days_per_year);

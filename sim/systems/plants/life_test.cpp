@@ -68,8 +68,8 @@ bool is_green(std::uint32_t colour) {
 }
 
 TEST(Growth, FollowsTheSunOfTheGamesDayAtAnyPace) {
-    // A summer day's mean insolation is 14/24 × 2/π × sin 70° = 0.349, and the tree is 46 voxels in 5 × 15 of them.
-    const double expected = 12 + 20 * 0.349 * 46 / 75;
+    // A summer day's mean insolation is 14/24 × 2/π × sin 70° = 0.349, and the tree is 46 voxels in 5 × 10 of them.
+    const double expected = 12 + 20 * 0.349 * 46 / 50;
     for (const char* minute : {"0.001666667", "0.005"}) {
         Plot plot(std::string(barren) + "data.seasons.spring.temperature = 25",
                   fmt::format("season = 'summer', hour = 0, minute = {}", minute));
@@ -84,8 +84,8 @@ TEST(Growth, EndsInTheTreeThatWouldHaveBeenPlanted) {
     const std::string quick =
         "data.plants.species.broadleaf = {seeds = 0, attractors = 200, height = 0.8, years = 0.1}";
     Plot grown(quick, midsummer);
-    grown.lay({"{do = 'plant', at = [12, 12], height = 5, seed = 3}"});
-    grown.until_day(28 + 14);
+    grown.lay({"{do = 'plant', at = [12, 12], height = 1, seed = 3}"});
+    grown.until_day(28 + 22);
     Plot planted(quick, midsummer);
     planted.lay({"{do = 'plant', at = [12, 12], seed = 3}"});
     EXPECT_EQ(voxels_of(grown.view(), grown.tree()), voxels_of(planted.view(), planted.tree()));
@@ -259,6 +259,28 @@ TEST(Sward, ABurntMeadowComesBackWithItsFlowers) {
     EXPECT_GT(plot.count("flowers"), flowers * 0.8);
     EXPECT_GT(plot.count("grass"), 24 * 24 * 0.7);
     EXPECT_THAT(plot.paints("grass"), testing::Contains(testing::AnyOfArray(shades)));
+}
+
+TEST(Sward, AFireBurnsOutHoweverFastTheGrassComesBack) {
+    Plot plot("", "minute = 0.001, season = 'summer'", ", 'fire'");
+    plot.lay({meadow}, "clear");
+    plot.input({"{do = 'ignite', box = [[0, 0, 2], [2, 23, 2]]}"});
+    plot.run(20 * ticks_per_second);
+    EXPECT_EQ(plot.of("fire.burning"), 0);
+    plot.run(15 * ticks_per_second);
+    EXPECT_GT(plot.count("grass"), 24 * 24 / 2);
+}
+
+TEST(Seasons, FreeWeatherChangesWithinDaysUnderAFastCalendar) {
+    Sandbox box("systems = ['sky']\n world.size = [8, 8, 8]\n sky.minute = 0.001");
+    box.build();
+    int rainy = 0;
+    for (int day = 0; day < 224; ++day) {
+        box.run(86);
+        rainy += box.measure("{of = 'sky.rain'}") > 0 ? 1 : 0;
+    }
+    // The moods' chain spends about a fifth of its time in rain or storm.
+    EXPECT_NEAR(rainy, 224 / 5, 30);
 }
 
 TEST(Sward, CoversHalfOfBareSoilAndNoStone) {

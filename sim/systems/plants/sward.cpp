@@ -230,7 +230,8 @@ void Sward::step(Tick& tick, const Clock& clock) const {
         const Box columns = soil_columns(tick.world(), cell);
         const Fixed moisture = soil_->moisture_near(tick, columns.low, soil_cell);
         const bool is_dry = moisture < Soil::wilting_point;
-        const Fixed vigour = std::min(sun, one / 3) * warmth * Soil::plenty(moisture);
+        const Fixed vigour =
+            clock.is_fire_near(columns) ? Fixed{} : std::min(sun, one / 3) * warmth * Soil::plenty(moisture);
         Turn(tick, clock.media(), kinds_, vigour, is_dry).run(columns);
     }
     tick.count("sward_cells", turns.last - turns.first);
