@@ -93,15 +93,15 @@ void Life::live(Tick& tick, const Clock& clock, RowId id, int hours) const {
     tree.stress = std::clamp(tree.stress + days * strain, Fixed{}, Fixed::whole(10 * days_per_year));
     tree.turned = turned_after(clock, tree.turned);
     if (!tree.is_alive()) tree.health = {};
+    if (!tree.is_alive() && tree.leaves <= 0) {
+        decay(tick, id, stress_before);
+        return;
+    }
 
     const Foliage crown(clock, *species, tree);
     const bool is_dressed = tree.crown_key == crown.key();
     const bool is_in_fire = clock.is_fire_near(reach_of(tick, tree));
     if (!is_dressed) dress(tick, id, crown, is_in_fire ? 0 : hours);
-    if (!tree.is_alive()) {
-        if (is_dressed) decay(tick, id, stress_before);
-        return;
-    }
     if (strain > 0 || crown.browned.raw > 0 || is_in_fire) return;
     drop_seeds(tick, clock, id, days);
     // A sprout that is too small for a voxel of leaf lives on its seed.
