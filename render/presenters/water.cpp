@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "render/presenters/water_boats.hpp"
 #include "render/presenters/water_falls.hpp"
 #include "render/scene/water_patch.hpp"
 #include "sim/systems/water/fields.hpp"
@@ -25,11 +26,14 @@ struct WetSpan {
     Fixed bottom;
     Fixed surface;
     Fixed ceiling;
+    /// Then its surface is the boat's keel.
+    bool is_under_boat = false;
 
     bool is_full() const { return surface >= ceiling; }
     /// Whether the two surfaces are open to each other, and so are parts of one. At a ledge they are not.
     bool joins(const WetSpan& other) const {
-        return std::max(surface, other.surface) < std::min(ceiling, other.ceiling) &&
+        return is_under_boat == other.is_under_boat &&
+               std::max(surface, other.surface) < std::min(ceiling, other.ceiling) &&
                std::min(surface, other.surface) + Fixed{water::step_max} >= std::max(bottom, other.bottom);
     }
 };
@@ -37,16 +41,19 @@ struct WetSpan {
 /// The wet spans of the columns under one stack of bricks, and of those around them.
 class Neighbourhood {
 public:
-    Neighbourhood(const View& view, Int3 corner) {
+    Neighbourhood(const View& view, Int3 corner, const std::set<Int3>& under_boats) {
         const water::Pools pools(view);
         const auto ceilings = view.read(water::ceiling);
         for (int column = 0; column < side * side; ++column) {
             const int x = corner.x + column % side - 1;
             const int y = corner.y + column / side - 1;
             for (int layer = 0; ceilings.at(x, y, layer) != 0; ++layer) {
-                const water::Pool pool = pools.at(x, y, layer);
+                water::Pool pool = pools.at(x, y, layer);
+                const bool is_under_boat = under_boats.contains({x, y, layer});
+                if (is_under_boat) pool.surface = std::min(pool.surface, pool.bottom + pools.held(x, y, layer));
                 if (pool.surface - pool.bottom < thinnest_shown.raw) continue;
-                spans_.push_back({{pool.bottom}, {pool.surface}, Fixed::whole(ceilings.at(x, y, layer))});
+                spans_.push_back(
+                    {{pool.bottom}, {pool.surface}, Fixed::whole(ceilings.at(x, y, layer)), is_under_boat});
             }
             starts_[column + 1] = spans_.size();
         }
@@ -157,8 +164,8 @@ std::map<Int3, std::vector<Run>> jets_of(const View& view) {
 }
 
 /// `runs` comes with the stack's falling water, which the standing water is drawn over.
-void present_stack(const View& view, Int3 stack, std::vector<Run> runs, Volume& volume) {
-    const std::vector<Run> standing = runs_in(Neighbourhood(view, stack * brick_side));
+void present_stack(const Neighbourhood& around, Int3 stack, std::vector<Run> runs, Volume& volume) {
+    const std::vector<Run> standing = runs_in(around);
     runs.insert(runs.end(), standing.begin(), standing.end());
     int highest_wet = -1;
     for (const Run& run : runs) highest_wet = std::max(highest_wet, run.high);
@@ -175,12 +182,19 @@ void WaterPresenter::present(const View& view, Scene& scene) {
     scene.water_look.ripple_phase = Fixed::ratio(view.number() % ripple_period_ticks, ripple_period_ticks);
 
     const std::array fields = {&view.read(water::volume).field(), &view.read(water::floor).field(),
-                               &view.read(water::ceiling).field(), &view.read(water::displaced).field(), &view.read(water::sag).field()};
+                               &view.read(water::ceiling).field(), &view.read(water::displaced).field(),
+                               &view.read(water::sag).field()};
     const Box ground = Box::of_size({view.world().size.x, view.world().size.y, 1});
     std::map<Int3, std::vector<Run>> jets = jets_of(view);
-    std::set<Int3> stacks = std::exchange(jet_stacks_, {});
-    for (const auto& [stack, runs] : jets) jet_stacks_.insert(stack);
-    stacks.insert(jet_stacks_.begin(), jet_stacks_.end());
+    std::set<Int3> stacks = std::exchange(passing_stacks_, {});
+    for (const auto& [stack, runs] : jets) passing_stacks_.insert(stack);
+    const std::set<Int3> under_boats = spans_under_boats(view);
+    for (const Int3 span : under_boats) {
+        const Box columns = Box{{span.x - 1, span.y - 1, 0}, {span.x + 1, span.y + 1, 0}}.clipped(ground);
+        Box{brick_holding(columns.low), brick_holding(columns.high)}.for_each(
+            [&](Int3 stack) { passing_stacks_.insert(stack); });
+    }
+    stacks.insert(passing_stacks_.begin(), passing_stacks_.end());
     for (std::size_t index = 0; index < fields.size(); ++index) {
         for (const ChunkId tile : fields[index]->changed_since(seen_[index])) {
             // A column shapes the corners of its neighbours too.
@@ -191,7 +205,8 @@ void WaterPresenter::present(const View& view, Scene& scene) {
                 [&](Int3 stack) { stacks.insert(stack); });
         }
     }
-    for (const Int3 stack : stacks) present_stack(view, stack, std::move(jets[stack]), *scene.water);
+    for (const Int3 stack : stacks)
+        present_stack({view, stack * brick_side, under_boats}, stack, std::move(jets[stack]), *scene.water);
     add_falling_spray(view, scene);
 }
 

@@ -15,8 +15,8 @@ public:
 
 private:
     std::array<Cursor, 5> seen_;
-    /// The stacks of bricks that falling water was last drawn in.
-    std::set<Int3> jet_stacks_;
+    /// Those that had falling water or a boat in the last frame.
+    std::set<Int3> passing_stacks_;
 };
 
 }  // namespace retick::render
