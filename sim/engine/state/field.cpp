@@ -192,7 +192,7 @@ void Field::store(ChunkId chunk, std::span<const std::byte> content) {
         if (found.blob_bytes != copy.size()) point(chunk, found, storage_->memory->allocate(chunk, copy.size()));
         found.blob_bytes = static_cast<std::uint32_t>(copy.size());
         found.owned = true;
-        std::ranges::copy(copy, found.data);
+        std::memcpy(found.data, copy.data(), copy.size());
     } else if (all_records_equal(content, record_bytes_)) {
         fill(chunk, content.first(record_bytes_));
     } else {

@@ -116,7 +116,7 @@ public:
                     .y = y,
                     .film = films[cell] + amounts_.rain,
                     .layer = layer,
-                    .depth = pool.depth() > 0 ? pools_.held(x, y, layer) : 0,
+                    .depth = pool.depth() > 0 ? std::min(pool.depth(), pools_.held(x, y, layer)) : 0,
                     .thirst = is_sealed ? 0 : rules_->surfaces[surfaces[cell]].soak,
                     .is_open = shelters[cell] <= grounds[cell] || pool.surface >= shelters[cell] * water::voxel_units};
                 const std::int32_t leaving = shed(site, outcome);

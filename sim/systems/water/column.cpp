@@ -34,7 +34,8 @@ Displaced displace(std::span<const Reservoir> before, const Spans& after, Sink s
             } else {
                 held[to] += staying;
                 if (staying > 0 && gap > 0)
-                    result.hollows[to] = sink == Sink::by_falling ? static_cast<std::int32_t>(gap) : before[from].hollow;
+                    result.hollows[to] =
+                        sink == Sink::by_falling ? static_cast<std::int32_t>(gap) : before[from].hollow;
             }
         }
     }

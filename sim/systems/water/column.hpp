@@ -70,9 +70,10 @@ struct Displaced {
     std::int64_t spilled = 0;
 };
 
-/// Moves a column's water into new spans. Water whose place is still free stays there. It sinks as a pool after a bed that
-/// is dug away by less than its depth, and otherwise falls as a drop. The rest rises through what is left of its span, whose highest
-/// part takes all that remains, under pressure if need be. If nothing is left of the span, the next one above takes it.
+/// Moves a column's water into new spans. Water whose place is still free stays there. It sinks as a pool after a bed
+/// that is dug away by less than its depth, and otherwise falls as a drop. The rest rises through what is left of its
+/// span, whose highest part takes all that remains, under pressure if need be. If nothing is left of the span, the next
+/// one above takes it.
 Displaced displace(std::span<const Reservoir> before, const Spans& after, Sink sink);
 
 }  // namespace retick::water

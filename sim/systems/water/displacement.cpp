@@ -17,8 +17,14 @@ namespace {
 // What a thing displaces lifts the water, which changes what it displaces. That loop would feed every wave, so it is
 // closed quickly only for large changes, and otherwise more slowly than the water is damped.
 
+/// Room that lagged behind a raft would carry water up each wave that the raft slides down, and so keep it sloshing. It
+/// is laid where the thing will be in so many ticks, which damps, but no further ahead than so many voxels.
+constexpr int lead_ticks = 4;
+constexpr Fixed lead_max = Fixed::whole(1);
 /// In voxels: how far a thing moves, or the level around it, before it is measured again.
-constexpr Fixed stance_play = Fixed::ratio(1, 16);
+constexpr Fixed stance_play = Fixed::ratio(1, 1024);
+/// The same for one that displaces nothing.
+constexpr Fixed idle_play = Fixed::ratio(1, 16);
 constexpr std::int32_t level_play = voxel_units / 64;
 /// Rubble that is wholly under water raises the level as much wherever it is.
 constexpr Fixed sunken_play = Fixed::whole(16);
@@ -49,6 +55,16 @@ struct Displacer {
 
 constexpr Table<Displacer> displacers{"water.displacers"};
 constexpr Blob<Imprint> imprints{"water.imprints"};
+
+space::Occupant led_on(space::Occupant thing) {
+    const auto lead = [](Fixed speed) {
+        return std::clamp(speed, -lead_max / lead_ticks, lead_max / lead_ticks) * lead_ticks;
+    };
+    const Vec3 ahead{lead(thing.velocity.x), lead(thing.velocity.y), {}};
+    thing.bounds = thing.bounds.moved(ahead);
+    thing.pose.origin += ahead;
+    return thing;
+}
 
 /// The next value of what a thing displaces, on its way to what is under water.
 std::int64_t approach(std::int64_t amount, const Footprint& footprint, bool is_under) {
@@ -107,14 +123,16 @@ public:
         }
         const Displacer* found = table_.find(row);
         const Displacer old = found != nullptr ? *found : Displacer{};
-        Displacer next{id, Stance::of(*thing), 0, *level};
+        const space::Occupant led = led_on(*thing);
+        Displacer next{id, Stance::of(led), 0, *level};
         const bool is_under = *level >= thing->bounds.high.z.raw;
         const bool stays_under = is_under && old.level >= old.stance.high.z.raw;
+        const Fixed play = old.amount == 0 ? idle_play : stays_under && !thing->is_solid ? sunken_play : stance_play;
         if (old.is_settled != 0 && !is_remoored && (stays_under || std::abs(*level - old.level) <= level_play) &&
-            next.stance.is_near(old.stance, stays_under && !thing->is_solid ? sunken_play : stance_play)) {
+            next.stance.is_near(old.stance, play)) {
             return true;
         }
-        const Footprint footprint(reservoirs_, tick_->world(), *thing, *level);
+        const Footprint footprint(reservoirs_, tick_->world(), led, *level);
         if (!footprint.is_mostly_solid() || !is_moored(*tick_, id))
             next.amount = is_remoored ? footprint.submerged() : approach(old.amount, footprint, is_under);
         next.is_settled = next.amount == old.amount ? 1 : 0;
@@ -159,7 +177,9 @@ private:
     void store(RowId row, const Displacer& next, std::span<const Imprint> parts) {
         if (row == 0) book_->note(next.thing, row = table_.insert(next));
         table_.set(row, next);
-        if (std::ranges::equal(parts, imprints_.get(row), [](const Imprint& one, const Imprint& other) { return same_bytes(one, other); })) return;
+        if (std::ranges::equal(parts, imprints_.get(row),
+                               [](const Imprint& one, const Imprint& other) { return same_bytes(one, other); }))
+            return;
         mark(imprints_.get(row));
         mark(parts);
         imprints_.set(row, parts);

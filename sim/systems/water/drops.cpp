@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/systems/water/reservoirs.hpp"
+#include "sim/systems/water/trickles.hpp"
 
 namespace retick::water {
 namespace {
@@ -192,6 +193,19 @@ void store_drops(Tick& tick, DropsByTile tiles, std::span<const Drop> added) {
 }
 
 }  // namespace
+
+void launch_spilt(Tick& tick, std::span<const Drop> added) {
+    const Layout& layout = tick.read(volume).layout();
+    DropsByTile tiles;
+    for (const Drop& drop : added) tiles[layout.tile_of(drop.column().x, drop.column().y)].push_back(drop);
+    for (auto& [tile, own] : tiles) {
+        const std::span<const Drop> flying = tick.read(drops).get(tile);
+        std::vector<Drop> all(flying.begin(), flying.end());
+        add_trickles(all, own);
+        own = std::move(all);
+    }
+    if (!tiles.empty()) store_drops(tick, std::move(tiles), {});
+}
 
 std::span<const Drop> drops_in_row(std::span<const Drop> tile, int y) {
     return std::ranges::equal_range(tile, y, {}, [](const Drop& drop) { return drop.column().y; });

@@ -9,6 +9,8 @@ namespace retick::water {
 
 /// Adds drops to those that fly. The caller takes their water from a span, or books it.
 void launch(Tick& tick, std::span<const Drop> added);
+/// The same for what has run off ledges, where the drops of a trickle gather into fewer.
+void launch_spilt(Tick& tick, std::span<const Drop> added);
 
 /// Moves every drop on by a tick. Those that meet water or ground join the span there, with their momentum. The spans
 /// must be up to date.

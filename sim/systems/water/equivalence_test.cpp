@@ -143,7 +143,8 @@ TEST(WaterEquivalence, ARestoredSnapshotHasTheSameFuture) {
 
 TEST(WaterEquivalence, AFaultAnywhereIsHarmlessAndTheSameWithoutSleep) {
     constexpr Int3 size{36, 8, 12};
-    const std::array<FieldName, 8> fields{volume, pressure, floor, ceiling, flow_x, flow_y, velocity_x, velocity_y};
+    const std::array<FieldName, 10> fields{volume, pressure,   floor,      ceiling,   flow_x,
+                                           flow_y, velocity_x, velocity_y, displaced, sag};
     std::array boxes{Sandbox(water_config(size)), Sandbox(water_config(size), {.threads = 1, .sleep = false})};
     std::int64_t planted = 0;
     for (Sandbox& box : boxes) box.build(random_caves(Random(2, "caves"), size));

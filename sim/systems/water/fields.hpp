@@ -27,8 +27,8 @@ inline constexpr Grid2<std::int16_t> floor{"water.floor"};
 /// The z of the voxel above each span: `sky` for the highest, and 0 where there is no span.
 inline constexpr Grid2<std::int16_t> ceiling{"water.ceiling"};
 
-/// The room that things take up in each span's pool, in `voxel_units`. It lifts the surface, and the rule takes it for a
-/// rise of the bed. What is `moored` is no part of it.
+/// The room that things take up in each span's pool, in `voxel_units`. It lifts the surface, and the rule takes it for
+/// a rise of the bed. What is `moored` is no part of it.
 inline constexpr Grid2<std::int32_t> displaced{"water.displaced"};
 
 /// The part of a pool that is in free fall.
@@ -121,7 +121,11 @@ class Pools {
 public:
     /// While `water` is off, all is dry.
     explicit Pools(const View& view)
-        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)), displaced_(view.read(displaced)), sag_(view.read(sag)) {}
+        : volume_(view.read(volume)),
+          floor_(view.read(floor)),
+          ceiling_(view.read(ceiling)),
+          displaced_(view.read(displaced)),
+          sag_(view.read(sag)) {}
 
     /// The most spans that a column of this world can have; 0 when water is off. A column's last is `layer_of` the sky.
     int layers() const { return volume_.layout().extent().z; }
@@ -139,7 +143,9 @@ public:
         return {bottom, std::min(bottom + water + displaced_.tile(chunk)[cell], top)};
     }
     /// The water in that pool, without the things, in `voxel_units`: the most that can be taken from it.
-    std::int32_t held(int x, int y, int layer) const { return std::min(volume_.at(x, y, layer), at(x, y, layer).depth()); }
+    std::int32_t held(int x, int y, int layer) const {
+        return std::min(volume_.at(x, y, layer), (ceiling_.at(x, y, layer) - floor_.at(x, y, layer)) * voxel_units);
+    }
 
     /// The span that holds a voxel or, for a solid voxel, the next span above it.
     int layer_of(Int3 voxel) const;

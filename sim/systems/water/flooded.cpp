@@ -45,8 +45,7 @@ void FloodedCaves::follow(Tick& tick) const {
         // Rounding each mean, and not their difference, keeps the errors from adding up.
         const std::int64_t count = std::ssize(cave.mouths);
         const auto change = static_cast<std::int32_t>(held / count - cave.held_at_mouths / count);
-        for (const auto& [x, y, layer] : cave.spans)
-            pressures.set(x, y, pressures.at(x, y, layer) + change, layer);
+        for (const auto& [x, y, layer] : cave.spans) pressures.set(x, y, pressures.at(x, y, layer) + change, layer);
     }
 }
 

@@ -39,9 +39,10 @@ Drop drop_from(const Basin& basin, const ListedFace& face) {
 
 Flow::Flow(Setup& setup, const Rules& rules)
     : rules_(rules),
-      sleep_(setup.sleeps({.chunks_of = volume,
-                           .watches = {volume, pressure, velocity_x, velocity_y, flow_x, flow_y, floor, ceiling, displaced, sag},
-                           .reach = 1})) {}
+      sleep_(setup.sleeps(
+          {.chunks_of = volume,
+           .watches = {volume, pressure, velocity_x, velocity_y, flow_x, flow_y, floor, ceiling, displaced, sag},
+           .reach = 1})) {}
 
 void Flow::step(Tick& tick) const {
     const auto test = [&](ChunkId tile) { return is_restless(tick, rules_, tile); };
@@ -72,7 +73,7 @@ void Flow::step(Tick& tick) const {
         basin.spilling.clear();
     }
     basins.note_stored(tick);
-    launch(tick, spilt);
+    launch_spilt(tick, spilt);
     tick.count("tiles_awake", std::ssize(awake));
     tick.count("tile_substeps", tile_steps);
 }

@@ -1,6 +1,9 @@
 #include "sim/systems/water/footprint.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "sim/space/hull.hpp"
 
 namespace retick::water {
 namespace {
@@ -32,7 +35,8 @@ std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const spa
         ++count;
     };
     for (int part = 1; part < 2 * soundings_per_side; part += 2) {
-        const Int3 at = cells.low + Int3{size.x * part / (2 * soundings_per_side), size.y * part / (2 * soundings_per_side), 0};
+        const Int3 at =
+            cells.low + Int3{size.x * part / (2 * soundings_per_side), size.y * part / (2 * soundings_per_side), 0};
         for (const int x : {cells.low.x - 1, cells.high.x + 1}) sound(x, at.y);
         for (const int y : {cells.low.y - 1, cells.high.y + 1}) sound(at.x, y);
     }
@@ -59,7 +63,8 @@ Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const spa
     }
     // A person or an animal fills only a part of its bounds.
     if (thing.density == Fixed{} && (thing.material != air || weight_ == 0)) return;
-    const std::int64_t own = thing.density > Fixed{} ? multiply_divide(weight_, Fixed::unit, thing.density.raw) : weight_;
+    const std::int64_t own =
+        thing.density > Fixed{} ? multiply_divide(weight_, Fixed::unit, thing.density.raw) : weight_;
     if (own >= whole_) return;
     submerged_ = multiply_divide(submerged_, own, whole_);
     under_level_ = multiply_divide(under_level_, own, whole_);
@@ -68,7 +73,7 @@ Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const spa
 Footprint::Column& Footprint::column_at(int x, int y) {
     x = std::clamp(x, box_.low.x, box_.high.x);
     y = std::clamp(y, box_.low.y, box_.high.y);
-    return columns_[(y - box_.low.y) * box_.size().x + x - box_.low.x];
+    return columns_[(x - box_.low.x) * box_.size().y + y - box_.low.y];
 }
 
 void Footprint::add(Vec3 middle, Fixed side, std::int64_t matter) {
@@ -96,14 +101,39 @@ void Footprint::add_shape(const space::Occupant& thing) {
     const space::VoxelShape& shape = *thing.shape;
     const int cuts = divide_up(shape.cell_side.raw, Fixed::unit);
     const Fixed side = shape.cell_side / cuts;
-    const std::int64_t matter = std::max<std::int64_t>(1, std::int64_t{side.raw} * side.raw * side.raw >> (2 * voxel_bits));
+    const std::int64_t matter =
+        std::max<std::int64_t>(1, std::int64_t{side.raw} * side.raw * side.raw >> (2 * voxel_bits));
     const std::array<Vec3, 3> steps{thing.pose.x * side, thing.pose.y * side, thing.pose.z * side};
     const Vec3 first = thing.pose.point(Vec3::all(side / 2));
+    bool has_air = false;
     shape.cells.for_each([&](Int3 cell) {
-        if (shape.at(cell).material == air) return;
+        const bool is_air = shape.at(cell).material == air;
+        has_air = has_air || is_air;
+        if (is_air) return;
         Box{cell * cuts, cell * cuts + Int3{cuts - 1, cuts - 1, cuts - 1}}.for_each(
             [&](Int3 part) { add(first + steps[0] * part.x + steps[1] * part.y + steps[2] * part.z, side, matter); });
     });
+    if (has_air) add_hollows(thing);
+}
+
+/// The air in a boat displaces water too, until that comes over the rim.
+void Footprint::add_hollows(const space::Occupant& thing) {
+    const std::optional<space::Hull> hull = space::Hull::of_shape(*thing.shape);
+    const auto is_awash = [&](const precise::Vector& corner) {
+        return thing.pose.point(corner.fixed()).z.raw < level_;
+    };
+    if (!hull || std::ranges::any_of(hull->rim, is_awash)) return;
+    for (const space::Hull::Block& block : hull->hollows) {
+        const Vec3 size = block.size.fixed();
+        const Int3 cuts = highest((size + Vec3::all(Fixed{Fixed::unit - 1})).cell(), {1, 1, 1});
+        const Vec3 step{size.x / cuts.x, size.y / cuts.y, size.z / cuts.z};
+        const Vec3 first = block.centre.fixed() - size / 2 + step / 2;
+        const std::int64_t matter = (block.share * hull->volume).raw / Fixed::unit / Box::of_size(cuts).volume();
+        Box::of_size(cuts).for_each([&](Int3 part) {
+            add(thing.pose.point(first + Vec3{step.x * part.x, step.y * part.y, step.z * part.z}), Fixed::whole(1),
+                matter);
+        });
+    }
 }
 
 void Footprint::add_box(const space::Aabb& bounds) {
@@ -119,7 +149,9 @@ void Footprint::add_box(const space::Aabb& bounds) {
 
 std::int64_t Footprint::wet_matter(const Column& column) const {
     if (column.matter == 0 || column.span.bottom() >= level_) return 0;
-    return column.matter * std::clamp(4 * std::int64_t{level_ - column.keel}, std::int64_t{0}, std::int64_t{voxel_units}) >> voxel_bits;
+    return column.matter *
+               std::clamp(4 * std::int64_t{level_ - column.keel}, std::int64_t{0}, std::int64_t{voxel_units}) >>
+           voxel_bits;
 }
 
 std::int64_t Footprint::area() const {
@@ -132,7 +164,8 @@ std::vector<Imprint> Footprint::spread(std::int64_t amount) const {
     std::vector<Imprint> parts;
     for (const Column& column : columns_) {
         const std::int64_t part = total > 0 ? multiply_divide(amount, wet_matter(column), total) : 0;
-        if (part > 0) parts.push_back({column.voxel, static_cast<std::int32_t>(std::min<std::int64_t>(part, face_depth_max))});
+        if (part > 0)
+            parts.push_back({column.voxel, static_cast<std::int32_t>(std::min<std::int64_t>(part, face_depth_max))});
     }
     return parts;
 }

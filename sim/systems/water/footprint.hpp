@@ -55,6 +55,7 @@ private:
     /// Adds a cube of the thing, which is no larger than a voxel.
     void add(Vec3 middle, Fixed side, std::int64_t matter);
     void add_shape(const space::Occupant& thing);
+    void add_hollows(const space::Occupant& thing);
     void add_box(const space::Aabb& bounds);
     Column& column_at(int x, int y);
     /// Its matter, or less if that is only just wet.
@@ -62,6 +63,7 @@ private:
 
     std::int32_t level_;
     Box box_;
+    /// In the order of `Box::for_each`.
     std::vector<Column> columns_;
     std::int64_t whole_ = 0;
     std::int64_t under_level_ = 0;

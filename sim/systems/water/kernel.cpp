@@ -285,7 +285,22 @@ HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int axis, const 
     const auto mixed = [&](Vector share, Vector from)
                            HWY_ATTR { return signed_scaled<share_bits, Round::down>(from - velocity, share); };
     return velocity + mixed(load(faces.along_share), from_along) + mixed(load(faces.aside_share), from_aside) -
-           with_sign_of(velocity, scaled<damping_bits, Round::up>(hn::Min(speed, all(pace.damped_speed)), all(pace.damping)));
+           with_sign_of(velocity,
+                        scaled<damping_bits, Round::up>(hn::Min(speed, all(pace.damped_speed)), all(pace.damping)));
+}
+
+/// As `speed_limit_of`.
+HWY_INLINE Vector held_by_steps(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces,
+                                Vector velocity) {
+    const Vector speed = hn::Abs(velocity);
+    if (hn::AllFalse(tag, speed > all(pace.sheet_speed))) return velocity;
+    const std::int32_t* bottoms = arrays.bottom + faces.column;
+    const Vector step = with_sign_of(velocity, load(bottoms) - load(bottoms + arrays.step(axis)));
+    const Vector depth =
+        hn::Min(hn::IfThenElse(velocity > all(0), load(faces.near), load(faces.far)), all(sheet_depth_max));
+    const Vector limit = all(pace.sheet_speed) + scaled<sheet_depth_bits, Round::down>(depth, all(pace.sheet_speed));
+    const auto is_step = hn::And(step > all(voxel_units - 1), step < all(step_max + 1));
+    return hn::IfThenElse(is_step, with_sign_of(velocity, hn::Min(speed, limit)), velocity);
 }
 
 HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {
@@ -296,8 +311,10 @@ HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int ax
     };
     const Vector film = all(pace.film);
     // At most one of the two is not zero.
-    return hn::IfThenZeroElse(load(faces.near) < film, clamped(pushed(-friction_head), 0, pace.speed_limit)) +
-           hn::IfThenZeroElse(load(faces.far) < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
+    const Vector velocity =
+        hn::IfThenZeroElse(load(faces.near) < film, clamped(pushed(-friction_head), 0, pace.speed_limit)) +
+        hn::IfThenZeroElse(load(faces.far) < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
+    return held_by_steps(arrays, pace, axis, faces, velocity);
 }
 
 HWY_FLATTEN HWY_NOINLINE void accelerate_batch(const Arrays& shared_arrays, const Pace& shared_pace, int axis,

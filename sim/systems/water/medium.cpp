@@ -16,7 +16,12 @@ constexpr int rim_reach = 64;
 class MediumReader final : public space::WaterMedium {
 public:
     explicit MediumReader(const View& view)
-        : view_(view), pools_(view), currents_(view), reservoirs_(view), moored_(view.read(moored)), drops_(view.read(drops)) {}
+        : view_(view),
+          pools_(view),
+          currents_(view),
+          reservoirs_(view),
+          moored_(view.read(moored)),
+          drops_(view.read(drops)) {}
 
     Pool pool_at(Int3 voxel) const override {
         const Int3 place = reservoirs_.place_of(voxel);
@@ -59,8 +64,8 @@ private:
         for (const Drop& drop : drops_in_row(drops_.get(tiles.tile_of(voxel.x, voxel.y)), voxel.y)) {
             if (drop.column().x != voxel.x || drop.amount <= 0) continue;
             const Pool trail{drop.position.z.raw, drop.position.z.raw + std::max(drop.amount, -drop.velocity.z.raw)};
-            const std::int64_t part =
-                std::int64_t{trail.between(voxel.z * voxel_units, (voxel.z + 1) * voxel_units)} * drop.amount / trail.depth();
+            const std::int64_t part = std::int64_t{trail.between(voxel.z * voxel_units, (voxel.z + 1) * voxel_units)} *
+                                      drop.amount / trail.depth();
             falling.amount += part;
             for (int axis = 0; axis < 3; ++axis) momentum[axis] += Int128{part} * drop.velocity[axis].raw;
         }
@@ -91,7 +96,8 @@ private:
                 if (bed_within_thing(voxel, place)) continue;
                 const Span span = reservoirs_.span_at(place);
                 const Pool pool = pools_.at(place.x, place.y, place.z);
-                if (span.ceiling != 0 && (span.floor <= foot.z || (span.floor < top && pool.depth() > voxel_units / 16)))
+                if (span.ceiling != 0 &&
+                    (span.floor <= foot.z || (span.floor < top && pool.depth() > voxel_units / 16)))
                     visit(Int3{voxel.x, voxel.y, pool.bottom / voxel_units}, pool, Fixed::unit / (2 * distance - 1));
                 break;
             }

@@ -20,7 +20,8 @@ Openings::Side Openings::side_of(const ListedFace& face, bool is_far) const {
 }
 
 bool Openings::is_free(Int3 voxel) const {
-    return terrain_.layout().contains({voxel.x, voxel.y, 0}) && !materials_->is_solid(terrain_.at(voxel)) && moored_.at(voxel) == Held::no;
+    return terrain_.layout().contains({voxel.x, voxel.y, 0}) && !materials_->is_solid(terrain_.at(voxel)) &&
+           moored_.at(voxel) == Held::no;
 }
 
 int Openings::free_run(Int3 from, Int3 way, int reach) const {

@@ -11,7 +11,10 @@ namespace retick::water {
 class Openings {
 public:
     Openings(const View& view, const Basin& basin)
-        : materials_(&view.shared<Materials>()), terrain_(view.read(terrain::material)), moored_(view.read(moored)), basin_(&basin) {}
+        : materials_(&view.shared<Materials>()),
+          terrain_(view.read(terrain::material)),
+          moored_(view.read(moored)),
+          basin_(&basin) {}
 
     /// Sets a wet face's `throat` and `inertia` for the water as it stands.
     void measure(ListedFace& face) const;

@@ -10,8 +10,15 @@ namespace {
 
 /// Less work than this is not worth waking a thread for.
 constexpr int columns_per_task = 8192;
-constexpr std::size_t tiles_per_plan_task = columns_per_task / tile_cells;
+constexpr std::size_t tiles_per_plan_task = 32;
 constexpr int part_rows = 8;
+
+/// The substeps for `part_rows` of a tile's planes, from row `y` on.
+int open_need(const Rules& rules, const Kernel& kernel, const Basin& basin, const Strip& tile, int y) {
+    const Strip rows{tile.first + y * basin.arrays.stride, tile.width, std::min(part_rows, tile.rows - y)};
+    const std::int32_t deepest = kernel.find_deepest(basin.arrays, rows);
+    return substeps_needed(rules, deepest, kernel.find_speeds(basin.arrays, rows, deepest / 4));
+}
 
 /// The substeps for the spans with a roof, and for their faces.
 int covered_need(const Rules& rules, const Basin& basin) {
@@ -52,11 +59,13 @@ void add_parts(const Basin& basin, std::span<const int> strides, Timetable& tabl
     for (std::size_t first = 0, end = 0; first < strides.size(); first = end) {
         Strip band = basin.tiles[first].strip();
         for (++end; end < strides.size() && strides[end] == strides[first] &&
-                    basin.tiles[end].corner == band.first + band.width; ++end)
+                    basin.tiles[end].corner == band.first + band.width;
+             ++end)
             band.width += basin.tiles[end].strip().width;
         for (int y = 0; y < band.rows; y += part_rows) {
             table.parts.push_back(
-                {{band.first + y * basin.arrays.stride, band.width, std::min(part_rows, band.rows - y)}, strides[first]});
+                {{band.first + y * basin.arrays.stride, band.width, std::min(part_rows, band.rows - y)},
+                 strides[first]});
         }
         columns += band.width * band.rows;
     }
@@ -67,14 +76,14 @@ void add_parts(const Basin& basin, std::span<const int> strides, Timetable& tabl
 
 Timetable plan_tick(Tick& tick, const Rules& rules, const Kernel& kernel, const Basin& basin) {
     std::vector<int> needs(basin.tiles.size());
-    tick.parallel_for(
-        needs.size(),
-        [&](std::size_t index) {
-            const Strip strip = basin.tiles[index].strip();
-            const std::int32_t deepest = kernel.find_deepest(basin.arrays, strip);
-            needs[index] = substeps_needed(rules, deepest, kernel.find_speeds(basin.arrays, strip, deepest / 4));
-        },
-        tiles_per_plan_task);
+    tick.parallel_for(divide_up(needs.size(), tiles_per_plan_task), [&](std::size_t task) {
+        // A few rows at a time across all of the task's tiles, as the processor reads ahead only along a row.
+        const std::size_t end = std::min(needs.size(), (task + 1) * tiles_per_plan_task);
+        for (int y = 0; y < tile_side; y += part_rows) {
+            for (std::size_t index = task * tiles_per_plan_task; index < end; ++index)
+                needs[index] = std::max(needs[index], open_need(rules, kernel, basin, basin.tiles[index].strip(), y));
+        }
+    });
     Timetable table{.substeps = std::max(std::ranges::max(needs), covered_need(rules, basin))};
     std::vector<int> strides = table.substeps > 1 ? shared_needs(basin, needs) : needs;
     for (int& stride : strides) {

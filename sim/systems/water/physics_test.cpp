@@ -203,8 +203,8 @@ TEST(WaterPhysics, AnEddyTurnsBehindAPier) {
 TEST(WaterPhysics, ASeparatePondTakesOnlyItsOwnSubsteps) {
     const auto substeps_with = [](bool deep, bool shallow) {
         Sandbox box(water_config({8 * tile_side, 4, 64}));
-        box.build({fill({{16, 0, 0}, {239, 3, 63}}), pour({{0, 0, 0}, {deep ? 7 : 15, 3, 59}}),
-                   pour({{shallow ? 248 : 240, 0, 0}, {255, 3, 0}})});
+        box.build({fill({{16, 0, 0}, {239, 3, 63}}), pour({{0, 0, 0}, {15, 3, 58}}),
+                   pour({{0, 0, 59}, {deep ? 7 : 15, 3, 59}}), pour({{shallow ? 248 : 240, 0, 0}, {255, 3, 0}})});
         box.run(1);
         return box.counter("water.tile_substeps");
     };

@@ -102,7 +102,18 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
         }
         return (from - velocity) * shares.of(std::abs(amount)) / (1 << share_bits);
     };
-    return velocity + mixed(along, true) + mixed(aside, false) - scaled_up(std::clamp<std::int64_t>(velocity, -pace.damped_speed, pace.damped_speed), pace.damping, damping_bits);
+    return velocity + mixed(along, true) + mixed(aside, false) -
+           scaled_up(std::clamp<std::int64_t>(velocity, -pace.damped_speed, pace.damped_speed), pace.damping,
+                     damping_bits);
+}
+
+/// The most speed that water of some depth can have from one span to another.
+inline std::int64_t speed_limit_of(const Arrays& arrays, const Pace& pace, const Face& face, bool is_forwards,
+                                   std::int32_t depth) {
+    const std::int32_t step = (arrays.bottom[face.near] - arrays.bottom[face.far]) * (is_forwards ? 1 : -1);
+    if (step < voxel_units || step > step_max || face.lintel != wall) return pace.speed_limit;
+    const std::int64_t more = std::int64_t{std::min(depth, sheet_depth_max)} * pace.sheet_speed >> sheet_depth_bits;
+    return std::min<std::int64_t>(pace.sheet_speed + more, pace.speed_limit);
 }
 
 /// A face's next velocity, under a difference of head.
@@ -126,9 +137,10 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
     push = std::clamp(push, -pace.push_limit, pace.push_limit);
     const std::int64_t forwards = carried + scaled_up(push - friction_head, gravity, gravity_bits);
     const std::int64_t backwards = carried + scaled_up(push + friction_head, gravity, gravity_bits);
-    const std::int64_t limit = pace.speed_limit;
-    if (forwards > 0) return near < pace.film ? 0 : static_cast<std::int32_t>(std::min(forwards, limit));
-    if (backwards < 0) return far < pace.film ? 0 : static_cast<std::int32_t>(std::max(backwards, -limit));
+    if (forwards > 0 && near >= pace.film)
+        return static_cast<std::int32_t>(std::min(forwards, speed_limit_of(arrays, pace, face, true, near)));
+    if (backwards < 0 && far >= pace.film)
+        return static_cast<std::int32_t>(std::max(backwards, -speed_limit_of(arrays, pace, face, false, far)));
     return 0;
 }
 

@@ -39,8 +39,9 @@ public:
         const std::vector<ChunkId> chunks = volumes.field().stored_chunks();
         sheets_.resize(chunks.empty() ? 0 : chunks.back() + 1);
         for (const ChunkId chunk : chunks) {
-            sheets_[chunk] = std::make_unique<Sheet>(
-                Sheet{volumes.tile(chunk).data(), floors.tile(chunk).data(), ceilings.tile(chunk).data(), view.read(displaced).tile(chunk).data()});
+            sheets_[chunk] =
+                std::make_unique<Sheet>(Sheet{volumes.tile(chunk).data(), floors.tile(chunk).data(),
+                                              ceilings.tile(chunk).data(), view.read(displaced).tile(chunk).data()});
             span_limit_ += tile_cells;
         }
     }

@@ -1,6 +1,8 @@
 #include "sim/systems/water/pressure.hpp"
 
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "sim/systems/water/plain.hpp"
 
@@ -27,6 +29,8 @@ constexpr int reduction_bits = 10;
 constexpr int iterations_max = 400;
 /// How often the spans that need suction are let go, and the rest solved again.
 constexpr int releases_max = 2;
+/// Water that is slower than this stops, if friction can hold it.
+constexpr std::int64_t settling_speed = 256;
 /// A span is rid of this part of its excess in a substep, and at most of so much.
 constexpr std::int32_t relief_substeps = 16;
 constexpr std::int32_t relief_max = 4 * voxel_units;
@@ -49,6 +53,7 @@ void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
     for (int round = 0;; ++round) {
         find_groups();
         set_up();
+        settle();
         for (const Group& group : groups_) converge(group);
         if (round == releases_max || !release_suction()) break;
     }
@@ -125,6 +130,12 @@ void PressureSolver::find_groups() {
     }
 }
 
+void PressureSolver::note_mouth(Node& node, const Face& face, int outside) const {
+    if (basin_->level(outside) + air_gap < face.lintel) node.least = 0;
+    node.head_low = std::max(node.head_low, basin_->arrays.head[outside] - friction_head);
+    node.head_high = std::min(node.head_high, basin_->arrays.head[outside] + friction_head);
+}
+
 void PressureSolver::set_up() {
     const Arrays& arrays = basin_->arrays;
     const std::int64_t per_tick = std::int64_t{pace_->substeps} << source_bits;
@@ -136,13 +147,13 @@ void PressureSolver::set_up() {
         node.least = overfill < -air_gap ? 0 : -rules_->suction_max;
         node.diagonal = give;
         node.residual = (overfill < 0 ? overfill : std::min(relief, relief_max)) * per_tick;
+        if (node.residual != 0) groups_[node.group].is_snug = false;
     }
     for (const Face* face : faces_) {
         const int near = node_of(face->near);
         const int far = node_of(face->far);
         if (near < 0 && far < 0) continue;
-        if (std::min(near, far) < 0 && basin_->level(near < 0 ? face->near : face->far) + air_gap < face->lintel)
-            nodes_[std::max(near, far)].least = 0;
+        if (std::min(near, far) < 0) note_mouth(nodes_[std::max(near, far)], *face, near < 0 ? face->near : face->far);
         const auto weight_at = [&](int span) {
             return divide_up<std::int64_t>(std::min(depth_at(arrays, *pace_, *face, span), face->throat),
                                            1 << (voxel_bits - weight_bits));
@@ -161,6 +172,49 @@ void PressureSolver::set_up() {
         Group& group = groups_[nodes_[std::max(near, far)].group];
         group.fastest = std::max(group.fastest, std::abs(velocity));
         if (near >= 0 && far >= 0) links_[group.first_link + group.links++] = {near, far, weight};
+    }
+}
+
+/// Spreads the bounds of the heads from the mouths inwards. False if no heads lie within all of them.
+bool PressureSolver::find_resting_heads(const Group& group) {
+    const std::span<const Link> links = std::span(links_).subspan(group.first_link, group.links);
+    bool has_changed = true;
+    const auto bind = [&](Node& node, const Node& next) {
+        const std::pair bounds(std::max(node.head_low, next.head_low - friction_head),
+                               std::min(node.head_high, next.head_high + friction_head));
+        has_changed = has_changed || bounds != std::pair(node.head_low, node.head_high);
+        std::tie(node.head_low, node.head_high) = bounds;
+    };
+    while (std::exchange(has_changed, false)) {
+        for (const Link& link : links) bind(nodes_[link.far], nodes_[link.near]);
+        for (std::size_t index = links.size(); index-- > 0;) bind(nodes_[links[index].near], nodes_[links[index].far]);
+    }
+    return std::ranges::all_of(std::span(nodes_).subspan(group.first_node, group.nodes), [&](const Node& node) {
+        const Cover& cover = basin_->cover(node.span);
+        return node.head_low <= node.head_high && node.head_high <= rules_->head_max &&
+               std::min(node.head_low - cover.top, cover.pressure) >= node.least;
+    });
+}
+
+/// Brings to rest the groups that have all but come to it. The method would not: under a tall shaft the least velocity
+/// stands for more pressure than friction holds back, so rounding would keep them swinging.
+void PressureSolver::settle() {
+    bool any = false;
+    for (Group& group : groups_) {
+        group.is_settled =
+            group.is_snug && group.fastest > 0 && group.fastest < settling_speed && find_resting_heads(group);
+        if (!group.is_settled) continue;
+        any = true;
+        for (Node& node : std::span(nodes_).subspan(group.first_node, group.nodes)) {
+            Cover& cover = basin_->cover(node.span);
+            cover.pressure = node.head_low + (node.head_high - node.head_low) / 2 - cover.top;
+            node.residual = 0;
+        }
+    }
+    if (!any) return;
+    for (const Face* face : faces_) {
+        const int node = std::max(node_of(face->near), node_of(face->far));
+        if (node >= 0 && groups_[nodes_[node].group].is_settled) basin_->arrays.velocity[face->id] = 0;
     }
 }
 
@@ -204,7 +258,8 @@ void PressureSolver::converge(const Group& group) {
 /// If any node's pressure would fall below its least, takes it to that, and makes free spans of those nodes.
 bool PressureSolver::release_suction() {
     const auto sucks = [&](const Node& node) {
-        return node.change < -((std::int64_t{basin_->cover(node.span).pressure} - node.least + 1) * pace_->gravity >> change_bits);
+        return node.change <
+               -((std::int64_t{basin_->cover(node.span).pressure} - node.least + 1) * pace_->gravity >> change_bits);
     };
     if (std::ranges::none_of(nodes_, sucks)) return false;
     for (Node& node : nodes_) {

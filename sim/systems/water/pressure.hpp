@@ -31,6 +31,9 @@ private:
         std::int64_t direction = 0;
         std::int64_t product = 0;
         bool is_released = false;
+        /// The heads between which friction would hold it against all of its group's mouths.
+        std::int32_t head_low = -wall;
+        std::int32_t head_high = wall;
     };
     /// A face between two nodes.
     struct Link {
@@ -45,11 +48,17 @@ private:
         int first_link = 0;
         int links = 0;
         std::int64_t fastest = 0;
+        /// Whether each node holds what it should.
+        bool is_snug = true;
+        bool is_settled = false;
     };
 
     bool find_full_spans();
     void find_groups();
+    void note_mouth(Node& node, const Face& face, int outside) const;
     void set_up();
+    bool find_resting_heads(const Group& group);
+    void settle();
     void converge(const Group& group);
     bool release_suction();
     void apply();

@@ -60,7 +60,11 @@ std::int64_t take_falling(Tick& tick, const std::map<Int3, Pool>& pools, int top
     return taken;
 }
 
-std::int64_t take_standing(Tick& tick, const std::map<Int3, Pool>& pools, std::int32_t top, std::int64_t wanted) {
+std::int64_t take_standing(Tick& tick, std::map<Int3, Pool> pools, std::int32_t top, std::int64_t wanted) {
+    // Things take up a part of some pools.
+    const Pools standing(tick);
+    for (auto& [place, pool] : pools)
+        pool.bottom = std::max(pool.bottom, pool.surface - standing.held(place.x, place.y, place.z));
     const auto amount_above = [&](std::int32_t height) {
         std::int64_t amount = 0;
         for (const auto& [place, pool] : pools) amount += pool.between(height, top);

@@ -26,7 +26,11 @@ inline bool is_water_near(const View& view, const Box& box) {
 class Reservoirs {
 public:
     explicit Reservoirs(const View& view)
-        : volume_(view.read(volume)), floor_(view.read(floor)), ceiling_(view.read(ceiling)), displaced_(view.read(displaced)), sag_(view.read(sag)) {}
+        : volume_(view.read(volume)),
+          floor_(view.read(floor)),
+          ceiling_(view.read(ceiling)),
+          displaced_(view.read(displaced)),
+          sag_(view.read(sag)) {}
 
     Reservoir at(Int3 place) const {
         // The grids have one layout.
@@ -40,7 +44,9 @@ public:
         }
         return reservoir;
     }
-    Span span_at(Int3 place) const { return {floor_.at(place.x, place.y, place.z), ceiling_.at(place.x, place.y, place.z)}; }
+    Span span_at(Int3 place) const {
+        return {floor_.at(place.x, place.y, place.z), ceiling_.at(place.x, place.y, place.z)};
+    }
 
     /// The column and layer of the span that holds a voxel or, for a solid voxel, of the next span above it.
     Int3 place_of(Int3 voxel) const {

@@ -23,6 +23,29 @@ struct Still {
     }
 };
 
+/// The lowest spans of a row of a tile, and of the column after it.
+struct Row {
+    std::array<std::int32_t, tile_side + 1> bottom{};
+    std::array<std::int32_t, tile_side + 1> level{};
+    std::array<std::int32_t, tile_side + 1> is_covered{};
+};
+
+/// Not 0 for each column of a row that has a roof, or whose face to the east or north may flow. The compiler puts this
+/// on vectors, and few columns are left for the whole test.
+std::array<std::int32_t, tile_side> suspects_in(const Row& row, const Row& next, std::int32_t film) {
+    std::array<std::int32_t, tile_side> suspects{};
+    for (int x = 0; x < tile_side; ++x) {
+        const auto may_flow = [&](std::int32_t bottom, std::int32_t level) {
+            const std::int32_t depth = std::max(row.level[x], level) - std::max(row.bottom[x], bottom);
+            return static_cast<std::int32_t>(std::abs(row.level[x] - level) > friction_head) &
+                   static_cast<std::int32_t>(depth >= film);
+        };
+        suspects[x] = row.is_covered[x] | row.is_covered[x + 1] | next.is_covered[x] |
+                      may_flow(row.bottom[x + 1], row.level[x + 1]) | may_flow(next.bottom[x], next.level[x]);
+    }
+    return suspects;
+}
+
 /// The layers of one tile. It has none beyond the world.
 class TileSpans {
 public:
@@ -34,7 +57,8 @@ public:
             const auto volumes = view.read(volume);
             const auto pressures = view.read(pressure);
             sheets_.push_back({view.read(floor).tile(chunk).data(), ceilings.tile(chunk).data(),
-                               volumes.tile(chunk).data(), pressures.tile(chunk).data(), view.read(displaced).tile(chunk).data()});
+                               volumes.tile(chunk).data(), pressures.tile(chunk).data(),
+                               view.read(displaced).tile(chunk).data()});
             is_pressed_ = is_pressed_ || holds_any(pressures, chunk) || holds_any(view.read(displaced), chunk);
             sags_ = sags_ || holds_any(view.read(sag), chunk);
             if (!holds_any(volumes, chunk)) continue;
@@ -50,10 +74,15 @@ public:
     bool sags() const { return sags_; }
     /// The most that any span of a column holds.
     std::int32_t most(int cell) const { return most_[cell]; }
-    /// The level of a column that has one span, and otherwise -1.
-    std::int32_t open_level(int cell) const {
-        const Sheet& sheet = sheets_[0];
-        return sheet.ceilings[cell] == sky ? sheet.floors[cell] * voxel_units + sheet.taken[cell] + sheet.volumes[cell] : -1;
+    /// Copies the lowest spans of `count` columns from one on.
+    void copy_lowest(int cell, int count, Row& row, int first) const {
+        const Sheet sheet = sheets_[0];
+        for (int index = 0; index < count; ++index) {
+            const std::int32_t bottom = sheet.floors[cell + index] * voxel_units + sheet.taken[cell + index];
+            row.bottom[first + index] = bottom;
+            row.level[first + index] = bottom + sheet.volumes[cell + index];
+            row.is_covered[first + index] = sheet.ceilings[cell + index] != sky ? 1 : 0;
+        }
     }
     Still at(int cell, int layer) const {
         const Sheet& sheet = sheets_[layer];
@@ -79,10 +108,6 @@ private:
 };
 
 bool would_flow(const Rules& rules, const TileSpans& one, int cell, const TileSpans& other, int other_cell) {
-    if (const std::int32_t level = one.open_level(cell), other_level = other.open_level(other_cell);
-        std::min(level, other_level) >= 0 && std::abs(level - other_level) <= friction_head) {
-        return false;
-    }
     for (int near_layer = 0, far_layer = 0;;) {
         const Still near = one.at(cell, near_layer);
         const Still far = other.at(other_cell, far_layer);
@@ -107,6 +132,35 @@ bool would_press(const Rules& rules, const TileSpans& spans, int cell) {
     return false;
 }
 
+/// Whether a tile of some size, which does not move, is about to.
+bool would_stir(const Rules& rules, const TileSpans& own, const TileSpans& east, const TileSpans& north, Int3 size) {
+    const auto would_stir_at = [&](int x, int y) {
+        const int cell = Layout::index_in_tile(x, y);
+        const auto flows_to = [&](const TileSpans& next, int next_cell) {
+            return next.layers() > 0 && std::max(own.most(cell), next.most(next_cell)) >= rules.film &&
+                   would_flow(rules, own, cell, next, next_cell);
+        };
+        const bool may_press = own.is_pressed() || own.most(cell) > voxel_units;
+        return (may_press && would_press(rules, own, cell)) ||
+               flows_to(x + 1 < size.x ? own : east, Layout::index_in_tile(x + 1, y)) ||
+               flows_to(y + 1 < size.y ? own : north, Layout::index_in_tile(x, y + 1));
+    };
+    std::array<Row, 2> rows;
+    own.copy_lowest(0, tile_side, rows[0], 0);
+    for (int y = 0; y < size.y; ++y) {
+        Row& row = rows[y % 2];
+        Row& next = rows[1 - y % 2];
+        if (east.layers() > 0) east.copy_lowest(Layout::index_in_tile(0, y), 1, row, tile_side);
+        if (const TileSpans& above = y + 1 < size.y ? own : north; above.layers() > 0)
+            above.copy_lowest(Layout::index_in_tile(0, y + 1), tile_side, next, 0);
+        const std::array<std::int32_t, tile_side> suspects = suspects_in(row, next, rules.film);
+        for (int x = 0; x < size.x; ++x) {
+            if (suspects[x] != 0 && would_stir_at(x, y)) return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
@@ -125,24 +179,7 @@ bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
     const TileSpans north(view, cells.low + Int3{0, tile_side, 0});
     if (rules.gravity == 0 || (own.is_dry() && east.is_dry() && north.is_dry())) return false;
     if (own.sags()) return true;
-    const Int3 size = cells.size();
-    for (int y = 0; y < size.y; ++y) {
-        for (int x = 0; x < size.x; ++x) {
-            const int cell = Layout::index_in_tile(x, y);
-            const TileSpans& next_x = x + 1 < size.x ? own : east;
-            const TileSpans& next_y = y + 1 < size.y ? own : north;
-            const auto flows_to = [&](const TileSpans& next, int next_cell) {
-                return next.layers() > 0 && std::max(own.most(cell), next.most(next_cell)) >= rules.film &&
-                       would_flow(rules, own, cell, next, next_cell);
-            };
-            const bool may_press = own.is_pressed() || own.most(cell) > voxel_units;
-            if ((may_press && would_press(rules, own, cell)) || flows_to(next_x, Layout::index_in_tile(x + 1, y)) ||
-                flows_to(next_y, Layout::index_in_tile(x, y + 1))) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return own.layers() > 0 && would_stir(rules, own, east, north, cells.size());
 }
 
 }  // namespace retick::water

@@ -29,7 +29,8 @@ public:
     void note(space::OccupantId thing, RowId id) { rows_[thing] = id; }
     void forget(space::OccupantId thing) { rows_.erase(thing); }
     /// Appends the things of one kind that have a row.
-    void append_kind(const View& view, const Table<Row>& table, std::uint32_t kind, std::vector<space::OccupantId>& ids) {
+    void append_kind(const View& view, const Table<Row>& table, std::uint32_t kind,
+                     std::vector<space::OccupantId>& ids) {
         open(view, table);
         for (auto at = rows_.lower_bound({kind, 0}); at != rows_.end() && at->first.kind == kind; ++at)
             ids.push_back(at->first);

@@ -19,15 +19,17 @@ std::int32_t scaled_setting(Setup& setup, Parameter parameter, std::int64_t nume
 }  // namespace
 
 Rules::Rules(Setup& setup) {
-    damping = scaled_setting(
-        setup,
-        Parameter::number("damping", 0, 20, "1/s", "share of a slow flow lost per second; at 0 water may never come to rest")
-            .otherwise("0.2"),
-        1 << damping_bits, ticks_per_second);
-    // Damping stands for all that calms a pond, and would be far too strong for a flood. So it stops growing at the speed
-    // which it would bring to rest in 1.5 m.
+    damping =
+        scaled_setting(setup,
+                       Parameter::number("damping", 0, 20, "1/s",
+                                         "share of a slow flow lost per second; at 0 water may never come to rest")
+                           .otherwise("0.2"),
+                       1 << damping_bits, ticks_per_second);
+    // Damping stands for all that calms a pond, and would be far too strong for a flood. So it stops growing at the
+    // speed which it would bring to rest in 1.5 m.
     const std::int64_t per_tick = std::int64_t{damping} * setup.world().voxels(Decimal::ratio(3, 2)).raw;
-    damped_speed = static_cast<std::int32_t>(std::min<std::int64_t>(per_tick >> (damping_bits + voxel_bits - velocity_bits), speed_max << velocity_bits));
+    damped_speed = static_cast<std::int32_t>(
+        std::min<std::int64_t>(per_tick >> (damping_bits + voxel_bits - velocity_bits), speed_max << velocity_bits));
     smoothing = scaled_setting(
         setup,
         Parameter::number("smoothing", 0, "0.25", "", "damps ripples one voxel long; near 0 waves can gain energy")
@@ -40,11 +42,13 @@ Rules::Rules(Setup& setup) {
         voxel_units);
     const World& world = setup.world();
     gravity = (world.gravity / world.voxel).scaled(std::int64_t{1} << fine_bits, ticks_per_second * ticks_per_second);
+    sheet_speed = static_cast<std::int32_t>(integer_sqrt(gravity) << (velocity_bits - voxel_bits));
     head_max = (2 * world.size.z + headroom) * voxel_units;
     suction_max = std::min(world.voxels(atmosphere_metres).raw, head_max);
 }
 
 int substeps_needed(const Rules& rules, std::int32_t deepest, Speeds speeds) {
+    if (deepest < rules.film && speeds.any == 0) return 1;
     // In 1/65536 voxel a tick.
     const std::int64_t wave = integer_sqrt(rules.gravity * std::clamp(deepest, 0, face_depth_max) >> voxel_bits);
     const auto crossing = [](std::int64_t wave_speed, std::int64_t current) {
@@ -55,7 +59,13 @@ int substeps_needed(const Rules& rules, std::int32_t deepest, Speeds speeds) {
 }
 
 Pace::Pace(const Rules& rules, int count, int length)
-    : substeps(count), stride(length), per_stride((1 << share_bits) / length), damped_speed(rules.damped_speed), smoothing(rules.smoothing * length), film(rules.film) {
+    : substeps(count),
+      stride(length),
+      per_stride((1 << share_bits) / length),
+      damped_speed(rules.damped_speed),
+      smoothing(rules.smoothing * length),
+      film(rules.film),
+      sheet_speed(rules.sheet_speed) {
     duration = (1 << duration_bits) / substeps;
     damping = divide_up(rules.damping * stride, substeps);
     gravity = static_cast<std::int32_t>(divide_up<std::int64_t>(

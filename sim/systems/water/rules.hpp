@@ -31,6 +31,11 @@ inline constexpr int duration_bits = 30;
 /// Friction holds back this much of every difference of head, in `voxel_units`. It brings water to an exact rest.
 inline constexpr std::int32_t friction_head = 4;
 
+/// Steps are rough. Water runs down one no faster than `Rules::sheet_speed`, and as much again for each 2^13 of its
+/// depth, which is an eighth of a voxel. That counts up to this depth.
+inline constexpr int sheet_depth_bits = 13;
+inline constexpr std::int32_t sheet_depth_max = 16 * voxel_units;
+
 /// A full span gives way by 2^-14 of its pressure, as water would whose sound ran at some 200 m/s.
 inline constexpr int stiffness_bits = 14;
 /// Overfill up to this is left alone, so that rounding does not keep a full span awake.
@@ -57,6 +62,8 @@ struct Rules {
     std::int32_t smoothing = 0;
     /// The least depth at a face that flows.
     std::int32_t film = 0;
+    /// The speed of the thinnest sheet that runs down steps.
+    std::int32_t sheet_speed = 0;
     /// In 2^-32 voxels a tick, each tick.
     std::int64_t gravity = 0;
     /// The height to which pressure could lift water.
@@ -94,6 +101,7 @@ struct Pace {
     std::int32_t damped_speed = 0;
     std::int32_t smoothing = 0;
     std::int32_t film = 0;
+    std::int32_t sheet_speed = 0;
     /// The speed that a unit of head gives a face.
     std::int32_t gravity = 0;
     // Water can deepen or gain speed within a tick. These keep it stable until the next takes more substeps.

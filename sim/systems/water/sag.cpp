@@ -66,7 +66,8 @@ private:
                 if (!next) continue;
                 if (is_cliff(*next, surface)) {
                     ++edges;
-                    heights += surface - std::max(reservoirs_.at(*next).pool().surface, reservoirs_.at(place).pool().bottom);
+                    heights +=
+                        surface - std::max(reservoirs_.at(*next).pool().surface, reservoirs_.at(place).pool().bottom);
                 } else if (reservoirs_.at(*next).held > 0 && block_of_[*next] != block) {
                     // A higher block, which was taken before, has the say about its own columns.
                     if (block_of_[*next] == wide) return false;
@@ -77,8 +78,8 @@ private:
             }
             return places.size() <= block_columns_max;
         });
-        // Its half width, were it a long wall.
-        const std::int64_t width = is_whole ? std::ssize(places) * voxel_units / edges : wall_width;
+        // Three quarters of a long wall's thickness, and half that of a square's.
+        const std::int64_t width = is_whole ? std::ssize(places) * voxel_units * 3 / (2 * edges) : volume_max;
         const std::int64_t height = is_whole ? heights / edges : 0;
         const std::int64_t base = surface - std::min(height, 2 * (height - width));
         for (const Int3 place : places) {
@@ -95,7 +96,6 @@ private:
     }
 
     static constexpr int wide = -1;
-    static constexpr std::int64_t wall_width = volume_max;
 
     Reservoirs reservoirs_;
     Grid2<Sag>::Writer sags_;

@@ -6,8 +6,8 @@
 #include "sim/engine/schedule/tick.hpp"
 #include "sim/systems/water/rules.hpp"
 
-// The rule takes a pool's whole weight to rest on its floor, and so would let a tall block of water, or a pool whose bed
-// is dug away, come down faster than it could fall. Such water sags instead: see `Sag`.
+// The rule takes a pool's whole weight to rest on its floor, and so would let a tall block of water, or a pool whose
+// bed is dug away, come down faster than it could fall. Such water sags instead: see `Sag`.
 
 namespace retick::water {
 

@@ -155,7 +155,8 @@ void Splashes::add(const space::Occupant& thing, std::int32_t level, std::int64_
     const Box rim = thing.bounds.cells().grown(1);
     const Int3 size = rim.size();
     // A quarter of the water that gives way flies, from the columns around the thing.
-    const auto amount = static_cast<std::int32_t>(std::min<std::int64_t>(gain / (8 * (size.x + size.y - 2)), voxel_units));
+    const auto amount =
+        static_cast<std::int32_t>(std::min<std::int64_t>(gain / (8 * (size.x + size.y - 2)), voxel_units));
     const Random random = tick_->random("water.splash");
     const auto throw_from = [&](int x, int y) {
         Vec3 start = Vec3::centre_of({x, y, 0});

@@ -81,7 +81,9 @@ private:
     void for_each_strip(const Work& work) {
         tick_.parallel_for(
             notes_.size(),
-            [&](std::size_t index) { work(table_.parts[index].strip, step_of(table_.parts[index].stride), notes_[index]); },
+            [&](std::size_t index) {
+                work(table_.parts[index].strip, step_of(table_.parts[index].stride), notes_[index]);
+            },
             table_.parts_per_task);
     }
 
@@ -201,7 +203,8 @@ private:
                 arrays_.extra[face.far] += face.moved;
             }
         }
-        for_each_strip([&](const Strip& strip, Step step, Notes&) { kernel_.move_water(arrays_, *step.pace, strip, is_first); });
+        for_each_strip(
+            [&](const Strip& strip, Step step, Notes&) { kernel_.move_water(arrays_, *step.pace, strip, is_first); });
         for (int span = arrays_.plane; span < covers_end(); ++span) {
             const Cover& cover = basin_.cover(span);
             arrays_.held[span] += arrays_.extra[span];

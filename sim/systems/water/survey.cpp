@@ -201,7 +201,9 @@ private:
         before_.clear();
         int first = layers;
         for (int layer = 0; layer < layers; ++layer) {
-            before_.push_back({{floor_.at(x, y, layer), ceiling_.at(x, y, layer)}, volume_.at(x, y, layer), sag_.at(x, y, layer).hollow()});
+            before_.push_back({{floor_.at(x, y, layer), ceiling_.at(x, y, layer)},
+                               volume_.at(x, y, layer),
+                               sag_.at(x, y, layer).hollow()});
             if (before_.back().span == after[layer]) continue;
             first = std::min(first, layer);
             floor_.set(x, y, after[layer].floor, layer);

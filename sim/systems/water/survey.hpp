@@ -5,7 +5,8 @@
 
 namespace retick::water {
 
-/// Keeps `floor` and `ceiling` true to the terrain and to `moored`, whoever changed them, and moves the water that is in the way.
+/// Keeps `floor` and `ceiling` true to the terrain and to `moored`, whoever changed them, and moves the water that is
+/// in the way.
 class Survey {
 public:
     explicit Survey(Setup& setup);

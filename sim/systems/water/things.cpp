@@ -84,8 +84,8 @@ private:
 
 /// Whether there is no water anywhere, and nothing that is left from any.
 bool is_all_dry(const View& view) {
-    return view.read(volume).field().stored_chunks().empty() && view.read(drops).ids().empty() &&
-           !has_moorings(view) && !has_displacement(view);
+    return view.read(volume).field().stored_chunks().empty() && view.read(drops).ids().empty() && !has_moorings(view) &&
+           !has_displacement(view);
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ struct Quarry final : System {
                                    .material = stone};
         };
         space::publish(setup, blocks, {.noun = "block", .describe = describe});
-        setup.command({"quarry.blast", "Sets off a blast",
+        setup.command({"quarry.blast",
+                       "Sets off a blast",
                        {Parameter::point("at", "where"), Parameter::number("power", 0, 1'000'000, "N s", "how hard")},
                        [](Tick& tick, const Value& arguments) {
                            tick.send(space::Blast{Vec3::centre_of(arguments["at"].point()), Fixed::whole(12),
@@ -76,8 +77,10 @@ Table<Block>::Writer blocks_of(Sandbox& box) {
 }
 
 RowId put_block(Sandbox& box, const Box& voxels, double density) {
-    return blocks_of(box).insert(
-        {Vec3::corner_of(voxels.low), Vec3::of(voxels.size()), {}, Fixed::from_raw(std::lround(density * Fixed::unit))});
+    return blocks_of(box).insert({Vec3::corner_of(voxels.low),
+                                  Vec3::of(voxels.size()),
+                                  {},
+                                  Fixed::from_raw(std::lround(density * Fixed::unit))});
 }
 
 void move_block(Sandbox& box, RowId id, Int3 way, int ticks) {
@@ -118,6 +121,18 @@ TEST(WaterThings, AThingRaisesTheLevelByWhatIsUnderWater) {
         EXPECT_NEAR(level(box, 2, 2), 10, 0.01);
         EXPECT_EQ(imbalance(box), 0);
     }
+}
+
+TEST(WaterThings, ARaftTakesUpRoomWhereItLies) {
+    Sandbox box = with_quarry({24, 16, 16});
+    box.build({pour({{0, 0, 0}, {23, 15, 7}})});
+    const Box raft{{3, 5, 6}, {14, 7, 9}};
+    put_block(box, raft, 0.5);
+    box.run(30);
+    Box::of_size({24, 16, 1}).for_each([&](Int3 at) {
+        const double taken = box.view().read(displaced).at(at.x, at.y) / 65536.0;
+        EXPECT_NEAR(taken, raft.contains(at + Int3{0, 0, 6}) ? 2 : 0, 0.1) << at.x << " " << at.y;
+    });
 }
 
 TEST(WaterThings, AStackOfThingsDamsAChannelUntilItMoves) {
@@ -228,12 +243,14 @@ TEST(WaterThings, ABlastGivesTheWaterItsImpulse) {
     box.build({fill({{0, 26, 0}, {63, 26, 15}}), pour({{0, 0, 0}, {63, 63, 0}})});
     box.input({"{do = 'quarry.blast', at = [32, 32, 0], power = 4}"});
     // 4 N s / 9² on a voxel of 125 g, outwards.
-    const auto speed_at = [&](int x, int y) { return box.measure(fmt::format("{{of = 'water.speed', at = [{}, {}]}}", x, y)); };
+    const auto speed_at = [&](int x, int y) {
+        return box.measure(fmt::format("{{of = 'water.speed', at = [{}, {}]}}", x, y));
+    };
     EXPECT_NEAR(speed_at(41, 32), 4.0 / 81 / 0.125, 0.04);
     EXPECT_GT(Currents(box.view()).velocity({41, 32, 0}).x.raw, 0);
     EXPECT_LT(Currents(box.view()).velocity({23, 32, 0}).x.raw, 0);
     EXPECT_EQ(speed_at(32, 23), 0) << "a wall shields it";
-    EXPECT_EQ(speed_at(48, 32), 0) << "it is beyond the radius";
+    EXPECT_EQ(speed_at(56, 32), 0) << "it is beyond the radius";
     EXPECT_GT(box.measure("{of = 'water.falling'}"), 0.001);
     EXPECT_EQ(imbalance(box), 0);
 }

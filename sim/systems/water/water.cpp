@@ -21,7 +21,8 @@ WaterSystem::WaterSystem(Setup& setup) : rules_(setup), survey_(setup), flow_(se
     setup.owns(floor, "The z of each span's lowest voxel", spans);
     setup.owns(ceiling, "The z of the voxel above each span: 4096 for the sky, and 0 where there is no span", spans);
     setup.owns(displaced, "The room that things take up in each span's pool, in 1/65536 voxel", spans);
-    setup.owns(sag, "What is in free fall in each span, or the gap under its pool if negative, in 1/65536 voxel", spans);
+    setup.owns(sag, "What is in free fall in each span, or the gap under its pool if negative, in 1/65536 voxel",
+               spans);
     setup.owns(flow_x, "What crossed each face to the east in the last tick, in 1/65536 voxel", faces);
     setup.owns(flow_y, "What crossed each face to the north in the last tick, in 1/65536 voxel", faces);
     setup.owns(velocity_x, "The velocity through each face to the east, in 2^-22 voxel a tick", faces);

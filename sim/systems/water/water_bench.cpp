@@ -122,6 +122,24 @@ void water_tenfold_deep_lake(benchmark::State& state) {
     compare(state, {{{"large", hashed_tick(large)}, {"small", hashed_tick(small)}}}, 4);
 }
 
+/// Waves on a shelf 15 cm deep, with a pit of 3 m in one corner, or 3 m deep all over.
+Sandbox make_shelf(int pit_side) {
+    constexpr int side = 512;
+    Sandbox box(water_config({side, side, 72}, "water.damping = 0"));
+    box.build(
+        {fill({{0, 0, 0}, {side - 1, side - 1, 56}}), fill({{0, 0, 0}, {pit_side - 1, pit_side - 1, 56}}, "air")});
+    set_volumes(box, [&](int x, int y) {
+        return (std::max(x, y) < pit_side ? 57 * voxel_units : 0) + ridge(x + y / 3) * 3 / 4;
+    });
+    return box;
+}
+
+void water_pit_over_deep_lake(benchmark::State& state) {
+    Sandbox pit = make_shelf(16);
+    Sandbox deep = make_shelf(512);
+    compare(state, {{{"pit", hashed_tick(pit)}, {"deep", hashed_tick(deep)}}}, 4);
+}
+
 /// Waves in a walled basin of 4 by 4 tiles, in a still lake.
 Sandbox make_basin(int side) {
     Sandbox box(sea_config(side));
@@ -156,6 +174,7 @@ BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rou
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
 BENCHMARK(water_tunnels_over_open)->Iterations(rounds);
 BENCHMARK(water_tenfold_deep_lake)->Iterations(rounds);
+BENCHMARK(water_pit_over_deep_lake)->Iterations(rounds);
 BENCHMARK(water_large_over_small_sleeping_world)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, large, 1024, 10)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_one_over_two_threads, medium, 128, 50)->Iterations(rounds);
