@@ -107,7 +107,7 @@ TEST_F(TriageTest, ItsPageKeepsNotesAsTextAndIsNoReportItself) {
     succeed("mkdir in; retick run flood.toml --record 'in/<i>.rtk'; retick note 'in/<i>.rtk' '<script>x</script>'");
     for (int run = 0; run < 2; ++run) EXPECT_EQ(sorted("in --out in").size(), 1U);
     const std::string page = read("in/triage.html");
-    EXPECT_THAT(page, HasSubstr("&lt;script&gt;x"));
+    EXPECT_THAT(page, HasSubstr("&#60;script&#62;x"));
     EXPECT_THAT(page, Not(HasSubstr("<i>")));
 }
 
@@ -127,7 +127,7 @@ TEST_F(ShareTest, HoldsTheReplayItsNotesAndItsProbes) {
     succeed("retick share bug.rtk --out bug.html --frames 0");
     download("bug.html", "got.rtk");
     EXPECT_EQ(read("got.rtk"), read("bug.rtk"));
-    EXPECT_THAT(read("bug.html"), testing::AllOf(HasSubstr("&lt;/q&gt;&lt;b&gt;x"), HasSubstr("<figcaption>volume"),
+    EXPECT_THAT(read("bug.html"), testing::AllOf(HasSubstr("&#60;/q&#62;&#60;b&#62;x"), HasSubstr("<figcaption>volume"),
                                                  HasSubstr("<b>dig</b>")));
 }
 

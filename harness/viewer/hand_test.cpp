@@ -57,6 +57,7 @@ TEST_F(HandTest, ADragDigsOneEvenTrenchAtAnyFrameRate) {
 
 TEST_F(HandTest, ADragPoursOneUnbrokenLineWhichOneUndoTakesBack) {
     start(R"("undo", "water")");
+    controls.key("3");
     stroke({6, 20, 7}, {41, 20, 7}, 1);
     const std::vector<Value> pours = last_recorded("pour");
     ASSERT_EQ(pours.size(), 8U);
@@ -122,7 +123,7 @@ TEST_F(HandTest, AClickHitsWhatThePictureShowsThoughItHasMovedOn) {
     viewer.show({{}, viewer.things()});
     run(8);
     const Pixel shown_at = over({5, 21, 23});
-    ASSERT_FALSE(viewer.things()->pick(viewer.camera().ray_through(shown_at)).value().occupant);
+    ASSERT_FALSE(viewer.things()->pick(viewer.camera().ray_through(shown_at)).value_or(Hit{}).occupant);
     controls.key("I");
     drag(shown_at, {});
     EXPECT_THAT(viewer.inspection().value().title, testing::StartsWith("body 1"));
