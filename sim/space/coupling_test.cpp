@@ -115,7 +115,7 @@ TEST(AnyThing, IsBlownIfItIsLight) {
 }
 
 TEST(AnyThing, LoadsARaftACrateAndWeakGround) {
-    Farmyard box("systems = ['water', 'bodies', 'motion']\nworld.size = [64, 24, 32]");
+    Farmyard box("systems = ['water', 'bodies', 'motion']\nworld.size = [64, 24, 32]\nwater.damping = 4");
     box.build({"{do = 'fill', box = [[24, 0, 0], [63, 23, 9]], material = 'stone'}",
                "{do = 'fill', box = [[44, 0, 9], [63, 23, 9]], material = 'glass'}",
                "{do = 'pour', box = [[0, 0, 0], [23, 23, 5]]}",

@@ -27,6 +27,9 @@ constexpr Real wind_least = Real::ratio(1, 50);
 constexpr int lee_length = 3;
 /// In voxels, whatever their size.
 constexpr int lee_voxels_max = 128;
+/// In voxels: how far away the water can be on which a force depends. It is sounded just beside a thing, but that may
+/// be within a neighbour, where the level is that of the water up to 64 columns further on.
+constexpr int water_reach = 68;
 
 int lee_voxels(const World& world) {
     return static_cast<int>(std::clamp<std::int64_t>((Decimal(lee_length) / world.voxel).scaled(1), 1, lee_voxels_max));
@@ -203,7 +206,8 @@ void FluidWatch::update(const View& view, const Fluids& fluids) {
 
 void FluidWatch::note(const View& view, const FieldName& name, int reach) {
     const Field* field = view.state().find(name);
-    if (field == nullptr) return;
+    // Blobs hold water in flight, which bears nothing.
+    if (field == nullptr || field->layout().kind() == FieldKind::blob) return;
     const Layout& layout = field->layout();
     for (const ChunkId chunk : field->changed_since(cursors_[name.name])) {
         is_everywhere_ = is_everywhere_ || !layout.is_grid();
@@ -220,8 +224,7 @@ void FluidWatch::note(const View& view, const FieldName& name, int reach) {
 
 bool FluidWatch::touches(const Box& voxels) const {
     if (is_everywhere_) return true;
-    // The water is sounded one column out, and its velocity there depends on the next.
-    const Box near = voxels.grown(3);
+    const Box near = voxels.grown(water_reach);
     for (int x = std::max(near.low.x, 0) / tile_side; x <= near.high.x / tile_side; ++x) {
         const auto next = tiles_.lower_bound({x, std::max(near.low.y, 0) / tile_side});
         if (next != tiles_.end() && next->first == x && next->second <= near.high.y / tile_side) return true;

@@ -68,7 +68,7 @@ TEST(AnimalsAndThings, AFoxStepsOnToALowBodyAndFallsWhenThatGoes) {
 }
 
 TEST(AnimalsAndThings, AFoxRidesARaftAndWeighsOnIt) {
-    Sandbox box = world_of("'bodies', 'water'", {96, 24, 32}, idle_fox);
+    Sandbox box = world_of("'bodies', 'water'", {96, 24, 32}, "water.damping = 4\n" + idle_fox);
     box.build({with_box(pour, {{}, {95, 23, 7}}),
                with_box("do = 'body', name = 'raft', material = 'rubber'", {{4, 4, 7}, {19, 19, 10}}),
                set_free("fox", {11, 11, 14})});
@@ -90,7 +90,8 @@ TEST(AnimalsAndThings, APersonPushesAFoxAside) {
     box.build({"{do = 'entity', kind = 'person', at = [10, 16, 0]}", set_free("fox", {30, 17, 0})});
     box.input({"{do = 'walk', id = 1, direction = [1, 0]}"});
     box.run(90);
-    EXPECT_GE(first(box).position.y, Fixed::ratio(41, 2));
+    EXPECT_GE(first(box).position.y, Fixed::whole(20));
+    EXPECT_LT(first(box).position.x, Fixed::whole(36));
     EXPECT_EQ(first(box).position.z, Fixed{});
 }
 

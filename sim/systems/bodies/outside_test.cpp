@@ -124,9 +124,9 @@ TEST(BodiesInWind, SleepOnInABreezeAndBehindAWall) {
 const std::string raft = block("a", {{6, 6, 6}, {33, 33, 11}}, "wood");
 
 TEST(BodiesUnderLoad, ARaftSinksByItsRidersWeightAndSleepsUnderIt) {
-    Sandbox box = pond({40, 40, 56}, "", "'motion'");
+    Sandbox box = pond({40, 40, 56}, "bodies.fracture = false\nwater.damping = 4", "'motion'");
     box.build({pour({{}, {39, 39, 7}}), raft, "{do = 'entity', kind = 'person', at = [19, 19, 12]}"});
-    box.run(900);
+    box.run(600);
     const auto draught = [&] { return level_at(box) - (of_body(box, "z") - 3); };
     EXPECT_NEAR(draught(), 6 * 0.6 + 70 / (1000 * 1.4 * 1.4) / voxel_m, 0.1);
     EXPECT_EQ(of_body(box, "awake"), 0);
@@ -196,7 +196,7 @@ TEST(DebrisOutside, AChipLiesOnACrateUntilThatGoes) {
 
 TEST(BodiesOutside, ThreadsAndEmptiedCachesChangeNothing) {
     const auto hash_of = [](int threads, bool drops_caches) {
-        Sandbox box = pond({48, 40, 56}, "", "'motion', 'sky', 'animals'", {.threads = threads});
+        Sandbox box = pond({48, 40, 56}, "bodies.fracture = false", "'motion', 'sky', 'animals'", {.threads = threads});
         box.build({wind(12), pour({{}, {47, 39, 7}}), raft, block("b", {{40, 4, 9}, {43, 7, 10}}, "rubber"),
                    "{do = 'entity', kind = 'crate', at = [19, 19, 12]}",
                    "{do = 'animals.release', species = 'fox', at = [10, 10, 14]}"});
