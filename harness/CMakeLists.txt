@@ -14,7 +14,7 @@ if(RETICK_VIEWER)
 else()
   string(APPEND left_out "|viewer/sdl_")
 endif()
-retick_library(harness EXCLUDE "${left_out}" APART "build_info|cli/parser\\.|/vdb\\.|import/(draco|texture)\\.|viewer/(sdl_|module_test)")
+retick_library(harness EXCLUDE "${left_out}|game/library/" APART "build_info|cli/parser\\.|/vdb\\.|import/(draco|texture)\\.|viewer/(sdl_|module_test)")
 if(RETICK_DRACO)
   target_link_libraries(retick_harness PRIVATE retick::draco)
 endif()
@@ -54,6 +54,8 @@ retick_embed(retick_harness report_page_files ${page_files})
 
 add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)
+
+include(${PROJECT_SOURCE_DIR}/cmake/game.cmake)
 
 if(TARGET harness_tests)
   retick_add_line_tables(harness_testing)

@@ -19,8 +19,8 @@ SIM_BUT_WORKERS = SIM + r"(?!engine/schedule/workers\.cpp$)"
 PRODUCT = r"^(?!.*/testing/|.*_(test|bench|fuzz)\.cpp$)"
 SHADERS = r"\.(comp|glsl)$"
 # From the lowest. Each may include itself and those before it.
-HARNESS_FOLDERS = ["io", "replay", "import", "export", "scenario", "sound", "film", "subject", "run", "bench",
-                   "golden", "report", "triage", "desync", "net", "viewer", "cli"]
+HARNESS_FOLDERS = ["io", "replay", "game", "import", "export", "scenario", "sound", "film", "subject", "run",
+                   "outside", "bench", "golden", "report", "triage", "desync", "net", "viewer", "cli"]
 
 
 def headers(names: str) -> str:

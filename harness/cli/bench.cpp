@@ -54,6 +54,30 @@ void report_timings(const Console& console, const std::vector<Json>& runs, Json&
                                        {"max", summarise(runs, &Spread::max)}}));
 }
 
+/// A game's ticks include the hash, and the word to and from its process.
+Outcome bench_game(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    for (const char* option : {"--against", "--tolerance", "--golden", "--trace"}) {
+        if (arguments.has(option)) throw InputError(fmt::format("a game is only timed; leave out {}", option));
+    }
+    const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
+    const Scenario scenario = factory->load(*arguments.text("SOURCE"), arguments.integer("--ticks", 1, ticks_max));
+    if (scenario.ticks <= scenario.first_tick())
+        throw InputError("there is no tick to time; raise ticks", scenario.origin);
+    std::vector<Json> runs;
+    while (std::ssize(runs) < arguments.integer("--runs", 1, 1000).value_or(timed_runs)) {
+        const Stopwatch stopwatch;
+        const std::unique_ptr<Subject> subject = factory->open(scenario);
+        while (!subject->finished()) subject->advance();
+        runs.push_back(subject->timings().to_json(stopwatch.seconds()));
+    }
+    invocation.console.say(
+        fmt::format("{}  {}", scenario.name, counted(scenario.ticks - scenario.first_tick(), "tick")));
+    Json result = Json::object({{"name", scenario.name}, {"passed", true}, {"ticks", scenario.ticks}});
+    report_timings(invocation.console, runs, result);
+    return {result};
+}
+
 class Bench {
 public:
     explicit Bench(const Invocation& invocation)
@@ -229,7 +253,10 @@ CliCommand bench_command() {
         .examples =
             "  retick bench scenarios/lake.toml --trace lake.json\n"
             "  retick bench scenarios/lake.toml --golden golden --against ../main/build/retick",
-        .run = [](const Invocation& invocation) { return Bench(invocation).run(); },
+        .run =
+            [](const Invocation& invocation) {
+                return invocation.program ? bench_game(invocation) : Bench(invocation).run();
+            },
     };
 }
 

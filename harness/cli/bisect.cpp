@@ -10,6 +10,7 @@
 #include "harness/desync/revision.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
+#include "harness/outside/game_factory.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -65,9 +66,10 @@ void print_desync(const Invocation& invocation, const std::string& name, const s
     details.emplace_back("there", result.their_build);
     evidence.add_to(details);
     // Not from the replay, which has lost the defaults, and all that the run kept outside its state.
-    details.emplace_back("repeat", fmt::format("{} bisect {}{}{}", program_word(), path_word(*arguments.text("SOURCE")),
-                                               words_for(arguments, {"--with", "--with-rev", "--ticks", "--timeout"}),
-                                               invocation.repeated_options));
+    details.emplace_back(
+        "repeat", fmt::format("{} bisect {}{}{}", program_word(), path_word(*arguments.text("SOURCE")),
+                              words_for(arguments, {"--with", "--with-rev", "--with-program", "--ticks", "--timeout"}),
+                              invocation.repeated_options));
     print_failure(invocation.console, name, headline_of(*result.desync), details);
 }
 
@@ -95,12 +97,31 @@ Json bisect_json(const BisectResult& result, const Evidence& evidence) {
     return json;
 }
 
+void require_one_other_side(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const std::string_view second = invocation.program ? "--with-program" : "--with-rev";
+    if (invocation.program && arguments.has("--with-rev"))
+        throw InputError("--with-rev cannot build a game; build that revision, and give --with-program 'COMMAND'");
+    if (!invocation.program && arguments.has("--with-program"))
+        throw InputError("--with-program is the other side's game; give this side's with --program 'COMMAND'");
+    if (arguments.has("--with") != arguments.has(second)) return;
+    throw InputError(fmt::format("bisect needs one other side; give either --with 'COMMAND' or {} {}", second,
+                                 invocation.program ? "'COMMAND'" : "REV"));
+}
+
+/// The line of the shell that starts the other retick.
+std::string other_side(const Invocation& invocation, const std::optional<Commit>& commit) {
+    if (commit) return "exec " + shell_word(build_revision(*commit).string());
+    const std::optional<std::string> game = invocation.arguments.text("--with-program");
+    if (!game) return *invocation.arguments.text("--with");
+    return fmt::format("exec {} --program-timeout {}", GameFactory({*game}).peer_command(),
+                       invocation.program->patience_s);
+}
+
 Outcome run_bisect(const Invocation& invocation) {
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
-    if (arguments.has("--with") == arguments.has("--with-rev")) {
-        throw InputError("bisect needs one other side; give either --with 'COMMAND' or --with-rev REV");
-    }
+    require_one_other_side(invocation);
     const double patience_s = seconds_of(arguments, "--timeout").value_or(default_patience_s);
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     const Path source = *arguments.text("SOURCE");
@@ -110,8 +131,7 @@ Outcome run_bisect(const Invocation& invocation) {
 
     std::vector<std::string> notes;
     const std::optional<Commit> commit(arguments.text("--with-rev"));
-    const std::string command =
-        commit ? "exec " + shell_word(build_revision(*commit).string()) : *arguments.text("--with");
+    const std::string command = other_side(invocation, commit);
     const Brief theirs = commit ? brief_at(*commit, *factory, scenario, source, notes) : Brief::as_written(scenario);
     const Connect connect = [&](bool quiet) { return std::make_unique<ProcessChannel>(command, patience_s, quiet); };
     const Connect connect_to_ours = [&](bool quiet) {
@@ -161,12 +181,14 @@ CliCommand bisect_command() {
         .options = {source_option,
                     {"--with", "'COMMAND'", "A line of the shell that starts the other retick"},
                     {"--with-rev", "REV", "Build this program as a git revision has it, to be the other"},
+                    {"--with-program", "'COMMAND'", "Another build of the game of --program, to be the other"},
                     last_tick_option,
                     evidence_option,
                     no_frames_option,
                     {"--timeout", "S", "How long the other side may be silent (default: 20)"}},
         .examples =
             "  retick bisect scenarios/trench.toml --with-rev HEAD~3\n"
+            "  retick bisect orbits.toml --program ./orbits --with-program ./orbits-fma\n"
             "  retick bisect bug.rtk --with 'ssh arm-box retick'\n"
             "  retick bisect scenarios/trench.toml --with 'retick --fault 412:water:water.volume:10,24'",
         .run = run_bisect,

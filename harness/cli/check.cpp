@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/desync_options.hpp"
 #include "harness/cli/verdicts.hpp"
 #include "harness/golden/fresh_run.hpp"
 #include "harness/golden/unclaimed.hpp"
@@ -39,6 +40,8 @@ CheckOptions options_of(const Invocation& invocation, const SubjectFactory& fact
              option.value.empty() ? std::vector<std::string>() : arguments.texts(option.name))
             options.fresh_options.insert(options.fresh_options.end(), {std::string(option.name), value});
     }
+    if (invocation.program && !arguments.has("--program-timeout"))
+        options.fresh_options.push_back(fmt::format("--program-timeout={}", invocation.program->patience_s));
     return options;
 }
 
@@ -55,6 +58,7 @@ void share_cores(CheckOptions& options, const Arguments& arguments, std::int64_t
 std::string options_to_repeat(const CheckResult& result, const Invocation& invocation) {
     std::string words;
     for (const CliOption& option : common_options) {
+        if (option.name.starts_with("--program")) continue;  // `check_line` has them
         const std::vector<std::string> values = invocation.arguments.texts(option.name);
         for (std::size_t index = 0; index < values.size() && !option.value.empty(); ++index) {
             if (option.name != "--fault" ||
@@ -71,6 +75,7 @@ std::string check_line(const std::vector<std::string>& paths, const Arguments& a
     for (const std::string& path : paths) command += " " + path_word(path);
     if (arguments.has("--golden")) command += " --golden " + path_word(*arguments.text("--golden"));
     if (arguments.has("--timeout")) command += " --timeout " + shell_word(*arguments.text("--timeout"));
+    command += words_for(arguments, {"--program", "--program-timeout"});
     return arguments.has("--no-frames") ? command + " --no-frames" : command;
 }
 
@@ -93,10 +98,11 @@ void add_next_steps(CheckResult& result, const Invocation& invocation) {
                                               options_to_repeat(result, invocation));
     if (!result.can_be_accepted()) return;
     const std::string rebased = Path(result.path).replace_extension(".rebased.rtk").filename().string();
-    result.details.emplace_back(
-        "accept", is_replay(result.path) && result.cause != Cause::unclaimed
-                      ? fmt::format("{} rebase {} --out {}", program_word(), path_word(result.path), path_word(rebased))
-                      : accept_line(paths, arguments));
+    result.details.emplace_back("accept",
+                                is_replay(result.path) && result.cause != Cause::unclaimed
+                                    ? fmt::format("{} rebase {} --out {}{}", program_word(), path_word(result.path),
+                                                  path_word(rebased), invocation.program_words())
+                                    : accept_line(paths, arguments));
 }
 
 Outcome outcome_of(std::span<const CheckResult> results, std::size_t scenario_count) {

@@ -2,10 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "harness/cli/desync_options.hpp"
+#include "harness/outside/game_factory.hpp"
 #include "harness/run/world_subject.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
+
+std::vector<std::string> Arguments::names() const {
+    std::vector<std::string> all;
+    for (const auto& [name, values] : values_) all.push_back(name);
+    return all;
+}
 
 std::vector<std::string> Arguments::texts(std::string_view name) const {
     const auto found = values_.find(name);
@@ -54,7 +62,12 @@ Shard Arguments::shard() const {
     return has(shard_option.name) ? Shard::parse(*text(shard_option.name)) : Shard();
 }
 
+std::string Invocation::program_words() const {
+    return words_for(arguments, {"--program", "--program-timeout"});
+}
+
 std::unique_ptr<const SubjectFactory> Invocation::subjects() const {
+    if (program) return std::make_unique<GameFactory>(*program, session.faults);
     return std::make_unique<WorldFactory>(*systems, session, device);
 }
 

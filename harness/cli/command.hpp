@@ -12,6 +12,7 @@
 #include "harness/io/console.hpp"
 #include "harness/io/json.hpp"
 #include "harness/io/ranges.hpp"
+#include "harness/outside/game_process.hpp"
 #include "harness/run/exit_code.hpp"
 #include "harness/run/session.hpp"
 #include "harness/subject/factory.hpp"
@@ -36,6 +37,8 @@ public:
     void replace(std::string_view name, std::string value) { values_[std::string(name)] = {std::move(value)}; }
 
     bool has(std::string_view name) const { return values_.contains(name); }
+    /// Of all that were given.
+    std::vector<std::string> names() const;
     std::vector<std::string> texts(std::string_view name) const;
     std::optional<std::string> text(std::string_view name) const;
     std::optional<std::int64_t> integer(std::string_view name, std::int64_t min, std::int64_t max) const;
@@ -59,6 +62,11 @@ struct Invocation {
     /// The options for every command that bear on a result, as words for a command line that repeats it.
     std::string repeated_options;
 
+    /// From `--program`. With it, the command runs that outside game in place of the world.
+    std::optional<GameProgram> program;
+
+    /// `--program` and its time limit, as words for a command line; empty without it.
+    std::string program_words() const;
     /// Makes what the command tests, with the options above.
     std::unique_ptr<const SubjectFactory> subjects() const;
 };
@@ -92,6 +100,9 @@ inline constexpr std::array common_options{
     CliOption{"--backend", "cpu|vulkan", "Where systems that have both run (default: cpu)"},
     CliOption{"--fault", "TICK:SYSTEM:FIELD:PLACE", "Change one value just after that system's turn",
               CliOption::Count::any},
+    // It may come twice, as when a peer's command gets the options of this one.
+    CliOption{"--program", "'COMMAND'", "A line of the shell that starts the outside game", CliOption::Count::any},
+    CliOption{"--program-timeout", "S", "How long that game may be silent (default: --timeout or 20; 0 for ever)"},
 };
 
 inline constexpr CliOption source_option{"SOURCE", "", "A scenario (.toml) or a replay (.rtk)",

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/game_commands.hpp"
 #include "harness/viewer/tools.hpp"
 #include "render/debug_view.hpp"
 #include "sim/engine/data/checker.hpp"
@@ -116,6 +117,7 @@ Json describe_offers(const Console& console, std::string_view label, const std::
 }
 
 Outcome describe_systems(const Invocation& invocation) {
+    if (invocation.program) return describe_game(invocation);
     const Console& console = invocation.console;
     const Simulation simulation = simulation_of_everything(*invocation.systems);
     std::vector<std::string> names;

@@ -54,7 +54,8 @@ std::string words_for(const Arguments& arguments, std::initializer_list<std::str
 }
 
 std::string repeated_options_with(const Invocation& invocation, const std::function<bool(const Fault&)>& fires) {
-    std::string words = words_for(invocation.arguments, {"--threads", "--device", "--backend"});
+    std::string words =
+        words_for(invocation.arguments, {"--threads", "--device", "--backend"}) + invocation.program_words();
     for (const Fault& fault : invocation.session.faults) {
         if (fires(fault)) words += " --fault " + shell_word(fault.to_string());
     }

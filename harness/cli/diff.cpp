@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/game/floats.hpp"
+#include "harness/game/wire.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/report/summary.hpp"
 #include "harness/run/differences.hpp"
@@ -28,9 +30,10 @@ public:
         return (*reader_)->digest;
     }
 
-    std::vector<FieldInfo> fields() {
-        return recorded_ != nullptr ? recorded_->header().fields : playback_.session().simulation().state().infos();
-    }
+    std::vector<FieldInfo> fields() { return recorded_ != nullptr ? recorded_->header().fields : playback_.fields(); }
+
+    /// Known only for a game's replay.
+    std::string float_mode() const { return recorded_ != nullptr ? recorded_float_mode(recorded_->header()) : ""; }
 
     /// Null when the replay's state at that tick is neither stored nor what simulating gives.
     const StateHash* state(std::int64_t tick) {
@@ -105,11 +108,14 @@ Outcome report_difference(const Invocation& invocation, Side& a, Side& b, std::i
     if (region) lines.emplace_back("place", describe_region(*region));
     lines.emplace_back("cells", when_compared(cells, tick));
     for (const std::string& text : describe_cells(cells.differences, "in A", "in B")) lines.emplace_back("", text);
+    const std::optional<std::string> floats = float_mode_note(a.float_mode(), b.float_mode(), "A", "B");
+    if (floats) lines.emplace_back("floats", *floats);
     console.fail(fmt::format("A and B differ {} {}{}", invocation.arguments.has("--tick") ? "at" : "from",
                              tick_and_time(tick), detail_lines(lines)));
     return {Json::object({{"tick", tick},
                           {"fields", fields},
                           {"place", region ? region_json(*region) : Json()},
+                          {"floats", floats},
                           {"cells_tick", cells.tick},
                           {"cells", cells_json(cells.differences)}}),
             ExitCode::failure};
@@ -118,8 +124,10 @@ Outcome report_difference(const Invocation& invocation, Side& a, Side& b, std::i
 Outcome run_diff(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     // Notices are left out: that a replay departs from a simulation is the finding here, and no warning.
-    Side a(*arguments.text("A"), *invocation.systems, {.run = invocation.session.run});
-    Side b(*arguments.text("B"), *invocation.systems, {invocation.session.run, invocation.session.faults});
+    Side a(*arguments.text("A"), *invocation.systems,
+           {.run = invocation.session.run, .games = invocation.session.games});
+    Side b(*arguments.text("B"), *invocation.systems,
+           {.run = invocation.session.run, .faults = invocation.session.faults, .games = invocation.session.games});
     const TickRange common = ticks_in_common(a.playback(), b.playback());
     TickRange ticks = common;
     if (const auto tick = arguments.integer("--tick", 0, ticks_max)) {

@@ -43,7 +43,7 @@ FuzzOptions fuzz_options(const Invocation& invocation, const SubjectFactory& fac
 
 /// The options for a command that is given a failure's replay, which may end before a fault is due.
 std::string options_for_replay(const Invocation& invocation, const FuzzFailure& failure, std::int64_t last_tick) {
-    if (failure.plain_differs) return {};
+    if (failure.plain_differs) return invocation.program_words();
     return repeated_options_with(invocation, [&](const Fault& fault) {
         if (failure.fired_faults) return std::ranges::count(*failure.fired_faults, fault.to_string()) > 0;
         return fault.tick() <= failure.tick.value_or(last_tick);
@@ -51,7 +51,7 @@ std::string options_for_replay(const Invocation& invocation, const FuzzFailure& 
 }
 
 void add_commands_for_replay(Details& details, const Path& replay, const FuzzFailure& failure,
-                             const std::string& options) {
+                             const std::string& options, const std::string& program) {
     const std::string word = path_word(replay.string());
     const auto showing = [&](std::string_view file) {
         const std::string command = failure.mode.empty() ? fmt::format("run {}", file)
@@ -60,8 +60,9 @@ void add_commands_for_replay(Details& details, const Path& replay, const FuzzFai
     };
     details.emplace_back("replay", showing(word));
     // Each candidate's evidence goes beside it, and is removed with it.
-    const std::string judge =
-        failure.mode.empty() ? options : " --while " + shell_word(showing(R"("$1" --no-frames --out "$1.out")"));
+    const std::string judge = failure.mode.empty()
+                                  ? options
+                                  : " --while " + shell_word(showing(R"("$1" --no-frames --out "$1.out")")) + program;
     details.emplace_back("shrink", fmt::format("{} shrink {} --out {}{}", program_word(), word,
                                                path_word(Path(replay).replace_extension(".toml").string()), judge));
 }
@@ -81,7 +82,8 @@ Json report_failure(const Invocation& invocation, const Scenario& scenario, std:
     if (has_replay) {
         replay = copy_under_free_name(evidence_options(invocation).folder / fmt::format("{}_fuzz_{}.rtk", name, seed),
                                       recorded);
-        add_commands_for_replay(details, replay, failure, options_for_replay(invocation, failure, scenario.ticks));
+        add_commands_for_replay(details, replay, failure, options_for_replay(invocation, failure, scenario.ticks),
+                                invocation.program_words());
     }
     print_failure(invocation.console, name, fmt::format("seed {}: {}", seed, failure.headline), details);
     const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
@@ -95,28 +97,32 @@ Json report_failure(const Invocation& invocation, const Scenario& scenario, std:
                          {"repeat", repeat}});
 }
 
-Outcome summary(const Console& console, const std::string& name, std::int64_t runs, const Tallies& tallies,
+Outcome summary(const Console& console, const Scenario& scenario, std::int64_t runs, const Tallies& tallies,
                 const Json& failure) {
+    // A game's inputs are not rehearsed, so their effect is not known.
+    const bool is_rehearsed = scenario.game.empty();
+    const auto effective = [&](const Tally& tally) { return is_rehearsed ? Json(tally.effective) : Json(); };
     Tally total;
     Json verbs = Json::object();
     std::vector<std::string> shares;
     for (const auto& [verb, tally] : tallies) {
         total = {total.given + tally.given, total.effective + tally.effective};
-        verbs.set(verb, Json::object({{"commands", tally.given}, {"effective", tally.effective}}));
-        shares.push_back(fmt::format("{} {}/{}", verb, tally.effective, tally.given));
+        verbs.set(verb, Json::object({{"commands", tally.given}, {"effective", effective(tally)}}));
+        shares.push_back(
+            fmt::format("{} {}{}", verb, is_rehearsed ? fmt::format("{}/", tally.effective) : "", tally.given));
     }
     const bool passed = failure.is_null();
     if (passed) {
-        console.say(fmt::format("{} {}  {}, {}, of which {} % changed the state",
-                                console.painted("ok  ", Console::Colour::green), name, counted(runs, "run"),
-                                counted(total.given, "command"),
-                                100 * total.effective / std::max<std::int64_t>(total.given, 1)));
+        const std::int64_t percent = 100 * total.effective / std::max<std::int64_t>(total.given, 1);
+        console.say(fmt::format("{} {}  {}, {}{}", console.painted("ok  ", Console::Colour::green), scenario.name,
+                                counted(runs, "run"), counted(total.given, "command"),
+                                is_rehearsed ? fmt::format(", of which {} % changed the state", percent) : ""));
         if (!shares.empty()) console.say("     " + join(shares));
     }
     return {Json::object({{"passed", passed},
                           {"runs", runs},
                           {"commands", total.given},
-                          {"effective", total.effective},
+                          {"effective", effective(total)},
                           {"verbs", verbs},
                           {"failure", failure}}),
             passed ? ExitCode::success : ExitCode::failure};
@@ -157,7 +163,7 @@ Outcome fuzz(const Invocation& invocation) {
         }
     }
     mark_faults_fired(invocation);
-    return summary(invocation.console, scenario.name, runs, tallies, failure);
+    return summary(invocation.console, scenario, runs, tallies, failure);
 }
 
 }  // namespace

@@ -34,8 +34,12 @@ void print_summary(const Invocation& invocation, const Replay& replay, const Sur
     const auto line = [&](std::string_view label, const std::string& text) {
         invocation.console.say(fmt::format("{:<11}{}", label, text));
     };
-    line("scenario", fmt::format("{}, seed {}, {} voxels", header.scenario["name"].to_string(),
-                                 header.scenario["seed"].to_string(), header.scenario["world"]["size"].to_string()));
+    const std::string game = game_of(header);
+    if (!game.empty()) forget_tick_rate();
+    line("scenario",
+         fmt::format("{}, seed {}, {}", header.scenario["name"].to_string(), header.scenario["seed"].to_string(),
+                     game.empty() ? header.scenario["world"]["size"].to_string() + " voxels"
+                                  : "of the game " + toml_string(game)));
     line("ticks", replay.has_ticks()
                       ? fmt::format("from tick {} to {}", replay.first_tick(), tick_and_time(replay.last_tick()))
                       : "none");
@@ -103,6 +107,7 @@ Json info_json(const Invocation& invocation, const Replay& replay, const Survey&
          {"build", header.build},
          {"seed", header.scenario["seed"]},
          {"world", header.scenario["world"]},
+         {"game", header.scenario["game"]},
          {"systems", systems},
          {"moved_rules", moved_rules(replay, *invocation.systems)},
          {"fields", fields_as_value(header.fields)},

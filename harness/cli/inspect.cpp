@@ -153,7 +153,11 @@ Outcome inspect(const Invocation& invocation) {
     playback.require_tick(tick);
 
     std::vector<RecordChange> changes;
-    if (range) changes = history_of(playback.session(), *range, selection);
+    const bool is_game = !playback.game_name().empty();
+    if (is_game && selection.voxel) throw InputError("a game has no voxels; look at its state with --table NAME");
+    if (range)
+        changes =
+            is_game ? history_of_game(playback, *range, selection) : history_of(playback.session(), *range, selection);
     const StateHash& hash = playback.at(tick);
     const std::vector<Record> rows = selection.rows(hash.state());
     console.say(fmt::format("{}, hash {}", tick_and_time(tick), hex(hash.sums().hash)));

@@ -49,6 +49,35 @@ void require_out_to_name_a_folder(const CliCommand& command, const Arguments& ar
     }
 }
 
+std::optional<GameProgram> program_of(const Arguments& arguments) {
+    constexpr std::int64_t seconds_max = 10'000'000;
+    constexpr std::int64_t milliseconds = 1000;
+    const std::vector<std::string> commands = arguments.texts("--program");
+    if (commands.empty()) {
+        if (arguments.has("--program-timeout")) throw InputError("--program-timeout is for a game; add --program");
+        return std::nullopt;
+    }
+    if (std::ranges::count(commands, commands.front()) != std::ssize(commands))
+        throw InputError("--program is given twice; for a second build, bisect takes --with-program");
+    if (commands.front().find_first_not_of(" \t\n") == std::string::npos)
+        throw InputError("--program is empty; give it a line of the shell that starts the game");
+    GameProgram program{commands.front()};
+    const char* const limit = arguments.has("--program-timeout") ? "--program-timeout" : "--timeout";
+    if (const std::optional<Decimal> seconds = arguments.number(limit, 0, seconds_max))
+        program.patience_s = static_cast<double>(seconds->scaled(milliseconds)) / milliseconds;
+    return program;
+}
+
+/// The viewer and live lockstep are made of the world's own parts.
+void refuse_game_for(const CliCommand& command, const Arguments& arguments) {
+    const bool needs_world = command.name == "play" || command.name == "host" || command.name == "join";
+    if (!needs_world || !arguments.has("--program")) return;
+    throw InputError(
+        fmt::format("{} is for the voxel world, as a game has a window and a network of its own; leave "
+                    "out --program",
+                    command.name));
+}
+
 Invocation make_invocation(Arguments arguments, const Console& console, const SystemList& systems) {
     Invocation invocation{.console = console, .systems = &systems, .device = arguments.text("--device").value_or("")};
     invocation.session.run.threads = static_cast<int>(arguments.integer("--threads", 1, threads_max).value_or(0));
@@ -66,6 +95,11 @@ Invocation make_invocation(Arguments arguments, const Console& console, const Sy
             invocation.repeated_options += fmt::format(" {} {}", option.name, shell_word(value));
         }
     }
+    invocation.program = program_of(arguments);
+    if (invocation.program) {
+        invocation.session.games = invocation.subjects();
+        forget_tick_rate();
+    }
     invocation.arguments = std::move(arguments);
     return invocation;
 }
@@ -78,6 +112,7 @@ Outcome run_line(std::span<const std::string> words, Console console, const Syst
         return {Json::object({{"text", line.text}})};
     }
     console.quiet = line.arguments.has("--quiet");
+    refuse_game_for(*line.command, line.arguments);
     require_out_to_name_a_folder(*line.command, line.arguments);
     declare_outputs(line.arguments);
     withdraw_verdicts(line.command->name, line.arguments, console, "the run has not finished");

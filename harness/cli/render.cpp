@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/game_commands.hpp"
 #include "harness/film/video.hpp"
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
@@ -210,7 +211,7 @@ CliCommand render_command() {
             "  retick render bug.rtk --ticks 0:3600:2 --cameras flight.toml --out bug.mp4 --fps 30\n"
             "  retick render scenarios/tower.toml --ticks 30:60:0.25 --shutter 0.125 --aperture 2 --out slow.mp4\n"
             "  retick render bug.rtk --ticks 412 --eye -20,-30,60 --look-at 80,24,8 --size 1920x1080 --out bug.png",
-        .run = run_render,
+        .run = [](const Invocation& invocation) { return (invocation.program ? render_game : run_render)(invocation); },
     };
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/game_commands.hpp"
 #include "harness/export/probe_table.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
@@ -24,7 +25,9 @@ public:
         probes_ = ProbeTable::open(*arguments.text("--probes"), std::move(names));
     }
 
-    void add(const Simulation& simulation, std::uint64_t hash) {
+    /// Of a Simulation or a Subject.
+    template <class Measured>
+    void add(const Measured& simulation, std::uint64_t hash) {
         if (hashes_) hashes_->write(fmt::format("{} {}\n", simulation.tick(), hex(hash)));
         if (!probes_) return;
         std::vector<Decimal> values;
@@ -52,22 +55,38 @@ Overrides overrides_of(const Arguments& arguments) {
 }
 
 /// Says that a replay's run has left its recording, and returns the exit code for that.
-ExitCode report_departure(const Console& console, const Source& source, std::int64_t tick) {
-    const std::vector<std::string> moved = moved_rules(*source.replay(), source.systems());
-    console.fail(fmt::format("{} tick {} differs from the recording{}; `{} verify {}` says how",
+ExitCode report_departure(const Invocation& invocation, const Replay& replay, std::int64_t tick) {
+    const Console& console = invocation.console;
+    const std::vector<std::string> moved = invocation.subjects()->moved_rules(replay);
+    console.fail(fmt::format("{} tick {} differs from the recording{}; `{} verify {}{}` says how",
                              console.painted("FAIL", Console::Colour::red), tick,
                              moved.empty() ? "" : fmt::format(", under other rules ({})", join(moved)), program_word(),
-                             path_word(source.replay()->path().string())));
+                             path_word(replay.path().string()), invocation.program_words()));
     return moved.empty() ? ExitCode::failure : ExitCode::other_rules;
 }
 
-Outcome report(const Console& console, Session& session, const Expectations& expectations,
-               std::optional<std::int64_t> first_bad_tick, double wall_s) {
-    Simulation& simulation = session.simulation();
-    const Scenario& scenario = session.source().scenario();
-    const std::string hash = hex(simulation.hash().sums().hash);
-    const Json timings = session.timings().to_json(wall_s);
-    console.say(fmt::format("{}  tick {}, hash {}, in {:.2f} s", scenario.name, simulation.tick(), hash, wall_s));
+/// How a run ended.
+struct RunEnd {
+    const Scenario& scenario;
+    /// Null for a scenario.
+    const Replay* replay = nullptr;
+    std::optional<std::int64_t> first_bad_tick;
+    std::uint64_t hash = 0;
+    /// Not known for a game.
+    std::optional<int> threads;
+    const Timings& timings;
+    double wall_s = 0;
+};
+
+/// Of a Simulation or a Subject.
+template <class Measured>
+Outcome report(const Invocation& invocation, Measured& simulation, const Expectations& expectations,
+               const RunEnd& end) {
+    const Console& console = invocation.console;
+    const Scenario& scenario = end.scenario;
+    const std::string hash = hex(end.hash);
+    const Json timings = end.timings.to_json(end.wall_s);
+    console.say(fmt::format("{}  tick {}, hash {}, in {:.2f} s", scenario.name, simulation.tick(), hash, end.wall_s));
     console.say("     " + timings_line(timings));
 
     Json probes = Json::object();
@@ -89,16 +108,17 @@ Outcome report(const Console& console, Session& session, const Expectations& exp
     }
 
     ExitCode exit_code = expectations.failures().empty() ? ExitCode::success : ExitCode::failure;
-    if (first_bad_tick) exit_code = worst(exit_code, report_departure(console, session.source(), *first_bad_tick));
+    if (end.first_bad_tick)
+        exit_code = worst(exit_code, report_departure(invocation, *end.replay, *end.first_bad_tick));
     return {Json::object({{"name", scenario.name},
                           {"passed", exit_code == ExitCode::success},
                           {"ticks", simulation.tick()},
                           {"final_hash", hash},
-                          {"threads", simulation.threads()},
+                          {"threads", end.threads},
                           {"probes", probes},
                           {"failed_expectations", expectations.failures_json()},
                           {"skipped_expectations", expectations.skipped()},
-                          {"first_bad_tick", first_bad_tick},
+                          {"first_bad_tick", end.first_bad_tick},
                           {"counters", simulation.counters()},
                           {"timings", timings}}),
             exit_code};
@@ -142,29 +162,74 @@ void require_faults_to_have_fired(const Invocation& invocation, Recorder* record
     }
 }
 
-Recorder* start_recording(Session& session, const Arguments& arguments) {
-    if (arguments.has("--record")) return &session.record(*arguments.text("--record"), record_options(arguments));
-    if (arguments.has(keyframes_option.name)) throw InputError("--keyframes is for a recording; add --record FILE.rtk");
-    return nullptr;
+bool wants_recording(const Arguments& arguments) {
+    if (!arguments.has("--record") && arguments.has(keyframes_option.name))
+        throw InputError("--keyframes is for a recording; add --record FILE.rtk");
+    return arguments.has("--record");
+}
+
+void warn_if_incomplete(const Replay* replay, const Scenario& scenario, const Console& console) {
+    if (replay == nullptr || replay->complete()) return;
+    if (scenario.ticks >= replay->last_tick()) replay->require_sound_end();
+    if (!replay->has_damaged_end()) console.warn(incomplete_notice(*replay), scenario.origin);
+}
+
+Outcome run_game(const Invocation& invocation) {
+    const Stopwatch stopwatch;
+    const Arguments& arguments = invocation.arguments;
+    if (arguments.has("--break"))
+        throw InputError(
+            "--break cannot stop a game; start it under gdbserver, and break where retick_tick has that tick");
+    OpenedGame game(invocation, overrides_of(arguments));
+    SubjectRun& run = game.run;
+    if (const auto from = arguments.integer("--from", 0, ticks_max)) {
+        run.seek(*from);
+    } else if (run.replay() != nullptr) {
+        run.replay()->survey();
+    }
+    Subject& subject = run.subject();
+    const Scenario& scenario = subject.scenario();
+    warn_if_incomplete(run.replay(), scenario, invocation.console);
+    Expectations expectations(scenario);
+    Traces traces(arguments, scenario);
+    Recorder* const recorder = wants_recording(arguments) ? &subject.record(*arguments.text("--record"),
+                                                                            record_options(arguments).keyframe_ticks)
+                                                          : nullptr;
+
+    std::optional<std::int64_t> first_bad_tick;
+    const auto observe = [&] {
+        traces.add(subject, subject.hash());
+        if (!first_bad_tick && !run.matches_recording()) first_bad_tick = subject.tick();
+        expectations.check(subject);
+    };
+    if (subject.next_tick() > subject.first_tick()) observe();
+    for (Progress progress(invocation.console, scenario.name, scenario.ticks); !subject.finished();) {
+        subject.advance();
+        observe();
+        progress.update(subject.tick());
+    }
+    require_faults_to_have_fired(invocation, recorder);
+    traces.commit();
+    subject.finish_recording();
+    return report(invocation, subject, expectations,
+                  {scenario, run.replay(), first_bad_tick, subject.hash(), {}, subject.timings(), stopwatch.seconds()});
 }
 
 Outcome run_source(const Invocation& invocation) {
+    if (invocation.program) return run_game(invocation);
     const Stopwatch stopwatch;
     const Arguments& arguments = invocation.arguments;
     const Console& console = invocation.console;
     const Source source = Source::open(*arguments.text("SOURCE"), *invocation.systems, overrides_of(arguments));
-    const Origin& origin = source.scenario().origin;
     const auto break_tick = arguments.integer("--break", source.first_tick(), source.last_tick());
-    if (source.replay() != nullptr && !source.replay()->complete()) {
-        if (source.last_tick() >= source.replay()->last_tick()) source.replay()->require_sound_end();
-        if (!source.replay()->has_damaged_end()) console.warn(incomplete_notice(*source.replay()), origin);
-    }
+    warn_if_incomplete(source.replay(), source.scenario(), console);
     Session session(source, invocation.session);
     session.require_faults_to_fit();
     Expectations expectations(source.scenario());
     Traces traces(arguments, source.scenario());
     skip_ahead(session, expectations, arguments, break_tick);
-    Recorder* const recorder = start_recording(session, arguments);
+    Recorder* const recorder =
+        wants_recording(arguments) ? &session.record(*arguments.text("--record"), record_options(arguments)) : nullptr;
 
     std::optional<std::int64_t> first_bad_tick;
     const auto observe = [&] {
@@ -188,7 +253,10 @@ Outcome run_source(const Invocation& invocation) {
     require_faults_to_have_fired(invocation, recorder);
     traces.commit();
     session.finish_recording();
-    return report(console, session, expectations, first_bad_tick, stopwatch.seconds());
+    Simulation& simulation = session.simulation();
+    return report(invocation, simulation, expectations,
+                  {source.scenario(), source.replay(), first_bad_tick, simulation.hash().sums().hash,
+                   simulation.threads(), session.timings(), stopwatch.seconds()});
 }
 
 }  // namespace

@@ -18,7 +18,9 @@ std::vector<const Mode*> chosen_modes(const Arguments& arguments) {
     // What `repeat` finds leaves nothing for the others to say.
     std::ranges::stable_partition(modes, [](const Mode* mode) { return mode == &repeat_mode(); });
     if (!modes.empty()) return modes;
-    for (const Mode& mode : all_modes()) modes.push_back(&mode);
+    for (const Mode& mode : all_modes()) {
+        if (mode.variation != Variation::addresses || arguments.has("--program")) modes.push_back(&mode);
+    }
     return modes;
 }
 
@@ -31,7 +33,7 @@ std::optional<std::string> reason_to_skip(const Mode& mode, const Subject& subje
     }
     if (obstacle || mode.variation != Variation::render) return obstacle;
     if (arguments.has(no_frames_option.name)) return "--no-frames was given";
-    if (list_devices().empty()) return "there is no Vulkan device";
+    if (subject.scenario().game.empty() && list_devices().empty()) return "there is no Vulkan device";
     return std::nullopt;
 }
 
@@ -60,14 +62,14 @@ void print_mode(const Invocation& invocation, const ModeResult& result, const st
     details.emplace_back(
         "repeat", fmt::format("{} synctest {} --mode {}{}{}", program_word(), path_word(*arguments.text("SOURCE")),
                               mode.name, words_for(arguments, {"--ticks", "--timeout"}),
-                              result.plain_differs ? "" : invocation.repeated_options));
+                              result.plain_differs ? invocation.program_words() : invocation.repeated_options));
     print_failure(console, fmt::format("{:<9}", mode.name), result.headline(), details);
 }
 
 Json mode_json(const ModeResult& result, const std::optional<std::string>& skipped, double wall_s) {
     const bool passed = result.passed();
     Json json = Json::object({{"name", result.mode->name},
-                              {"passed", passed},
+                              {"passed", skipped ? Json() : Json(passed)},
                               {"skipped", skipped},
                               {"cause", passed ? Json() : Json(result.cause())},
                               {"message", passed ? Json() : Json(result.headline())},

@@ -41,7 +41,8 @@ Outcome run_trim(const Invocation& invocation) {
 }  // namespace
 
 std::vector<Note> write_trimmed(const Invocation& invocation, const Replay& replay, TickRange ticks, const Path& out) {
-    Playback playback(replay.path(), *invocation.systems, {.run = invocation.session.run});
+    Playback playback(replay.path(), *invocation.systems,
+                      {.run = invocation.session.run, .games = invocation.session.games});
     trim(playback, ticks, out, invocation.console);
     std::vector<Note> left_out = replay.readable_notes();
     std::erase_if(left_out, [&](const Note& note) { return ticks.contains(note.tick); });

@@ -30,7 +30,8 @@ void print_verdict(const Invocation& invocation, const Replay& replay, const Ver
     lines.emplace_back("repeat",
                        fmt::format("{} verify {}{}", program_word(), path_word(path), invocation.repeated_options));
     if (!verdict.moved_rules.empty()) {
-        lines.emplace_back("accept", fmt::format("{} rebase {} --out NEW.rtk", program_word(), path_word(path)));
+        lines.emplace_back("accept", fmt::format("{} rebase {} --out NEW.rtk{}", program_word(), path_word(path),
+                                                 invocation.program_words()));
     }
     console.fail(fmt::format("{} {}  {}{}", console.painted("FAIL", Console::Colour::red), path, verdict.headline(),
                              detail_lines(lines)));
@@ -47,6 +48,7 @@ Json verdict_json(const Replay& replay, const Verdict& verdict, double wall_s) {
                          {"place", mismatch && mismatch->region ? region_json(*mismatch->region) : Json()},
                          {"cells_tick", mismatch ? Json(mismatch->keyframe) : Json()},
                          {"cells", mismatch ? cells_json(mismatch->cells) : Json()},
+                         {"floats", mismatch ? Json(mismatch->floats) : Json()},
                          {"moved_rules", verdict.moved_rules},
                          {"stretches", verdict.stretches},
                          {"jobs", verdict.jobs},

@@ -62,7 +62,7 @@ Evidence leave_evidence(const SubjectFactory& factory, const Subject& ours, Desy
         try {
             const std::string name = fmt::format("{}_desync_{:06}.{}", ours.scenario().name, desync.tick, extension);
             return std::optional(write(options.folder / name).string());
-        } catch (const EnvironmentError& error) {
+        } catch (const std::runtime_error& error) {
             desync.notes.push_back(fmt::format("the {} was skipped: {}", what, error.what()));
             return std::optional<std::string>();
         }
@@ -72,6 +72,8 @@ Evidence leave_evidence(const SubjectFactory& factory, const Subject& ours, Desy
         record_tick(ours, desync, folder / "tick.rtk");
         return copy_under_free_name(path, folder / "tick.rtk");
     })};
+    // Few games draw, so that is nothing to note.
+    if (!ours.scenario().game.empty() && (ours.cannot(Ability::draw) || ours.cannot(Ability::load))) return evidence;
     if (!options.frame || !evidence.replay) return evidence;
     evidence.frame = attempt("frame", "png", [&](const Path& path) {
         for (const Ability ability : {Ability::draw, Ability::load}) {

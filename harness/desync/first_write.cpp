@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/desync/marks.hpp"
+
 namespace retick {
 namespace {
 
@@ -158,10 +160,12 @@ std::optional<WriteOfASide> first_differing_write(std::span<const CellWrite> our
 }
 
 void find_first_write(Desync& desync, Reference& reference, const Rerun& ours, const Rerun& theirs) {
-    if (desync.watched.empty()) return;
+    const bool has_marks = reference.subject().has_marks();
+    if (desync.watched.empty() && !has_marks) return;
     WriteSearch search(desync, reference, ours, theirs);
     const bool is_late = desync.tick - reference.subject().first_tick() > rerun_ticks_max;
     const auto failure = failure_of([&] {
+        if (has_marks) return place_between_marks(desync, reference, ours, theirs);
         if (!is_late || !search.watch_from_the_tick_before()) search.watch_from_the_beginning();
         search.name_the_line();
     });

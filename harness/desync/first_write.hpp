@@ -29,7 +29,7 @@ struct WriteOfASide {
 std::optional<WriteOfASide> first_differing_write(std::span<const CellWrite> ours, std::span<const CellWrite> theirs);
 
 /// Runs both sides up to the desync again, and watches the cells that differ through its turn. Sets its `source`, or
-/// adds a note that says why not.
+/// adds a note that says why not. For a game it finds the marks instead.
 void find_first_write(Desync& desync, Reference& reference, const Rerun& ours, const Rerun& theirs);
 
 }  // namespace retick

@@ -7,6 +7,7 @@
 #include "harness/io/child.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/timings.hpp"
+#include "harness/subject/lost.hpp"
 
 namespace retick {
 namespace {
@@ -136,6 +137,9 @@ ChildResult play_in_child(const Plan& plan, FuzzRun (*part)(const Plan&, std::at
     const auto work = [&](std::atomic<std::int64_t>& progress) {
         try {
             return to_json(part(plan, progress)).to_string();
+        } catch (const SubjectLost& lost) {
+            const FuzzFailure failure{lost.is_hang() ? "timeout" : "crash", lost.tick(), lost.what()};
+            return to_json({.failure = failure}).to_string();
         } catch (...) {
             const Problem problem = current_problem();
             const bool is_bad_input = problem.exit_code == ExitCode::bad_input;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/replay/state_codec.hpp"
+
 namespace retick {
 namespace {
 
@@ -38,6 +40,8 @@ auto Hunt::receive(Decode decode) {
     }
     const std::string text = std::string(refusal_prefix) + refusal->message;
     if (refusal->exit_code == ExitCode::bad_input) throw InputError(text);
+    if (refusal->exit_code == ExitCode::failure)
+        throw PeerLost(refusal->is_hang ? PeerLost::Cause::hung : PeerLost::Cause::died, text);
     throw EnvironmentError(text);
 }
 
@@ -79,6 +83,15 @@ std::vector<CellWrite> Hunt::watch_tick(std::optional<std::size_t> turn) {
 
 SourceLine Hunt::line_of(std::size_t write) {
     return ask(LineRequest{write}, decode_line);
+}
+
+std::vector<Mark> Hunt::mark_tick() {
+    return ask(MarksRequest(), decode_marks);
+}
+
+std::shared_ptr<const FrozenState> Hunt::state_at_mark(std::size_t mark) {
+    return ask(MarkStateRequest{mark},
+               [](Decoder& in) { return std::make_shared<const FrozenState>(decode_state(in.sized())); });
 }
 
 std::optional<Moment> Hunt::run_until(std::int64_t last_tick, const std::function<void(std::int64_t)>& on_progress) {

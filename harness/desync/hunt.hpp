@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/desync/channel.hpp"
@@ -27,6 +28,13 @@ struct DesyncSource {
     bool is_ours = true;
 };
 
+/// The two marks of a game between which two runs part.
+struct DesyncMarks {
+    /// The last at which they agree, if there is one.
+    std::optional<Mark> agreed;
+    Mark parted;
+};
+
 /// Where two runs first differ.
 struct Desync {
     std::int64_t tick = 0;
@@ -43,6 +51,10 @@ struct Desync {
     /// More of the differing cells than `fields` shows, among whose writes the first is looked for.
     std::vector<DifferingCell> watched;
     std::optional<DesyncSource> source;
+    /// For a game, in place of `source`. `system` is then the name of the second.
+    std::optional<DesyncMarks> marks;
+    /// Our `float_mode` and theirs, if they differ.
+    std::pair<std::string, std::string> float_modes;
 };
 
 /// One peer, which runs beside the reference. Every call throws PeerLost, and what the peer refuses with.
@@ -72,6 +84,9 @@ public:
     /// Has the peer run its next tick, unchecked, and send its writes to the watched cells in that turn.
     std::vector<CellWrite> watch_tick(std::optional<std::size_t> turn);
     SourceLine line_of(std::size_t write);
+    /// Has the peer run its next tick, unchecked, and send the marks that it passed.
+    std::vector<Mark> mark_tick();
+    std::shared_ptr<const FrozenState> state_at_mark(std::size_t mark);
 
 private:
     /// One field as the two sides have it. Either may lack it.

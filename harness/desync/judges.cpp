@@ -9,6 +9,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/io/signals.hpp"
 #include "harness/run/expectations.hpp"
+#include "harness/subject/lost.hpp"
 
 namespace retick {
 namespace {
@@ -68,7 +69,11 @@ std::optional<Symptom> symptom_of_run(const SubjectFactory& factory, const Scena
     write_file(errors, "");
     const auto work = [&](std::atomic<std::int64_t>& tick) {
         if (std::freopen(errors.c_str(), "a", stderr) != nullptr) std::setvbuf(stderr, nullptr, _IONBF, 0);
-        return first_failed_expectation(factory, scenario, timeout_s, tick);
+        try {
+            return first_failed_expectation(factory, scenario, timeout_s, tick);
+        } catch (const SubjectLost& lost) {
+            return lost.is_hang() ? std::string(hang) : "a crash with " + lost.cause();
+        }
     };
     const ChildResult child = run_in_child(work, 0);
     const std::int64_t tick = std::max(child.progress, scenario.first_tick());

@@ -41,6 +41,8 @@ constexpr std::array modes{
          "memory that is read before it is written", poisoned_heap},
     Mode{"locale", Mode::Kind::straight, Variation::locale, "another locale and time zone",
          "text that is read or written by the locale's rules", "TZ=XXX-13:45"},
+    Mode{"addresses", Mode::Kind::straight, Variation::addresses, "memory handed out in another order",
+         "an order that depends on addresses: a sort by pointer, or a set or map with pointers for keys"},
 };
 
 }  // namespace

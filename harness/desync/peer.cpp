@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "harness/io/console.hpp"
+#include "harness/replay/state_codec.hpp"
 
 namespace retick {
 namespace {
@@ -53,10 +54,11 @@ Bytes Peer::serve(OpenRequest request) {
     driver_turns_ = request.systems.size();
     common_turns_ =
         std::ranges::mismatch(request.systems, turns, {}, {}, &RulesVersion::system).in1 - request.systems.begin();
-    return encode_reply(Introduction{.build = factory_->build(),
-                                     .rules = {turns.begin(), turns.end()},
-                                     .fields = {subject_->fields().begin(), subject_->fields().end()},
-                                     .requests = watcher_ ? "DSWL" : "DS"});
+    return encode_reply(
+        Introduction{.build = factory_->build(),
+                     .rules = {turns.begin(), turns.end()},
+                     .fields = {subject_->fields().begin(), subject_->fields().end()},
+                     .requests = std::string("DS") + (watcher_ ? "WL" : "") + (subject_->has_marks() ? "MK" : "")});
 }
 
 void Peer::require_a_next_tick() const {
@@ -151,6 +153,19 @@ Bytes Peer::serve(const WritesRequest& request) {
 Bytes Peer::serve(const LineRequest& request) const {
     if (!watcher_) throw InputError("no cell is watched");
     return encode_reply(watcher_->line_of(request.write));
+}
+
+Bytes Peer::serve(const MarksRequest& /*request*/) {
+    require_a_next_tick();
+    if (!subject_->has_marks()) throw InputError("this subject has no marks");
+    prepare_tick();
+    marks_ = subject_->advance_through_marks();
+    return encode_reply(marks_);
+}
+
+Bytes Peer::serve(const MarkStateRequest& request) const {
+    if (request.mark >= marks_.size() || !marks_[request.mark].state) throw InputError("there is no such mark");
+    return encode_reply(encode_state(marks_[request.mark].state->read()->state()));
 }
 
 const FrozenState& Peer::parted_state(std::size_t field) const {

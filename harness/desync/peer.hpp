@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "harness/desync/modes.hpp"
 #include "harness/desync/protocol.hpp"
@@ -31,6 +32,8 @@ private:
     Bytes serve(const StatesRequest& request);
     Bytes serve(const WritesRequest& request);
     Bytes serve(const LineRequest& request) const;
+    Bytes serve(const MarksRequest& request);
+    Bytes serve(const MarkStateRequest& request) const;
 
     void require_a_next_tick() const;
     /// What the mode has the harness do between ticks.
@@ -51,6 +54,7 @@ private:
     std::int64_t next_rollback_ = 0;
     std::int64_t rollbacks_ = 0;
     std::shared_ptr<const FrozenState> parted_;
+    std::vector<Mark> marks_;
 };
 
 /// Answers the requests on standard input until it ends. From then on standard output goes to standard error.

@@ -27,6 +27,8 @@ enum class MessageKind : std::uint8_t {
     states = 'S',
     writes = 'W',
     line = 'L',
+    marks = 'M',
+    mark_state = 'K',
 };
 
 std::string_view name_of(Role role) {
@@ -154,6 +156,16 @@ Bytes encode(const LineRequest& request) {
     return out.take();
 }
 
+Bytes encode(const MarksRequest& /*request*/) {
+    return begin(MessageKind::marks).take();
+}
+
+Bytes encode(const MarkStateRequest& request) {
+    Encoder out = begin(MessageKind::mark_state);
+    out.varint(request.mark);
+    return out.take();
+}
+
 OpenRequest decode_open(Decoder& in, Allowance allowance) {
     OpenRequest request{.brief = {.document = in.value()}};
     for (Bytes& content : decode_list(in, [&] { return decode_values(in); })) {
@@ -234,6 +246,8 @@ Request decode_request(ByteSpan message, Allowance allowance) {
         case MessageKind::states: return StatesRequest{decode_turn(in)};
         case MessageKind::writes: return WritesRequest{decode_turn(in)};
         case MessageKind::line: return LineRequest{decode_index(in)};
+        case MessageKind::marks: return MarksRequest();
+        case MessageKind::mark_state: return MarkStateRequest{decode_index(in)};
     }
     throw InputError("this build does not know that request");
 }
@@ -313,15 +327,30 @@ Bytes encode_reply(const SourceLine& line) {
     return out.take();
 }
 
+Bytes encode_reply(const std::vector<Mark>& marks) {
+    Encoder out = begin_reply();
+    out.varint(marks.size());
+    for (const Mark& mark : marks) {
+        out.text(mark.name);
+        out.text(mark.place.file);
+        out.varint(std::max<std::int64_t>(mark.place.line, 0));
+        out.text(mark.floats);
+        out.fixed(mark.hash);
+    }
+    return out.take();
+}
+
 Bytes encode_refusal(const Problem& problem) {
     Encoder out = begin_reply(problem.exit_code);
     out.text(problem.message);
+    if (problem.exit_code == ExitCode::failure) out.varint(problem.is_hang ? 1 : 0);
     return out.take();
 }
 
 std::optional<Problem> decode_refusal(Decoder& in) {
     const auto status = static_cast<ExitCode>(in.fixed<std::uint8_t>());
     if (status == ExitCode::success) return std::nullopt;
+    if (status == ExitCode::failure) return Problem{status, in.text(), {}, in.varint(1) == 1};
     if (status != ExitCode::bad_input && status != ExitCode::environment) throw InputError("a status is unknown");
     return Problem{status, in.text()};
 }
@@ -364,6 +393,10 @@ std::vector<CellWrite> decode_writes(Decoder& in) {
 
 SourceLine decode_line(Decoder& in) {
     return {in.text(), decode_index(in)};
+}
+
+std::vector<Mark> decode_marks(Decoder& in) {
+    return decode_list(in, [&] { return Mark{in.text(), decode_line(in), in.text(), in.fixed<std::uint64_t>()}; });
 }
 
 TickStates decode_states(Decoder& in) {

@@ -99,8 +99,15 @@ struct LineRequest {
     std::size_t write = 0;
 };
 
+/// Runs the next tick, for its Marks.
+struct MarksRequest {};
+/// For the state at one of those.
+struct MarkStateRequest {
+    std::size_t mark = 0;
+};
+
 using Request = std::variant<OpenRequest, RunRequest, BoxesRequest, ChunksRequest, ValuesRequest, DocumentRequest,
-                             StatesRequest, WritesRequest, LineRequest>;
+                             StatesRequest, WritesRequest, LineRequest, MarksRequest, MarkStateRequest>;
 
 Bytes encode_request(const Request& request);
 Request decode_request(ByteSpan message, Allowance allowance = {});
@@ -148,6 +155,7 @@ Bytes encode_reply(const Value& document);
 Bytes encode_reply(const TickStates& states);
 Bytes encode_reply(const std::vector<CellWrite>& writes);
 Bytes encode_reply(const SourceLine& line);
+Bytes encode_reply(const std::vector<Mark>& marks);
 Bytes encode_refusal(const Problem& problem);
 
 /// Reads the start of any reply: nothing when an answer follows.
@@ -159,5 +167,6 @@ Bytes decode_values(Decoder& in);
 TickStates decode_states(Decoder& in);
 std::vector<CellWrite> decode_writes(Decoder& in);
 SourceLine decode_line(Decoder& in);
+std::vector<Mark> decode_marks(Decoder& in);
 
 }  // namespace retick

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/game/floats.hpp"
 #include "harness/run/differences.hpp"
 #include "harness/run/fault.hpp"
 #include "harness/run/timings.hpp"
@@ -27,6 +28,26 @@ Json source_json(const DesyncSource& source) {
                          {"at", source.cell.difference.at}});
 }
 
+std::string mark_text(const Mark& mark) {
+    return fmt::format("{}:{} ({})", mark.place.file, mark.place.line, mark.name);
+}
+
+Json mark_json(const Mark& mark) {
+    return Json::object({{"file", mark.place.file}, {"line", mark.place.line}, {"mark", mark.name}});
+}
+
+Json source_json(const DesyncMarks& marks) {
+    Json json = mark_json(marks.parted);
+    json.set("side", "ours");
+    json.set("after", marks.agreed ? mark_json(*marks.agreed) : Json());
+    return json;
+}
+
+std::optional<std::string> floats_of(const Desync& desync, const SideNames& sides) {
+    return float_mode_note(desync.float_modes.first, desync.float_modes.second, fmt::format("{}, it", sides.ours),
+                           fmt::format("{}, it", sides.theirs));
+}
+
 }  // namespace
 
 void print_failure(const Console& console, std::string_view name, std::string_view headline, const Details& details) {
@@ -35,6 +56,12 @@ void print_failure(const Console& console, std::string_view name, std::string_vi
 }
 
 std::string headline_of(const Desync& desync) {
+    if (desync.marks) {
+        const auto& [agreed, parted] = *desync.marks;
+        return fmt::format("differs from {}, {} {}", tick_and_time(desync.tick),
+                           agreed ? fmt::format("between the marks {} and", agreed->name) : "already at the mark",
+                           parted.name);
+    }
     return fmt::format("differs from {}{}", tick_and_time(desync.tick),
                        desync.system.empty() ? "" : ", after the turn of " + desync.system);
 }
@@ -47,6 +74,13 @@ Details details_of(const Desync& desync, const SideNames& sides) {
     }
     if (lines.size() > lines_of_cells_max) details.emplace_back("", "and more, which --json lists");
     if (desync.source) details.emplace_back("source", source_text(*desync.source, sides));
+    if (desync.marks) {
+        const auto& [agreed, parted] = *desync.marks;
+        details.emplace_back("source",
+                             agreed ? fmt::format("after {}, and before {}", mark_text(*agreed), mark_text(parted))
+                                    : fmt::format("between two ticks, before {}", mark_text(parted)));
+    }
+    if (const auto floats = floats_of(desync, sides)) details.emplace_back("floats", *floats);
     for (const std::string& note : desync.notes) details.emplace_back("note", note);
     return details;
 }
@@ -61,10 +95,12 @@ void add_desync(Json& object, const std::optional<Desync>& desync) {
     object.set("tick", desync ? Json(found.tick) : Json());
     object.set("system", found.system.empty() ? Json() : Json(found.system));
     object.set("field", fields.empty() ? Json() : Json(fields.front()));
-    for (const char* key : {"at", "column", "ours", "theirs"}) object.set(key, first[key]);
+    for (const char* key : {"at", "column", "ours", "theirs", "ulps"}) object.set(key, first[key]);
     object.set("fields", desync ? Json(fields) : Json());
     object.set("cells", desync ? cells : Json());
     object.set("source", found.source ? source_json(*found.source) : Json());
+    if (found.marks) object.set("source", source_json(*found.marks));
+    object.set("floats", floats_of(found, {"here", "there"}));
     object.set("notes", found.notes);
 }
 

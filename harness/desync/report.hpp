@@ -26,7 +26,8 @@ void print_failure(const Console& console, std::string_view name, std::string_vi
 /// `differs from tick 412 (6.87 s), after water`
 std::string headline_of(const Desync& desync);
 Details details_of(const Desync& desync, const SideNames& sides);
-/// Sets `tick`, `system`, `field`, `at`, `column`, `ours`, `theirs`, `fields`, `cells`, `source` and `notes`.
+/// Sets `tick`, `system`, `field`, `at`, `column`, `ours`, `theirs`, `ulps`, `fields`, `cells`, `source`, `floats` and
+/// `notes`.
 void add_desync(Json& object, const std::optional<Desync>& desync);
 
 }  // namespace retick

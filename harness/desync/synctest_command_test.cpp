@@ -11,7 +11,7 @@ using Synctest = Desyncs;
 TEST_F(Synctest, PassesASoundWorldInEveryMode) {
     const Json json = expect_exit(0, "retick synctest flood.toml");
     EXPECT_TRUE(json["passed"].flag());
-    ASSERT_EQ(json["modes"].items().size(), all_modes().size());
+    ASSERT_EQ(json["modes"].items().size(), all_modes().size() - 1);  // `addresses` is for games
     for (const Json& mode : json["modes"].items()) {
         EXPECT_EQ(mode["skipped"].is_null(), mode["name"].text() != "render" || !list_devices().empty());
     }
@@ -20,6 +20,7 @@ TEST_F(Synctest, PassesASoundWorldInEveryMode) {
 TEST_F(Synctest, EveryModeCanFail) {
     const Json json = expect_exit(1, "retick synctest flood.toml --no-frames --fault 12:water:water.volume:3,4");
     for (const Json& mode : json["modes"].items()) {
+        EXPECT_EQ(mode["passed"].is_null(), !mode["skipped"].is_null());
         if (mode["skipped"].is_null()) {
             EXPECT_EQ(mode["tick"].to_string() + mode["at"].to_string(), "12[3,4]") << mode["name"].text();
         }

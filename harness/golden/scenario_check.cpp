@@ -16,6 +16,7 @@
 #include "harness/run/expectations.hpp"
 #include "harness/run/timings.hpp"
 #include "harness/run/verify.hpp"
+#include "harness/subject/lost.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -258,6 +259,8 @@ void check_in_this_process(const CheckRun& run, CheckResult& result) {
     try {
         const Timings timings = is_replay(result.path) ? check_replay(run, result) : check_beside_goldens(run, result);
         result.timings = timings.to_json(stopwatch.seconds());
+    } catch (const SubjectLost& lost) {
+        result.fail(lost.is_hang() ? Cause::timeout : Cause::crash, lost.what(), lost.tick());
     } catch (...) {
         const Problem problem = current_problem();
         result.fail_with_error(problem.exit_code, problem.message, problem.origin);

@@ -157,7 +157,8 @@ public:
         SpawnPlan plan(own_group);
         Ends input = launch.input == Launch::Input::none ? Ends() : make_socket();
         Ends output;
-        if (input.theirs) {
+        const bool is_aside = launch.input == Launch::Input::side_socket;
+        if (input.theirs && !is_aside) {
             plan.give(input.theirs.get(), STDIN_FILENO);
         } else {
             plan.give_nothing(STDIN_FILENO);
@@ -168,6 +169,8 @@ public:
             output = plan.route(STDOUT_FILENO, launch.output);
         }
         Ends errors = plan.route(STDERR_FILENO, launch.errors);
+        // Last, as one of the pipes may have that number here.
+        if (is_aside) plan.give(input.theirs.get(), Launch::side_descriptor);
         if (!launch.folder.empty()) posix_spawn_file_actions_addchdir_np(&plan.actions, launch.folder.c_str());
 
         std::vector<std::string> environment = launch.environment;

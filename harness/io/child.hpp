@@ -24,7 +24,10 @@ struct Launch {
         written,
         /// Standard input and output are both the other end of `Child::socket`.
         socket,
+        /// None, and `side_descriptor` is the other end of `Child::socket`.
+        side_socket,
     };
+    static constexpr int side_descriptor = 3;
     enum class Output : std::uint8_t { captured, discarded, our_errors };
 
     /// The first word is the program, which is looked for on PATH. No shell reads them.
@@ -88,7 +91,7 @@ public:
     Child& operator=(Child&& other) noexcept;
     ~Child();
 
-    /// For Input::socket. It stays this object's own. Send with MSG_NOSIGNAL.
+    /// For Input::socket and Input::side_socket. It stays this object's own. Send with MSG_NOSIGNAL.
     int socket() const;
     /// Waits until all is sent to its standard input. False when it no longer reads, or its time has run out.
     bool write(std::span<const std::byte> bytes);

@@ -26,7 +26,7 @@ public:
     void end_tick(const StateHash& hash);
     /// Stores the state of the tick that ended last, unless that has been done.
     void keyframe(const StateHash& hash);
-    /// Records the next tick as another replay has it, when its state is not at hand.
+    /// Records the next tick by its digest, when its state is not at hand.
     void copy_tick(const TickDigest& digest);
 
     /// In place of the first `end_tick`: copies all of another replay up to a tick but its notes, at the speed of the
@@ -39,6 +39,8 @@ public:
 
     /// The tick that ended last.
     std::int64_t tick() const { return tick_; }
+    /// Whether the next tick to end gets a keyframe. Any other may be given to `copy_tick`.
+    bool wants_state() const { return earlier_.empty() || (has_keyframes() && (tick_ + 1) % keyframe_ticks_ == 0); }
     /// Whether it was asked to store states other than the first.
     bool has_keyframes() const { return keyframe_ticks_ > 0; }
     void finish();

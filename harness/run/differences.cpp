@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "harness/game/floats.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/run/fault.hpp"
 
@@ -30,8 +31,31 @@ std::string_view kind_of(const Region& region) {
     return names.at(static_cast<std::size_t>(region.kind) - 1);
 }
 
-std::optional<Decimal> shown(const Column& column, std::optional<std::int64_t> stored) {
-    return stored ? std::optional(number_in(column, *stored)) : std::nullopt;
+FloatBits float_in(const Column& column, std::int64_t stored) {
+    return {static_cast<std::uint64_t>(stored), column.bytes};
+}
+
+/// JSON has no number for a NaN or an infinity, so those are text.
+Json shown(const Column& column, std::optional<std::int64_t> stored) {
+    if (!stored) return {};
+    if (!column.is_float) return number_in(column, *stored);
+    const FloatBits number = float_in(column, *stored);
+    return number.is_finite() ? Json(number.to_double()) : Json(number.to_string());
+}
+
+bool is_of_two_floats(const CellDifference& cell) {
+    return cell.column.is_float && cell.ours && cell.theirs;
+}
+
+Json ulps_of(const CellDifference& cell) {
+    if (!is_of_two_floats(cell)) return {};
+    const auto ulps = ulps_between(float_in(cell.column, *cell.ours), float_in(cell.column, *cell.theirs));
+    return ulps ? Json(Decimal::ratio(*ulps, 1)) : Json();
+}
+
+std::string gap_of(const CellDifference& cell) {
+    if (!is_of_two_floats(cell)) return {};
+    return "; " + gap_between(float_in(cell.column, *cell.ours), float_in(cell.column, *cell.theirs));
 }
 
 }  // namespace
@@ -69,7 +93,12 @@ Int128 widened(const Column& column, std::int64_t stored) {
 }
 
 Decimal number_in(const Column& column, std::int64_t stored) {
+    if (column.is_float) return float_in(column, stored).to_decimal().value_or(0);
     return Decimal::ratio(widened(column, stored), Int128{1} << column.fraction_bits);
+}
+
+Value value_in(const Column& column, std::int64_t stored) {
+    return column.is_float ? float_in(column, stored).to_value() : number_in(column, stored);
 }
 
 std::vector<std::string> describe_cells(std::span<const FieldDifference> differences, std::string_view our_name,
@@ -78,12 +107,13 @@ std::vector<std::string> describe_cells(std::span<const FieldDifference> differe
     for (const FieldDifference& difference : differences) {
         for (const CellDifference& cell : difference.cells) {
             const auto text = [&](std::optional<std::int64_t> stored) {
+                if (stored && cell.column.is_float) return float_in(cell.column, *stored).to_string();
                 return stored ? number_in(cell.column, *stored).to_string() : "nothing";
             };
-            lines.push_back(fmt::format("{}{}{}: {} {}, {} {}", difference.field,
+            lines.push_back(fmt::format("{}{}{}: {} {}, {} {}{}", difference.field,
                                         cell.column.name == "value" ? "" : " " + cell.column.name,
                                         cell.at.empty() ? "" : " at " + to_string(cell.at), text(cell.ours), our_name,
-                                        text(cell.theirs), their_name));
+                                        text(cell.theirs), their_name, gap_of(cell)));
         }
         if (difference.chunks > 1 || difference.cells.empty()) {
             lines.push_back(fmt::format("{} differs in {}", difference.field,
@@ -101,7 +131,8 @@ Json cells_json(std::span<const FieldDifference> differences) {
                                        {"at", cell.at},
                                        {"column", cell.column.name},
                                        {"ours", shown(cell.column, cell.ours)},
-                                       {"theirs", shown(cell.column, cell.theirs)}}));
+                                       {"theirs", shown(cell.column, cell.theirs)},
+                                       {"ulps", ulps_of(cell)}}));
         }
     }
     return cells;

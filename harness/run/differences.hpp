@@ -23,13 +23,15 @@ Json region_json(const Region& region);
 
 /// A stored integer with its true sign.
 Int128 widened(const Column& column, std::int64_t stored);
-/// A stored integer as the number that it stands for.
+/// A stored integer as the number that it stands for. A float that has none below 10^19 counts as 0.
 Decimal number_in(const Column& column, std::int64_t stored);
+/// The same, but a float that nine places cannot hold is text.
+Value value_in(const Column& column, std::int64_t stored);
 
 /// A line for each cell, such as `water.volume at 10,24: 65536 here, 65535 recorded`.
 std::vector<std::string> describe_cells(std::span<const FieldDifference> differences, std::string_view our_name,
                                         std::string_view their_name);
-/// Objects with `field`, `at`, `column`, `ours` and `theirs`.
+/// Objects with `field`, `at`, `column`, `ours`, `theirs` and `ulps`.
 Json cells_json(std::span<const FieldDifference> differences);
 
 }  // namespace retick

@@ -34,7 +34,7 @@ Problem current_problem() {
     } catch (const EnvironmentError& error) {
         return {ExitCode::environment, error.what()};
     } catch (const SubjectLost& lost) {
-        return {ExitCode::failure, lost.what()};
+        return {ExitCode::failure, lost.what(), {}, lost.is_hang()};
     } catch (const std::system_error& error) {
         return {ExitCode::environment, error.what()};
     } catch (const std::bad_alloc&) {

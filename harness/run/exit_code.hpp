@@ -23,6 +23,8 @@ struct Problem {
     ExitCode exit_code = ExitCode::bad_input;
     std::string message;
     Origin origin;
+    /// For a subject that was lost: whether it hangs, rather than crashed.
+    bool is_hang = false;
 };
 
 /// Call it in a `catch` block. An exception that is not the input's or the machine's fault is a bug, and flies on.

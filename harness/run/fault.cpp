@@ -60,19 +60,26 @@ std::string Fault::to_string() const {
 
 std::optional<std::string> Fault::obstacle(const Simulation& simulation, std::int64_t first_tick,
                                            std::int64_t last_tick) const {
+    std::vector<RulesVersion> turns;
+    for (const SystemEntry& entry : simulation.systems()) turns.push_back({std::string(entry.info.name)});
+    return obstacle(turns, simulation.state().infos(), first_tick, last_tick);
+}
+
+std::optional<std::string> Fault::obstacle(std::span<const RulesVersion> turns, std::span<const FieldInfo> fields,
+                                           std::int64_t first_tick, std::int64_t last_tick) const {
     if (tick_ < first_tick || tick_ > last_tick)
         return fmt::format("the ticks run from {} to {}", first_tick, last_tick);
     std::vector<std::string> names;
-    if (!simulation.view().is_on(system_)) {
-        for (const SystemEntry& entry : simulation.systems()) names.emplace_back(entry.info.name);
+    if (std::ranges::count(turns, system_, &RulesVersion::system) == 0) {
+        for (const RulesVersion& turn : turns) names.push_back(turn.system);
         return fmt::format("no system \"{}\" is on; {}", system_, suggestion(system_, names));
     }
-    const Field* field = simulation.state().find(field_);
-    if (field == nullptr) {
-        for (const FieldInfo& info : simulation.state().infos()) names.push_back(info.name);
+    const auto field = std::ranges::find(fields, field_, &FieldInfo::name);
+    if (field == fields.end()) {
+        for (const FieldInfo& info : fields) names.push_back(info.name);
         return fmt::format("there is no field \"{}\"; {}", field_, suggestion(field_, names));
     }
-    if (!field->layout().locate(place_)) return fmt::format("{} takes {}", field_, shape_of_places(field->layout()));
+    if (!field->layout.locate(place_)) return fmt::format("{} takes {}", field_, shape_of_places(field->layout));
     return std::nullopt;
 }
 

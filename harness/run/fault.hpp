@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "harness/replay/records.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
 namespace retick {
@@ -19,11 +21,16 @@ public:
     static Fault parse(std::string_view text);
 
     std::int64_t tick() const { return tick_; }
+    const std::string& field() const { return field_; }
+    const Place& place() const { return place_; }
     std::string to_string() const;
 
     /// Why it could never fire in a run of these ticks, if that can be told beforehand.
     std::optional<std::string> obstacle(const Simulation& simulation, std::int64_t first_tick,
                                         std::int64_t last_tick) const;
+    /// The same for any subject, by its turns and fields.
+    std::optional<std::string> obstacle(std::span<const RulesVersion> turns, std::span<const FieldInfo> fields,
+                                        std::int64_t first_tick, std::int64_t last_tick) const;
     /// Fires if this is its moment.
     void after_turn(Simulation& simulation, std::size_t system) const;
 

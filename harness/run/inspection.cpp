@@ -9,7 +9,7 @@ namespace retick {
 namespace {
 
 Record blank(const FieldInfo& field, Place at) {
-    return {&field, std::move(at), std::vector<Decimal>(field.columns.size())};
+    return {&field, std::move(at), std::vector<Value>(field.columns.size(), Value(Decimal()))};
 }
 
 /// A table's first slot holds the last id that it gave out, and is no row.
@@ -20,8 +20,24 @@ bool is_id_counter(const Field& field, ChunkId chunk, std::int64_t record) {
 Record record_at(const Field& field, RecordAddress address) {
     Record record{&field.info(), field.place_of(address)};
     const std::byte* bytes = field.data(address.chunk) + address.record * field.record_bytes();
-    for (const Column& column : field.info().columns) record.values.push_back(number_in(column, column.load(bytes)));
+    for (const Column& column : field.info().columns) record.values.push_back(value_in(column, column.load(bytes)));
     return record;
+}
+
+void add_changes(std::vector<RecordChange>& found, std::span<const Record> before, std::span<const Record> after,
+                 std::int64_t tick, std::string_view system) {
+    // A row may come or go, and counts as zeros where it is absent.
+    std::map<std::pair<std::string_view, Place>, RecordChange> changes;
+    const auto change_of = [&](const Record& record) -> RecordChange& {
+        const Record zeros = blank(*record.field, record.at);
+        const RecordChange none{tick, std::string(system), zeros, zeros};
+        return changes.try_emplace({record.field->name, record.at}, none).first->second;
+    };
+    for (const Record& record : before) change_of(record).before = record;
+    for (const Record& record : after) change_of(record).after = record;
+    for (auto& [key, change] : changes) {
+        if (change.before.values != change.after.values) found.push_back(std::move(change));
+    }
 }
 
 class ChangeWatcher final : public Observer {
@@ -33,19 +49,8 @@ public:
     void before_turn(std::size_t /*system*/) override { before_ = select_(simulation_.state()); }
 
     void after_turn(std::size_t system) override {
-        // A row may come or go, and counts as zeros where it is absent.
-        std::map<std::pair<std::string_view, Place>, RecordChange> changes;
-        const auto change_of = [&](const Record& record) -> RecordChange& {
-            const Record zeros = blank(*record.field, record.at);
-            const RecordChange none{simulation_.tick(), std::string(simulation_.systems()[system].info.name), zeros,
-                                    zeros};
-            return changes.try_emplace({record.field->name, record.at}, none).first->second;
-        };
-        for (const Record& record : before_) change_of(record).before = record;
-        for (const Record& record : select_(simulation_.state())) change_of(record).after = record;
-        for (auto& [key, change] : changes) {
-            if (change.before.values != change.after.values) found_.push_back(std::move(change));
-        }
+        add_changes(found_, before_, select_(simulation_.state()), simulation_.tick(),
+                    simulation_.systems()[system].info.name);
     }
 
     std::vector<RecordChange> take() { return std::move(found_); }
@@ -60,7 +65,7 @@ private:
 }  // namespace
 
 bool Record::is_default() const {
-    return std::ranges::all_of(values, [](Decimal value) { return value == 0; });
+    return std::ranges::all_of(values, [](const Value& value) { return value == Value(Decimal()); });
 }
 
 Value Record::to_value() const {
@@ -101,7 +106,7 @@ std::vector<Record> rows_of(const Field& field, std::optional<std::int64_t> id) 
         for (std::uint32_t index = 0; index < field.bytes(chunk).size() / field.record_bytes(); ++index) {
             if (is_id_counter(field, chunk, index)) continue;
             Record row = record_at(field, {chunk, index});
-            if (row.at[0] == id.value_or(row.at[0]) && (kind == FieldKind::blob || !row.is_default())) {
+            if (row.at[0] == id.value_or(row.at[0]) && (kind != FieldKind::table || !row.is_default())) {
                 rows.push_back(std::move(row));
             }
         }
@@ -123,14 +128,17 @@ FieldTotals totals_of(const Field& field) {
             bool is_default = true;
             for (std::size_t column = 0; column < columns.size(); ++column) {
                 const std::int64_t stored = columns[column].load(&bytes[record * field.record_bytes()]);
-                sums[column] += widened(columns[column], stored) * repeats;
+                const Column& of = columns[column];
+                sums[column] += (of.is_float ? number_in(of, stored).billionths() : widened(of, stored)) * repeats;
                 is_default = is_default && stored == 0;
             }
             totals.records += is_default ? 0 : repeats;
         }
     }
     for (std::size_t column = 0; column < columns.size(); ++column) {
-        totals.sums.values.push_back(Decimal::ratio(sums[column], Int128{1} << columns[column].fraction_bits));
+        totals.sums.values.emplace_back(columns[column].is_float
+                                            ? Decimal::from_billionths(sums[column])
+                                            : Decimal::ratio(sums[column], Int128{1} << columns[column].fraction_bits));
     }
     return totals;
 }
@@ -145,6 +153,20 @@ std::vector<RecordChange> history_of(Session& session, TickRange ticks,
     while (session.next_tick() <= ticks.last) session.advance(ticks.contains(session.next_tick()) ? &watcher : nullptr);
     session.seek(ticks.last);  // says so if the way here has left the recording
     return watcher.take();
+}
+
+std::vector<RecordChange> history_of_game(Playback& playback, TickRange ticks,
+                                          const std::function<std::vector<Record>(const State&)>& select) {
+    playback.require_tick(ticks.first);
+    playback.require_tick(ticks.last);
+    std::vector<RecordChange> found;
+    for (std::int64_t index = 0; index < ticks.count(); ++index) {
+        const std::int64_t tick = ticks[index];
+        const std::vector<Record> before =
+            tick > playback.first_tick() ? select(playback.at(tick - 1).state()) : std::vector<Record>();
+        add_changes(found, before, select(playback.at(tick).state()), tick, playback.game_name());
+    }
+    return found;
 }
 
 }  // namespace retick

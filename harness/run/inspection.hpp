@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/session.hpp"
+#include "harness/run/playback.hpp"
 
 namespace retick {
 
@@ -14,8 +14,8 @@ namespace retick {
 struct Record {
     const FieldInfo* field = nullptr;
     Place at;
-    /// One for each column.
-    std::vector<Decimal> values;
+    /// One for each column, as `value_in` gives it.
+    std::vector<Value> values;
 
     bool is_default() const;
     /// The number itself for a single unnamed column, and otherwise a table by column.
@@ -47,5 +47,9 @@ struct RecordChange {
 /// Runs the ticks of a range, and returns each change to the records that `select` picks, with the turn that made it.
 std::vector<RecordChange> history_of(Session& session, TickRange ticks,
                                      const std::function<std::vector<Record>(const State&)>& select);
+
+/// The same for an outside game, which has one turn.
+std::vector<RecordChange> history_of_game(Playback& playback, TickRange ticks,
+                                          const std::function<std::vector<Record>(const State&)>& select);
 
 }  // namespace retick

@@ -111,4 +111,23 @@ std::optional<std::int64_t> rebase(Session& session, const Path& out, RecordOpti
     return first_changed;
 }
 
+std::optional<std::int64_t> rebase(SubjectRun& run, const Path& out, std::int64_t keyframe_ticks) {
+    const Replay& replay = *run.replay();
+    replay.require_tick(replay.first_tick());
+    Recorder& recorder = run.subject().record(out, keyframe_ticks);
+    std::optional<std::int64_t> first_changed;
+    try {
+        copy_notes(replay, {replay.first_tick(), replay.last_tick() + (replay.is_salvaged() ? 0 : 1)}, recorder);
+        while (run.next_tick() <= replay.last_tick()) {
+            run.advance();
+            if (!first_changed && !run.matches_recording()) first_changed = recorder.tick();
+        }
+    } catch (const std::runtime_error&) {
+        recorder.discard();
+        throw;
+    }
+    replay.complete() ? run.subject().finish_recording() : recorder.leave_unfinished(replay.unfinished_inputs());
+    return first_changed;
+}
+
 }  // namespace retick

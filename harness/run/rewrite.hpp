@@ -21,4 +21,7 @@ void trim(Playback& playback, TickRange ticks, const Path& out, const Console& c
 /// Runs the same inputs under today's rules. Returns the first tick whose hash has changed.
 std::optional<std::int64_t> rebase(Session& session, const Path& out, RecordOptions options, const Console& console);
 
+/// The same for an outside game, whose run has not begun.
+std::optional<std::int64_t> rebase(SubjectRun& run, const Path& out, std::int64_t keyframe_ticks);
+
 }  // namespace retick

@@ -18,8 +18,8 @@ namespace retick {
 namespace {
 
 /// The order in which people write a scenario. Other keys follow in the order of the alphabet.
-constexpr std::array<std::string_view, 11> leading_keys{"name",  "tick",    "do",    "of",    "probe", "seed",
-                                                        "ticks", "systems", "start", "world", "data"};
+constexpr std::array<std::string_view, 12> leading_keys{"name", "game",  "tick",    "do",    "of",    "probe",
+                                                        "seed", "ticks", "systems", "start", "world", "data"};
 
 std::vector<std::string> keys_in_order(const Value& table) {
     std::vector<std::string> keys(table.keys().begin(), table.keys().end());
@@ -172,11 +172,14 @@ std::vector<Path> save_scenario(const Scenario& scenario, const SystemList& syst
         document.take("world");
         document.set("start", side_files.start_of(scenario, systems));
     }
-    if (!comment.empty()) file.write(commented(comment));
-    file.write(toml_of(side_files.with_assets_as_files(document)));
+    file.write(scenario_text(side_files.with_assets_as_files(document), comment));
     file.write(idle_probes);
     file.commit();
     return side_files.files();
+}
+
+std::string scenario_text(Value document, std::string_view comment) {
+    return (comment.empty() ? "" : commented(comment)) + toml_of(std::move(document));
 }
 
 }  // namespace retick

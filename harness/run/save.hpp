@@ -15,4 +15,7 @@ namespace retick {
 std::vector<Path> save_scenario(const Scenario& scenario, const SystemList& systems, const Path& path,
                                 std::string_view comment = {});
 
+/// A document as people would write it, under a comment.
+std::string scenario_text(Value document, std::string_view comment);
+
 }  // namespace retick

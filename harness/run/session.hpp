@@ -15,6 +15,8 @@
 
 namespace retick {
 
+class SubjectFactory;
+
 struct SessionOptions {
     RunOptions run;
     std::vector<Fault> faults;
@@ -22,6 +24,8 @@ struct SessionOptions {
     std::function<void(std::int64_t tick, const Notice&)> on_notice;
     /// Is called after each tick that has turns.
     std::function<void(Simulation&)> on_tick = {};
+    /// That of `--program`, if it was given. A Playback runs an outside game with it.
+    std::shared_ptr<const SubjectFactory> games;
 };
 
 struct RecordOptions {

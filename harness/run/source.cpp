@@ -43,6 +43,7 @@ void excuse_probes(Scenario& scenario, std::int64_t last_tick) {
 
 Scenario scenario_of(const Replay& replay, const SystemList& systems) {
     Value document = replay.header().scenario;
+    refuse_a_game(document);
     const std::vector<std::string> moved = moved_rules(replay, systems);
     try {
         KeyMigration(systems).upgrade_recorded(document, versions_of(replay));
@@ -58,8 +59,7 @@ Scenario scenario_of(const Replay& replay, const SystemList& systems) {
         // A replay spells out every default, and nobody can edit it, so its old keys are nothing to warn of.
         scenario.warnings = warnings;
         scenario.build = std::move(build);
-        const bool crashed = !replay.complete() && !replay.is_salvaged() && replay.last_tick() != scenario.ticks;
-        const std::int64_t last_tick = replay.last_tick() + (crashed ? 1 : 0);
+        const std::int64_t last_tick = last_tick_to_run(replay, scenario.ticks);
         excuse_probes(scenario, last_tick);
         scenario.end_at(last_tick);
         if (replay.has_damaged_end()) scenario.warnings.push_back(incomplete_notice(replay));
@@ -91,6 +91,22 @@ void require_inputs_to_fit(const Replay& replay, std::int64_t last_tick) {
 }
 
 }  // namespace
+
+std::int64_t last_tick_to_run(const Replay& replay, std::int64_t planned) {
+    const bool crashed = !replay.complete() && !replay.is_salvaged() && replay.last_tick() != planned;
+    return replay.last_tick() + (crashed ? 1 : 0);
+}
+
+std::vector<Input> all_inputs_of(const Replay& replay, std::int64_t last_tick) {
+    require_inputs_to_fit(replay, last_tick);
+    std::vector<Input> inputs;
+    if (replay.has_ticks()) {
+        for (TickReader reader = replay.read_from(replay.first_tick()); reader->tick < last_tick && reader.next();)
+            inputs.insert(inputs.end(), reader->inputs.begin(), reader->inputs.end());
+    }
+    if (last_tick > replay.last_tick()) std::ranges::copy(replay.unfinished_inputs(), std::back_inserter(inputs));
+    return inputs;
+}
 
 void drop_the_unknown(Value& document, const SystemList& systems) {
     KeyMigration(systems).upgrade_document(document);
@@ -126,6 +142,8 @@ std::vector<std::string> moved_rules(const Replay& replay, const SystemList& sys
     if (header.hash_version != hash_version) {
         moved.push_back(fmt::format("hash version {} -> {}", header.hash_version, hash_version));
     }
+    // Only a game itself knows its version.
+    if (!game_of(header).empty()) return moved;
     for (const RulesVersion& then : header.rules) {
         const auto type =
             std::ranges::find(systems, then.system, [](const SystemType& known) { return known.info.name; });
@@ -162,7 +180,7 @@ Source Source::open(const Path& path, const SystemList& systems, const Overrides
 Scenario Source::whole_scenario() const {
     Scenario scenario = scenario_;
     if (!replay_) return scenario;
-    require_inputs_to_fit(*replay_, last_tick());
+    scenario.inputs = all_inputs_of(*replay_, last_tick());
     if (!is_built()) {
         Simulation simulation(scenario.config, {.threads = 1}, *systems_);
         const LoadReport report = load_keyframe(*replay_, replay_->keyframe_for(first_tick()), simulation, *systems_);
@@ -170,12 +188,6 @@ Scenario Source::whole_scenario() const {
         std::ranges::move(warnings_of(report), std::back_inserter(scenario.warnings));
         scenario.start = {first_tick(), clone_state(simulation.state())};
     }
-    if (replay_->has_ticks()) {
-        for (TickReader reader = replay_->read_from(first_tick()); reader->tick < last_tick() && reader.next();) {
-            scenario.inputs.insert(scenario.inputs.end(), reader->inputs.begin(), reader->inputs.end());
-        }
-    }
-    std::ranges::copy(replay_->unfinished_inputs(), std::back_inserter(scenario.inputs));
     scenario.end_at(last_tick());
     resolve(scenario, *systems_);
     return scenario;

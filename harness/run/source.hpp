@@ -45,6 +45,11 @@ private:
     const SystemList* systems_;
 };
 
+/// A replay's last tick, or the one that it never finished. `planned` is the last tick of its scenario.
+std::int64_t last_tick_to_run(const Replay& replay, std::int64_t planned);
+/// Those of a replay up to that tick. Throws InputError when there are too many to hold.
+std::vector<Input> all_inputs_of(const Replay& replay, std::int64_t last_tick);
+
 /// Takes out of another build's scenario the systems, settings and data tables that this one does not have.
 void drop_the_unknown(Value& document, const SystemList& systems);
 

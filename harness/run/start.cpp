@@ -53,6 +53,8 @@ void inherit(Value& document, const Scenario& recorded, const SystemList& system
     document = std::move(inherited);
 }
 
+}  // namespace
+
 void refuse_what_comes_before(const Scenario& scenario, const Value& ticks) {
     const std::int64_t first = scenario.first_tick();
     const auto require = [&](bool holds, std::string_view what, const Origin& origin) {
@@ -71,8 +73,6 @@ void refuse_what_comes_before(const Scenario& scenario, const Value& ticks) {
         require(frame.ticks.empty() || frame.ticks.front() >= first, "a frame of " + frame.name, scenario.origin);
     }
 }
-
-}  // namespace
 
 Scenario parse_started_scenario(Value document, const Path& file, const Value& tick, const std::string& default_name,
                                 const SystemList& systems) {

@@ -11,4 +11,7 @@ namespace retick {
 Scenario parse_started_scenario(Value document, const Path& file, const Value& tick, const std::string& default_name,
                                 const SystemList& systems);
 
+/// Throws InputError for an input, expectation, frame or last tick that lies before the scenario's start.
+void refuse_what_comes_before(const Scenario& scenario, const Value& ticks);
+
 }  // namespace retick

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 namespace retick {
@@ -11,6 +12,8 @@ namespace {
 double seconds(Timings::Clock::duration taken) {
     return std::chrono::duration<double>(taken).count();
 }
+
+std::atomic<bool> is_tick_rate_known = true;
 
 }  // namespace
 
@@ -70,7 +73,12 @@ std::string timings_line(const Json& timings) {
                        timings["tick_us"]["p99"].number());
 }
 
+void forget_tick_rate() {
+    is_tick_rate_known = false;
+}
+
 std::string tick_and_time(std::int64_t tick) {
+    if (!is_tick_rate_known) return fmt::format("tick {}", tick);
     return fmt::format("tick {} ({:.2f} s)", tick, static_cast<double>(tick) / ticks_per_second);
 }
 

@@ -53,4 +53,7 @@ std::string timings_line(const Json& timings);
 /// `tick 412 (6.87 s)`
 std::string tick_and_time(std::int64_t tick);
 
+/// Leaves the time out from now on, in all of the process: an outside game has a tick rate of its own.
+void forget_tick_rate();
+
 }  // namespace retick

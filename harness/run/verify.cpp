@@ -8,8 +8,11 @@
 #include <mutex>
 #include <thread>
 
+#include "harness/game/floats.hpp"
+#include "harness/game/wire.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/differences.hpp"
+#include "harness/subject/lost.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -52,6 +55,8 @@ public:
         if (ours.sums == theirs.sums) return std::nullopt;
         Mismatch mismatch{tick, differing_fields(subject_.fields(), ours, replay_.header().fields, theirs),
                           differing_region(ours.sums, theirs.sums)};
+        mismatch.floats =
+            float_mode_note(subject_.float_mode(), recorded_float_mode(replay_.header()), "this run", "the recording");
         if (finds_cells_) add_cells(mismatch);
         return mismatch;
     }
@@ -64,6 +69,8 @@ private:
             while (subject_.next_tick() <= keyframe->tick) subject_.advance();
         } catch (const InputError&) {
             return;  // an input on the way is refused, which must not hide what has been found
+        } catch (const SubjectLost&) {
+            return;
         }
         const FrozenState stored(replay_.state_of(*keyframe));
         mismatch.keyframe = keyframe->tick;
@@ -202,6 +209,7 @@ std::vector<std::pair<std::string, std::string>> Verdict::details() const {
     }
     for (std::string& line : describe_cells(mismatch->cells, "here", "recorded"))
         lines.emplace_back("", std::move(line));
+    if (mismatch->floats) lines.emplace_back("floats", *mismatch->floats);
     if (!moved_rules.empty()) lines.emplace_back("moved", join(moved_rules));
     return lines;
 }

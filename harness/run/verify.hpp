@@ -26,6 +26,8 @@ struct Mismatch {
     std::vector<FieldDifference> cells;
     /// When today's rules refuse the replay's scenario or an input, in place of all the above but the tick.
     std::string refusal;
+    /// How the two round or flush their floats, if that differs.
+    std::optional<std::string> floats;
 };
 
 struct Verdict {

@@ -84,7 +84,9 @@ public:
     std::span<const FieldInfo> fields() const override { return *fields_; }
     Vocabulary vocabulary() override { return vocabulary_of(simulation_); }
     std::optional<std::string> cannot(Ability /*ability*/) const override { return std::nullopt; }
-    std::optional<std::string> cannot(Variation /*variation*/) const override { return std::nullopt; }
+    std::optional<std::string> cannot(Variation variation) const override {
+        return variation == Variation::addresses ? std::optional("it is for outside games") : std::nullopt;
+    }
     void require_faults_to_fit() const override { session_.require_faults_to_fit(); }
     std::unique_ptr<Subject> another(int threads) const override {
         SessionOptions options = options_;
@@ -250,6 +252,7 @@ Scenario WorldFactory::load_as_written(const Path& path, std::optional<std::int6
 
 // A newer build's replay spells out defaults that this one has never heard of. The hashes show whether they matter.
 Scenario WorldFactory::parse(Value document, const Assets& assets, const std::optional<Start>& start) const {
+    refuse_a_game(document);
     const auto parsed = [&] {
         Scenario scenario = parse_scenario(document, "bisect", system_names(*systems_));
         scenario.config.assets = assets;

@@ -1,9 +1,6 @@
 #include "harness/run/world_variation.hpp"
 
-#include <array>
-#include <clocale>
-#include <locale>
-
+#include "harness/game/upsets.hpp"
 #include "harness/run/random_commands.hpp"
 
 namespace retick {
@@ -11,27 +8,6 @@ namespace {
 
 /// An odd count, so that work is never split evenly.
 constexpr int many_threads = 5;
-
-/// Writes 1234.5 as 1.234,5.
-class ContinentalNumbers final : public std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\3"; }
-};
-
-/// C++ gets strange numbers on any machine. C gets the strangest locale that is installed.
-void change_locale() {
-    for (const char* name : {"tr_TR.UTF-8", "de_DE.UTF-8", "fr_FR.UTF-8", "en_US.UTF-8", "C.UTF-8"}) {
-        if (std::setlocale(LC_ALL, name) != nullptr) break;
-    }
-    std::locale::global(std::locale(std::locale::classic(), new ContinentalNumbers));
-}
-
-/// Leaves rubbish where the next calls will have their variables.
-[[gnu::noinline]] void poison_stack() {
-    std::array<volatile std::uint64_t, 8192> words;  // NOLINT(*-member-init): the loop fills it
-    for (volatile std::uint64_t& word : words) word = 0x5a5a5a5a5a5a5a5a;
-}
 
 /// Where the running hash has missed a write, stamps every chunk, so that it becomes the hash from scratch.
 void reveal_unmarked_writes(Simulation& simulation) {

@@ -106,30 +106,8 @@ Combination only_combination(const Value& matrix, const SpeltPath& path, std::sp
     return combinations.front();
 }
 
-Value check_start(const Value& start) {
-    const std::vector<Parameter> parameters{
-        Parameter::text("replay", "the path of a replay"),
-        Parameter::integer("tick", 0, ticks_max, "", "the tick whose state the scenario begins with"),
-    };
-    return Checker().check(start, parameters, "start");
-}
-
 void add_warnings(Scenario& scenario, const std::vector<Notice>& warnings) {
     for (const Notice& warning : warnings) scenario.warnings.push_back(located(warning.message, warning.origin));
-}
-
-/// Those of the files that do not lie in or below the scenario's folder, once links are followed.
-std::vector<std::string> outside_of(const Path& scenario, const std::vector<Path>& files) {
-    std::error_code ignored;
-    const Path folder = std::filesystem::canonical(std::filesystem::absolute(scenario).parent_path(), ignored);
-    std::set<Path> seen;
-    std::vector<std::string> outside;
-    for (const Path& file : files) {
-        const Path real = std::filesystem::canonical(file, ignored);
-        if (file == scenario || real.empty() || !seen.insert(real).second) continue;
-        if (std::ranges::mismatch(folder, real).in1 != folder.end()) outside.push_back(file.string());
-    }
-    return outside;
 }
 
 }  // namespace
@@ -146,6 +124,7 @@ Scenario load_scenario(const Path& given, const Overrides& overrides, const Syst
     const SpeltPath spelt = SpeltPath::of(given);
     const Path& path = spelt.file;
     Value document = read_document(path);
+    refuse_a_game(document);
     const Combination combination = only_combination(document.take("matrix"), spelt, overrides.settings);
     KeyMigration migration(systems);
     migration.upgrade_settings(document);
@@ -209,6 +188,48 @@ void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file
     for (NamedProbe& probe : scenario.probes) probe.probe = simulation.check_probe(probe.probe);
     scenario.config = simulation.config();
     add_warnings(scenario, simulation.migration_warnings());
+}
+
+Value check_start(const Value& start) {
+    const std::vector<Parameter> parameters{
+        Parameter::text("replay", "the path of a replay"),
+        Parameter::integer("tick", 0, ticks_max, "", "the tick whose state the scenario begins with"),
+    };
+    return Checker().check(start, parameters, "start");
+}
+
+std::vector<std::string> outside_of(const Path& scenario, const std::vector<Path>& files) {
+    std::error_code ignored;
+    const Path folder = std::filesystem::canonical(std::filesystem::absolute(scenario).parent_path(), ignored);
+    std::set<Path> seen;
+    std::vector<std::string> outside;
+    for (const Path& file : files) {
+        const Path real = std::filesystem::canonical(file, ignored);
+        if (file == scenario || real.empty() || !seen.insert(real).second) continue;
+        if (std::ranges::mismatch(folder, real).in1 != folder.end()) outside.push_back(file.string());
+    }
+    return outside;
+}
+
+Value with_plain_settings(Value document, std::span<const std::string> settings) {
+    for (const std::string& setting : settings) {
+        Value change = parse_setting(setting);
+        lower_keys(change);
+        document.merge(change.from(document.origin()));
+    }
+    return document;
+}
+
+std::pair<Value, Combination> read_plain_document(const Path& given, std::span<const std::string> settings) {
+    const SpeltPath spelt = SpeltPath::of(given);
+    Value document = read_document(spelt.file);
+    Combination combination = only_combination(document.take("matrix"), spelt, settings);
+    for (const std::string& key : combination.values.keys()) {
+        Value change = under_dotted_key(key, combination.values[key]);
+        lower_keys(change);
+        document.merge(change.from(document.origin()));
+    }
+    return {with_plain_settings(std::move(document), settings), std::move(combination)};
 }
 
 }  // namespace retick

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/io/files.hpp"
@@ -52,5 +53,15 @@ std::vector<ListedScenario> list_scenarios(const Path& path);
 void resolve(Scenario& scenario, const SystemList& systems, FileLoader load_file = {});
 
 std::vector<std::string> system_names(const SystemList& systems);
+
+/// The table of `start`, checked.
+Value check_start(const Value& start);
+/// Those of the files that do not lie in or below the scenario's folder, once links are followed.
+std::vector<std::string> outside_of(const Path& scenario, const std::vector<Path>& files);
+
+// An outside game has no data and no migrations, so its keys are simply laid over each other.
+Value with_plain_settings(Value document, std::span<const std::string> settings);
+/// A file with its bases, the one combination of its matrix that is left, and those settings.
+std::pair<Value, Combination> read_plain_document(const Path& given, std::span<const std::string> settings);
 
 }  // namespace retick

@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 
+#include "harness/game/verbs.hpp"
 #include "harness/io/names.hpp"
 #include "harness/scenario/frames.hpp"
 #include "harness/scenario/keys.hpp"
@@ -16,7 +17,7 @@
 namespace retick {
 namespace {
 
-std::vector<Parameter> top_level_parameters(std::span<const std::string> system_names) {
+std::vector<Parameter> top_level_parameters(std::span<const std::string> system_names, bool is_game) {
     std::vector<Parameter> parameters{
         Parameter::text("name", "what its goldens are filed under").optional(),
         Parameter::integer("seed", 0, std::numeric_limits<std::int64_t>::max(), "", "of all random numbers")
@@ -28,6 +29,14 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
     for (const char* key : {"data", "start", "extends", "matrix", "build", "input", "probe", "expect", "frame"}) {
         parameters.push_back(Parameter::any(key, "").optional());
     }
+    if (is_game) {
+        std::erase_if(parameters, [](const Parameter& each) {
+            return each.name == "systems" || each.name == "world" || each.name == "data" || each.name == "build";
+        });
+        parameters.push_back(Parameter::text("game", "the name that the game gives RETICK_OPEN"));
+        parameters.push_back(Parameter::any(std::string(game_settings_key), "").optional());
+        return parameters;
+    }
     for (const std::string& system : system_names) {
         // Its settings would go under the same key.
         if (std::ranges::count(parameters, lower_case(system), &Parameter::name) > 0) {
@@ -37,6 +46,30 @@ std::vector<Parameter> top_level_parameters(std::span<const std::string> system_
         parameters.push_back(Parameter::any(system, "").optional());
     }
     return parameters;
+}
+
+/// Only the size of a game's picture is the harness's to choose.
+std::vector<Frame> parse_game_frames(const Value& tables, std::int64_t last_tick) {
+    std::vector<Value> looks;
+    for (Value table : tables_of(tables, "frame")) {
+        for (const char* key : {"name", "ticks"}) table.take(key);
+        looks.push_back(check_game_look(table));
+    }
+    std::vector<Frame> frames = parse_frames(tables, last_tick);
+    for (std::size_t index = 0; index < frames.size(); ++index) frames[index].look = looks[index];
+    return frames;
+}
+
+void read_game(const Value& checked, Scenario& scenario) {
+    try {
+        scenario.game = checked_game_name(checked["game"].text(), "a game");
+    } catch (const InputError& error) {
+        checked["game"].refuse(std::string(error.what()) + "; the program to run is given with --program");
+    }
+    Value settings = Value::table();
+    for (const std::string& key : checked[game_settings_key].keys()) settings.set(key, checked[game_settings_key][key]);
+    scenario.config.systems = {};
+    scenario.config.settings = Value::table({{std::string(game_settings_key), settings}});
 }
 
 /// Checking makes a copy, and the inputs may be most of the memory in use.
@@ -207,7 +240,8 @@ std::vector<std::string> embedding_notices(const Scenario& scenario) {
 
 Scenario parse_scenario(const Value& document, const std::string& default_name,
                         std::span<const std::string> system_names) {
-    const Value checked = Checker().check(without_inputs(document), top_level_parameters(system_names), "scenario");
+    const Value checked =
+        Checker().check(without_inputs(document), top_level_parameters(system_names, document.has("game")), "scenario");
     // These are known, so that a misspelling of one is mended, but they are done with when a file is read.
     for (const char* key : {"extends", "matrix"}) {
         if (checked.has(key)) checked[key].refuse(fmt::format("{} can only be given in a scenario's file", key));
@@ -222,6 +256,7 @@ Scenario parse_scenario(const Value& document, const std::string& default_name,
                    .data = checked["data"]},
     };
     for (const std::string& system : system_names) scenario.config.settings.set(system, checked[system]);
+    if (checked.has("game")) read_game(checked, scenario);
     for (const Value& step : tables_of(checked["build"], "build")) scenario.build.push_back(step);
     scenario.inputs = parse_inputs(document["input"], scenario.ticks);
     ProbeIndex probes;
@@ -229,7 +264,7 @@ Scenario parse_scenario(const Value& document, const std::string& default_name,
     for (const Value& table : tables_of(checked["expect"], "expect")) {
         scenario.expectations.push_back(parse_expectation(table, scenario, probes));
     }
-    scenario.frames = parse_frames(checked["frame"], scenario.ticks);
+    scenario.frames = (scenario.game.empty() ? parse_frames : parse_game_frames)(checked["frame"], scenario.ticks);
     return scenario;
 }
 
@@ -245,6 +280,7 @@ Value to_document(const Scenario& scenario) {
                                    {"systems", scenario.config.systems},
                                    {"world", scenario.config.world},
                                    {"data", scenario.config.data}});
+    if (!scenario.game.empty()) document.set("game", scenario.game);
     document.merge(scenario.config.settings);
     add_tables(document, "build", scenario.build, [](const Value& step) { return step; });
     add_tables(document, "input", scenario.inputs,
@@ -258,6 +294,26 @@ Value to_document(const Scenario& scenario) {
                         Value::list({frame.ticks.begin(), frame.ticks.end()}));
     });
     return document;
+}
+
+void refuse_a_game(const Value& document) {
+    if (!document.has("game")) return;
+    document["game"].refuse(fmt::format("this is a run of the game {}; say how to start it with --program 'COMMAND'",
+                                        excerpt(document["game"].to_string())));
+}
+
+Frame default_game_frame() {
+    return {.name = "picture", .look = check_game_look({})};
+}
+
+Value check_game_look(const Value& look) {
+    constexpr int picture_side_max = 16384;
+    const std::vector<Parameter> parameters{
+        Parameter::numbers("size", 2, 1, picture_side_max, "pixels", "width and height")
+            .otherwise(Value::list({640, 360}))};
+    Value checked = Checker().check(look, parameters, "a game's [[frame]]");
+    checked["size"].point();  // which refuses a fraction
+    return checked;
 }
 
 }  // namespace retick

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/io/ranges.hpp"
@@ -47,6 +48,8 @@ struct Frame {
     Value look;
 };
 
+inline constexpr std::string_view game_settings_key = "settings";
+
 /// What a scenario file says.
 struct Scenario {
     std::string name;
@@ -55,6 +58,9 @@ struct Scenario {
     Value matrix;
     /// The last tick.
     std::int64_t ticks = 0;
+    /// The name of the outside game that it is for, or empty for the world. Of its config, a game has only the seed,
+    /// and one table of settings under `game_settings_key`.
+    std::string game;
     Config config;
     /// As it was before defaults and built-in data were filled in. Null unless that was asked for.
     std::shared_ptr<const Scenario> written;
@@ -94,5 +100,13 @@ std::vector<NamedProbe> parse_probes(const Value& tables);
 
 /// The document that parses to this scenario. Its assets and its start are not in it.
 Value to_document(const Scenario& scenario);
+
+/// Throws InputError, which asks for `--program`, if the document is for an outside game.
+void refuse_a_game(const Value& document);
+
+/// What a game draws for a scenario without a `[[frame]]`.
+Frame default_game_frame();
+/// Checks the keys of a game's frame other than its name and ticks, and fills in their defaults.
+Value check_game_look(const Value& look);
 
 }  // namespace retick

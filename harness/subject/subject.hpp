@@ -45,6 +45,7 @@ enum class Variation : std::uint8_t {
     render,
     poison_stack,
     locale,
+    addresses,
 };
 
 /// The name of a command or a probe, and the keys that it takes.
@@ -75,6 +76,17 @@ public:
 
     /// A whole copy with its hash tree, by which to descend to a cell.
     virtual std::shared_ptr<const FrozenState> read() const = 0;
+};
+
+/// A point within a tick that an outside game has marked. Unlike turns, they may vary from tick to tick.
+struct Mark {
+    std::string name;
+    SourceLine place;
+    /// The subject's `float_mode` there.
+    std::string floats;
+    std::uint64_t hash = 0;
+    /// Null before there is a state, and in another process.
+    std::shared_ptr<const SavedState> state;
 };
 
 /// Is told of the end of each turn, by its index. It may hash and save.
@@ -134,6 +146,12 @@ public:
 
     /// Null if it cannot tell which code writes. Ask once, before the first tick, of a subject that runs on one thread.
     virtual std::unique_ptr<WriteWatcher> watch(std::span<const CellAddress> /*cells*/) { return nullptr; }
+
+    virtual bool has_marks() const { return false; }
+    /// As `advance`, for a subject that has marks. The first is the tick's beginning, and the last its end.
+    virtual std::vector<Mark> advance_through_marks() { return {}; }
+    /// How it rounds floats and treats denormals just now; empty for one that has no floats.
+    virtual std::string float_mode() const { return {}; }
 
     /// The value of one of the scenario's probes.
     virtual Decimal measure(const Value& probe) const = 0;
