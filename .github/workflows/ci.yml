@@ -27,6 +27,7 @@ jobs:
           - ci/slurm
           - ci/viewer
           - ci/package
+          - ci/games
           - ci/matrix sanitize
           - ci/matrix arm64
           - ci/matrix swiftshader

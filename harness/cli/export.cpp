@@ -107,12 +107,13 @@ Json write_arrays(const Path& path, Playback& playback, const State& state, std:
         file.add<double>({std::move(name), "<f8"}, {&nearest, 1});
     };
     file.add<std::int64_t>({"tick", "<i8"}, {&tick, 1});
-    add_number("voxel", playback.world().voxel);
+    const bool is_world = playback.game_name().empty();
+    if (is_world) add_number("voxel", playback.world().voxel);
     add_fields(file, state);
     if (const Simulation* simulation = playback.simulation()) {
         for (const NamedProbe& probe : playback.session().source().scenario().probes)
             add_number(probe_array_name(probe.name), simulation->measure(probe.probe));
-    } else {
+    } else if (is_world) {
         console.warn("today's systems cannot read this state, so it has its fields but no probes",
                      Origin(path.string()));
     }
@@ -143,6 +144,8 @@ Outcome run_export(const Invocation& invocation) {
     if (format == ".glb" && arguments.has("--shard"))
         throw InputError("a .glb holds a whole range as one animation; leave --shard out");
     Playback playback(*arguments.text("SOURCE"), *invocation.systems, invocation.session);
+    if (!playback.game_name().empty() && format != ".npz")
+        throw InputError("a game has no voxels to export; end --out in .npz for its state", Origin(out.string()));
     playback.require_tick(ticks.first);
     playback.require_tick(ticks.last);
     if (format == ".glb") return export_glb(out, playback, ticks, console);

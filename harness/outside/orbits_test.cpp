@@ -33,6 +33,9 @@ TEST_F(Orbits, PassesCheckAndItsOwnRecordingVerifies) {
     EXPECT_THAT(played, testing::HasSubstr(json_of("retick info played.rtk")["final_hash"].text()));
     EXPECT_EQ(json_of("retick verify played.rtk --program ./orbits")["ticks_compared"].integer(), 601);
     succeed("retick render played.rtk --program ./orbits --ticks 130 --size 64x36 --out sky.png");
+    succeed("retick share played.rtk --program ./orbits --ticks 100:110 --out played.html");
+    EXPECT_THAT(succeed("retick export played.rtk --tick 120 --out moons.npz --json").out,
+                testing::HasSubstr(R"("name":"orbits.moons.vx","dtype":"<f8","shape":[6])"));
 }
 
 TEST_F(Orbits, BisectNamesWhatFusedMultiplyAddsChange) {

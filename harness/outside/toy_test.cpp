@@ -110,6 +110,8 @@ TEST_F(ToyGame, LeavesAReplayOfItsCrashToShrink) {
     const Json least = json_of("retick shrink crash.rtk --program './toy crash' --out least.toml");
     EXPECT_EQ(least["inputs"].integer(), 1);
     expect_exit(1, least["repeat"].text());
+    const Json sorted = json_of("retick triage crash.rtk --program './toy crash'")["replays"].items().at(0);
+    EXPECT_EQ(sorted["status"].text(), "crash");
 
     write("idle.toml", "game = 'toy'\nticks = 200\n");
     succeed("retick fuzz idle.toml --program ./toy --runs 1 --ticks 40");

@@ -39,7 +39,9 @@ Bytes still_of(Subject& subject, const Replay& replay, Int3 size) {
     }
     look.set("size", Value::list({size.x, size.y}));
     look.set("quality", "draft");
-    return encode_jpeg(subject.draw({.name = "still", .look = check_look(look)}));
+    // A game tells its pictures apart by name.
+    const std::string name = frames.empty() ? default_game_frame().name : frames.front().name;
+    return encode_jpeg(subject.draw({.name = name, .look = check_look(look)}));
 }
 
 }  // namespace retick
