@@ -7,7 +7,7 @@ include(GNUInstallDirs)
 file(GLOB game_library CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} game/*.cpp game/library/*.cpp)
 list(FILTER game_library EXCLUDE REGEX "_(test|bench|fuzz)\\.cpp$")
 foreach(file
-        io/draft io/files io/guard io/names io/quoting io/signals
+        io/console io/draft io/files io/guard io/names io/quoting io/signals
         replay/blocks replay/codec replay/field_packs replay/recorder replay/records replay/replay_file replay/state_codec)
   list(APPEND game_library ${file}.cpp)
 endforeach()

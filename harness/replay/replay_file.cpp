@@ -27,7 +27,8 @@ Path free_name(const Path& path, std::string_view suffix) {
     return name;
 }
 
-/// Only the window records a scenario that has no end.
+/// Only the window and outside games record a scenario that has no end. A game that names one file at every start means
+/// to replace it, and must not fill its player's disk.
 bool was_played(const Path& path) {
     std::error_code ignored;
     if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return false;
@@ -38,7 +39,8 @@ bool was_played(const Path& path) {
         if (!block || block->kind != BlockKind::header) return false;
         const Bytes payload = block->payload({});
         Decoder in(payload);
-        return in.value()["scenario"]["ticks"] == Value(ticks_max);
+        const Value scenario = in.value()["scenario"];
+        return scenario["ticks"] == Value(ticks_max) && !scenario.has("game");
     } catch (const InputError&) {
         return false;
     }

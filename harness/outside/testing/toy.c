@@ -87,7 +87,7 @@ static void step(retick_game* game) {
     if (tick == 12) last.wide = is("nan") ? NAN : is("minus-zero") ? -0.0 : 0.0;
     if (tick == 12) last.narrow = is("ulps") ? nextafterf(nextafterf(0.1F, 1), 1) : 0.1F;
     if (tick == 12 && is("upward")) fesetround(FE_UPWARD);
-    if (tick == 13) last.wide = 1 / (double)(trail_length + 3);
+    if (tick == 13) last.wide = 1 / (double)(trail_length + 9);
     RETICK_MARK(game, "floats");
     if (is("chatty")) printf("tick %d\n", (int)tick);
 }
