@@ -99,7 +99,7 @@ void add_streaks(const View& view, Scene& scene) {
         const Random random = random_of(view, drop);
         if (particles_for(drop.amount) == 0 || !random.chance(kept)) return;
         const Fixed frayed = std::min(abs(drop.velocity.z), white) / white;
-        const Fixed airy = frayed * Fixed::ratio(2, 3) + random.with(1).share() / 3;
+        const Fixed airy = frayed / 2 + random.with(1).share() / 2;
         const auto shade = [&](int clear, int foamy) {
             return lerp(Fixed::ratio(clear, 100), Fixed::ratio(foamy, 100), airy);
         };
@@ -107,7 +107,7 @@ void add_streaks(const View& view, Scene& scene) {
             {.position = drop.position + Vec3{.z = {std::min(drop.amount, 2 * water::voxel_units) / 2}},
              .spread = (Fixed::ratio(3, 4) + frayed * Fixed::ratio(3, 4)) * swell,
              .velocity = drop.velocity * 3 / 2,
-             .size = Fixed::ratio(1, 16) * swell,
+             .size = Fixed::ratio(1, 22) * swell,
              .colour = {shade(16, 86), shade(40, 94), shade(62, 100)},
              .count = particles_for(drop.amount),
              .seed = static_cast<std::uint32_t>(random.with(2).bits())});
@@ -172,7 +172,7 @@ void add_splashes(const View& view, Scene& scene) {
 std::set<Int3> jet_voxels(const View& view) {
     std::set<Int3> voxels;
     for_each_falling(view, [&](const water::Drop& drop) {
-        if (drop.amount <= water::step_max) return;
+        if (drop.amount <= water::step_max || drop.velocity.x != Fixed{} || drop.velocity.y != Fixed{}) return;
         Int3 voxel = drop.column() + Int3{0, 0, drop.position.z.round()};
         for (const int end = (drop.position.z + Fixed{drop.amount}).round(); voxel.z < end; ++voxel.z) {
             if (view.world().bounds().contains(voxel)) voxels.insert(voxel);

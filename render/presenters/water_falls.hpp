@@ -7,7 +7,8 @@
 
 namespace retick::render {
 
-/// The voxels of tall drops, as of a block that was poured in the air. They are drawn as a body of water.
+/// The voxels of tall drops that fall straight down, as of a block that was poured in the air. They are drawn as a body
+/// of water.
 std::set<Int3> jet_voxels(const View& view);
 
 /// Draws all falling water as streaks, with spray and foam where it comes down.
