@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ struct DeviceInfo {
     std::string kind;  ///< "discrete", "integrated", "virtual", "cpu" or "other".
     std::string driver;
     std::string api_version;
+    std::uint32_t vendor = 0;  ///< Its PCI id.
+    std::string uuid;          ///< As 32 hexadecimal digits, if the driver gives it.
+    std::string pci_address;   ///< Such as 0000:3b:00.0, if the driver gives it.
+    std::string why_chosen;    ///< Only of the device in use.
 };
 
 /// The Vulkan devices that can run compute shaders. It is empty where there is no Vulkan.

@@ -22,7 +22,7 @@ class Tracer;
 }
 
 /// Raised whenever the same state, camera and settings give other pixels.
-inline constexpr int renderer_version = 2;
+inline constexpr int renderer_version = 3;
 
 struct RenderSettings {
     Quality quality = Quality::golden;

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "render/gpu/gpu.hpp"
+#include "render/gpu/choose_device.hpp"
 #include "render/presenters/sky_daylight.hpp"
 #include "render/presenters/water.hpp"
 #include "render/testing/scenes.hpp"

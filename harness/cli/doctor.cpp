@@ -23,12 +23,12 @@ Json report_devices(const Console& console) {
 }
 
 /// Renders a small frame, which shows more than a device's being listed.
-std::string try_renderer(const Invocation& invocation, const Simulation& simulation) {
+DeviceInfo try_renderer(const Invocation& invocation, const Simulation& simulation) {
     Renderer renderer(invocation.device);
     Camera camera = overview_camera(simulation.view().world().size);
     camera.width = camera.height = 16;
     renderer.render(simulation.view(), camera);
-    return renderer.device().name;
+    return renderer.device();
 }
 
 Outcome doctor(const Invocation& invocation) {
@@ -43,9 +43,13 @@ Outcome doctor(const Invocation& invocation) {
     const Json devices = report_devices(console);
 
     std::optional<std::string> device;
+    std::optional<std::string> reason;
     std::vector<std::string> missing;
     try {
-        device = try_renderer(invocation, simulation);
+        const DeviceInfo chosen = try_renderer(invocation, simulation);
+        device = chosen.name;
+        reason = chosen.why_chosen;
+        console.say(fmt::format("chosen    device {}, because {}", chosen.index, *reason));
         console.say(fmt::format("frames    work, on {}", *device));
     } catch (const EnvironmentError& error) {
         missing.push_back(fmt::format("{}; until then, use check --no-frames", error.what()));
@@ -61,6 +65,7 @@ Outcome doctor(const Invocation& invocation) {
                           {"threads", simulation.threads()},
                           {"devices", devices},
                           {"device", device},
+                          {"device_reason", reason},
                           {"missing", missing}}),
             missing.empty() ? ExitCode::success : ExitCode::environment};
 }

@@ -46,7 +46,7 @@ void require_known_answer(Gpu& gpu) {
     gpu.reserve(known_answer_binding, question.size());
     gpu.write(known_answer_binding, 0, std::as_bytes(std::span(question)));
     gpu.dispatch({shader->bytes}, bytes_of(answer_salt), answer_groups, 1);
-    if (std::ranges::equal(gpu.read(known_answer_binding, answer.size()), answer)) return;
+    if (std::ranges::equal(gpu.read(known_answer_binding, 0, answer.size()), answer)) return;
     throw EnvironmentError(
         fmt::format("the Vulkan device \"{}\" with the driver \"{}\" gives a wrong answer to a known sum; update the "
                     "driver, try another with --device, or check hashes alone with --no-frames",

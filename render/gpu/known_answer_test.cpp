@@ -14,13 +14,14 @@ public:
     std::size_t wrong_word = 0;
 
     const DeviceInfo& info() const override { return real_->info(); }
-    std::size_t most_buffer_words() const override { return real_->most_buffer_words(); }
-    bool texels_fit() const override { return real_->texels_fit(); }
+    const GpuLimits& limits() const override { return real_->limits(); }
     bool reserve(int binding, std::size_t words) override { return real_->reserve(binding, words); }
     void write(int binding, std::size_t first_word, std::span<const std::byte> bytes) override {
         real_->write(binding, first_word, bytes);
     }
-    void clear(int binding, std::size_t words) override { real_->clear(binding, words); }
+    void clear(int binding, std::size_t first_word, std::size_t words) override {
+        real_->clear(binding, first_word, words);
+    }
     void dispatch(const Kernel& kernel, std::span<const std::byte> arguments, int groups_x, int groups_y) override {
         real_->dispatch(kernel, arguments, groups_x, groups_y);
     }
@@ -28,8 +29,8 @@ public:
                            std::size_t first_word) override {
         real_->dispatch_indirect(kernel, arguments, binding, first_word);
     }
-    std::span<const std::uint32_t> read(int binding, std::size_t words) override {
-        const std::span<const std::uint32_t> right = real_->read(binding, words);
+    std::span<const std::uint32_t> read(int binding, std::size_t first_word, std::size_t words) override {
+        const std::span<const std::uint32_t> right = real_->read(binding, first_word, words);
         words_.assign(right.begin(), right.end());
         if (wrong_word < words) words_[wrong_word] ^= 1;
         return words_;

@@ -10,7 +10,8 @@ std::vector<DeviceInfo> list_devices() {
     return {};
 }
 
-std::unique_ptr<Gpu> open_gpu(std::string_view /*wanted*/, std::span<const BufferKind> /*bindings*/) {
+std::unique_ptr<Gpu> open_gpu(std::string_view /*wanted*/, std::span<const BufferKind> /*bindings*/,
+                              const GpuLimits& /*at_most*/) {
     throw EnvironmentError(
         "this retick was built without Vulkan; configure it with -DRETICK_VULKAN=ON, or check hashes alone with "
         "--no-frames");

@@ -116,7 +116,26 @@ private:
             info.driver = driver.driverName.data();
             if (driver.driverInfo[0] != '\0') info.driver.append(" ").append(driver.driverInfo.data());
         }
+        identify(device, properties, info);
         return info;
+    }
+
+    /// Adds the names by which a cluster's scheduler knows it.
+    static void identify(const vk::raii::PhysicalDevice& device, const vk::PhysicalDeviceProperties& properties,
+                         DeviceInfo& info) {
+        info.vendor = properties.vendorID;
+        if (properties.apiVersion < VK_API_VERSION_1_1) return;
+        const auto ids = device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceIDProperties>();
+        for (const std::uint8_t byte : ids.get<vk::PhysicalDeviceIDProperties>().deviceUUID)
+            info.uuid += fmt::format("{:02x}", byte);
+        for (const vk::ExtensionProperties& extension : device.enumerateDeviceExtensionProperties()) {
+            if (std::string_view(extension.extensionName.data()) != VK_EXT_PCI_BUS_INFO_EXTENSION_NAME) continue;
+            const auto chain =
+                device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDevicePCIBusInfoPropertiesEXT>();
+            const auto& bus = chain.get<vk::PhysicalDevicePCIBusInfoPropertiesEXT>();
+            info.pci_address =
+                fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.pciDomain, bus.pciBus, bus.pciDevice, bus.pciFunction);
+        }
     }
 
     static const char* kind_name(vk::PhysicalDeviceType type) {

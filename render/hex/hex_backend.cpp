@@ -39,7 +39,7 @@ public:
         upload(binding_types, std::as_bytes(inputs.types));
         upload(binding_reactions, std::as_bytes(inputs.reactions));
         upload(binding_spells, std::as_bytes(inputs.spells));
-        gpu_->clear(binding_cells, inputs.cells.size());
+        gpu_->clear(binding_cells, 0, inputs.cells.size());
 
         const auto run = [&](std::uint32_t pass, int source_half) {
             gpu_->dispatch({spirv_, {pass}}, bytes_of(Arguments{inputs.constants, source_half}),
@@ -49,13 +49,13 @@ public:
         run(pass_react, 1);
         run(pass_move, 0);
         // Two rounds settle any pair, and end in the half where they began.
-        for (bool unsettled = true; unsettled; unsettled = gpu_->read(binding_unsettled, 1)[0] != 0) {
+        for (bool unsettled = true; unsettled; unsettled = gpu_->read(binding_unsettled, 0, 1)[0] != 0) {
             run(pass_merge, 1);
-            gpu_->clear(binding_unsettled, 1);
+            gpu_->clear(binding_unsettled, 0, 1);
             run(pass_merge, 0);
         }
         run(pass_settle, 1);
-        std::memcpy(static_cast<void*>(bodies.data()), gpu_->read(binding_bodies, half_words).data(),
+        std::memcpy(static_cast<void*>(bodies.data()), gpu_->read(binding_bodies, 0, half_words).data(),
                     bodies.size_bytes());
     }
 

@@ -119,6 +119,14 @@ void Volume::clear() {
 }
 
 void Volume::settle() {
+    if (stale_groups_.empty()) return;
+    Box held;
+    bricks().for_each([&](Int3 at) {
+        if (!is_empty(at)) held = held.joined({at, at});
+    });
+    occupied_ = held.empty()
+                    ? Box()
+                    : Box{held.low * brick_side, held.high * brick_side + one_brick.high}.clipped(Box::of_size(size_));
     for (const Int3 group : stale_groups_) label_group(group);
     stale_groups_.clear();
 }
@@ -160,7 +168,7 @@ bool Volume::set_shape(Int3 at, const Brick& brick) {
     for (int place = 0; place < brick_cells; ++place) {
         if (kinds[place] != CellKind::partial) continue;
         labels[place] |= static_cast<std::uint8_t>(brick.form(place) << 2);
-        store_->forms |= std::uint64_t{1} << brick.form(place);
+        forms_ |= std::uint64_t{1} << brick.form(place);
     }
     const auto words = std::bit_cast<std::array<std::uint32_t, label_words>>(labels);
     return shapes.write(shapes.words()[entry_of(at)], words) || changed_kind;

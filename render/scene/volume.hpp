@@ -25,7 +25,6 @@ struct BrickStore {
     /// Records, which shading reads.
     Heap contents;
     std::int64_t changed_bricks = 0;  ///< Since the last upload.
-    std::uint64_t forms = 0;          ///< A bit for each form that a voxel has ever had.
     std::int64_t uploads = 0;         ///< Lets a tracer tell whether another has taken changes that it has not seen.
 };
 
@@ -50,6 +49,10 @@ public:
     Box bricks() const { return Box::of_size(bricks_); }
     /// Whether one of `bricks` holds nothing.
     bool is_empty(Int3 brick) const { return slots_[index_of(brick)].kind == CellKind::empty; }
+    /// The box around the bricks that held anything when it was last settled, in voxels.
+    const Box& occupied() const { return occupied_; }
+    /// A bit for each form other than a cube that a voxel has ever had.
+    std::uint64_t forms() const { return forms_; }
     /// Where its directory begins, in the store's `shapes`.
     Heap::Address directory() const { return directory_; }
     /// The memory that it lies in.
@@ -98,6 +101,8 @@ private:
     Heap::Address directory_;
     std::vector<Slot> slots_;
     std::set<Int3> stale_groups_;
+    Box occupied_;
+    std::uint64_t forms_ = 0;
 };
 
 }  // namespace retick::render

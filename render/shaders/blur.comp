@@ -6,17 +6,17 @@
 
 void main() {
     const int radius = 14;
-    ivec2 cell = invocation_pixel();
-    if (any(greaterThanEqual(cell, ivec2(frame.glow_width, frame.glow_height)))) return;
-    int area = pick(pass.round == 0, frame.glow_cell * frame.glow_cell, 1);
+    ivec2 cell = invocation_cell();
+    int round = pass.round;
+    // A cell's sum has at most 26 bits, and its mean keeps 14.
+    int per_pixel = (1 << 30) / pick(round == 0, frame.glow_cell * frame.glow_cell, 1);
     ivec3 total = ivec3(0);
     int weights = 0;
-    for (int offset = -radius; offset <= radius; ++offset) {
+    [[dont_unroll]] for (int offset = -radius; offset <= radius; ++offset) {
         // A tight halo within a wide one.
         int weight = (4 * exp_negative(offset * offset * (one / 5)) + exp_negative(offset * offset * (one / 64))) >> 8;
-        total += weight * (glow_at(cell + offset * ivec2(1 - pass.round, pass.round), pass.round) / area);
+        total += weight * mul_shift(glow_at(cell + offset * ivec2(1 - round, round), round), ivec3(per_pixel), 30);
         weights += weight;
     }
-    int address = glow_address(cell, 1 - pass.round);
-    for (int part = 0; part < 3; ++part) glow[address + part] = total[part] / weights;
+    store_words(glow_address(cell, 1 - round), ivec4(total / weights, 0), pick(all(lessThan(cell, glow_size)), 3, 0));
 }

@@ -1,4 +1,9 @@
 // The buffers of interface.glsl, as every kernel sees them.
+//
+// Each kernel is built twice. With BY_TEXELS it reads the buffers as texels, which lavapipe does for all lanes at once,
+// where it reads storage in a loop over them.
+
+#extension GL_EXT_control_flow_attributes : require
 
 #include "interface.glsl"
 
@@ -7,20 +12,18 @@ layout(local_size_x = 64) in;
 layout(constant_id = 0) const int features = 0;
 // Walk voxel by voxel and try every instance: the oracle of the accelerated traversal.
 const bool plain_walk = (features & feature_plain_walk) != 0;
-const bool has_instances = (features & feature_instances) != 0;
-const bool has_foliage = (features & feature_foliage) != 0;
+const bool has_forms = (features & feature_forms) != 0;
 const bool has_ramps = (features & feature_ramps) != 0;
-const bool has_glass = (features & feature_glass) != 0;
-const bool has_forms = (features & (feature_foliage | feature_ramps | feature_glass)) != 0;
 const bool has_water = (features & feature_water) != 0;
 const bool has_weather = (features & feature_weather) != 0;
-const bool has_lamps = (features & feature_lamps) != 0;
 const bool has_bounce = (features & feature_bounce) != 0;
 const bool has_style = (features & feature_style) != 0;
 const bool has_overlay = (features & feature_overlay) != 0;
-const bool has_glow = (features & feature_glow) != 0;
 const bool is_linear = (features & feature_linear) != 0;
-const bool has_particles = (features & feature_particles) != 0;
+const bool is_enclosed = (features & feature_enclosed) != 0;
+const bool traces_legs = (features & feature_legs) != 0;
+const bool traces_sunward = (features & feature_sunward) != 0;
+const bool is_paged = (features & feature_paged) != 0;
 
 layout(push_constant) uniform Arguments {
     Pass pass;
@@ -28,47 +31,87 @@ layout(push_constant) uniform Arguments {
 layout(std140, binding = binding_frame) uniform Frame {
     FrameData frame;
 };
-layout(std430, binding = binding_shapes) readonly buffer Shapes {
-    uint shapes[];
-};
-layout(std430, binding = binding_contents) readonly buffer Contents {
-    uint contents[];
-};
-layout(std430, binding = binding_nodes) readonly buffer Nodes {
-    TreeNode nodes[];
-};
-layout(std430, binding = binding_instances) readonly buffer Instances {
-    PlacedModel instances[];
-};
-layout(std430, binding = binding_tone) readonly buffer Tone {
-    int tone[];
-};
-layout(std430, binding = binding_pixels) buffer Pixels {
-    int pixels[];
-};
-layout(std430, binding = binding_work) buffer Work {
-    int work[];
-};
-layout(std430, binding = binding_paths) buffer Paths {
-    PathRecord paths[];
+layout(std430, binding = binding_scratch) buffer Scratch {
+    int scratch[];
 };
 
-// lavapipe reads a storage buffer in a loop over its lanes, and texels all at once. Devices may address fewer texels.
-const bool by_texels = (features & feature_texels) != 0;
-layout(binding = binding_count + binding_shapes) uniform utextureBuffer shape_texels;
-layout(binding = binding_count + binding_contents) uniform utextureBuffer content_texels;
-layout(binding = binding_count + binding_nodes) uniform utextureBuffer node_texels;
+// lavapipe reads a uniform at once outside all branches and loops, and lane by lane within them. So what those need is
+// first copied to a variable, here and in the other files.
+WorldMap world_map = frame.world_map;
+ScratchMap scratch_map = frame.scratch_map;
+
+#ifdef BY_TEXELS
+
+layout(binding = binding_count + binding_scratch) uniform utextureBuffer scratch_rows;
+layout(binding = binding_count + binding_world) uniform utextureBuffer world_rows;
+
+ivec4 scratch_row(int row) {
+    return ivec4(texelFetch(scratch_rows, row));
+}
+ivec4 world_row(int row) {
+    return ivec4(texelFetch(world_rows, row));
+}
+
+// Texels of one word would be read by the processor's gather, which on many takes longer than eight whole rows.
+int word_of(ivec4 row, int address) {
+    ivec2 pair = mix(row.xy, row.zw, bvec2((address & 2) != 0));
+    return mix(pair.x, pair.y, (address & 1) != 0);
+}
+
+int scratch_word(int address) {
+    return word_of(scratch_row(address >> 2), address);
+}
+uint world_word(int address) {
+    return uint(word_of(world_row(address >> 2), address));
+}
+
+#else
+
+layout(std430, binding = binding_world) readonly buffer FirstPage {
+    uint first_page[];
+};
+layout(std430, binding = 2 * binding_count) readonly buffer SecondPage {
+    uint second_page[];
+};
+layout(std430, binding = 2 * binding_count + 1) readonly buffer ThirdPage {
+    uint third_page[];
+};
+
+int scratch_word(int address) {
+    return scratch[address];
+}
+ivec4 scratch_row(int row) {
+    return ivec4(scratch[4 * row], scratch[4 * row + 1], scratch[4 * row + 2], scratch[4 * row + 3]);
+}
+
+uint world_word(int address) {
+    if (!is_paged) return first_page[address];
+    ivec3 within = ivec3(address) - ivec3(0, 1, 2) * world_map.page_words;
+    // A page that does not hold the word is asked for its first, which takes no branch.
+    bvec3 holds = lessThan(uvec3(within), uvec3(world_map.page_words));
+    within *= ivec3(holds);
+    uvec3 words = uvec3(first_page[within.x], second_page[within.y], third_page[within.z]) * uvec3(holds);
+    return words.x | words.y | words.z;
+}
+
+ivec4 world_row(int row) {
+    return ivec4(world_word(4 * row), world_word(4 * row + 1), world_word(4 * row + 2), world_word(4 * row + 3));
+}
+
+#endif
 
 uint shape_word(int address) {
-    return by_texels ? texelFetch(shape_texels, address).x : shapes[address];
+    return world_word(address);
 }
 uint content_word(int address) {
-    return by_texels ? texelFetch(content_texels, address).x : contents[address];
+    return world_word(world_map.contents + address);
 }
 
-TreeNode node_at(int index) {
-    if (!by_texels) return nodes[index];
-    ivec4 low = ivec4(texelFetch(node_texels, 2 * index));
-    ivec4 high = ivec4(texelFetch(node_texels, 2 * index + 1));
-    return TreeNode(low.xyz, low.w, high.xyz, high.w);
+// Writes the first `count` words of a row, if that is more than none. As a loop it is compiled once, and costs little
+// when no lane writes.
+void store_words(int address, ivec4 row, int count) {
+    [[dont_unroll]] for (int end = address + count; address < end; ++address) {
+        scratch[address] = row.x;
+        row = row.yzwx;
+    }
 }

@@ -1,25 +1,25 @@
 #version 450
-// Finds what each of a list of rays meets first, without shading it.
+// Serves Tracer::cast. Round 0 notes which of the legs that the host wrote begin in water, and round 1 reports their
+// ends.
 
-#include "tracing.glsl"
+#include "common.glsl"
+#include "walk.glsl"
 #include "water.glsl"
-
-layout(std430, binding = binding_pixels) readonly buffer Rays { CastRay rays[]; };
-layout(std430, binding = binding_results) writeonly buffer Results { CastHit results[]; };
+#include "path.glsl"
 
 void main() {
-    int index = int(gl_GlobalInvocationID.x);
-    if (index >= pass.ray_count) return;
-    Ray ray = Ray(rays[index].origin, rays[index].direction);
-    ivec3 pace = pace_of(ray);
-    Hit hit = meet_solids(ray, pace, never, false);
-    meet_floor(ray, pace, hit);
-    Surface surface = surface_of(hit);
-    CastHit result = CastHit(hit.cell, hit.time, surface.normal, hit.what, surface.position, hit.instance);
+    Path path = path_of_item();
+    ivec3 origin = get(plane_leg_origin).xyz;
+    put_leg(Leg(Ray(origin, get(plane_leg_direction).xyz), 0, state_at(origin)), pass.round == 0);
 
-    Crossing crossing;
-    if (cross_water(ray, pace, depth_at(ray.origin, ray.origin >> 16) >= 0, hit.time, crossing)) {
-        result = CastHit(crossing.cell, crossing.time, crossing.face * one, hit_water, crossing.point, 0);
-    }
-    results[index] = result;
+    Hit hit = path.hit;
+    Surface surface = surface_of(path.ray, hit);
+    bool wet = hit.what == hit_water;
+    ivec3 position = pick(wet, kept_in(surface.point, hit.cell, 0), surface.position);
+    int address = scratch_map.results + cast_hit_words * item.slot;
+    int count = pick(both(item.is_real, pass.round != 0), 4, 0);
+    int met = int(hit.what != hit_nothing);
+    store_words(address, ivec4(met * hit.cell, hit.time), count);
+    store_words(address + 4, ivec4(met * surface.normal, hit.what), count);
+    store_words(address + 8, met * ivec4(position, pick(hit.what == hit_instance, hit.instance, 0)), count);
 }

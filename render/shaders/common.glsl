@@ -5,4 +5,6 @@
 #include "noise.glsl"
 #include "ray.glsl"
 #include "volume.glsl"
+#include "queues.glsl"
 #include "film.glsl"
+#include "hits.glsl"

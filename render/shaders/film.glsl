@@ -3,57 +3,40 @@
 // Light that takes a random ray to find is summed as if nothing were in the way. What the rays saw is summed apart, and
 // resolve.comp smooths it over neighbouring pixels before it multiplies the two.
 
-const int word_direct = 0;
-const int word_ambient = 3;
-const int word_lamps = 6;
-const int word_albedo = 9;
-const int word_bounce = 12;
-const int word_veil = 15;  // The particles' light, and then how much they hide.
-const int word_beam = 19;
-const int word_tally = 20;    // Rays above samples.
-const int word_shade = 21;    // The first sample's plane, above the sum of occlusion.
-const int word_seen = 22;     // Four bytes: rays that reached a lamp, and that tried; and the same for sunbeams.
-const int word_preview = 23;  // The first sample as a colour, for finding edges.
-const int word_depth = 24;    // The length of the first sample's way through air.
-const int word_clear = 25;    // How much of a background that is left out shows.
+// The parts of plane_seen.
+const int part_shade = 0;  // The first sample's plane, above the sum of occlusion.
+const int part_seen = 1;   // Four bytes: rays that reached a lamp, and that tried; and the same for sunbeams.
+const int part_depth = 2;  // The length of the first sample's way through air.
 
-const int tally_sample_bits = 8;
 const int openness_bits = 8;
 const int openness_sum_bits = 15;
 const int seen_tried = 1 << 8;
 const int seen_beam_shift = 16;
 
-// The pixel of this invocation, within the band. Eight invocations in a row cover a block of 4x2, as rays that run
-// together on one SIMD unit should be alike.
-ivec2 invocation_pixel() {
-    int index = int(gl_LocalInvocationIndex);
-    return ivec2(gl_WorkGroupID.xy) * tile_side +
-           ivec2((index & 3) | (index >> 1 & 4), (index >> 2 & 1) | (index >> 3 & 6));
-}
-
-bool is_in_band(ivec2 pixel) {
-    return pixel.x < frame.width && pixel.y < pass.rows;
-}
-
-// The address of a pixel's words; outside the band, that of the nearest one.
-int pixel_address(ivec2 pixel) {
-    pixel = clamp(pixel, ivec2(0), ivec2(frame.width, pass.rows) - 1);
-    return (pixel.y * frame.width + pixel.x) * pixel_words;
-}
+int brightest_sample = frame.light_limit - 1;
 
 ivec3 to_film(ivec3 light) {
-    return clamp(light >> (16 - light_bits), 0, frame.light_limit - 1);
+    return clamp(light >> (16 - light_bits), 0, brightest_sample);
 }
 
-ivec3 sum_at(int address) {
-    return ivec3(pixels[address], pixels[address + 1], pixels[address + 2]);
+void add_sums(int plane, ivec3 light, int last) {
+    ivec4 added = ivec4(to_film(light), last);
+    put_words(plane, 0, get(plane) + added, pick(last != 0, 4, pick(largest_of(added.rgb) > 0, 3, 0)));
 }
 
-void add_light(int address, ivec3 light) {
-    ivec3 total = sum_at(address) + to_film(light);
-    pixels[address] = total.r;
-    pixels[address + 1] = total.g;
-    pixels[address + 2] = total.b;
+void add_light(int plane, ivec3 light) {
+    add_sums(plane, light, 0);
+}
+
+// Light of any brightness in one word: nine bits of each colour, and a shift.
+int packed_wide(ivec3 light) {
+    light = max(light, 0);
+    int shift = max(findMSB(largest_of(light) | 1) - 8, 0);
+    return sum(min(light + (1 << shift >> 1) >> shift, 511) << ivec3(0, 9, 18)) | shift << 27;
+}
+
+ivec3 unpacked_wide(int word) {
+    return (ivec3(word) >> ivec3(0, 9, 18) & 511) << (uint(word) >> 27);
 }
 
 // Light in one word: ten bits of each colour, and a shift.
@@ -68,38 +51,20 @@ ivec3 unpacked(int word) {
     return ((ivec3(word) >> ivec3(0, 10, 20)) & 1023) << 2 * (word >> 30 & 3);
 }
 
+bool is_corner_pass() {
+    return pass.sample_index == pass.whole_samples;
+}
+// The plane that this sample adds to, in place of one of the first three.
+int own_plane(int plane) {
+    return plane + pick(is_corner_pass(), corner_planes, 0);
+}
+
 bool is_whole_pass() {
     return both(pass.sample_index < pass.whole_samples, pass.mirrored == 0);
 }
 
-// Where this invocation's path is among the paths; negative if it has none.
-int invocation_path() {
-    int slot =
-        int((gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex);
-    int queued = work[pick(pass.mirrored != 0, work_mirrors, work_edges) + queue_length];
-    return pick(mix(slot < queued, is_in_band(invocation_pixel()), is_whole_pass()),
-                slot + pass.mirrored * pass.capacity, -1);
-}
-
-// Makes room at the end of a queue. The order varies, and nothing depends on it.
-int join_queue(int queue) {
-    int place = atomicAdd(work[queue + queue_length], 1);
-    atomicMax(work[queue], place / group_size + 1);
-    return place;
-}
-
-int as_word(ivec2 pixel) {
-    return pixel.y << 16 | pixel.x;
-}
-ivec2 as_pixel(int word) {
-    return ivec2(word & 0xffff, word >> 16);
-}
-ivec2 in_frame(ivec2 pixel) {
-    return pixel + ivec2(0, pass.first_row);
-}
-
 // Light with `light_bits`, as sRGB bytes with red lowest.
 int toned(ivec3 light) {
-    light = min(light, tone_entries - 1);
-    return tone[light.r] | tone[light.g] << 8 | tone[light.b] << 16;
+    light = world_map.tone + clamp(light, 0, tone_entries - 1);
+    return int(world_word(light.r) | world_word(light.g) << 8 | world_word(light.b) << 16);
 }

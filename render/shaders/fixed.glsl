@@ -6,11 +6,21 @@ const int largest = 0x7fffffff;
 
 // `?:`, `&&` and `||` compile to branches, and the time that SwiftShader takes to compile a loop doubles with each
 // branch in it. These do not branch.
-int pick(bool condition, int yes, int no) { return mix(no, yes, condition); }
-uint pick(bool condition, uint yes, uint no) { return mix(no, yes, condition); }
-ivec3 pick(bool condition, ivec3 yes, ivec3 no) { return mix(no, yes, bvec3(condition)); }
-bool both(bool a, bool b) { return all(bvec2(a, b)); }
-bool either(bool a, bool b) { return any(bvec2(a, b)); }
+int pick(bool condition, int yes, int no) {
+    return mix(no, yes, condition);
+}
+uint pick(bool condition, uint yes, uint no) {
+    return mix(no, yes, condition);
+}
+ivec3 pick(bool condition, ivec3 yes, ivec3 no) {
+    return mix(no, yes, bvec3(condition));
+}
+bool both(bool a, bool b) {
+    return all(bvec2(a, b));
+}
+bool either(bool a, bool b) {
+    return any(bvec2(a, b));
+}
 
 // a * b / 2^bits, rounded down, for bits from 1 to 31.
 ivec3 mul_shift(ivec3 a, ivec3 b, int bits) {
@@ -25,9 +35,32 @@ int mul_shift(int a, int b, int bits) {
     return (high << (32 - bits)) | int(uint(low) >> bits);
 }
 
-int mul(int a, int b) { return mul_shift(a, b, 16); }
-ivec3 mul(ivec3 a, ivec3 b) { return mul_shift(a, b, 16); }
-ivec3 mul(ivec3 a, int b) { return mul_shift(a, ivec3(b), 16); }
+int mul(int a, int b) {
+    return mul_shift(a, b, 16);
+}
+ivec3 mul(ivec3 a, ivec3 b) {
+    return mul_shift(a, b, 16);
+}
+ivec3 mul(ivec3 a, int b) {
+    return mul_shift(a, ivec3(b), 16);
+}
+
+// A product in a third of the work, for colours: the share keeps 12 bits, and the result must be within 32 of 0.
+int dim(int light, int share) {
+    return (light >> 2) * (share >> 4) >> 10;
+}
+ivec3 dim(ivec3 light, ivec3 share) {
+    return (light >> 2) * (share >> 4) >> 10;
+}
+ivec3 dim(ivec3 light, int share) {
+    return dim(light, ivec3(share));
+}
+int fade(int a, int b, int share) {
+    return a + dim(b - a, share);
+}
+ivec3 fade(ivec3 a, ivec3 b, int share) {
+    return a + dim(b - a, share);
+}
 
 // A product that stops at the ends of the range.
 ivec3 mul_saturating(ivec3 a, ivec3 b) {
@@ -42,22 +75,58 @@ uint mul_high(uint a, uint b) {
     return high;
 }
 
-int sum(ivec3 v) { return v.x + v.y + v.z; }
-int smallest_of(ivec3 v) { return min(v.x, min(v.y, v.z)); }
-int largest_of(ivec3 v) { return max(v.x, max(v.y, v.z)); }
-int dot16(ivec3 a, ivec3 b) { return sum(mul(a, b)); }
-int square(int x) { return mul(x, x); }
-int saturate(int x) { return clamp(x, 0, one); }
-int lerp(int a, int b, int share) { return a + mul(b - a, share); }
-ivec3 lerp(ivec3 a, ivec3 b, int share) { return a + mul(b - a, share); }
-int ease(int x) { return mul(square(x), 3 * one - 2 * x); }
+ivec3 mul_high(ivec3 a, ivec3 b) {
+    ivec3 high, low;
+    imulExtended(a, b, high, low);
+    return high;
+}
+
+int sum(ivec3 v) {
+    return v.x + v.y + v.z;
+}
+int smallest_of(ivec3 v) {
+    return min(v.x, min(v.y, v.z));
+}
+int largest_of(ivec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+int dot16(ivec3 a, ivec3 b) {
+    return sum(mul(a, b));
+}
+// The same to 14 bits, for vectors of about length 1.
+int cosine_of(ivec3 a, ivec3 b) {
+    return sum((a >> 2) * (b >> 2)) >> 12;
+}
+int square(int x) {
+    return mul(x, x);
+}
+int saturate(int x) {
+    return clamp(x, 0, one);
+}
+int lerp(int a, int b, int share) {
+    return a + mul(b - a, share);
+}
+ivec3 lerp(ivec3 a, ivec3 b, int share) {
+    return a + mul(b - a, share);
+}
+// The square of a number within 2 of 0, to 14 bits.
+int rough_square(int x) {
+    return (x >> 2) * (x >> 2) >> 12;
+}
+int ease(int x) {
+    return dim(rough_square(x), 3 * one - 2 * x);
+}
 
 // From 0 at `from` to 1 at `from + 1 / steepness`.
-int ramp_up(int x, int from, int steepness) { return ease(saturate((x - from) * steepness)); }
-int brightness_of(ivec3 light) { return (light.r + 2 * light.g + light.b) >> 2; }
+int ramp_up(int x, int from, int steepness) {
+    return ease(saturate((x - from) * steepness));
+}
+int brightness_of(ivec3 light) {
+    return (light.r + 2 * light.g + light.b) >> 2;
+}
 
 // A constant, in thousandths.
-#define MILLI(n) ((n) * 8192 / 125)
+#define MILLI(n) ((n)*8192 / 125)
 
 // 2^bits / value to 28 bits, or `largest` if that is less. `value` is not negative, and `bits` at least 31.
 int reciprocal(int value, int bits) {
@@ -85,7 +154,9 @@ int root(int value) {
 }
 
 // The square root of a number from 0 to 1.
-int root16(int share) { return root(saturate(share) << 14) << 1; }
+int root16(int share) {
+    return root(saturate(share) << 14) << 1;
+}
 
 // The 2.30 direction of a vector of any scale, whose parts are below 2^30.
 ivec3 direction_of(ivec3 v) {
@@ -98,14 +169,16 @@ ivec3 direction_of(ivec3 v) {
 
 // e^-x for x >= 0, within 0.0002: a cubic for the fraction of the power of two.
 ivec3 exp_negative(ivec3 x) {
-    const int log2_e = 94548;
-    ivec3 power = mul(clamp(x, 0, 16 * one), log2_e);
+    const int log2_e = 94552;
+    ivec3 power = ivec3(uvec3(clamp(x, 0, 16 * one) >> 2) * uint(log2_e >> 3) >> 11);
     ivec3 part = (power & (one - 1)) >> 1;
     ivec3 cubic = one - ((part * (45320 - ((part * (15148 - ((part * 2596) >> 15))) >> 15))) >> 15);
     return cubic >> (power >> 16);
 }
 
-int exp_negative(int x) { return exp_negative(ivec3(x)).x; }
+int exp_negative(int x) {
+    return exp_negative(ivec3(x)).x;
+}
 
 // The sine of an angle in turns, within 0.001: a parabola, corrected by its own square.
 int sine(int turns) {
@@ -115,7 +188,9 @@ int sine(int turns) {
     return pick((turns & (one / 2)) == 0, value, -value);
 }
 
-int cosine(int turns) { return sine(turns + one / 4); }
+int cosine(int turns) {
+    return sine(turns + one / 4);
+}
 
 // The point of the unit sphere at a height and an angle.
 ivec3 on_sphere(int z, int turns) {
@@ -123,11 +198,13 @@ ivec3 on_sphere(int z, int turns) {
     return ivec3(mul(radius, cosine(turns)), mul(radius, sine(turns)), z);
 }
 
-ivec3 reflected(ivec3 incoming, ivec3 normal, int cosine) { return incoming + mul(normal, 2 * cosine); }
+ivec3 reflected(ivec3 incoming, ivec3 normal, int cosine) {
+    return incoming + ((normal >> 2) * (cosine >> 1) >> 12);
+}
 
 // Light in water at rest reflects 2 % head on. A little more keeps the sky visible in a pond seen from above.
 int fresnel(int cosine) {
     const int head_on = MILLI(35);
     int away = one - saturate(cosine);
-    return lerp(head_on, one, square(square(away)));
+    return fade(head_on, one, rough_square(rough_square(away)));
 }

@@ -1,69 +1,40 @@
-// Voxels that do not fill their cell: ramps, glass, and foliage that sways. None of them branches.
+// Voxels that do not fill their cell: ramps, and foliage that sways. None of them branches.
 
-struct Hit {
-    int what;
-    int time;
-    int instance;
-    int form;
-    ivec3 cell;  // In the terrain's or the model's own frame, as are the next two.
-    ivec3 face;  // Each part is -1, 0 or 1.
-    ivec3 point;
-};
-
-Hit no_hit(int time) { return Hit(hit_nothing, time, 0, form_cube, ivec3(0), ivec3(0), ivec3(0)); }
-
-Hit pick(bool condition, Hit yes, Hit no) {
-    return Hit(pick(condition, yes.what, no.what), pick(condition, yes.time, no.time),
-               pick(condition, yes.instance, no.instance), pick(condition, yes.form, no.form),
-               pick(condition, yes.cell, no.cell), pick(condition, yes.face, no.face),
-               pick(condition, yes.point, no.point));
-}
-
-bool is_ramp(int form) { return both(form > form_cube, form < form_glass); }
-bool is_foliage(int form) { return form > form_glass; }
-
-// Where a walk entered the cell that ended it, as if that were a cube.
-Hit entry_of(Walk walk, Ray ray, int label) {
-    int form = pick((label & 3) == kind_partial, label >> 2, form_cube);
-    form = pick(both(!has_ramps, is_ramp(form)), form_cube, form);
-    form = pick(both(form == form_glass, frame.glass == 0), form_cube, form);
-    return Hit(pick((label & 3) == kind_empty, hit_nothing, hit_terrain), time_of(walk), 0, form, walk.cell,
-               face_of(walk), point_at(ray, time_of(walk)));
-}
+ivec3 sway = frame.sway;
+int gust_turns = frame.tick * (one / 128);
 
 // The box of a leaf, twig or blade within its cell. Gusts run over the land as waves, and each leaf flutters too.
 void foliage_box(int form, ivec3 cell, out ivec3 low, out ivec3 high) {
     bool blade = form >= form_blade;
-    ivec3 own = scattered(hash(ivec3(cell.xy, pick(blade, 0, cell.z)))) * int(form != form_twig);
-    int wave = sine(frame.tick * (one / 128) - cell.x * (one / 41) - cell.y * (one / 67) + own.z / 6);
-    int give = pick(blade, 2 + ((form - form_blade) >> 1), 2);
-    ivec3 lean = mul(frame.sway, (one / 2 + wave) * give / 3);
+    ivec3 own = pick(form == form_twig, ivec3(0), scattered(hash(ivec3(cell.xy, pick(blade, 0, cell.z)))));
+    int wave = sine(gust_turns - cell.x * (one / 41) - cell.y * (one / 67) + (own.z * (one / 48) >> 13));
+    int give = pick(blade, 2 + ((form - form_blade) >> 1), 2) * (4096 / 3);
+    ivec3 lean = (sway >> 3) * ((one / 2 + wave) * give >> 15) >> 10;
 
     ivec3 half_size =
         pick(blade, ivec3(MILLI(210), MILLI(210), one), ivec3(pick(form == form_leaf, MILLI(410), MILLI(440))));
-    ivec3 centre = clamp(one / 2 + own * pick(blade, 3, 2) / 16 + lean, one / 8, one - one / 8);
+    ivec3 centre = clamp(one / 2 + (own >> 3) + pick(blade, own >> 4, ivec3(0)) + lean, one / 8, one - one / 8);
     low = max(centre - half_size, 0);
     high = min(centre + half_size, one);
-    high.z = pick(blade, pick((form & 1) != 0, MILLI(720) + own.z / 4, one), high.z);
-    low.z *= int(!blade);
+    high.z = pick(blade, pick((form & 1) != 0, MILLI(720) + (own.z >> 2), one), high.z);
+    low.z = pick(blade, 0, low.z);
 }
 
-Hit meet_foliage(Hit entry, Ray ray, ivec3 pace) {
-    ivec3 low, high, enter;
-    int leave;
-    foliage_box(entry.form, entry.cell, low, high);
-    Ray local = Ray(clamp(entry.point - (entry.cell << 16), 0, one), ray.direction);
-    clip(local, pace, low, high, enter, leave);
+// Whether a ray that enters a cell at `time` meets its foliage. If so, `time` and `axis` become those of the hit.
+bool meet_foliage(int form, ivec3 cell, Ray ray, ivec3 pace, inout int time, inout int axis) {
+    ivec3 low, high;
+    foliage_box(form, cell, low, high);
+    ivec3 from = clamp(point_at(ray, time) - (cell << 16), 0, one);
+    // Within one cell, ten bits of each factor's fraction are enough, and their product fits a word.
+    ivec3 rough_pace = min(pace >> 6, 1 << 20);
+    bvec3 back = lessThan(ray.direction, ivec3(0));
+    ivec3 enter = (mix(low - from, from - high, back) >> 6) * rough_pace;
+    ivec3 leave = (mix(high - from, from - low, back) + 63 >> 6) * rough_pace;
     int near = max(largest_of(enter), 0);
-    ivec3 axis = pick(near == enter.x, ivec3(1, 0, 0), pick(near == enter.y, ivec3(0, 1, 0), ivec3(0, 0, 1)));
-
-    Hit hit = entry;
-    bool starts_here = all(equal(ray.origin >> 16, entry.cell));
-    hit.what = pick(both(near < leave, !starts_here), hit_terrain, hit_nothing);
-    hit.time += near;
-    hit.face = pick(near > 0, axis * -((ray.direction >> 31) | 1), entry.face);
-    hit.point = (entry.cell << 16) + point_at(local, near);
-    return hit;
+    bool met = both(near < smallest_of(leave), any(notEqual(ray.origin >> 16, cell)));
+    time += near >> 4;
+    axis = pick(near > 0, pick(near == enter.x, 0, pick(near == enter.y, 1, 2)), axis);
+    return met;
 }
 
 // The first and last share of the way between two points that is under a plane: its height at 0, and its two slopes.
@@ -75,7 +46,7 @@ ivec2 under_plane(ivec3 plane, ivec3 from, ivec3 to) {
 }
 
 // A ramp's top is two planes (see sim/space/ramp.hpp). It is what lies under both if their fold is a ridge, and under
-// either if that is a valley.
+// either if that is a valley. `entry` is where the ray comes into its cell.
 Hit meet_ramp(Hit entry, Ray ray, int leave) {
     ivec4 top = (~ivec4(entry.form) >> ivec4(0, 1, 2, 3)) & 1;  // South-west, south-east, north-west, north-east.
     bool rising_fold = mix(top.x != top.w, top.x == 1, both(top.x == top.w, top.y == top.z));
@@ -84,7 +55,7 @@ Hit meet_ramp(Hit entry, Ray ray, int leave) {
                         ivec3(top.y + top.z - top.w, top.w - top.z, top.w - top.y));
     bool ridge = rising_fold == (top.x + top.w > top.y + top.z);
 
-    ivec3 from = clamp(entry.point - (entry.cell << 16), 0, one);
+    ivec3 from = clamp(point_at(ray, entry.time) - (entry.cell << 16), 0, one);
     ivec3 to = clamp(point_at(ray, leave) - (entry.cell << 16), 0, one);
     // A ray that leaves by the floor has met the ramp, whatever rounding says.
     to.z -= one / 256;
@@ -99,15 +70,5 @@ Hit meet_ramp(Hit entry, Ray ray, int leave) {
     ivec3 plane = pick(share == a.x, first, second);
     bool deep = from.z - plane.x * one - plane.y * from.x - plane.z * from.y < -one / 32;
     hit.face = pick(both(share == 0, deep), entry.face, ivec3(-plane.yz, 1));
-    hit.point = (entry.cell << 16) + lerp(from, to, share);
-    return hit;
-}
-
-// What the ray meets between `entry` and the time at which it leaves that cell.
-Hit within_form(Hit entry, Ray ray, ivec3 pace, int leave) {
-    Hit hit = entry;
-    if (has_foliage) hit = pick(is_foliage(entry.form), meet_foliage(entry, ray, pace), hit);
-    if (has_ramps) hit = pick(is_ramp(entry.form), meet_ramp(entry, ray, leave), hit);
-    hit.what = pick(entry.form == form_glass, hit_nothing, hit.what);
     return hit;
 }

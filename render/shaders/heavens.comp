@@ -1,7 +1,8 @@
 #version 450
-// Adds the light that a path gathered, and that of the sky if it ends there: sun, moon, stars, clouds and far hills.
+// Adds the light of the sky where a path ends: sun, moon, stars, clouds and far hills.
 
 #include "common.glsl"
+#include "probe.glsl"
 #include "sky.glsl"
 
 ivec3 sun_disc(ivec3 direction) {
@@ -81,13 +82,6 @@ ivec3 sky_light(ivec3 direction) {
 }
 
 void main() {
-    int slot = invocation_path();
-    if (slot < 0) return;
-    ivec3 light = paths[slot].gathered;
-    int address = pixel_address(as_pixel(paths[slot].pixel));
-    bool is_clear = paths[slot].is_clear != 0;
-    if (both(paths[slot].what == hit_nothing, !is_clear))
-        light += mul(paths[slot].weight, sky_light(paths[slot].arrival));
-    if (is_clear) pixels[address + word_clear] += mul(paths[slot].weight.g, paths[slot].clarity);
-    add_light(address + word_direct, mul(light, paths[slot].clarity));
+    ivec3 weight = unpacked_wide(get(plane_surface)[part_sunlit]);
+    add_light(own_plane(plane_direct), mul(weight, sky_light(get(plane_leg_direction).xyz >> fine_shift)));
 }

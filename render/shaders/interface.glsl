@@ -2,38 +2,27 @@
 // Numbers are 16.16 unless they count something, and lengths are in voxels. Every ivec3 is followed by one int, and
 // structs are whole rows of four, so that both languages lay them out alike.
 
+// Vulkan guarantees four storage buffers. The scratch is one, and the world has up to three pages.
 const int binding_frame = 0;
-const int binding_shapes = 1;
-const int binding_contents = 2;
-const int binding_nodes = 3;
-const int binding_instances = 4;
-const int binding_tone = 5;
-const int binding_pixels = 6;
-const int binding_work = 7;
-const int binding_results = 8;
-const int binding_paths = 9;
-const int binding_mists = 10;
-const int binding_sprays = 11;
-const int binding_glow = 12;
-const int binding_count = 13;
+const int binding_scratch = 1;
+const int binding_world = 2;
+const int binding_count = 3;
 
 // The bits of the one specialisation constant. Software drivers run both sides of every branch, so what a scene lacks
-// is compiled out.
+// is compiled out, or better still has a kernel of its own.
 const int feature_plain_walk = 1 << 0;
-const int feature_instances = 1 << 1;
-const int feature_foliage = 1 << 2;
-const int feature_ramps = 1 << 3;
-const int feature_glass = 1 << 4;
-const int feature_water = 1 << 5;
-const int feature_weather = 1 << 6;
-const int feature_lamps = 1 << 7;
-const int feature_bounce = 1 << 8;
-const int feature_style = 1 << 9;
-const int feature_overlay = 1 << 10;
-const int feature_glow = 1 << 11;
-const int feature_particles = 1 << 12;
-const int feature_texels = 1 << 13;
-const int feature_linear = 1 << 14;  // The result is light and alpha, and not sRGB.
+const int feature_forms = 1 << 1;  // Voxels that are not cubes.
+const int feature_ramps = 1 << 2;
+const int feature_water = 1 << 3;
+const int feature_weather = 1 << 4;
+const int feature_bounce = 1 << 5;
+const int feature_style = 1 << 6;
+const int feature_overlay = 1 << 7;
+const int feature_linear = 1 << 8;    // The result is light and alpha, and not sRGB.
+const int feature_enclosed = 1 << 9;  // The eye may be in terrain or water, or has a lens.
+const int feature_paged = 1 << 10;    // The world is larger than its first page.
+const int feature_legs = 1 << 11;     // The rays to trace are legs of paths, and no rays of light.
+const int feature_sunward = 1 << 12;  // They all go to the middle of the sun.
 
 const int group_size = 64;
 const int tile_side = 8;  // A group covers a tile of pixels.
@@ -68,19 +57,72 @@ const int tone_entries = 4 << light_bits;
 
 const int high_range_limit = 1024 << light_bits;
 
-const int pixel_words = 26;
 // A pixel's results are its colour, which is one word of sRGB or four of light and alpha; and then its surface, which
 // is the normal, the depth, the kind of hit above the material, the instance and the motion.
 const int linear_words = 4;
 const int surface_words = 7;
+const int cast_hit_words = 12;
 
-// The work buffer has two queues, each an indirect dispatch and a length; then two counts; then the first queue's list.
-const int work_edges = 0;
-const int work_mirrors = 4;
+// A plane has a row of four words for each pixel of a band. These sum the light of its samples, and start at zero.
+const int plane_direct = 0;   // Then the sunbeams' light.
+const int plane_ambient = 1;  // Then how much of a background that is left out shows.
+const int plane_lamps = 2;    // Then the first sample as a colour, for finding edges.
+// The same three follow for the sample at the pixel's top left corner. Their last word is 1 if it is taken.
+const int corner_planes = 3;
+const int plane_seen = 6;    // See film.glsl.
+const int plane_veil = 7;    // The particles' light, and then how much they hide.
+const int plane_mist = 8;    // The same for mists, of the present sample alone. A corner's keeps that of the centre.
+const int plane_albedo = 9;  // Only frames with bounce light use this and the next.
+const int plane_bounce = 10;
+const int sum_planes = 11;
+// These hold the path of the present sample.
+const int plane_leg_origin = 11;     // Then the way travelled before it.
+const int plane_leg_direction = 12;  // Then the `leg_` bits.
+const int plane_leg_hit = 13;
+const int plane_first_origin = 14;  // Then the first leg's length.
+const int plane_first_direction = 15;
+const int plane_weight = 16;
+const int plane_gathered = 17;
+const int plane_flames = 18;  // Like `plane_mist`, as is the next.
+const int plane_mirror_mist = 19;
+const int plane_mirror_origin = 20;     // Then the way travelled before it.
+const int plane_mirror_direction = 21;  // Then its share of the light.
+// These hold the surface where it ends, and what the rays from there find.
+const int plane_near_origin = 22;
+const int plane_surface = 23;  // See probe.glsl.
+const int plane_bounced = 24;
+const int plane_far_origin = 25;  // Of a sunbeam's ray, and later of a bounce's.
+const int plane_shadows = 26;     // How far the rays to the sun, to a lamp, and along a beam or from a bounce got.
+const int plane_around_hit = 27;
+const int plane_count = 28;
+
+const int leg_submerged = 1 << 0;
+const int leg_began_submerged = 1 << 1;
+const int leg_seeks_glass = 1 << 2;  // Only the nearest pane counts.
+const int leg_mirrored = 1 << 3;     // The path's reflection is queued.
+const int leg_dimmed = 1 << 4;       // The planes of its weight and of what it gathered are written.
+const int leg_not_first = 1 << 5;    // So are those of its first leg.
+const int leg_in_air = 1 << 6;       // So are those of flames and mists, if there are any.
+const int leg_crossing = 1 << 7;     // One of the water's surface.
+const int leg_crossings = 7 * leg_crossing;
+const int leg_level = -8 * leg_crossing;  // The bits that hold the height of the water that it is in.
+const int most_water_crossings = 5;
+
+// The kinds of ray. The first three are also their words in `plane_shadows`.
+const int ray_to_sun = 0;
+const int ray_to_lamp = 1;
+const int ray_from_afar = 2;  // To the sun, from `plane_far_origin`.
+const int ray_around = 3;
+const int ray_leg = 4;
+const int ray_from_eye = 5;  // A first leg that is not written yet.
+
+// A queue of pixels is named by its header's number times `list_count`, plus its list's. A header is an indirect
+// dispatch and then the queue's length. Each serves once, and header 0 counts the samples that gave up.
+const int every_pixel = -1;
+const int list_count = 8;
+const int header_words = 4;
 const int queue_length = 3;
-const int work_gave_up = 8;
-const int work_rays = 9;
-const int work_list = 12;
+const int word_gave_up = 3;
 
 const int most_lamps = 16;
 
@@ -113,6 +155,38 @@ struct VolumeRef {
     int directory;
 };
 
+// In voxels, from `low` up to but without `high`.
+struct Bounds {
+    ivec3 low;
+    int unused_0;
+    ivec3 high;
+    int unused_1;
+};
+
+// Where the parts of the world's buffer begin. The bricks' shapes come first.
+struct WorldMap {
+    int page_words;
+    int contents;  // In words, like the next.
+    int tone;
+    int nodes;  // In rows, like the rest.
+    int instances;
+    int mists;
+    int bunches;
+    int lamps;
+};
+
+// The same for the scratch buffer, in words.
+struct ScratchMap {
+    int slots;  // Of each plane and list.
+    int glow;
+    int headers;
+    int results;
+    int lists;
+    int planes;  // In rows.
+    int unused_0;
+    int unused_1;
+};
+
 // The tree over the instances is stored depth first: a node's first child follows it, and `next` skips its subtree.
 struct TreeNode {
     ivec3 low;
@@ -121,6 +195,7 @@ struct TreeNode {
     int instance;  // Negative in a branch.
 };
 
+const int placed_model_rows = 7;
 struct PlacedModel {
     VolumeRef model;
     ivec3 origin;
@@ -167,6 +242,7 @@ struct Projection {
     int unused_2;
 };
 
+const int bunch_rows = 5;
 struct Bunch {
     ivec3 position;
     int spread;
@@ -186,10 +262,16 @@ struct Bunch {
 
 // All light here is already multiplied by the exposure. An effect that is off has a strength of zero.
 struct FrameData {
+    WorldMap world_map;
+    ScratchMap scratch_map;
     VolumeRef terrain;
     VolumeRef water;  // Of size zero if there is none, like the next two.
     VolumeRef flames;
     VolumeRef overlay;
+    Bounds terrain_bounds;  // Of the bricks that hold anything, like the next two.
+    Bounds water_bounds;
+    Bounds flame_bounds;
+    Bounds air_bounds;  // Around the flames and all mists.
     Projection now;
     Projection before;
 
@@ -270,11 +352,12 @@ struct FrameData {
     int lens_shift_y;
     int time_offset;  // In ticks.
     int clear_background;
-    int unused_0;
-    int unused_1;
-    int unused_2;
+    int bounces;
+    int per_column;  // 2^30 over the width.
+    int per_row;
+    ivec3 sun_pace;  // The time that a ray to it takes for one voxel along each axis.
+    int mist_count;
 
-    LampRow lamps[most_lamps];
     FinishRow finishes[finish_count];
 };
 
@@ -291,41 +374,19 @@ struct Pass {
     int rows;
     int first_kept;  // The band's own rows, within those. The others are there for its filters to read.
     int kept_rows;
-    int sample_index;   // From `whole_samples` on, only the pixels on edges take it.
+    int sample_index;   // At `whole_samples`, it is that of the corners on edges.
     int whole_samples;  // How many every pixel takes.
     int offset_x;       // Where in the pixel, from its corner.
     int offset_y;
     int mirrored;  // Whether it works on the reflections that the camera's paths left.
-    int capacity;  // Of the paths of either kind.
+    int sequence;  // Which of a pixel's random choices the sample makes.
     int contrast;  // The step in brightness, of 255, that earns a pixel the next sample.
     int round;     // Of a kernel that runs more than once.
     MistRef mist;
     int billow;
-    int ray_count;  // For cast.comp.
-    int sequence;   // Which of a pixel's random choices the sample makes.
-    int unused;
-};
-
-// One sample's way, which the kernels hand on to each other. Its first leg is through air alone.
-struct PathRecord {
-    ivec3 origin;
-    int pixel;
-    ivec3 direction;  // 2.30
-    int air;          // The first leg's length.
-    ivec3 weight;     // What water and glass leave of the light from its end.
-    int depth;        // Of its end, under water; negative in air.
-    ivec3 gathered;   // The light that water and glass add.
-    int travelled;
-    ivec3 arrival;  // Its last direction.
-    int clarity;    // What the air, and the mirror that it came from, leave of all light.
-    ivec3 cell;     // From here on, the hit that ends it.
-    int what;
-    ivec3 point;
-    int instance;
-    int face;
-    int form;
-    int parent;    // Of a reflection.
-    int is_clear;  // Whether it ends in a background that is left out.
+    int source;     // The queue that the kernel works on, or `every_pixel`.
+    int ray;        // The kind to trace.
+    int queues[5];  // Those that the kernel adds to.
 };
 
 struct CastRay {

@@ -21,10 +21,13 @@ ivec3 scattered(uint bits) {
 int tiled_noise(ivec2 at, int layer, int mask) {
     ivec2 low = (at >> 16) & mask;
     ivec2 high = (low + 1) & mask;
-    int along_x = ease(at.x & (one - 1));
-    return lerp(lerp(signed_noise(ivec3(low, layer)), signed_noise(ivec3(high.x, low.y, layer)), along_x),
-                lerp(signed_noise(ivec3(low.x, high.y, layer)), signed_noise(ivec3(high, layer)), along_x),
-                ease(at.y & (one - 1)));
+    // With 13 bits, each product fits a word.
+    ivec2 part = at >> 3 & 8191;
+    part = (part * part >> 11) * (3 * 8192 - 2 * part) >> 15;
+    ivec2 west = ivec2(signed_noise(ivec3(low, layer)), signed_noise(ivec3(low.x, high.y, layer)));
+    ivec2 east = ivec2(signed_noise(ivec3(high.x, low.y, layer)), signed_noise(ivec3(high, layer)));
+    ivec2 sides = west + ((east - west) * part.x >> 13);
+    return sides.x + ((sides.y - sides.x) * part.y >> 13);
 }
 
 int smooth_noise(ivec2 at, int layer) {
@@ -40,4 +43,12 @@ int turn_in_square(ivec2 pixel) {
 // From 0 to 1: a square of pixels shares the range out evenly, and so do the samples of one pixel.
 int stratified(ivec2 pixel) {
     return ((turn_in_square(pixel) << 12) + one / 32 + pass.sequence * 40503) & (one - 1);
+}
+
+// Sixteen pixels in a square share out a spiral on the unit sphere, which turns from pass to pass.
+ivec3 spiral_point(ivec2 pixel) {
+    const int golden = 40503;
+    int index = (turn_in_square(pixel) + 7 * pass.sequence) & 15;
+    int z = one - ((index << 16 | ((one / 2 + pass.sequence * 49472) & (one - 1))) >> 3);
+    return on_sphere(z, index * golden + pass.sequence * 37345);
 }

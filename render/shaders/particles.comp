@@ -4,9 +4,15 @@
 #include "common.glsl"
 #include "sky.glsl"
 
-layout(std430, binding = binding_sprays) readonly buffer Bunches {
-    Bunch bunches[];
-};
+Bunch bunch_at(int index) {
+    int row = world_map.bunches + bunch_rows * index;
+    ivec4 a = world_row(row);
+    ivec4 b = world_row(row + 1);
+    ivec4 c = world_row(row + 2);
+    ivec4 d = world_row(row + 3);
+    ivec4 e = world_row(row + 4);
+    return Bunch(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, d.w, e.x, e.y, e.z, 0);
+}
 
 struct Particle {
     ivec3 position;
@@ -55,7 +61,7 @@ Particle splash(int index) {
 }
 
 Particle sprayed(int index) {
-    Bunch bunch = bunches[min(index / bunch_size, max(frame.bunch_count - 1, 0))];
+    Bunch bunch = bunch_at(min(index / bunch_size, max(frame.bunch_count - 1, 0)));
     int life = max(bunch.life, 1);
     int member = index % bunch_size;
     uint own = hash(ivec3(bunch.seed, member, 74));
@@ -86,10 +92,11 @@ int overlap(int pixel, int low, int high) {
 }
 
 void veil_pixel(ivec2 pixel, int distance, ivec4 veil) {
-    int address = pixel_address(pixel);
-    if (all(bvec3(all(greaterThanEqual(pixel, ivec2(0))), is_in_band(pixel),
-                  distance < pixels[address + word_depth]))) {
-        for (int part = 0; part < 4; ++part) atomicAdd(pixels[address + word_veil + part], veil[part]);
+    int slot = slot_of(pixel);
+    int parts = pick(both(is_in_band(pixel), distance < word_at(plane_seen, slot, part_depth)), 4, 0);
+    [[dont_unroll]] for (int part = 0; part < parts; ++part) {
+        atomicAdd(scratch[4 * row_address(plane_veil, slot) + part], veil.x);
+        veil = veil.yzwx;
     }
 }
 
@@ -130,16 +137,17 @@ void draw(Particle particle) {
     }
 }
 
+Particle pick(bool condition, Particle yes, Particle no) {
+    return Particle(pick(condition, yes.position, no.position), pick(condition, yes.trail, no.trail),
+                    pick(condition, yes.size, no.size), pick(condition, yes.light, no.light),
+                    pick(condition, yes.opacity, no.opacity));
+}
+
+// The frame's streaks come first, then its splashes, and then its sprays.
 void main() {
     int index = int(gl_GlobalInvocationID.x);
-    if (index >= particle_count) return;
-    Particle particle;
-    if (index < streak_count) {
-        particle = streak(index);
-    } else if (index < streak_count + splash_count) {
-        particle = splash(index - streak_count);
-    } else {
-        particle = sprayed(index - streak_count - splash_count);
-    }
-    draw(particle);
+    int past_streaks = index - frame.streaks;
+    int past_splashes = past_streaks - frame.splashes;
+    draw(pick(past_streaks < 0, streak(index),
+              pick(past_splashes < 0, splash(max(past_streaks, 0)), sprayed(max(past_splashes, 0)))));
 }

@@ -26,16 +26,28 @@ void clip(Ray ray, ivec3 pace, ivec3 low, ivec3 high, out ivec3 enter, out int l
     leave = smallest_of(mul_saturating(mix(to_high, -to_low, back), pace));
 }
 
+// The whole voxels of time before a ray may enter a box, or a negative number if it does not do so before `limit`. They
+// are the high words of the products.
+int roughly_enters(Ray ray, ivec3 pace, ivec3 low, ivec3 high, int limit) {
+    bvec3 back = lessThan(ray.direction, ivec3(0));
+    ivec3 to_low = low - ray.origin;
+    ivec3 to_high = high - ray.origin;
+    int near = max(largest_of(mul_high(mix(to_low, -to_high, back), pace)), 0);
+    int leave = smallest_of(mul_high(mix(to_high, -to_low, back), pace));
+    return pick(near <= min(leave, limit >> 16), near, -1);
+}
+
 // Through a pixel of the frame, at `offset` from its corner.
 Ray camera_ray(ivec2 pixel, ivec2 offset) {
     ivec2 from_centre = 2 * ((pixel << 16) + offset) - (ivec2(frame.width, frame.height) << 16);
-    int u = mul_shift(from_centre.x, reciprocal(frame.width, 31) >> 1, 16);
-    int v = mul_shift(-from_centre.y, reciprocal(frame.height, 31) >> 1, 16);
+    int u = mul_shift(from_centre.x, frame.per_column, 16);
+    int v = mul_shift(-from_centre.y, frame.per_row, 16);
+    ivec3 through = frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30);
+    if (!is_enclosed) return Ray(frame.now.eye, direction_of(through));
     int turn = turn_in_square(pixel) + 7 * pass.sequence;
     ivec2 stray = (2 * (ivec2(turn, turn >> 2) & 3) - 3) * frame.lens_jitter >> 2;
     ivec3 on_lens = frame.lens_offset + mul_shift(frame.now.right, ivec3(stray.x), 30) +
                     mul_shift(frame.now.up, ivec3(stray.y), 30);
-    ivec3 through = frame.forward + mul_shift(frame.right, ivec3(u), 30) + mul_shift(frame.up, ivec3(v), 30);
     return Ray(frame.now.eye + on_lens, direction_of(through - mul(on_lens, frame.per_focus)));
 }
 

@@ -1,7 +1,9 @@
 // What is drawn over a finished pixel: the colours of a debug view, and the sandbox style's marks. Light here has
 // `light_bits`.
 
-int depth_of(ivec2 pixel) { return pixels[pixel_address(pixel) + word_depth]; }
+int depth_of(ivec2 pixel) {
+    return word_at(plane_seen, slot_of(pixel), part_depth);
+}
 
 // The overlay's paint at a point, or 0.
 uint overlay_at(ivec3 point) {

@@ -1,15 +1,19 @@
 // Reading a brick map (render/scene/volume.hpp).
 
-bool is_inside(VolumeRef volume, ivec3 cell) { return all(lessThan(uvec3(cell), uvec3(volume.size))); }
+bool is_inside(VolumeRef volume, ivec3 cell) {
+    return all(lessThan(uvec3(cell), uvec3(volume.size)));
+}
 
 // The address of the two words, shape and content, of the brick that holds a cell inside the volume.
 int brick_address(VolumeRef volume, ivec3 cell) {
     ivec3 bricks = (volume.size + 7) >> 3;
     ivec3 brick = cell >> 3;
-    return volume.directory + 2 * ((brick.x * bricks.y + brick.y) * bricks.z + brick.z);
+    return volume.directory + brick.x * (2 * bricks.y * bricks.z) + brick.y * (2 * bricks.z) + 2 * brick.z;
 }
 
-int place_in_brick(ivec3 cell) { return (cell.x & 7) << 6 | (cell.y & 7) << 3 | (cell.z & 7); }
+int place_in_brick(ivec3 cell) {
+    return (cell.x & 7) << 6 | (cell.y & 7) << 3 | (cell.z & 7);
+}
 
 // The label of a cell, and the side of the block around it that has the same kind, less one. Outside is empty.
 int label_at(VolumeRef volume, ivec3 cell, out ivec3 block_mask) {

@@ -9,6 +9,11 @@
 // before that, and at the same point on every driver.
 int steps_left = plain_walk ? largest : 6000;
 
+void book_steps() {
+    int counter = scratch_map.headers + word_gave_up;
+    if (both(steps_left <= 0, item.is_real)) atomicAdd(scratch[counter], 1);
+}
+
 struct Walk {
     ivec3 flip;   // All ones where the ray runs backwards. XOR with it mirrors a cell, so that every step is forwards.
     ivec3 start;  // The first cell, mirrored.
@@ -16,23 +21,29 @@ struct Walk {
     uvec3 pace;
     uvec3 rate;   // 2^32 / pace
     int entered;  // The ray's time at the start; the other times count from it.
+    uint last_time;
     ivec3 cell;
-    uint time;    // When `cell` was entered, and along which axis.
+    uint time;  // When `cell` was entered, and along which axis.
 };
 
-// Starts at the ray's origin, or where it enters the volume. If it does not do so before `limit`, the cell is outside.
-Walk begin_walk(VolumeRef volume, Ray ray, ivec3 pace, int limit) {
+// Starts at the ray's origin, or where it enters the bounds, outside which all is empty. If it does not do so before
+// `limit`, the cell is outside the volume.
+Walk begin_walk(Bounds bounds, Ray ray, ivec3 pace, int limit) {
+    // More than the rounding of the longest walk, so that it reaches the first cell beyond the bounds.
+    const int overshoot = 2 * one;
     ivec3 enter;
     int leave;
-    ivec3 corner = volume.size << 16;
-    clip(ray, pace, ivec3(0), corner, enter, leave);
+    ivec3 low = bounds.low << 16;
+    ivec3 high = bounds.high << 16;
+    clip(ray, pace, low, high, enter, leave);
     int entry = largest_of(enter);
-    bool within = is_inside(volume, ray.origin >> 16);
+    bool within = all(lessThan(uvec3(ray.origin - low), uvec3(high - low)));
 
     Walk walk;
     walk.entered = pick(within, 0, max(entry, 0));
+    walk.last_time = uint(max(min(limit - overshoot, leave) + overshoot, walk.entered) - walk.entered) & ~3u;
     walk.time = pick(entry == enter.x, 0u, pick(entry == enter.y, 1u, 2u));
-    ivec3 from = clamp(point_at(ray, walk.entered), ivec3(0), corner - 1);
+    ivec3 from = clamp(point_at(ray, walk.entered), low, max(high - 1, low));
     walk.cell = pick(either(within, walk.entered < min(leave, limit)), from >> 16, ivec3(-1));
     walk.flip = ray.direction >> 31;
     walk.start = (from >> 16) ^ walk.flip;
@@ -47,16 +58,28 @@ Walk begin_walk(VolumeRef volume, Ray ray, ivec3 pace, int limit) {
     return walk;
 }
 
-int time_of(Walk walk) { return walk.entered + int(min(walk.time & ~3u, uint(largest - walk.entered))); }
+int time_of(Walk walk) {
+    return walk.entered + int(min(walk.time & ~3u, uint(largest - walk.entered)));
+}
 
-// The outward normal, of length 1 and not `one`, of the face through which the walk entered its cell.
-ivec3 face_of(Walk walk) { return ivec3(equal(uvec3(walk.time & 3u), uvec3(0, 1, 2))) * -(walk.flip | 1); }
+bool may_go_on(Walk walk) {
+    return both(walk.time<walk.last_time, steps_left> 0);
+}
 
-// Moves to the next cell.
-void step_once(inout Walk walk) {
+// The outward normal, of length 1 and not `one`, of a face that a walk goes in by.
+ivec3 face_across(int axis, ivec3 flip) {
+    return mix(ivec3(0), -(flip | 1), equal(ivec3(axis), ivec3(0, 1, 2)));
+}
+ivec3 face_of(Walk walk) {
+    return face_across(int(walk.time & 3u), walk.flip);
+}
+
+// Moves to the next cell, if that is `wanted`.
+void step_once(inout Walk walk, bool wanted) {
     uvec3 times = walk.first + uvec3((walk.cell ^ walk.flip) - walk.start) * walk.pace;
-    walk.time = min(times.x, min(times.y, times.z));
-    walk.cell -= face_of(walk);
+    walk.time = pick(wanted, min(times.x, min(times.y, times.z)), walk.time);
+    walk.cell -= pick(wanted, face_of(walk), ivec3(0));
+    steps_left -= int(wanted);
 }
 
 // Moves to the first cell beyond the aligned block that the walk is in.
@@ -72,9 +95,8 @@ void leap(inout Walk walk, ivec3 block_mask) {
 }
 
 // Walks on while the cells are of the kind `medium`. Returns the label that ended it, or `medium` if nothing did before
-// `limit`.
-int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
-    uint last_time = uint(max(limit - walk.entered, 0)) & ~3u;
+// the walk's limit.
+int walk_through(inout Walk walk, VolumeRef volume, int medium) {
     // Two exits, with different results: see "Drivers" in docs/renderer.md.
     int label;
     while (true) {
@@ -82,20 +104,15 @@ int walk_through(inout Walk walk, VolumeRef volume, int medium, int limit) {
         label = label_at(volume, walk.cell, block_mask);
         if (either((label & 3) != medium, !is_inside(volume, walk.cell))) break;
         if (plain_walk) {
-            step_once(walk);
+            step_once(walk, true);
         } else {
             leap(walk, block_mask);
         }
         --steps_left;
-        if (either(walk.time >= last_time, steps_left <= 0)) {
+        if (!may_go_on(walk)) {
             label = -1;
             break;
         }
     }
     return pick(label < 0, medium, label);
-}
-
-// `point`, moved into `cell` if rounding has left it outside.
-ivec3 kept_in(ivec3 point, ivec3 cell, int margin) {
-    return clamp(point, (cell << 16) + margin, (cell << 16) + (one - 1 - margin));
 }

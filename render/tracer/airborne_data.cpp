@@ -70,14 +70,14 @@ private:
     std::vector<Cell> cells_;
 };
 
-Rgb light_in(const DenseMist& mist, Int3 cell, const shader::FrameData& frame) {
+Rgb light_in(const DenseMist& mist, Int3 cell, const shader::FrameData& frame, std::span<const shader::LampRow> lamps) {
     const Vec3 to_sun = as_vector(frame.to_sun) / (1 << (direction_bits - Fixed::fraction_bits));
     const Fixed from_above = mist.clarity_towards(cell, {.z = Fixed::whole(1)});
     Rgb light = as_rgb(frame.skylight) * (Fixed::ratio(2, 5) + from_above * Fixed::ratio(3, 5));
     if (to_sun.z.raw > 0)
         light = light + as_rgb(frame.sunlight) * (mist.clarity_towards(cell, to_sun) * Fixed::ratio(3, 4));
     const Vec3 centre = Vec3::centre_of(cell) * mist.cell_size();
-    for (const shader::LampRow& lamp : std::span(frame.lamps).first(frame.lamp_count)) {
+    for (const shader::LampRow& lamp : lamps) {
         const Vec3 way = as_vector(lamp.position) - centre;
         const std::int64_t radius_squared = std::int64_t{lamp.radius} * lamp.radius;
         light = light + as_rgb(lamp.light) * Fixed::ratio(radius_squared / 9, radius_squared + wide_dot(way, way));
@@ -109,7 +109,8 @@ shader::Bunch bunch_of(const Spray& spray, int index, int count) {
 
 }  // namespace
 
-LitMists lit_mists(std::span<const Mist> mists, const shader::FrameData& frame) {
+LitMists lit_mists(std::span<const Mist> mists, const shader::FrameData& frame,
+                   std::span<const shader::LampRow> lamps) {
     LitMists lit;
     for (const Mist& mist : mists) {
         if (mist.puffs.empty()) continue;
@@ -117,11 +118,15 @@ LitMists lit_mists(std::span<const Mist> mists, const shader::FrameData& frame) 
         const Box& bounds = dense.bounds();
         lit.passes.push_back(
             {{bounds.low, dense.cell_size(), bounds.size(), static_cast<int>(lit.cells.size())}, mist.billow.raw});
+        lit.bounds =
+            lit.bounds.joined({bounds.low * dense.cell_size(), (bounds.high + Int3{1, 1, 1}) * dense.cell_size()});
         bounds.for_each([&](Int3 at) {
             const DenseMist::Cell& cell = dense.at(at);
-            const Rgb light = as_short(cell.density) == 0 ? Rgb{} : cell.scattering * light_in(dense, at, frame);
-            lit.cells.push_back(
-                {as_short(light.red), as_short(light.green), as_short(light.blue), as_short(cell.density)});
+            const Rgb light = as_short(cell.density) == 0 ? Rgb{} : cell.scattering * light_in(dense, at, frame, lamps);
+            const MistCell packed{as_short(light.red), as_short(light.green), as_short(light.blue),
+                                  as_short(cell.density)};
+            if (!lit.cells.empty()) lit.cells.back()[1] = packed;
+            lit.cells.push_back({packed});
         });
     }
     return lit;

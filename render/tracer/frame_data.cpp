@@ -1,6 +1,7 @@
 #include "render/tracer/frame_data.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 
 #include "render/lens.hpp"
@@ -17,6 +18,12 @@ Int3 scaled(Int3 vector, std::int64_t numerator, std::int64_t denominator) {
         return static_cast<std::int32_t>(multiply_divide(value, numerator, denominator));
     };
     return {part(vector.x), part(vector.y), part(vector.z)};
+}
+
+/// A light of the sky under an exposure, within the range that the shaders' quick products have.
+Int3 exposed(Rgb light, Fixed exposure) {
+    constexpr int brightest = 8 * Fixed::unit;
+    return lowest(raw(light * exposure), {brightest, brightest, brightest});
 }
 
 /// Along one side of a pixel, from its corner: the centre, moved on by steps and wrapped.
@@ -49,6 +56,8 @@ void add_camera(shader::FrameData& frame, const Camera& camera) {
     const std::int64_t room = 2 * (unit + half_width + lens.half_height);
     frame.width = camera.width;
     frame.height = camera.height;
+    frame.per_column = static_cast<int>(unit / camera.width);
+    frame.per_row = static_cast<int>(unit / camera.height);
     frame.forward = scaled(lens.forward, unit, room);
     frame.right = scaled(lens.right, half_width, room);
     frame.up = scaled(lens.up, lens.half_height, room);
@@ -69,18 +78,18 @@ void add_outdoors(shader::FrameData& frame, const Outdoors& outdoors, Fixed expo
     if (is_night) frame.sun_disc = 0;
     if (is_night && !look.shows(Effect::moon)) frame.sunlight = {};
     frame.to_dusk = raw(outdoors.to_dusk);
-    frame.dusk = raw(outdoors.dusk * exposure);
+    frame.dusk = exposed(outdoors.dusk, exposure);
     frame.moon_disc = unless_off(look, Effect::moon, outdoors.moon * exposure);
     frame.stars = unless_off(look, Effect::stars, outdoors.stars * exposure);
     frame.star_turns = outdoors.star_turns.raw;
-    frame.land = raw(outdoors.land * exposure);
+    frame.land = exposed(outdoors.land, exposure);
     frame.hills = unless_off(look, Effect::hills);
     frame.haze = unless_off(look, Effect::haze, outdoors.haze);
     frame.sunbeams = unless_off(look, Effect::sunbeams, outdoors.sunbeams);
     frame.sun_spread += unless_off(look, Effect::soft_shadows, outdoors.softness);
 
-    frame.cloud_light = raw(clouds.light * exposure);
-    frame.cloud_shade = raw(clouds.shade * exposure);
+    frame.cloud_light = exposed(clouds.light, exposure);
+    frame.cloud_shade = exposed(clouds.shade, exposure);
     frame.cloud_origin = raw(clouds.origin);
     frame.cloud_scale = clouds.voxel_length;
     frame.cloud_cover = unless_off(look, Effect::clouds, clouds.cover);
@@ -92,12 +101,18 @@ void add_outdoors(shader::FrameData& frame, const Outdoors& outdoors, Fixed expo
 void add_sky(shader::FrameData& frame, const Sky& sky, const Look& look, const Sampling& sampling) {
     const Fixed exposure = look.shows(Effect::exposure) ? sky.exposure : Fixed::whole(1);
     frame.to_sun = unit_direction(sky.to_sun.x.raw, sky.to_sun.y.raw, sky.to_sun.z.raw);
-    frame.sunlight = raw(sky.sunlight * exposure);
-    frame.skylight = raw(sky.skylight * exposure);
-    frame.zenith = raw(sky.zenith * exposure);
-    frame.horizon = raw(sky.horizon * exposure);
+    const auto pace = [](std::int64_t part) {
+        return static_cast<int>(
+            std::min<std::int64_t>((std::int64_t{1} << 46) / std::max<std::int64_t>(std::abs(part), 1), INT32_MAX));
+    };
+    frame.sun_pace = {pace(frame.to_sun.x), pace(frame.to_sun.y), pace(frame.to_sun.z)};
+    frame.sunlight = exposed(sky.sunlight, exposure);
+    frame.skylight = exposed(sky.skylight, exposure);
+    frame.zenith = exposed(sky.zenith, exposure);
+    frame.horizon = exposed(sky.horizon, exposure);
     frame.sun_disc = Fixed::whole(40).raw;
     if (sampling.bounce) frame.sun_spread = unless_off(look, Effect::soft_shadows, sky.sun_radius);
+    frame.bounces = sampling.bounce && look.shows(Effect::bounce) ? 1 : 0;
     frame.shadows = unless_off(look, Effect::shadows);
     frame.occlusion_reach = unless_off(look, Effect::occlusion, occlusion_reach);
     frame.denoise = look.shows(Effect::denoise) ? 1 : 0;
@@ -118,7 +133,10 @@ void add_rain(shader::FrameData& frame, const Scene& scene) {
 
 void add_water(shader::FrameData& frame, const Scene& scene) {
     const Look& look = scene.look;
-    if (scene.water) frame.water = shader::reference_to(*scene.water);
+    if (scene.water) {
+        frame.water = shader::reference_to(*scene.water);
+        frame.water_bounds = shader::bounds_of(scene.water->occupied());
+    }
     if (look.shows(Effect::absorption)) frame.absorption = raw(scene.water_look.absorption);
     frame.scattering = raw(scene.water_look.scattering);
     frame.ripple_slope = unless_off(look, Effect::ripples, scene.water_look.ripple_slope);
@@ -130,6 +148,7 @@ void add_water(shader::FrameData& frame, const Scene& scene) {
 void add_solids(shader::FrameData& frame, const Scene& scene) {
     const Look& look = scene.look;
     frame.terrain = shader::reference_to(scene.terrain);
+    frame.terrain_bounds = shader::bounds_of(scene.terrain.occupied());
     frame.bedrock = static_cast<int>(scene.floor.bedrock.word);
     frame.backdrop = raw(scene.floor.backdrop);
     // The backdrop fades over a few times the world's size, and is gone before the end of the tracer's range.
@@ -146,22 +165,6 @@ void add_solids(shader::FrameData& frame, const Scene& scene) {
                                  unless_off(look, Effect::translucency, finish.translucency),
                                  look.shows(Effect::patterns) ? finish.pattern : -1};
     });
-}
-
-/// Keeps the lamps that look brightest from the eye.
-void add_lamps(shader::FrameData& frame, std::vector<Lamp> lamps, Vec3 eye) {
-    constexpr std::int64_t all_near = 256 * 256;
-    std::ranges::stable_sort(lamps, std::greater{}, [&](const Lamp& lamp) {
-        const Vec3 way = lamp.position - eye;
-        const std::int64_t power = std::int64_t{lamp.light.brightness().raw} * (lamp.radius * lamp.radius).raw;
-        return power / (all_near + (wide_dot(way, way) >> 2 * Fixed::fraction_bits));
-    });
-    frame.lamp_count = std::min(static_cast<int>(lamps.size()), shader::most_lamps);
-    for (int index = 0; index < frame.lamp_count; ++index) {
-        const Lamp& lamp = lamps[index];
-        frame.lamps[index] = {raw(lamp.position), lamp.radius.raw, raw(lamp.light),
-                              (Fixed::whole(1) / lamp.radius).raw};
-    }
 }
 
 void add_glow(shader::FrameData& frame, const Look& look, Fixed strength, Fixed threshold) {
@@ -198,8 +201,10 @@ shader::FrameData frame_data(const Scene& scene, const Camera& camera, const Cam
     add_rain(frame, scene);
     add_water(frame, scene);
     add_solids(frame, scene);
-    add_lamps(frame, scene.lamps, camera.eye);
-    if (scene.flames) frame.flames = shader::reference_to(*scene.flames);
+    if (scene.flames) {
+        frame.flames = shader::reference_to(*scene.flames);
+        frame.flame_bounds = shader::bounds_of(scene.flames->occupied());
+    }
     if (scene.overlay.colours) frame.overlay = shader::reference_to(*scene.overlay.colours);
     frame.overlay_cell = scene.overlay.cell_size;
     if (is_sandbox) {
@@ -232,30 +237,45 @@ void add_film(shader::FrameData& frame, const FilmOptions& film) {
     frame.lens_shift_y = static_cast<int>(multiply_divide(frame.now.focal_length, -up.raw, film.focus.raw));
 }
 
-int features_of(const Scene& scene, const shader::FrameData& frame, const Sampling& sampling) {
-    const auto has_forms = [&](int first, int last) {
-        return (scene.store()->forms << (63 - last) >> (63 - last + first)) != 0;
-    };
+std::vector<shader::LampRow> brightest_lamps(std::vector<Lamp> lamps, Vec3 eye) {
+    constexpr std::int64_t all_near = 256 * 256;
+    std::ranges::stable_sort(lamps, std::greater{}, [&](const Lamp& lamp) {
+        const Vec3 way = lamp.position - eye;
+        const std::int64_t power = std::int64_t{lamp.light.brightness().raw} * (lamp.radius * lamp.radius).raw;
+        return power / (all_near + (wide_dot(way, way) >> 2 * Fixed::fraction_bits));
+    });
+    lamps.resize(std::min<std::size_t>(lamps.size(), shader::most_lamps));
+    std::vector<shader::LampRow> rows;
+    for (const Lamp& lamp : lamps)
+        rows.push_back({raw(lamp.position), lamp.radius.raw, raw(lamp.light), (Fixed::whole(1) / lamp.radius).raw});
+    return rows;
+}
+
+int features_of_forms(std::uint64_t forms, const Look& look) {
+    constexpr std::uint64_t ramps = (std::uint64_t{1} << shader::form_glass) - 2;
+    if ((forms & ramps) != 0 && look.shows(Effect::ramps)) return shader::feature_forms | shader::feature_ramps;
+    return forms >> shader::form_glass != 0 ? shader::feature_forms : 0;
+}
+
+int features_of(const Scene& scene, const shader::FrameData& frame) {
     const auto when = [](bool needed, int feature) { return needed ? feature : 0; };
     const bool is_sandbox = scene.look.style == Style::sandbox;
-    return when(has_forms(1, shader::form_glass - 1) && scene.look.shows(Effect::ramps), shader::feature_ramps) |
-           when(has_forms(shader::form_glass, shader::form_glass), shader::feature_glass) |
-           when(has_forms(shader::form_glass + 1, 63), shader::feature_foliage) |
-           when(scene.water != nullptr, shader::feature_water) |
+    const Int3 eye = Vec3{{frame.now.eye.x}, {frame.now.eye.y}, {frame.now.eye.z}}.cell();
+    const bool is_enclosed = frame.per_focus != 0 || scene.terrain.kind_at(eye) == CellKind::filled ||
+                             (scene.water && scene.water->kind_at(eye) != CellKind::empty);
+    return features_of_forms(scene.terrain.forms(), scene.look) |
+           when(scene.water && !scene.water->occupied().empty(), shader::feature_water) |
            when(scene.sky.outdoors && !is_sandbox, shader::feature_weather) |
-           when(frame.lamp_count > 0, shader::feature_lamps) |
-           when(sampling.bounce && scene.look.shows(Effect::bounce), shader::feature_bounce) |
-           when(is_sandbox, shader::feature_style) | when(scene.overlay.colours != nullptr, shader::feature_overlay) |
-           when(frame.glow > 0, shader::feature_glow);
+           when(frame.bounces != 0, shader::feature_bounce) | when(is_sandbox, shader::feature_style) |
+           when(scene.overlay.colours != nullptr, shader::feature_overlay) |
+           when(is_enclosed, shader::feature_enclosed);
 }
 
 void aim_pass(shader::Pass& pass, const Sampling& sampling, int index) {
-    // With the centre, the two samples of an edge make a lattice of three.
-    const bool is_extra = index >= sampling.whole_samples;
-    const int count = is_extra ? 3 : sampling.whole_samples;
+    const bool is_corner = index == sampling.whole_samples;
     pass.sample_index = pass.sequence = index;
-    pass.offset_x = within_pixel(index, count);
-    pass.offset_y = within_pixel(index * (is_extra ? 2 : sampling.lattice_stride), count);
+    pass.offset_x = is_corner ? 0 : within_pixel(index, sampling.whole_samples);
+    pass.offset_y = is_corner ? 0 : within_pixel(index * sampling.lattice_stride, sampling.whole_samples);
 }
 
 void aim_pass(shader::Pass& pass, Subframe subframe) {

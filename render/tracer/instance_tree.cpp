@@ -58,19 +58,50 @@ shader::PlacedModel placed_model(const Instance& instance) {
             .velocity = shader::raw(instance.velocity)};
 }
 
-/// Appends the subtree over `leaves`, halving them along their longest side.
+TreeNode branch_over(const TreeNode& a, const TreeNode& b) {
+    return {lowest(a.low, b.low), 0, highest(a.high, b.high), -1};
+}
+
+/// In proportion to the share of rays that meet a box.
+std::int64_t surface_area(const TreeNode& box) {
+    const Int3 size = box.high - box.low;
+    const auto side = [](int raw) { return std::int64_t{raw >> (Fixed::fraction_bits - 2)} + 1; };
+    return side(size.x) * (side(size.y) + side(size.z)) + side(size.y) * side(size.z);
+}
+
+/// How many of the sorted leaves go into the first child, by the surface area heuristic. Each child gets a sixteenth at
+/// least, which bounds the tree's depth.
+std::size_t cheapest_split(std::span<const TreeNode> leaves) {
+    const std::size_t count = leaves.size();
+    std::vector<std::int64_t> costs(count);
+    TreeNode before = leaves.front();
+    TreeNode after = leaves.back();
+    for (std::size_t taken = 1; taken < count; ++taken) {
+        costs[taken] += surface_area(before) * static_cast<std::int64_t>(taken);
+        costs[count - taken] += surface_area(after) * static_cast<std::int64_t>(taken);
+        before = branch_over(before, leaves[taken]);
+        after = branch_over(after, leaves[count - 1 - taken]);
+    }
+    std::size_t best = count / 2;
+    for (std::size_t split = 1 + count / 16; split < count - count / 16; ++split) {
+        if (costs[split] < costs[best]) best = split;
+    }
+    return best;
+}
+
+/// Appends the subtree over `leaves`, splitting them across their longest side.
 void add_subtree(std::span<TreeNode> leaves, std::vector<TreeNode>& nodes) {
     const std::size_t index = nodes.size();
     TreeNode node = leaves.front();
-    for (const TreeNode& leaf : leaves.subspan(1))
-        node = {lowest(node.low, leaf.low), 0, highest(node.high, leaf.high), -1};
+    for (const TreeNode& leaf : leaves.subspan(1)) node = branch_over(node, leaf);
     nodes.push_back(node);
     if (leaves.size() > 1) {
         const Int3 size = node.high - node.low;
         const auto axis = size.x >= std::max(size.y, size.z) ? &Int3::x : size.y >= size.z ? &Int3::y : &Int3::z;
         std::ranges::stable_sort(leaves, {}, [&](const TreeNode& leaf) { return leaf.low.*axis + leaf.high.*axis; });
-        add_subtree(leaves.first(leaves.size() / 2), nodes);
-        add_subtree(leaves.subspan(leaves.size() / 2), nodes);
+        const std::size_t split = cheapest_split(leaves);
+        add_subtree(leaves.first(split), nodes);
+        add_subtree(leaves.subspan(split), nodes);
     }
     nodes[index].next = static_cast<int>(nodes.size());
 }

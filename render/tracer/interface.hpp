@@ -29,4 +29,11 @@ inline VolumeRef reference_to(const render::Volume& volume) {
     return {volume.size(), static_cast<int>(volume.directory())};
 }
 
+inline Bounds bounds_of(const Box& box) {
+    return box.empty() ? Bounds{} : Bounds{.low = box.low, .high = box.high + Int3{1, 1, 1}};
+}
+
+static_assert(sizeof(PlacedModel) == sizeof(int[4]) * placed_model_rows &&
+              sizeof(Bunch) == sizeof(int[4]) * bunch_rows);
+
 }  // namespace retick::shader

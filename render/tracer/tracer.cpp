@@ -8,7 +8,6 @@
 #include "render/tracer/airborne_data.hpp"
 #include "render/tracer/frame_data.hpp"
 #include "render/tracer/instance_tree.hpp"
-#include "render/tracer/tone.hpp"
 #include "sim/engine/error.hpp"
 
 namespace retick::render {
@@ -16,19 +15,30 @@ namespace {
 
 using namespace shader;  // NOLINT(google-build-using-namespace): nearly every line names something of theirs.
 
-constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 /// The rows above and below a band that its pixels' filters read.
 constexpr int apron_rows = 2;
 
 static_assert(sizeof(Pass) <= Gpu::most_argument_bytes);
 
-std::unique_ptr<Gpu> open_with_bindings(std::string_view device) {
-    std::array<BufferKind, binding_count> kinds{};
-    kinds.fill(BufferKind::storage);
-    kinds[binding_frame] = BufferKind::uniform;
-    kinds[binding_shapes] = kinds[binding_contents] = BufferKind::single_texels;
-    kinds[binding_nodes] = BufferKind::fourfold_texels;
-    return open_gpu(device, kinds);
+/// With more, the scratch buffer would outgrow the 128 MiB that every device offers.
+constexpr int most_band_pixels = 200'000;
+
+constexpr std::array<BufferKind, binding_count> tracer_bindings{BufferKind::uniform, BufferKind::viewed,
+                                                                BufferKind::paged};
+
+/// Returns the forms of the models.
+std::uint64_t settle_volumes(Scene& scene) {
+    scene.terrain.settle();
+    for (const auto& volume : {scene.water, scene.flames, scene.overlay.colours}) {
+        if (volume) volume->settle();
+    }
+    std::uint64_t forms = 0;
+    for (const Instance& instance : scene.instances) {
+        RETICK_ASSERT(&instance.model->store() == scene.store().get(), "an instance's model belongs to another scene");
+        instance.model->settle();
+        forms |= instance.model->forms();
+    }
+    return forms;
 }
 
 /// From the words that layers.comp writes.
@@ -50,13 +60,14 @@ SurfacePoint surface_point(std::span<const std::uint32_t> words, const Scene& sc
 
 }  // namespace
 
-Tracer::Tracer(std::string_view device) : gpu_(open_with_bindings(device)) {
-    replace(binding_tone, std::as_bytes(std::span(tone_table())));
-}
+Tracer::Tracer(std::string_view device, const GpuLimits& limits) : gpu_(open_gpu(device, tracer_bindings, limits)) {}
 
 std::size_t Tracer::most_scene_words() const {
     constexpr std::size_t addressable = std::size_t{1} << (32 - width_code_bits);
-    return std::min(gpu_->most_buffer_words(), addressable);
+    const GpuLimits& limits = gpu_->limits();
+    const std::size_t readable =
+        std::max(Gpu::pages * limits.page_words, prefers_texels() ? Gpu::row_words * limits.texels : 0);
+    return std::min({readable, limits.allocation_words, addressable});
 }
 
 Image Tracer::draw(Scene& scene, const Camera& camera, const TraceOptions& options) {
@@ -73,122 +84,91 @@ Image Tracer::draw(Scene& scene, const Camera& camera, const TraceOptions& optio
 LinearImage Tracer::expose(Scene& scene, const Camera& camera, const TraceOptions& options) {
     const std::vector<std::uint32_t> words = trace(scene, camera, options, feature_linear);
     LinearImage light{camera.width, camera.height, std::vector<LinearImage::Pixel>(words.size() / linear_words)};
-    std::memcpy(light.pixels.data(), words.data(), words.size() * word_bytes);
+    std::memcpy(light.pixels.data(), words.data(), words.size() * Gpu::word_bytes);
     return light;
 }
 
 std::vector<std::uint32_t> Tracer::trace(Scene& scene, const Camera& camera, const TraceOptions& options,
                                          int features) {
     validate(camera);
-    FramePlan plan = upload(scene, camera, options);
+    const int most_rows = std::max(std::min(options.band_pixels, most_band_pixels) / camera.width - 2 * apron_rows, 1);
+    const int band_rows = divide_up(camera.height, divide_up(camera.height, most_rows));
+    FramePlan plan = upload(scene, camera, options, camera.width * (band_rows + 2 * apron_rows));
     plan.features |= features;
-    const Passes passes(*gpu_, plan);
+    Passes passes(*gpu_, plan, stats_);
     layers_.clear();
     surfaces_.clear();
 
-    const int band_rows = std::max(options.band_pixels / camera.width - 2 * apron_rows, 1);
     std::vector<std::uint32_t> words;
     passes.begin_frame();
     for (int top = 0; top < camera.height; top += band_rows) {
         const int bottom = std::min(top + band_rows, camera.height);
         const int first_row = std::max(top - apron_rows, 0);
-        const Pass band{first_row, std::min(bottom + apron_rows, camera.height) - first_row, top - first_row,
-                        bottom - top};
-        passes.draw_band(band);
-        collect_band(scene, plan, band, words);
+        const auto results = passes.draw_band(
+            {first_row, std::min(bottom + apron_rows, camera.height) - first_row, top - first_row, bottom - top});
+        const std::size_t colours = plan.colour_words() * camera.width * (bottom - top);
+        words.insert(words.end(), results.data(), results.data() + colours);
+        for (std::size_t at = colours; at < results.size(); at += surface_words)
+            surfaces_.push_back(surface_point(results.subspan(at, surface_words), scene));
     }
-    if ((plan.features & feature_glow) != 0) passes.add_glow(words, band_rows);
+    if (plan.frame.glow > 0) passes.add_glow(words, band_rows);
     return words;
 }
 
-void Tracer::collect_band(const Scene& scene, const FramePlan& plan, const Pass& band,
-                          std::vector<std::uint32_t>& words) {
-    const auto pixels = static_cast<std::size_t>(plan.frame.width) * band.kept_rows;
-    const std::size_t colours = pixels * plan.colour_words();
-    const auto results = gpu_->read(binding_results, colours + (plan.layers ? pixels * surface_words : 0));
-    words.insert(words.end(), results.data(), results.data() + colours);
-    for (std::size_t at = colours; at < results.size(); at += surface_words)
-        surfaces_.push_back(surface_point(results.subspan(at, surface_words), scene));
-    const auto counts = gpu_->read(binding_work, work_list);
-    stats_.rays += counts[work_rays];
-    stats_.samples_cut_short += counts[work_gave_up];
-}
-
 std::vector<CastHit> Tracer::cast(Scene& scene, std::span<const CastRay> rays, Traversal traversal) {
-    if (rays.empty()) return {};
-    const FramePlan plan = upload(scene, overview_camera(scene.terrain.size()), {.traversal = traversal});
-    const std::size_t words = rays.size() * sizeof(CastHit) / word_bytes;
-    replace(binding_pixels, std::as_bytes(rays));
-    gpu_->reserve(binding_results, words);
-    Passes(*gpu_, plan).cast(static_cast<int>(rays.size()));
+    constexpr std::size_t batch = 1 << 17;
+    Camera camera = overview_camera(scene.terrain.size());
+    camera.width = tile_side;
+    camera.height = 1;
+    const FramePlan plan = upload(scene, camera, {.traversal = traversal}, batch);
+    Passes passes(*gpu_, plan, stats_);
     std::vector<CastHit> hits(rays.size());
-    std::ranges::copy(std::as_bytes(gpu_->read(binding_results, words)),
-                      std::as_writable_bytes(std::span(hits)).begin());
-    stats_.rays = std::ssize(rays);
+    for (std::size_t first = 0; first < rays.size(); first += batch) {
+        const auto words = passes.cast(rays.subspan(first, std::min(batch, rays.size() - first)));
+        std::memcpy(static_cast<void*>(&hits[first]), words.data(), words.size_bytes());
+    }
     return hits;
 }
 
-FramePlan Tracer::upload(Scene& scene, const Camera& camera, const TraceOptions& options) {
-    upload_volumes(scene);
-    FramePlan plan{
-        .sampling = sampling_of(options.quality), .layers = options.layers, .subframe = options.film.subframe};
+FramePlan Tracer::upload(Scene& scene, const Camera& camera, const TraceOptions& options, int band_pixels) {
+    const std::uint64_t model_forms = settle_volumes(scene);
+    FramePlan plan{.model_features = features_of_forms(model_forms, scene.look),
+                   .has_glass = ((model_forms | scene.terrain.forms()) >> form_glass & 1) != 0,
+                   .sampling = sampling_of(options.quality),
+                   .layers = options.layers,
+                   .subframe = options.film.subframe};
     if (plan.subframe) plan.sampling = {.bounce = plan.sampling.bounce};
-    plan.frame = frame_data(scene, camera, options.camera_before.value_or(camera), plan.sampling);
-    add_film(plan.frame, options.film);
+    FrameData& frame = plan.frame = frame_data(scene, camera, options.camera_before.value_or(camera), plan.sampling);
+    add_film(frame, options.film);
+    plan.features = features_of(scene, frame) | (options.traversal == Traversal::plain ? feature_plain_walk : 0);
+
     const InstanceTree tree(scene.instances);
     const std::vector<Bunch> bunches = bunches_of(scene.sprays);
-    LitMists mists = lit_mists(scene.mists, plan.frame);
+    const std::vector<LampRow> lamps = brightest_lamps(scene.lamps, camera.eye);
+    LitMists mists = lit_mists(scene.mists, frame, lamps);
     plan.mists = std::move(mists.passes);
-    plan.frame.node_count = static_cast<int>(tree.nodes.size());
-    plan.frame.bunch_count = static_cast<int>(bunches.size());
+    frame.mist_count = static_cast<int>(plan.mists.size());
+    frame.air_bounds = shader::bounds_of(scene.flames ? mists.bounds.joined(scene.flames->occupied()) : mists.bounds);
+    frame.node_count = static_cast<int>(tree.nodes.size());
+    frame.bunch_count = static_cast<int>(bunches.size());
+    frame.lamp_count = static_cast<int>(lamps.size());
 
-    plan.features = features_of(scene, plan.frame, plan.sampling);
-    if (options.traversal == Traversal::plain) plan.features |= feature_plain_walk;
-    if (!tree.nodes.empty()) plan.features |= feature_instances;
-    if (plan.frame.bunch_count + plan.frame.streaks + plan.frame.splashes > 0) plan.features |= feature_particles;
+    const auto bytes = [](const auto& table) { return std::as_bytes(std::span(table)); };
+    stats_ = {};
+    frame.world_map = world_.upload(
+        *gpu_, scene.store(), {bytes(tree.nodes), bytes(tree.models), bytes(mists.cells), bytes(bunches), bytes(lamps)},
+        most_scene_words(), stats_);
+    const std::size_t scratch_words = plan.map_scratch(band_pixels);
+    gpu_->reserve(binding_scratch, scratch_words);
+    gpu_->reserve(binding_frame, sizeof(frame) / Gpu::word_bytes);
+    gpu_->write(binding_frame, 0, bytes_of(frame));
 
-    replace(binding_nodes, std::as_bytes(std::span(tree.nodes)));
-    replace(binding_instances, std::as_bytes(std::span(tree.models)));
-    gpu_->reserve(binding_sprays, sizeof(Bunch) / word_bytes);
-    replace(binding_sprays, std::as_bytes(std::span(bunches)));
-    replace(binding_mists, std::as_bytes(std::span(mists.cells)));
-    replace(binding_frame, bytes_of(plan.frame));
-    if (options.may_use_texels && gpu_->texels_fit()) plan.features |= feature_texels;
+    const GpuLimits& limits = gpu_->limits();
+    const bool needs_texels = world_.words() > Gpu::pages * limits.page_words;
+    plan.by_texels = needs_texels || (options.may_use_texels && prefers_texels() &&
+                                      std::max(world_.words(), scratch_words) <= Gpu::row_words * limits.texels);
+    if (!plan.by_texels && world_.words() > limits.page_words) plan.features |= feature_paged;
     return plan;
-}
-
-void Tracer::upload_volumes(Scene& scene) {
-    BrickStore& store = *scene.store();
-    scene.terrain.settle();
-    for (const auto& volume : {scene.water, scene.flames, scene.overlay.colours}) {
-        if (volume) volume->settle();
-    }
-    for (const Instance& instance : scene.instances) {
-        RETICK_ASSERT(&instance.model->store() == &store, "an instance's model belongs to another scene");
-        instance.model->settle();
-    }
-
-    stats_ = {.uploaded_bricks = std::exchange(store.changed_bricks, 0)};
-    const bool in_step = std::exchange(uploaded_store_, {}).lock() == scene.store() && seen_uploads_ == store.uploads;
-    seen_uploads_ = ++store.uploads;
-    upload_heap(binding_shapes, store.shapes, in_step);
-    upload_heap(binding_contents, store.contents, in_step);
-    uploaded_store_ = scene.store();
-}
-
-void Tracer::upload_heap(int binding, Heap& heap, bool in_step) {
-    std::vector<Heap::Range> ranges = heap.take_changes();
-    const bool lost = gpu_->reserve(binding, heap.words().size());
-    if (lost || !in_step) ranges = {{0, heap.words().size()}};
-    for (const Heap::Range& range : ranges) {
-        gpu_->write(binding, range.first, std::as_bytes(heap.words().subspan(range.first, range.count)));
-        stats_.uploaded_bytes += static_cast<std::int64_t>(range.count * word_bytes);
-    }
-}
-
-void Tracer::replace(int binding, std::span<const std::byte> bytes) {
-    gpu_->reserve(binding, bytes.size() / word_bytes);
-    gpu_->write(binding, 0, bytes);
 }
 
 }  // namespace retick::render

@@ -16,6 +16,7 @@
 #include "render/quality.hpp"
 #include "render/scene/scene.hpp"
 #include "render/tracer/passes.hpp"
+#include "render/tracer/world_buffer.hpp"
 
 namespace retick::render {
 
@@ -27,17 +28,18 @@ enum class Traversal : std::uint8_t {
 struct TraceOptions {
     Quality quality = Quality::golden;
     Traversal traversal = Traversal::accelerated;
-    int band_pixels = 400'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
+    int band_pixels = 120'000;  ///< A frame is drawn in bands of at most this many. It changes no pixel.
     bool layers = false;
     std::optional<Camera> camera_before;
-    bool may_use_texels = true;  ///< Otherwise it reads as a device with too few of them must. It changes no pixel.
+    bool may_use_texels = true;  ///< Otherwise it reads storage, as it does on a GPU. It changes no pixel.
     FilmOptions film;
 };
 
 /// Draws scenes on a Vulkan device. It keeps a copy of the last scene's bricks there, and sends only what changed.
 class Tracer {
 public:
-    explicit Tracer(std::string_view device = {});
+    /// It uses no more of the device than `limits` allow, which lets a test stand in for a lesser one.
+    explicit Tracer(std::string_view device = {}, const GpuLimits& limits = {});
 
     const DeviceInfo& device() const { return gpu_->info(); }
     /// The largest limit that a Scene for this tracer may have.
@@ -52,7 +54,7 @@ public:
     /// The same frame before the tone curve.
     LinearImage expose(Scene& scene, const Camera& camera, const TraceOptions& options = {});
 
-    /// What each ray meets first. There are at most a million.
+    /// What each ray meets first.
     std::vector<shader::CastHit> cast(Scene& scene, std::span<const shader::CastRay> rays,
                                       Traversal traversal = Traversal::accelerated);
 
@@ -60,17 +62,12 @@ private:
     /// The words of each pixel's colour.
     std::vector<std::uint32_t> trace(Scene& scene, const Camera& camera, const TraceOptions& options, int features);
     /// Brings the device up to date with the scene.
-    FramePlan upload(Scene& scene, const Camera& camera, const TraceOptions& options);
-    void upload_volumes(Scene& scene);
-    void upload_heap(int binding, Heap& heap, bool in_step);
-    void replace(int binding, std::span<const std::byte> bytes);
-    /// Appends a band's colours to `words`, and its surfaces to those of the frame.
-    void collect_band(const Scene& scene, const FramePlan& plan, const shader::Pass& band,
-                      std::vector<std::uint32_t>& words);
+    FramePlan upload(Scene& scene, const Camera& camera, const TraceOptions& options, int band_pixels);
+    /// Software drivers do; GPUs are quicker with storage.
+    bool prefers_texels() const { return device().kind == "cpu"; }
 
     std::unique_ptr<Gpu> gpu_;
-    std::weak_ptr<const BrickStore> uploaded_store_;
-    std::int64_t seen_uploads_ = 0;
+    WorldBuffer world_;
     FrameStats stats_;
     std::vector<SurfacePoint> surfaces_;
     std::vector<Layer> layers_;

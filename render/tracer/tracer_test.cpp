@@ -319,6 +319,17 @@ TEST(Tracer, TexelsChangeNoPixel) {
     EXPECT_EQ(shared_tracer().draw(*scene, camera, {.may_use_texels = false}), draw(*scene, camera, Quality::golden));
 }
 
+TEST(Tracer, AWorldLargerThanOneBufferHasTheSamePixels) {
+    const auto scene = lake_scene(lake_size);
+    scatter_instances(*scene, 50);
+    const Camera camera{point(130, -8, 46), point(70, 64, 16), Fixed::whole(60), 67, 45};
+    const Image whole = draw(*scene, camera, Quality::golden);
+    const std::size_t words = scene->store()->shapes.words().size() + scene->store()->contents.words().size();
+    // Too few texels to be of use, and pages that each hold less than half of the world.
+    EXPECT_EQ(Tracer({}, {.page_words = words * 9 / 20, .texels = 1}).draw(*scene, camera), whole);
+    EXPECT_THROW(Tracer({}, {.page_words = words / 4, .texels = 1}).draw(*scene, camera), EnvironmentError);
+}
+
 TEST(Tracer, BandsChangeNoPixelOfWeatherOrStyle) {
     const auto scene = lake_scene(lake_size);
     const Camera camera{point(130, -8, 46), point(70, 64, 16), Fixed::whole(60), 67, 45};
