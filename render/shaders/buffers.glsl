@@ -110,8 +110,11 @@ uint content_word(int address) {
 // Writes the first `count` words of a row, if that is more than none. As a loop it is compiled once, and costs little
 // when no lane writes.
 void store_words(int address, ivec4 row, int count) {
-    [[dont_unroll]] for (int end = address + count; address < end; ++address) {
-        scratch[address] = row.x;
+    int end = address + count;
+    [[dont_unroll]] do {
+        if (address < end) scratch[address] = row.x;
         row = row.yzwx;
     }
+    while (++address < end)
+        ;
 }

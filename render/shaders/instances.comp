@@ -32,7 +32,7 @@ void main() {
     while (index >= 0) {
         ivec4 met = meet_instance(probe, index, near);
         found = mix(found, met, bvec4(met.x < found.x));
-        node = pick(found.x < enough, node_count, node);
+        node = pick(found.x < enough, node_count, node + 1);
         index = next_instance(probe.ray, pace, found.x, node, near);
     }
     put_words(hit_plane(kind), hit_part(kind), found, pick(found.x < known, pick(needs_whole_hit(kind), 4, 1), 0));

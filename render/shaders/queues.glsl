@@ -57,15 +57,17 @@ void join_queues(int bits) {
     ivec4 first = ivec4(pass.queues[0], pass.queues[1], pass.queues[2], pass.queues[3]);
     int last = pass.queues[4];
     bits = pick(item.is_real, bits, 0);
-    while (bits != 0) {
+    do {
         int bit = bits & -bits;
         int queue =
             pick(bit < 4, pick(bit == 1, first.x, first.y), pick(bit == 4, first.z, pick(bit == 8, first.w, last)));
-        int place = atomicAdd(scratch[header_of(queue) + queue_length], 1);
-        if ((place & (group_size - 1)) == 0) atomicAdd(scratch[header_of(queue)], 1);
-        scratch[list_of(queue) + place] = item.pixel.y << 16 | item.pixel.x;
+        if (bit != 0) {
+            int place = atomicAdd(scratch[header_of(queue) + queue_length], 1);
+            if ((place & (group_size - 1)) == 0) atomicAdd(scratch[header_of(queue)], 1);
+            scratch[list_of(queue) + place] = item.pixel.y << 16 | item.pixel.x;
+        }
         bits -= bit;
-    }
+    } while (bits != 0);
 }
 
 int queue_bit(int index, bool wanted) {

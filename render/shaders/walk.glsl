@@ -74,10 +74,14 @@ ivec3 face_of(Walk walk) {
     return face_across(int(walk.time & 3u), walk.flip);
 }
 
+uint next_crossing(Walk walk) {
+    uvec3 times = walk.first + uvec3((walk.cell ^ walk.flip) - walk.start) * walk.pace;
+    return min(times.x, min(times.y, times.z));
+}
+
 // Moves to the next cell, if that is `wanted`.
 void step_once(inout Walk walk, bool wanted) {
-    uvec3 times = walk.first + uvec3((walk.cell ^ walk.flip) - walk.start) * walk.pace;
-    walk.time = pick(wanted, min(times.x, min(times.y, times.z)), walk.time);
+    walk.time = pick(wanted, next_crossing(walk), walk.time);
     walk.cell -= pick(wanted, face_of(walk), ivec3(0));
     steps_left -= int(wanted);
 }

@@ -87,6 +87,9 @@ TEST(Traversal, FindsTheSameHitsAmongRampsGlassAndFoliage) {
     const auto fast = shared_tracer().cast(scene, rays);
     const auto plain = shared_tracer().cast(scene, rays, Traversal::plain);
     EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(fast)), std::as_bytes(std::span(plain))));
+    // A ray's hit must not depend on which others run beside it.
+    const auto shifted = shared_tracer().cast(scene, std::span(rays).subspan(3));
+    EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(fast).subspan(3)), std::as_bytes(std::span(shifted))));
     EXPECT_GT(std::ranges::count(fast, shader::hit_terrain, &shader::CastHit::what), 2000);
 }
 
