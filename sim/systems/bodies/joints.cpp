@@ -11,8 +11,7 @@ namespace {
 /// The share of a joint's error that is removed in a substep; and the most, in voxels.
 constexpr Real mending_share = one / 4;
 constexpr Real mending_max = one / 2;
-/// The speed at which a joint gives under an impulse of 1.
-constexpr Real compliance = one / (1 << 12);
+constexpr Real gentle_mending_max = one / 32;
 /// A row is coupled to no more earlier ones than this, which bounds the cost of the factorisation.
 constexpr std::uint32_t band_max = 72;
 /// Bounds the factors and the impulses that are tried, so that their sums fit.
@@ -203,6 +202,8 @@ void JointSolver::warm_start(const Constraint& constraint, std::span<Motion> mot
             is_turn ? dot(twist, row.angular[0] / constraint.lever) / constraint.lever : dot(impulse, row.linear);
         row.impulse = std::clamp(last, row.least, row.most);
         row.is_pinned = row.impulse == row.least || row.impulse == row.most;
+        if (is_gentle_ && row.task != Task::motor)
+            row.bias = row.least == zero ? smaller(row.bias, gentle_mending_max) : within(row.bias, gentle_mending_max);
         row.target = row.bias;
         (is_turn ? twist : impulse) -= (is_turn ? row.angular[0] : row.linear) * row.impulse;
         push(row, row.impulse, motions);
@@ -237,7 +238,9 @@ void JointSolver::plan_groups(std::size_t motion_count) {
     upper_.resize(entries);
 }
 
-void JointSolver::prepare(const Rules& rules, Stage& stage, std::span<Link* const> links, std::span<Motion> motions) {
+void JointSolver::prepare(const Rules& rules, Stage& stage, std::span<Link* const> links, std::span<Motion> motions,
+                          bool is_gentle) {
+    is_gentle_ = is_gentle;
     constraints_.clear();
     rows_.clear();
     groups_.clear();
@@ -262,6 +265,7 @@ void JointSolver::prepare(const Rules& rules, Stage& stage, std::span<Link* cons
 }
 
 void JointSolver::aim(std::span<const Motion> motions) {
+    if (is_gentle_) return;
     for (const Constraint& constraint : constraints_) {
         std::array moves{motions[constraint.motions[0]], motions[constraint.motions[1]]};
         for (Motion& move : moves) move = {within(move.velocity, impulse_limit), limited(move.spin, spin_max)};
@@ -313,7 +317,7 @@ void JointSolver::factorise(Group& group) {
             upper_[entry] = bounded(above);
             pivot -= wide_product(lower_[entry], upper_[entry]);
         }
-        row.pivot = std::max(bounded(pivot), zero) + compliance;
+        row.pivot = std::max(bounded(pivot), zero) + compliance();
     }
     group.is_factorised = true;
 }
@@ -347,7 +351,7 @@ void JointSolver::push(const JointRow& row, Real impulse, std::span<Motion> moti
 
 Real JointSolver::pass_over(Group& group, std::span<Motion> motions) {
     const auto lack = [&](const JointRow& row) {
-        return row.target - speed_of(row, motions) - row.impulse * compliance;
+        return row.target - speed_of(row, motions) - row.impulse * compliance();
     };
     for (JointRow& row : rows_of(group)) {
         if (!row.is_pinned || !(lack(row) > zero ? row.impulse < row.most : row.impulse > row.least)) continue;

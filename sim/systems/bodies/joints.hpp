@@ -15,7 +15,9 @@ namespace retick::bodies {
 class JointSolver {
 public:
     /// Makes the rows, and gives the bodies the impulses of the last substep. `Mover::motion` indexes `motions`.
-    void prepare(const Rules& rules, Stage& stage, std::span<Link* const> links, std::span<Motion> motions);
+    /// Gentle joints are softer, mend slowly and are not aimed, so that they can give the bodies next to no energy.
+    void prepare(const Rules& rules, Stage& stage, std::span<Link* const> links, std::span<Motion> motions,
+                 bool is_gentle);
     /// Aims each row at where the bodies' turns will take its anchors, as SHAKE does. A joint that only looked along
     /// its tangent would lose energy in every substep.
     void aim(std::span<const Motion> motions);
@@ -70,6 +72,8 @@ private:
         bool is_factorised = false;
     };
 
+    /// The speed at which a joint gives under an impulse of 1.
+    Real compliance() const { return one / (is_gentle_ ? 1 << 8 : 1 << 12); }
     static Misfit misfit_of(const Constraint& constraint, const std::array<Motion, 2>& moves);
     JointRow& add_row(Task task, const Vector& direction, bool is_turn);
     void add_rows(const Rules& rules);
@@ -94,6 +98,7 @@ private:
     /// The factors: for each row, its entries left of the diagonal, and those of its column above it.
     std::vector<Real> lower_;
     std::vector<Real> upper_;
+    bool is_gentle_ = false;
 };
 
 /// From a body's centre of mass to a joint's anchor in it, along the world's axes.

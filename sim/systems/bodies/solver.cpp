@@ -26,6 +26,9 @@ constexpr int joint_aims = 4;
 /// A pass whose impulses all change by less than this ends the iteration.
 constexpr Real settled_change = one / (1 << 20);
 
+/// In voxels a substep: what joints may give bodies at rest, as they mend, before that counts as a blow-up.
+constexpr Real free_speed = one / 16;
+
 /// Points whose gaps differ by less than this make a face.
 constexpr Real face_gap = slop * 8;
 /// For two, three and four points in order around a face: the signs with which each mode pushes at them.
@@ -36,6 +39,13 @@ constexpr std::array<std::array<Signs, 3>, 3> mode_signs{
 /// The least speed at which a point may part. Closing the very smallest gaps would only keep a stack trembling.
 Real aim_for(Real gap) {
     return gap > slop / 4 ? -gap : zero;
+}
+
+Real doubled_energy(const Mover& mover, const Motion& motion) {
+    const Vector velocity = within(motion.velocity, impulse_limit);
+    const Vector spin =
+        within(mover.shape->inertia_root * (mover.to_local * within(motion.spin, impulse_limit)), impulse_limit);
+    return capped_product(mover.shape->mass, dot(velocity, velocity) + dot(spin, spin));
 }
 
 /// A heavy body that has sunk into a light one would hardly rise if the two shared the shift, so it takes all of it.
@@ -277,21 +287,31 @@ void Solver::hand_over(const Rules& rules, Stage& stage, std::span<const Slot> s
     }
 }
 
-void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
-    work_ = 0;
-    planar_ = rules.planar;
+bool Solver::has_blown_up(const Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) const {
+    // The motions after the bodies' are of things that carry them, and may give any energy.
+    if (motions_.size() > slots.size() + 1) return false;
+    Real allowed;
+    Real found;
+    for (const Slot slot : slots) {
+        const Mover& mover = stage.movers[slot];
+        const Real before = doubled_energy(mover, {mover.body.velocity, mover.body.spin});
+        allowed = smaller(allowed + before + before / 32 + mover.shape->mass * (free_speed * free_speed), huge);
+        found = smaller(found + doubled_energy(mover, motions_[mover.motion]), huge);
+    }
+    for (const Link* link : links)
+        allowed = smaller(allowed + capped_product(link->joint.motor_max, abs(link->joint.motor_speed) * 2), huge);
+    return found > allowed;
+}
+
+void Solver::attempt(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links,
+                     bool is_gentle) {
     row_count_ = 0;
     modes_.clear();
     contact_constraints_.clear();
     load_path_helps_ = true;
     motions_.assign(1, {});
-    for (const Slot slot : slots) {
-        Mover& mover = stage.movers[slot];
-        mover.motion = static_cast<std::uint32_t>(motions_.size());
-        motions_.push_back({mover.body.velocity, mover.body.spin});
-    }
+    for (const Slot slot : slots) motions_.push_back({stage.movers[slot].body.velocity, stage.movers[slot].body.spin});
     const auto motion_of = [&](Slot slot) { return stage.movers[slot].moves() ? stage.movers[slot].motion : 0; };
-    steady_taut_links(stage, slots, links);
     for (std::uint32_t index = 0; index < slots.size(); ++index) {
         Mover& mover = stage.movers[slots[index]];
         for (Manifold& manifold : mover.manifolds) {
@@ -306,9 +326,23 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
             add_manifold({mover, other, manifold.share}, {index + 1, other_motion}, manifold);
         }
     }
-    joints_.prepare(rules, stage, links, motions_);
+    joints_.prepare(rules, stage, links, motions_, is_gentle);
     warm_start();
     iterate(stage, slots, rules.iterations - relaxing_passes, true);
+}
+
+void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
+    work_ = 0;
+    planar_ = rules.planar;
+    for (std::uint32_t index = 0; index < slots.size(); ++index) stage.movers[slots[index]].motion = index + 1;
+    steady_taut_links(stage, slots, links);
+    attempt(rules, stage, slots, links, false);
+    // Joints in a loop that has jammed fight each other with huge impulses, and the least error in those flings it.
+    if (links.size() > 1 && has_blown_up(stage, slots, links)) {
+        for (Link* link : links) link->joint.impulse = link->joint.twist = {};
+        for (ContactRows& constraint : contact_constraints_) Impulses().put_into(constraint.manifold->contact);
+        attempt(rules, stage, slots, links, true);
+    }
     find_shifts();
     if (std::ranges::any_of(motions_,
                             [](const Motion& motion) { return rough_length(motion.velocity) > sinking_max * 2; }))

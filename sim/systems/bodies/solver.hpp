@@ -9,8 +9,9 @@
 
 namespace retick::bodies {
 
-/// Solves one island: its contacts by sequential impulses, helped by a LoadPath, and its joints by a JointSolver.
-/// Overlaps are undone by displacements of their own, which give no body any speed. It is kept only for its memory.
+/// Solves an island that is small or has joints: its contacts by sequential impulses, helped by a LoadPath, and its
+/// joints by a JointSolver. Overlaps are undone by displacements of their own, which give no body any speed. It is kept
+/// only for its memory.
 class Solver {
 public:
     /// Finds the velocities with which the bodies move in this substep, and gives them to the bodies.
@@ -37,6 +38,11 @@ private:
         if (row_count_ == rows_.size()) rows_.emplace_back();
         return rows_[row_count_++];
     }
+    /// Makes the rows from the bodies as they are on the stage, and solves them.
+    void attempt(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links,
+                 bool is_gentle);
+    /// Whether the solution has far more energy than the bodies had and the motors gave.
+    bool has_blown_up(const Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) const;
     void add_manifold(const Pair& pair, const std::array<std::uint32_t, 2>& motions, Manifold& manifold);
     void add_friction(ContactRows& constraint);
     void add_modes(ContactRows& constraint);
