@@ -76,6 +76,9 @@ public:
     void scatter(std::span<const std::int32_t> loose, std::int64_t& spare, std::vector<Piece>& all) const {
         const Random random = store_.tick.random("bodies.launch").with(mover_.id);
         const std::size_t first = all.size();
+        const Predictor* predictor = PredictorSocket::find(store_.tick);
+        const bool is_sampled = predictor != nullptr && predictor->wants_samples(store_.tick, true);
+        const bool is_driven = predictor != nullptr && predictor->drives(store_.tick, Question::debris);
         std::vector<DebrisFeatures> features;
         std::vector<Launch> launches;
         for (const std::int32_t cell : loose) {
@@ -88,12 +91,18 @@ public:
             Box::of_size({1, 1, 1}).grown(splits ? 1 : 0).for_each([&](Int3 third) {
                 const Vec3 offset = Vec3::corner_of(third) * Fixed::ratio(2, 3);
                 all.push_back(splits ? third_of(whole, mover_.axes, third) : whole);
-                features.push_back(debris_features(substance(cell), stress, offset, outward));
-                launches.push_back(launch_of(substance(cell), stress, offset, outward, random.with(cell).at(third)));
+                if (is_sampled || is_driven)
+                    features.push_back(debris_features(substance(cell), stress, offset, outward));
+                if (is_sampled || !is_driven)
+                    launches.push_back(
+                        launch_of(substance(cell), stress, offset, outward, random.with(cell).at(third)));
             });
         }
         const std::span<Piece> pieces = std::span(all).subspan(first);
-        consult_predictor(pieces, features, launches);
+        if (pieces.empty()) return;
+        if (is_sampled) send_samples(pieces, features, launches);
+        launches.resize(pieces.size());
+        if (is_driven) predictor->predict_debris(store_.tick, store_.tick.may_use_simd(), features, launches);
         for (std::size_t index = 0; index < pieces.size(); ++index) {
             pieces[index].velocity += mover_.axes * Vector::of(launches[index].velocity) * rules_.metre_per_second;
             pieces[index].spin += mover_.axes * Vector::of(launches[index].spin) / Rules::substeps_per_second;
@@ -194,16 +203,10 @@ private:
                 .settles = settles()};
     }
 
-    void consult_predictor(std::span<const Piece> pieces, std::span<const DebrisFeatures> features,
-                           std::span<Launch> launches) const {
-        const Predictor* predictor = PredictorSocket::find(store_.tick);
-        if (predictor == nullptr || pieces.empty()) return;
-        if (predictor->wants_samples(store_.tick, true)) {
-            const auto weight = [&](std::size_t piece) { return rules_[pieces[piece].material].ml_weight.fixed(); };
-            store_.tick.send(samples_of<DebrisSamples>(mover_.id, features, launches, weight));
-        }
-        if (predictor->drives(store_.tick, Question::debris))
-            predictor->predict_debris(store_.tick, store_.tick.may_use_simd(), features, launches);
+    void send_samples(std::span<const Piece> pieces, std::span<const DebrisFeatures> features,
+                      std::span<const Launch> launches) const {
+        const auto weight = [&](std::size_t piece) { return rules_[pieces[piece].material].ml_weight.fixed(); };
+        store_.tick.send(samples_of<DebrisSamples>(mover_.id, features, launches, weight));
     }
 
     const Store& store_;

@@ -19,6 +19,27 @@ static_assert(learning::task_of(Question::stress).shape.inputs() == std::tuple_s
 static_assert(learning::task_of(Question::fracture).shape.inputs() == std::tuple_size_v<bodies::FractureFeatures>);
 static_assert(learning::task_of(Question::debris).shape.inputs() == std::tuple_size_v<bodies::DebrisFeatures>);
 
+// Places among the features of stress, and of fracture: see bodies/features.cpp.
+constexpr std::size_t pressure_feature = 6;
+constexpr std::size_t thinness_features = 10;
+constexpr std::size_t beam_feature = 19;
+constexpr std::size_t peak_feature = 2;
+constexpr std::size_t blast_feature = 3;
+
+/// The stress below which the network's word is taken, for a plain body and for any other.
+constexpr Fixed plain_safe = Fixed::ratio(7, 10);
+constexpr Fixed intricate_safe = Fixed::ratio(1, 4);
+
+/// Whether a body is all but a solid box: through nearly every cell, the three unbroken rows span most of it.
+bool is_plain(std::span<const bodies::StressFeatures> cells) {
+    const auto spans_body = [&](const bodies::StressFeatures& features) {
+        const std::span<const Fixed> thinness = std::span(features).subspan(thinness_features, 3);
+        const std::int64_t per_volume = std::int64_t{thinness[0].raw} * thinness[1].raw * thinness[2].raw >> 16;
+        return std::abs(per_volume * std::ssize(cells) - (std::int64_t{1} << 32)) <= std::int64_t{1} << 29;
+    };
+    return std::ranges::count_if(cells, spans_body) * 4 >= std::ssize(cells) * 3;
+}
+
 Parameter mode_parameter() {
     return Parameter::choice("mode", {"off", "shadow", "drive"},
                              "shadow predicts and keeps score; drive also uses the predictions");
@@ -57,7 +78,7 @@ class Learning final : public System, public bodies::Predictor {
 public:
     static constexpr SystemInfo info{.name = "learning",
                                      .about = "Networks that learn the stress, fracture and debris of bodies",
-                                     .rules_version = 2,
+                                     .rules_version = 3,
                                      .phase = Phase::analysis};
 
     explicit Learning(Setup& setup);
@@ -189,19 +210,33 @@ void Learning::predict(const View& view, bool may_use_simd, Question question, s
 void Learning::predict_stress(const View& view, bool may_use_simd, std::span<const bodies::StressFeatures> cells,
                               std::span<Fixed> stresses) const {
     predict(view, may_use_simd, Question::stress, cells, stresses, learning::stress_from);
+    // No cell bears less than what presses on it.
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const Fixed pressure = std::min(cells[cell][pressure_feature], Fixed::ratio(99, 100));
+        if (pressure.raw > 0) stresses[cell] = std::max(stresses[cell], pressure / (Fixed::whole(1) - pressure));
+    }
 }
 
 bool Learning::is_sure(std::span<const bodies::StressFeatures> cells, std::span<const Fixed> stresses) const {
-    // A body breaks by its peak, which the network can miss several times over on a shape that is new to it. So it
-    // answers only for a body that is far from cracking, both by its own word and by beam theory, the last feature.
-    constexpr Fixed safe = Fixed::ratio(1, 4);
-    return std::ranges::max(stresses) < safe &&
-           std::ranges::all_of(cells, [&](const auto& features) { return features.back() < bodies::squashed(safe); });
+    // A body breaks by its peak. Beam theory gives the peak of a plain block or plank closely, but the network and it
+    // can both miss that of a hollow or branched body many times over, so there they must leave a wider berth.
+    const Fixed safe = is_plain(cells) ? plain_safe : intricate_safe;
+    const Fixed safe_feature = bodies::squashed(safe);
+    return std::ranges::max(stresses) < safe && std::ranges::all_of(cells, [&](const auto& features) {
+               return features[beam_feature] < safe_feature && features[pressure_feature] < safe_feature;
+           });
 }
 
 void Learning::predict_cracks(const View& view, bool may_use_simd, std::span<const bodies::FractureFeatures> cells,
                               std::span<std::uint8_t> cracks) const {
-    predict(view, may_use_simd, Question::fracture, cells, cracks, learning::cracks_from);
+    const auto is_safe = [](const bodies::FractureFeatures& features) {
+        return std::max(features[peak_feature], features[blast_feature]) < bodies::squashed(plain_safe);
+    };
+    if (std::ranges::all_of(cells, is_safe)) {
+        std::ranges::fill(cracks, 0);
+    } else {
+        predict(view, may_use_simd, Question::fracture, cells, cracks, learning::cracks_from);
+    }
 }
 
 void Learning::predict_debris(const View& view, bool may_use_simd, std::span<const bodies::DebrisFeatures> pieces,

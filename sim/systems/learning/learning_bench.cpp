@@ -96,6 +96,7 @@ void learnt_scene(benchmark::State& state, std::size_t scene) {
             box.build(exam_scenes()[scene]);
             timer.time(mode, [&] { box.run(exam_ticks); });
             if (mode != "shadow") {
+                state.counters[mode + "_work"] = static_cast<double>(box.counter("bodies.stress_work"));
                 state.counters[mode + "_broken"] = box.measure("{of = 'bodies.broken'}");
                 continue;
             }
@@ -106,6 +107,8 @@ void learnt_scene(benchmark::State& state, std::size_t scene) {
         }
     }
     timer.report(state);
+    state.counters["drive_over_off"] = state.counters["drive_ms"] / state.counters["off_ms"];
+    state.counters["broken_ratio"] = state.counters["drive_broken"] / state.counters["off_broken"];
 }
 BENCHMARK_CAPTURE(learnt_scene, tower, 0)->Iterations(rounds);
 BENCHMARK_CAPTURE(learnt_scene, pane, 1)->Iterations(rounds);

@@ -200,6 +200,17 @@ TEST(Learning, ADrivenBodyThatIsFarFromCrackingCostsTheSolverNothing) {
     EXPECT_EQ(box.counter("bodies.stress_work"), 0);
 }
 
+TEST(Learning, ADrivenPlankAtHalfItsStrengthCostsTheSolverNothingAndHolds) {
+    // By beam theory it bears 3ρgL²/h, which is 0.47 of the strength of wood.
+    Sandbox box = classroom_with(graduate(), "learning.mode = 'drive'\n learning.train = false");
+    box.build({"{do = 'body', name = 'a', box = [[5, 5, 9], [28, 8, 10]], material = 'wood'}",
+               "{do = 'joint', box = [[5, 5, 9], [6, 8, 10]]}"});
+    box.run(30);
+    EXPECT_EQ(box.measure("{of = 'bodies.broken'}"), 0);
+    EXPECT_NEAR(box.measure("{of = 'body.stress', body = 'a'}"), 0.47, 0.2);
+    EXPECT_EQ(box.counter("bodies.stress_work"), 0);
+}
+
 constexpr const char* held_block = "{do = 'body', box = [[5, 5, 0], [8, 9, 4]], material = 'wood'}";
 
 TEST(Learning, SamplesEveryHundredTicksAndTrainsFromTwoHundredSamplesUntilNothingIsNew) {
