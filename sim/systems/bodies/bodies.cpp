@@ -3,6 +3,7 @@
 #include "sim/engine/migration/migration.hpp"
 #include "sim/systems/bodies/bearing.hpp"
 #include "sim/systems/bodies/blast.hpp"
+#include "sim/systems/bodies/crown.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/exchange.hpp"
 #include "sim/systems/bodies/handling.hpp"
@@ -109,6 +110,7 @@ void Bodies::step(Tick& tick) const {
         move_debris(store, others, stage);
         blast_surroundings(store, blasts);
         break_apart(store, stage, damages);
+        bend_crowns(store, stage);
         announce_blasts(store, due);
     }
     // A crater is not in the terrain until this step ends, so nothing settles beside one that is being dug.

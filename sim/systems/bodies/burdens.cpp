@@ -50,7 +50,7 @@ Burdens::Estimate Burdens::estimate() {
             lower.depth = std::max(lower.depth, node.depth + 1);
         }
     }
-    return {most, std::ssize(order_) <= 3 * height};
+    return {most, height, std::ssize(order_) <= 3 * height};
 }
 
 }  // namespace retick::bodies

@@ -15,6 +15,8 @@ public:
     struct Estimate {
         /// The largest impulse of a manifold in a substep.
         Real impulse_max;
+        /// The most bodies that lie on each other.
+        int height = 0;
         /// Whether the island is tall and only a few bodies wide.
         bool is_slender = false;
     };

@@ -13,6 +13,9 @@ constexpr Real margin_least = one / 32;
 constexpr Real margin_most = Real::whole(4);
 /// A normal leaves a box through each face with which it makes a larger cosine.
 constexpr Real leaving_cosine = one / 4;
+/// The broad phase is cut into tasks of about this many awake bodies.
+constexpr std::int32_t bodies_per_strip = 400;
+constexpr std::int32_t strips_max = 16;
 
 /// Whether a touch lies on a face of a box that another box of the same thing covers. Such a contact would trip
 /// whatever slides over the seam. `points` are from the box's centre.
@@ -101,14 +104,7 @@ public:
 
     void collide(std::span<const CollisionBox* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
         if (others.empty()) return;
-        collide(first_.shape->boxes, others, touch, manifolds);
-        if (second_slot_ == world_slot) collide(first_.shape->tips, others, touch, manifolds);
-    }
-
-private:
-    void collide(std::span<const CollisionBox> own, std::span<const CollisionBox* const> others, Touch& touch,
-                 std::vector<Manifold>& manifolds) const {
-        for (const CollisionBox& box : own) {
+        for (const CollisionBox& box : first_.shape->boxes) {
             const Vector centre = box.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * box.centre;
             const Vector extent = encounter_.extent_in_second * box.half;
             for (const CollisionBox* other : others) {
@@ -125,6 +121,7 @@ private:
         }
     }
 
+private:
     [[gnu::noinline]] void collide_ramp(const CollisionBox& box, const CollisionBox& ramp, const Vector& offset,
                                         Touch& touch, std::vector<Manifold>& manifolds) const {
         for (int wedge = 0; wedge < wedge_count(ramp.ramp); ++wedge) {
@@ -247,20 +244,68 @@ Box plan_search(Mover& mover) {
     return voxels_around(middle * 16, half * 16);
 }
 
-void broad_phase(const Store& store, Stage& stage) {
-    std::vector<Box> boxes(stage.bodies_end - 1);
-    stage.for_slots(store, [&](Slot first, Slot end) {
-        for (Slot slot = first; slot < end; ++slot) boxes[slot - 1] = plan_search(stage.movers[slot]);
+/// The pairs of boxes that overlap, of those that reach into a strip. Each is found only in the strip in which its
+/// overlap begins along x, so strips can be searched apart.
+std::vector<space::BoxTree::Pair> pairs_in(std::span<const Box> boxes, const Box& strip) {
+    std::vector<Box> near;
+    std::vector<std::uint32_t> indices;
+    for (std::uint32_t index = 0; index < boxes.size(); ++index) {
+        if (!overlap(boxes[index], strip)) continue;
+        near.push_back(boxes[index]);
+        indices.push_back(index);
+    }
+    std::vector<space::BoxTree::Pair> pairs = space::BoxTree(near).pairs();
+    std::erase_if(pairs, [&](const space::BoxTree::Pair& pair) {
+        return std::max(near[pair[0]].low.x, near[pair[1]].low.x) < strip.low.x;
     });
-    for (const space::BoxTree::Pair& pair : space::BoxTree(boxes).pairs()) {
-        const Slot earlier = std::min(pair[0], pair[1]) + 1;
-        const Slot later = std::max(pair[0], pair[1]) + 1;
-        if (stage.movers[later].steps()) {
-            stage.movers[later].partners.push_back(earlier);
-        } else if (stage.movers[earlier].steps()) {
-            stage.movers[earlier].partners.push_back(later);
+    for (space::BoxTree::Pair& pair : pairs) pair = {indices[pair[0]], indices[pair[1]]};
+    return pairs;
+}
+
+/// Gives each pair whose boxes overlap to the later of its bodies that steps. Both lists are by slot, less one.
+void share_out_pairs(const Store& store, Stage& stage, std::span<const Box> boxes,
+                     std::span<const std::uint8_t> steps) {
+    Box stepping;
+    std::int32_t count = 0;
+    for (std::size_t index = 0; index < boxes.size(); ++index) {
+        if (steps[index] != 0) stepping = stepping.joined(boxes[index]);
+        count += steps[index];
+    }
+    if (count == 0) return;
+    const std::int32_t strips = std::clamp(count / bodies_per_strip, 1, std::min(stepping.size().x, strips_max));
+    std::vector<std::vector<space::BoxTree::Pair>> found(strips);
+    store.tick.parallel_for(found.size(), [&](std::size_t index) {
+        const auto border = [&](std::size_t at) {
+            return stepping.low.x + stepping.size().x * static_cast<std::int32_t>(at) / strips;
+        };
+        Box strip = stepping;
+        strip.low.x = border(index);
+        strip.high.x = border(index + 1) - 1;
+        found[index] = pairs_in(boxes, strip);
+    });
+    for (const std::vector<space::BoxTree::Pair>& pairs : found) {
+        for (const space::BoxTree::Pair& pair : pairs) {
+            const auto [earlier, later] = std::minmax(pair[0], pair[1]);
+            if (steps[later] != 0) {
+                stage.movers[later + 1].partners.push_back(earlier + 1);
+            } else if (steps[earlier] != 0) {
+                stage.movers[earlier + 1].partners.push_back(later + 1);
+            }
         }
     }
+}
+
+/// Says whether any body does not step.
+bool broad_phase(const Store& store, Stage& stage) {
+    std::vector<Box> boxes(stage.bodies_end - 1);
+    std::vector<std::uint8_t> steps(boxes.size());
+    stage.for_slots(store, [&](Slot first, Slot end) {
+        for (Slot slot = first; slot < end; ++slot) {
+            boxes[slot - 1] = plan_search(stage.movers[slot]);
+            steps[slot - 1] = stage.movers[slot].steps() ? 1 : 0;
+        }
+    });
+    share_out_pairs(store, stage, boxes, steps);
     // The solver takes contacts in this order, from west to east.
     const auto rank = [&](Slot slot) { return std::int64_t{boxes[slot - 1].low.x} * (std::int64_t{1} << 32) + slot; };
     stage.for_bodies(store, [&](Mover& mover) {
@@ -271,6 +316,7 @@ void broad_phase(const Store& store, Stage& stage) {
         std::erase(stage.movers[link.slots[0]].partners, link.slots[1]);
         std::erase(stage.movers[link.slots[1]].partners, link.slots[0]);
     }
+    return std::ranges::find(steps, 0) != steps.end();
 }
 
 /// Wakes the islands of some bodies, or has them take this substep after all.
@@ -299,7 +345,7 @@ void collide_mover(const Rules& rules, const Ground& ground, Stage& stage, Slot 
 }  // namespace
 
 bool find_partners(const Store& store, Stage& stage) {
-    broad_phase(store, stage);
+    if (!broad_phase(store, stage)) return false;
     const Ground ground(store.tick);
     const auto sleeps = [&](Slot slot) { return stage.movers[slot].body.island != 0 || stage.movers[slot].is_ahead; };
     std::vector<Slot> disturbed;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/space/heap.hpp"
+#include "sim/systems/bodies/crown.hpp"
 #include "sim/systems/bodies/debris.hpp"
 #include "sim/systems/bodies/outside.hpp"
 #include "sim/systems/undo/undo.hpp"
@@ -24,9 +25,9 @@ void take_chunk(Tick& tick, const terrain::Detached& chunk) {
         for (const terrain::LooseVoxel& loose : chunk.voxels)
             cells.push_back(Cell::of(loose.at - chunk.bounds.low, loose.voxel));
         const auto shape = std::make_shared<const Shape>(cells, world_grade, store.rules);
-        store.put(
-            0, {.position = Vector::of(chunk.bounds.low) + shape->centre, .stroke = chunk.stroke, .settles = settles},
-            shape);
+        Body body{.position = Vector::of(chunk.bounds.low) + shape->centre, .stroke = chunk.stroke, .settles = settles};
+        start_toppling(store.rules, *shape, body);
+        store.put(0, body, shape);
         return;
     }
     std::vector<Piece> pieces;

@@ -13,12 +13,24 @@ namespace {
 constexpr std::uint32_t refresh_ticks = ticks_per_second / 2;
 /// Below this peak nothing cracks, whoever is asked.
 constexpr Fixed cracking_from = Fixed::ratio(1, 2);
+/// The wood of a body with a crown bears this many times what rigid timber does.
+constexpr int green_wood_toughness = 8;
 
-bool is_due(const Store& store, const Mover& mover) {
+/// For each island: whether anything in it has moved or been pressed since all of it was last solved.
+std::vector<std::uint8_t> changing_islands(const Store& store, const Stage& stage) {
+    std::vector<std::uint8_t> is_changing(stage.movers.size());
+    for (const Mover& mover : stage.movers) {
+        if (mover.is_forced || store.now() - mover.body.moved_at <= 2 * refresh_ticks) is_changing[mover.island] = 1;
+    }
+    return is_changing;
+}
+
+bool is_due(const Store& store, const Mover& mover, bool is_changing) {
     const Body& body = mover.body;
     if (mover.load_size == zero) return body.peak_stress != Fixed{};
-    if ((store.now() + mover.id) % refresh_ticks == 0) return true;
     const Real size = mover.load_size;
+    const bool may_differ = is_changing || abs(size - body.solved_load) > body.solved_load / 16;
+    if (may_differ && (store.now() + mover.id) % refresh_ticks == 0) return true;
     if (size <= body.solved_load + body.solved_load / 8 && !mover.is_struck) return false;
     return stress_of(size, stress_gain(*mover.shape, store.rules), mover.shape->least_strength) >= Fixed::whole(1);
 }
@@ -92,11 +104,11 @@ private:
         return std::move(field.stresses);
     }
 
-    /// The tips of a crown stand for all of it that would bend against the ground, so only a blast harms foliage.
+    /// A crown bends, so only a blast harms its foliage, and its limbs give before they break.
     void spare_crown() {
         for (std::size_t cell = 0; cell < shape_.cells.size(); ++cell) {
-            if (!substance(cell).solid)
-                stresses_.cells[cell] = stresses_.blast.empty() ? Fixed{} : stresses_.blast[cell];
+            const Fixed bent = substance(cell).solid ? stresses_.cells[cell] / green_wood_toughness : Fixed{};
+            stresses_.cells[cell] = stresses_.blast.empty() ? bent : std::max(bent, stresses_.blast[cell]);
         }
     }
 
@@ -181,6 +193,7 @@ std::vector<Damage> assess_damage(const Store& store, Stage& stage, std::span<co
     const Predictor* predictor = PredictorSocket::find(store.tick);
     const bool samples_all = predictor != nullptr && predictor->wants_samples(store.tick, false);
     std::vector<Damage> damages;
+    const std::vector<std::uint8_t> is_changing = changing_islands(store, stage);
     std::vector<std::uint8_t> due;
     std::vector<std::uint8_t> is_examined(stage.movers.size());
     for (Slot slot = 1; slot < stage.movers.size(); ++slot) {
@@ -192,7 +205,8 @@ std::vector<Damage> assess_damage(const Store& store, Stage& stage, std::span<co
             mover.body.moved_at = store.now();
         }
         if (!mover.moves()) continue;
-        const bool is_solved = store.rules.fracture && (!kicks.empty() || is_due(store, mover));
+        const bool is_solved =
+            store.rules.fracture && (!kicks.empty() || is_due(store, mover, is_changing[mover.island] != 0));
         const bool is_sampled = samples_all && mover.load_size != zero;
         if (!is_solved && !is_sampled && kicks.empty() && mover.body.breaks_at == 0) continue;
         damages.push_back({slot, std::move(kicks)});

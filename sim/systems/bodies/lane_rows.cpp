@@ -35,7 +35,7 @@ Twist twist_of(const Vector& linear, const Vector& angular, LaneUnit unit) {
 
 /// A unit vector across a normal, with no root (Duff and others, 2017). For a normal with no y it has none.
 Vector any_tangent(const Vector& normal) {
-    const Real scale{static_cast<std::int64_t>(UINT64_MAX / static_cast<std::uint64_t>((one + abs(normal.z)).raw))};
+    const Real scale = reciprocal_of(one + abs(normal.z));
     const Real part = normal.x * scale;
     return {one - normal.x * part, -(normal.y * part), -signed_as(normal.x, normal.z)};
 }
@@ -72,20 +72,14 @@ public:
 
     void fill_friction() {
         const Vector middle = manifold_.mean_arm();
-        const Vector tangent = any_tangent(manifold_.normal);
-        std::array directions{tangent, setting_.planar ? Vector{} : cross(manifold_.normal, tangent)};
-        const auto fill_both = [&] {
-            for (std::size_t index = 0; index < 2; ++index) {
-                fill_at(batch_.friction_rows[index], set_direction(index + 1, directions[index]), arm_of(middle),
-                        dot(manifold_.contact.friction, directions[index]));
-            }
-        };
-        fill_both();
-        // The octagon meets the cone along the two directions, so one of them is turned to where friction acts.
-        if (const Vector strain = setting_.planar ? Vector{} : strain_along(directions); strain != Vector{}) {
-            directions[0] = strain * (one / length(strain));
-            directions[1] = cross(manifold_.normal, directions[0]);
-            fill_both();
+        // The octagon meets the cone along the two directions, so the first is turned to where friction acts.
+        const Vector strain = setting_.planar ? Vector{} : strain_at(middle);
+        const Vector across =
+            strain == Vector{} ? any_tangent(manifold_.normal) : strain * reciprocal_of(length(strain));
+        const std::array directions{across, setting_.planar ? Vector{} : cross(manifold_.normal, across)};
+        for (std::size_t index = 0; index < 2; ++index) {
+            fill_at(batch_.friction_rows[index], set_direction(index + 1, directions[index]), arm_of(middle),
+                    dot(manifold_.contact.friction, directions[index]));
         }
         if (manifold_.count > 1) fill_twist(middle);
     }
@@ -115,20 +109,17 @@ private:
         return lane_rounded(sum);
     }
 
-    /// For a contact that pushes: the way that it slides, or else its friction if that is near giving way.
-    Vector strain_along(const std::array<Vector, 2>& directions) const {
+    /// The way that it slides, or else its friction. It is zero for one that is far from giving way.
+    Vector strain_at(const Vector& middle) const {
         const Real most = manifold_.total_normal_impulse() * manifold_.meeting.friction;
-        const Vector& friction = manifold_.contact.friction;
-        if (most > zero && rough_length(friction) < most / 2) return {};
-        Vector sliding;
-        Vector held;
-        for (std::size_t index = 0; index < 2; ++index) {
-            const std::int32_t speed =
-                lane_sum(along(factors_of(directions[index])), turning(batch_.friction_rows[index]));
-            sliding += directions[index] * setting_.unit.widened(speed);
-            held += directions[index] * dot(friction, directions[index]);
-        }
+        if (most > zero && rough_length(manifold_.contact.friction) < most / 2) return {};
+        const auto across_normal = [&](const Vector& a) { return a - manifold_.normal * dot(a, manifold_.normal); };
+        const Motion& first = frames_[0]->motion;
+        const Motion& second = frames_[1]->motion;
+        const Vector sliding = across_normal(first.velocity - second.velocity + cross(first.spin, middle) -
+                                             cross(second.spin, middle + manifold_.to_other_arm));
         if (rough_length(sliding) > sliding_least) return sliding;
+        const Vector held = across_normal(manifold_.contact.friction);
         return rough_length(held) > sliding_least / 64 ? held : Vector{};
     }
 
@@ -190,9 +181,11 @@ LaneUnit LaneUnit::for_speed(Real speed_max) {
     return {std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(speed_max.raw))) - speed_bits, 0)};
 }
 
-LaneFrame::LaneFrame(const Vector& velocity, LaneUnit unit) : start(twist_of(velocity, {}, unit)), speed(start) {}
+LaneFrame::LaneFrame(const Vector& velocity, LaneUnit unit)
+    : start(twist_of(velocity, {}, unit)), speed(start), motion{velocity, {}} {}
 
-LaneFrame::LaneFrame(const Rules& rules, const Mover& mover, LaneUnit unit, int substeps_per_step) {
+LaneFrame::LaneFrame(const Rules& rules, const Mover& mover, LaneUnit unit, int substeps_per_step)
+    : motion{mover.body.velocity, mover.body.spin} {
     const Motion gained = mover.gain();
     Vector spin;
     Vector spin_gain;

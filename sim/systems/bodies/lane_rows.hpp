@@ -47,6 +47,8 @@ struct LaneFrame {
     Twist gain{};
     /// With all the gains of one step.
     Twist speed{};
+    /// The same in voxels and radians.
+    Motion motion;
 };
 
 /// What all the batches of an island share.

@@ -15,28 +15,23 @@ constexpr Real tried_max = Real::whole(1 << 12);
 
 constexpr int leaning_passes = 6;
 
-/// Of a positive number that is at least 2^-24.
-Real reciprocal(Real a) {
-    return {static_cast<std::int64_t>(UINT64_MAX / static_cast<std::uint64_t>(a.raw))};
-}
-
 /// The turn that gives points of some second moment a torque, by LDLᵀ. Points in a line cannot be turned about it, so
 /// the diagonal is raised a little.
 Vector turn_for(const Matrix& moment, const Vector& torque) {
     constexpr Real raised = one / (1 << 16);
     const Real trace = moment[0].x + moment[1].y + moment[2].z;
     if (trace < one / 256) return {};
-    const Real scale = reciprocal(trace);
+    const Real scale = reciprocal_of(trace);
     const Vector b = within(within(torque, huge / 256) * scale, tried_max / 16);
     const Vector first = moment[0] * -scale;
     const Real yz = -moment[1].z * scale;
-    const Real per_x = reciprocal(larger(one + first.x, zero) + raised);
+    const Real per_x = reciprocal_of(larger(one + first.x, zero) + raised);
     const Real yx = first.y * per_x;
     const Real zx = first.z * per_x;
-    const Real per_y = reciprocal(larger(one - moment[1].y * scale - yx * first.y, zero) + raised);
+    const Real per_y = reciprocal_of(larger(one - moment[1].y * scale - yx * first.y, zero) + raised);
     const Real rest = yz - zx * first.y;
     const Real zy = rest * per_y;
-    const Real per_z = reciprocal(larger(one - moment[2].z * scale - zx * first.z - zy * rest, zero) + raised);
+    const Real per_z = reciprocal_of(larger(one - moment[2].z * scale - zx * first.z - zy * rest, zero) + raised);
     const auto product = [](Real u, Real v) { return capped(wide_product(u, v) >> Real::fraction_bits); };
     const Real by = b.y - yx * b.x;
     const Real z = product(b.z - zx * b.x - product(zy, by), per_z);
@@ -82,7 +77,7 @@ void LoadPath::order_from_ground(const Island& island) {
 
 void LoadPath::weigh(const Island& island, std::uint32_t body) {
     Node& node = nodes_[body];
-    const Real per_support = reciprocal(node.support);
+    const Real per_support = reciprocal_of(node.support);
     for (std::uint32_t index = node.first_under; index != none; index = seats_[index].next_under) {
         Seat& seat = seats_[index];
         const ContactRows& contact = *seat.contact;
@@ -138,7 +133,7 @@ void LoadPath::try_out(const Change& change, Real impulse) {
 
 void LoadPath::press(const Island& island, const Seat& seat, const Spread& spread) {
     const ContactRows& contact = *seat.contact;
-    const Real per_share = reciprocal(contact.pair.shares[seat.top]);
+    const Real per_share = reciprocal_of(contact.pair.shares[seat.top]);
     // From a change of the upper body's own speed to the impulse of a row.
     const auto wanted = [&](const Row& row, Real gain) {
         return row.impulse + within(within(gain, tried_max) * (seat.top == 0 ? per_share : -per_share), friction_limit);

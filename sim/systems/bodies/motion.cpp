@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/systems/bodies/collide.hpp"
+#include "sim/systems/bodies/crown.hpp"
 #include "sim/systems/bodies/loads.hpp"
 #include "sim/systems/bodies/proxies.hpp"
 #include "sim/systems/bodies/soft_step.hpp"
@@ -63,12 +64,13 @@ Vector precession_of(const Mover& mover) {
     return mover.axes * change;
 }
 
-void accelerate(const Rules& rules, Mover& mover) {
+void accelerate(const Rules& rules, const Ground& ground, Mover& mover) {
     Body& body = mover.body;
     body.velocity.z -= rules.gravity * mover.shape->gravity_scale;
     body.velocity += mover.acceleration;
     mover.precession = rules.planar ? Vector{} : precession_of(mover);
     body.spin += mover.precession + mover.angular_acceleration;
+    cushion_crown(rules, ground, mover);
     if (body.hold == Hold::grabbed) {
         // It comes no faster than it can brake.
         const Vector way = body.goal - body.position;
@@ -166,6 +168,8 @@ Vector safe_travel(const Ground& ground, const Mover& mover, const Vector& trave
 Real rest_speed(const Rules& rules, const Mover& mover) {
     const Real pull = abs(rules.gravity * mover.shape->gravity_scale);
     if (pull == zero) return rules.sleep_speed / (mover.manifolds.empty() ? 256 : 1);
+    // The friction of a crown acts before the contacts do, and so lets it creep by up to what gravity gives it.
+    if (mover.is_cushioned) return pull * 2;
     return std::min(rules.sleep_speed, pull * Rules::substeps_per_second / 16);
 }
 
@@ -297,12 +301,13 @@ void accelerate_and_pair(const Store& store, Stage& stage) {
     };
     store.forces.for_each([&](RowId /*id*/, const Force& force) { apply(force); });
     for (const Force& force : stage.presses) apply(force);
+    const Ground ground(store.tick);
     std::vector<std::uint8_t> is_accelerated(stage.bodies_end);
     do {
         stage.for_slots(store, [&](Slot first, Slot end) {
             for (Slot slot = first; slot < end; ++slot) {
                 if (stage.movers[slot].steps() && std::exchange(is_accelerated[slot], 1) == 0)
-                    accelerate(store.rules, stage.movers[slot]);
+                    accelerate(store.rules, ground, stage.movers[slot]);
             }
         });
     } while (find_partners(store, stage));

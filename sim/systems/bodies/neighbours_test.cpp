@@ -162,6 +162,17 @@ TEST(BodiesAsOccupants, AnImpulseGivesItsMomentumAndItsMoment) {
     EXPECT_NEAR(of_body(box, "spin"), 0.1 / (4.8 * 0.2 * 0.2 / 6), 0.01);
 }
 
+TEST(BodiesAsOccupants, AnImpulseBreaksAPaneAsAPushDoes) {
+    for (const auto& [newton_seconds, breaks] : {std::pair{1, false}, {200, true}}) {
+        Clearing box("systems = ['bodies']\nworld.gravity = 0\n");
+        box.build({block("a", {{10, 5, 5}, {10, 24, 24}}, "glass")});
+        const Vec3 impulse = Vec3::corner_of({newton_seconds, 0, 0});
+        box.act([&](Tick& tick) { Space(tick).push(first_body, impulse); });
+        box.run(2);
+        EXPECT_EQ(of_all(box, "broken") > 0, breaks) << newton_seconds;
+    }
+}
+
 TEST(BodiesAndOthers, ABodySleepsOnALogAndFallsWhenThatGoes) {
     for (const int mass_g : {0, 500}) {
         for (const int is_tray : {0, 1}) {

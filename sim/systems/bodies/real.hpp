@@ -30,6 +30,11 @@ using precise::wide_sqrt;
 /// 0 as a Real.
 using precise::zero;
 
+/// Of a number that is at least 2^-24: 2^64 over its raw value, in one machine division.
+constexpr Real reciprocal_of(Real a) {
+    return {static_cast<std::int64_t>(UINT64_MAX / static_cast<std::uint64_t>(a.raw))};
+}
+
 /// The parts of an Int3 by axis: `cell.*int3_parts[axis]`.
 inline constexpr std::array int3_parts{&Int3::x, &Int3::y, &Int3::z};
 

@@ -47,9 +47,7 @@ struct Pair {
     static Real mass_of(const Row& row) {
         constexpr Real coupling_least = one / (1 << 16);
         const Real own = coupling(row, row);
-        // 2^64 over the raw value is the reciprocal, in one machine division.
-        return own < coupling_least ? zero
-                                    : Real{static_cast<std::int64_t>(UINT64_MAX / static_cast<std::uint64_t>(own.raw))};
+        return own < coupling_least ? zero : reciprocal_of(own);
     }
 
     /// It writes all of a row in its place, because copying one that was just written stalls the processor.

@@ -57,7 +57,7 @@ void Rules::read_settings(Setup& setup) {
     fracture = flag("fracture", true, "whether stress is solved and bodies break");
     sleeps = flag("sleep", true, "whether bodies at rest fall asleep");
     craters = flag("craters", true, "whether blasts break terrain");
-    iterations = integer("iterations", 3, 64, 10, "passes over the contacts in a substep; slender stacks get more");
+    iterations = integer("iterations", 3, 64, 10, "passes in a substep over an island that is small or has joints");
     bodies_max = integer("bodies_max", 1, 65536, 4096, "the most bodies; further fragments become debris");
     debris_max = integer("debris_max", 0, 65536, 2048, "the most pieces of debris; beyond it the oldest become dust");
     stress_cells_max =

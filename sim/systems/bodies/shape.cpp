@@ -131,11 +131,9 @@ void find_tips(Shape& shape, const Rules& rules) {
         const Cell& tip = *std::ranges::max_element(ends, {}, [&](const Cell& cell) {
             return cell.place[0] * way.x + cell.place[1] * way.y + cell.place[2] * way.z;
         });
-        const auto is_same = [&](const CollisionBox& box) { return box.cells.low == tip.at(); };
-        if (!is_solid(tip) && std::ranges::none_of(shape.tips, is_same))
-            shape.tips.push_back({{tip.at(), tip.at()}, tip.material()});
+        const Vector arm = Vector::centre_of(tip.at()) * shape.side - shape.centre;
+        if (!is_solid(tip) && std::ranges::find(shape.tips, arm) == shape.tips.end()) shape.tips.push_back(arm);
     });
-    space::merge_boxes(shape.tips, shape.side, shape.centre);
 }
 
 }  // namespace

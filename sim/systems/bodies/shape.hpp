@@ -46,9 +46,8 @@ struct Shape {
     std::vector<Real> shares;
     /// What collides, largest first: the solid cells, or all if none is solid.
     std::vector<CollisionBox> boxes;
-    /// If much of its mass is foliage, the outermost cells of that in each direction. They meet only the terrain, and
-    /// so keep a crown out of the ground.
-    std::vector<CollisionBox> tips;
+    /// If much of its mass is foliage: the arms of the outermost cells of that, in each direction.
+    std::vector<Vector> tips;
     Box bounds;
     int grade = world_grade;
     Real side;

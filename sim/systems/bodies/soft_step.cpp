@@ -9,11 +9,14 @@
 namespace retick::bodies {
 namespace {
 
-/// The most loaded contact sinks by one over the first in voxels, and by at most one over the second in metres. A
-/// slender stack would lean on such springs.
-constexpr int per_sag_voxels = 1024;
-constexpr int per_sag_metres = 20'480;
-constexpr int slender_stiffening = 4;
+/// The most loaded contact sinks by one over this many voxels for each body of the island's height, within these
+/// bounds, so that its top sinks by about 1/64 voxel. A slender stack would lean on such springs.
+constexpr int per_sag_and_level = 32;
+constexpr int per_sag_least = 256;
+constexpr int per_sag_most = 1024;
+constexpr int per_sag_slender = 4096;
+/// Voxels that are larger than one over this, in metres, sink no further for it.
+constexpr int per_usual_voxel = 20;
 /// A spring is stable up to a stiffness of 2 for each substep squared, and is given at most 1.
 constexpr int small_steps_least = 4;
 constexpr int small_steps_most = 64;
@@ -133,9 +136,10 @@ void SoftStep::find_edges(Stage& stage) {
 void SoftStep::choose_springs(const Rules& rules) {
     const Burdens::Estimate burden = burdens_.estimate();
     const Real impulse = smaller(burden.impulse_max, Real::whole(256));
-    const Real per_sag = larger(Real::whole(per_sag_voxels), Real::of(rules.world.voxel) * per_sag_metres);
+    const int per_sag = burden.is_slender ? per_sag_slender
+                                          : std::clamp(burden.height * per_sag_and_level, per_sag_least, per_sag_most);
     // It is the speed that an overlap of 1 gives in a step.
-    const Real stiffness = std::clamp(impulse * per_sag * (burden.is_slender ? slender_stiffening : 1),
+    const Real stiffness = std::clamp(impulse * per_sag * larger(one, Real::of(rules.world.voxel) * per_usual_voxel),
                                       Real::whole(small_steps_least * small_steps_least),
                                       Real::whole(small_steps_most * small_steps_most));
     const int small_steps = std::clamp(-(-sqrt(stiffness)).floor(), small_steps_least, small_steps_most);
@@ -222,6 +226,10 @@ void SoftStep::aim_bounces(const Rules& rules, Group& group) const {
     const std::int32_t touching = -unit_.narrowed(slop * springs_.substeps);
     group.bounce_passes = 0;
     for_each_lane(group, [&](ContactBatch& batch, std::size_t index, std::size_t lane, const Edge& edge) {
+        const auto is_idle = [&](const LanePoint& point) {
+            return point.row.total[lane] == 0 && (point.target[lane] < touching || point.row.mass[lane] == 0);
+        };
+        if (std::ranges::all_of(std::span(batch.points).first(edge.points), is_idle)) return;
         Manifold& manifold = *edge.manifold;
         manifold.last = impulses_in(batch, lane, [&](const LaneRow& row) {
             return unit_.widened(std::int64_t{row.impulse[lane]} * springs_.substeps);
@@ -305,7 +313,7 @@ void SoftStep::leave_contacts(const Group& group) {
         });
         mean.put_into(manifold.contact);
         // A blow in the last substep is no guide to the next step.
-        for (int point = 0; point < manifold.count; ++point)
+        for (int point = 0; point < manifold.count && manifold.last; ++point)
             manifold.last->normal[point] = smaller(manifold.last->normal[point], mean.normal[point] * 2);
         hold_back(edge);
     });

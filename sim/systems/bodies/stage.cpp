@@ -21,7 +21,7 @@ void load_mover(const Store& store, const Ground& ground, Mover& mover) {
     mover.orient(store.rules);
     mover.before = {mover.body.velocity, mover.body.spin};
     mover.acceleration = mover.angular_acceleration = {};
-    mover.was_stepped = mover.is_forced = mover.is_ahead = mover.is_struck = false;
+    mover.was_stepped = mover.is_cushioned = mover.is_forced = mover.is_ahead = mover.is_struck = false;
     mover.load_size = zero;
     mover.manifolds.clear();
     mover.earlier_manifolds.clear();
@@ -69,7 +69,7 @@ void Stage::load(const Store& store) {
         Mover& mover = movers[slot];
         mover.id = ids[slot - 1];
         mover.island = slot;
-        mover.shape = store.shape(mover.id);
+        if (const auto& shape = store.shape(mover.id); shape != mover.shape) mover.shape = shape;
     }
     for_bodies(store, [&](Mover& mover) { load_mover(store, ground, mover); });
     presses.clear();

@@ -124,6 +124,8 @@ struct Mover {
     bool is_proxy = false;
     /// Whether its row and contacts are to be written back.
     bool was_stepped = false;
+    /// Whether its crown lies in the ground.
+    bool is_cushioned = false;
     /// Whether a Force acts on it in this tick.
     bool is_forced = false;
     /// Whether its island was so calm that it took both substeps of this tick at once, with the same manifolds.

@@ -13,6 +13,18 @@ std::shared_ptr<const Shape>& Shapes::at(ChunkId slot) {
     return by_slot_[slot];
 }
 
+std::shared_ptr<const Shape> Shapes::shared(std::shared_ptr<const Shape> shape) {
+    constexpr std::size_t shared_cells_max = 512;
+    if (shape->cells.size() > shared_cells_max) return shape;
+    const Cell& last = shape->cells.back();
+    auto& recent = recent_[Random(last.colour, "shape").at(last.at()).with(last.material_id).below(recent_.size())];
+    const bool is_equal =
+        recent && recent->grade == shape->grade &&
+        std::ranges::equal(recent->cells, shape->cells, [](const Cell& a, const Cell& b) { return same_bytes(a, b); });
+    if (!is_equal) recent = std::move(shape);
+    return recent;
+}
+
 void Shapes::refresh(const View& view) {
     for (const ChunkId slot : view.read(cell_lists).field().changed_since(seen_)) at(slot) = nullptr;
 }
@@ -20,14 +32,14 @@ void Shapes::refresh(const View& view) {
 const std::shared_ptr<const Shape>& Shapes::of(const View& view, RowId id, const Body& body) {
     std::shared_ptr<const Shape>& shape = at(view.read(body_table).slot_of(id));
     if (!shape || shape->grade != body.grade) {
-        shape = std::make_shared<const Shape>(view.read(cell_lists).get(id), body.grade, view.shared<Rules>());
+        shape = shared(std::make_shared<const Shape>(view.read(cell_lists).get(id), body.grade, view.shared<Rules>()));
     }
     return shape;
 }
 
 void Shapes::keep(const View& view, RowId id, std::shared_ptr<const Shape> shape) {
     refresh(view);
-    at(view.read(body_table).slot_of(id)) = std::move(shape);
+    at(view.read(body_table).slot_of(id)) = shared(std::move(shape));
 }
 
 const std::shared_ptr<const Shape>& shape_of_body(const View& view, RowId id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -22,10 +23,14 @@ public:
 
 private:
     std::shared_ptr<const Shape>& at(ChunkId slot);
+    /// An equal one that another body has, or else itself. The bricks of a wall then take one place in the cache.
+    std::shared_ptr<const Shape> shared(std::shared_ptr<const Shape> shape);
 
     Cursor seen_;
     /// It grows without moving its entries, to which callers hold references.
     std::deque<std::shared_ptr<const Shape>> by_slot_;
+    /// The last small shape of each of a few kinds.
+    std::array<std::shared_ptr<const Shape>, 256> recent_;
 };
 
 /// The shape of a body that exists. Ask outside parallel passes.

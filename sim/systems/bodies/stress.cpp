@@ -63,12 +63,32 @@ private:
         return sum;
     }
 
+    /// Jacobi's preconditioner: one over the faces of each block, which may be one or hundreds. Cells need none.
+    static std::vector<Real> eases(const Shape& /*shape*/) { return {}; }
+    static std::vector<Real> eases(const Blocks& blocks) {
+        std::vector<std::int64_t> faces(blocks.middles.size());
+        for (const Blocks::Seam& seam : blocks.seams) {
+            faces[seam.from] += seam.faces;
+            faces[seam.to] += seam.faces;
+        }
+        std::vector<Real> all;
+        for (const std::int64_t count : faces) all.push_back(one / std::max<std::int64_t>(count, 1));
+        return all;
+    }
+
     template <class Graph>
     void solve(const Graph& graph, std::vector<Vector>& imbalances) {
-        std::vector<Vector> directions = imbalances;
-        std::vector<Vector> flows(imbalances.size());
+        const std::vector<Real> ease = eases(graph);
+        std::vector<Vector> eased(ease.size());
+        const std::vector<Vector>& steps = ease.empty() ? imbalances : eased;
+        const auto error_at = [&](std::size_t cell) {
+            if (!ease.empty()) eased[cell] = imbalances[cell] * ease[cell];
+            return wide_dot(imbalances[cell], steps[cell]);
+        };
         Int128 error = 0;
-        for (const Vector& imbalance : imbalances) error += wide_dot(imbalance, imbalance);
+        for (std::size_t cell = 0; cell < imbalances.size(); ++cell) error += error_at(cell);
+        std::vector<Vector> directions = steps;
+        std::vector<Vector> flows(imbalances.size());
         const Int128 goal = error >> tolerance_bits;
         // A sound body's error never grows so far. Cells that are not joined, after a fault, have no solution.
         const Int128 hopeless = error << 16;
@@ -80,11 +100,11 @@ private:
             for (std::size_t cell = 0; cell < flows.size(); ++cell) {
                 potentials_[cell] = within(potentials_[cell] + directions[cell] * stride, potential_max);
                 imbalances[cell] -= flows[cell] * stride;
-                next_error += wide_dot(imbalances[cell], imbalances[cell]);
+                next_error += error_at(cell);
             }
             const Real memory = capped(next_error * Real::unit / error);
             for (std::size_t cell = 0; cell < flows.size(); ++cell)
-                directions[cell] = imbalances[cell] + directions[cell] * memory;
+                directions[cell] = steps[cell] + directions[cell] * memory;
             error = next_error;
         }
     }
