@@ -57,6 +57,7 @@ TEST_F(HandTest, ADragDigsOneEvenTrenchAtAnyFrameRate) {
 
 TEST_F(HandTest, ADragPoursOneUnbrokenLineWhichOneUndoTakesBack) {
     start(R"("undo", "water")");
+    run(2);
     controls.key("3");
     stroke({6, 20, 7}, {41, 20, 7}, 1);
     const std::vector<Value> pours = last_recorded("pour");
