@@ -36,6 +36,7 @@ void store_cells(Tick& tick, const space::Occupant& occupant, std::span<const Th
 Figure::Figure(const space::Occupant& occupant, std::span<const ThingCell> kept, const Surroundings& surroundings)
     : lattice_(occupant),
       surroundings_(&surroundings),
+      bounds_(occupant.bounds),
       is_near_water_(surroundings.media().water().may_reach(occupant.bounds.cells().grown(1))),
       may_be_wet_(surroundings.media().air().may_be_wet(occupant.bounds.cells().grown(1))) {
     for (const ThingCell& cell : kept) marks_[cell.at()] = {true, cell.flame != 0, cell.material};
@@ -67,15 +68,27 @@ Airing Figure::airing_of(Int3 cell) {
             continue;
         }
         airing.has_air = true;
-        if (!may_be_wet_) continue;
-        // Rain runs down a thing's sides, so they are as wet as the column beside them.
-        const Int3 beside = (point + out / 2).cell();
-        const Fixed wetness = surroundings_->media().air().wetness_of(beside);
-        if (wetness <= airing.wetness) continue;
-        airing.wetness = wetness;
-        airing.wettest = beside;
+        if (may_be_wet_) add_rain(middle, (point + out / 2).cell(), airing);
     }
     return airing;
+}
+
+void Figure::add_rain(Vec3 middle, Int3 beside, Airing& airing) const {
+    const space::AirMedium& weather = surroundings_->media().air();
+    const auto add = [&](Int3 place) {
+        const Fixed wetness = weather.wetness_of(place);
+        if (wetness <= airing.wetness) return;
+        airing.wetness = wetness;
+        airing.wettest = place;
+    };
+    add(beside);
+    // What lands on a thing runs down its sides, in the lee too, and through the seams of a hollow box.
+    // The column is taken a little way in, as a thing may cover only a part of those at its edges.
+    const Int3 voxel =
+        (middle + space::Aabb::around({}, Vec3::all(Fixed::ratio(3, 4))).nearest_to(bounds_.middle() - middle)).cell();
+    const int landing = weather.shelter_height(voxel.x, voxel.y);
+    if (landing <= bounds_.cells().high.z + 1 && (!lattice_.has_shape() || !weather.is_sheltered(beside)))
+        add({voxel.x, voxel.y, landing});
 }
 
 ThingCell& ThingEditor::cell(const space::Occupant& occupant, Int3 place, MaterialId material) {

@@ -60,8 +60,12 @@ private:
         MaterialId material = air;
     };
 
+    /// Takes account of the rain on one open face of the cell at `middle`.
+    void add_rain(Vec3 middle, Int3 beside, Airing& airing) const;
+
     Lattice lattice_;
     const Surroundings* surroundings_;
+    space::Aabb bounds_;
     bool is_near_water_;
     bool may_be_wet_;
     space::VoxelMarks<Mark> marks_;
