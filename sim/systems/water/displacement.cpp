@@ -106,6 +106,7 @@ public:
     explicit Displacement(Tick& tick)
         : tick_(&tick),
           book_(&tick.cache<RowBook<Displacer>>()),
+          shapes_(&tick.cache<std::map<space::OccupantId, KnownShape>>()),
           table_(tick.write(displacers)),
           imprints_(tick.write(imprints)),
           reservoirs_(tick),
@@ -132,7 +133,7 @@ public:
             next.stance.is_near(old.stance, play)) {
             return true;
         }
-        const Footprint footprint(reservoirs_, tick_->world(), led, *level);
+        const Footprint footprint(reservoirs_, tick_->world(), led, *level, (*shapes_)[id]);
         if (!footprint.is_mostly_solid() || !is_moored(*tick_, id))
             next.amount = is_remoored ? footprint.submerged() : approach(old.amount, footprint, is_under);
         next.is_settled = next.amount == old.amount ? 1 : 0;
@@ -172,6 +173,7 @@ private:
         imprints_.erase(row);
         table_.erase(row);
         book_->forget(id);
+        shapes_->erase(id);
     }
 
     void store(RowId row, const Displacer& next, std::span<const Imprint> parts) {
@@ -208,6 +210,7 @@ private:
 
     Tick* tick_;
     RowBook<Displacer>* book_;
+    std::map<space::OccupantId, KnownShape>* shapes_;
     Table<Displacer>::Writer table_;
     Blob<Imprint>::Writer imprints_;
     Reservoirs reservoirs_;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/space/hull.hpp"
-
 namespace retick::water {
 namespace {
 
@@ -46,7 +44,23 @@ std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const spa
     return static_cast<std::int32_t>(std::min<std::int64_t>(sum / count, bounds.high.z.raw));
 }
 
-Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level)
+void KnownShape::follow(const std::shared_ptr<const space::VoxelShape>& shape) {
+    if (shape == shape_) return;
+    std::vector<Int3> solid;
+    solid.reserve(cells_.size());
+    shape->cells.for_each([&](Int3 cell) {
+        if (shape->at(cell).material != air) solid.push_back(cell);
+    });
+    const bool is_same = shape_ && shape_->cell_side == shape->cell_side && solid == cells_;
+    shape_ = shape;
+    if (is_same) return;
+    cells_ = std::move(solid);
+    const bool has_air = !cells_.empty() && std::ssize(cells_) < shape->cells.volume();
+    hull_ = has_air ? space::Hull::of_cells(cells_, precise::Real::of(shape->cell_side)) : space::Hull{};
+}
+
+Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level,
+                     KnownShape& known)
     : level_(level), weight_(volume_of_grams(thing.mass_g, world)) {
     const Box cells = thing.bounds.cells().grown(1);
     box_ = Box{{cells.low.x, cells.low.y, 0}, {cells.high.x, cells.high.y, 0}}.clipped(world.bounds());
@@ -57,7 +71,9 @@ Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const spa
     });
     if (columns_.empty()) return;
     if (thing.shape) {
-        add_shape(thing);
+        known.follow(thing.shape);
+        add_shape(thing, known.cells());
+        add_hollows(thing, known.hull());
     } else {
         add_box(thing.bounds);
     }
@@ -97,7 +113,7 @@ void Footprint::add(Vec3 middle, Fixed side, std::int64_t matter) {
     }
 }
 
-void Footprint::add_shape(const space::Occupant& thing) {
+void Footprint::add_shape(const space::Occupant& thing, std::span<const Int3> cells) {
     const space::VoxelShape& shape = *thing.shape;
     const int cuts = divide_up(shape.cell_side.raw, Fixed::unit);
     const Fixed side = shape.cell_side / cuts;
@@ -105,30 +121,24 @@ void Footprint::add_shape(const space::Occupant& thing) {
         std::max<std::int64_t>(1, std::int64_t{side.raw} * side.raw * side.raw >> (2 * voxel_bits));
     const std::array<Vec3, 3> steps{thing.pose.x * side, thing.pose.y * side, thing.pose.z * side};
     const Vec3 first = thing.pose.point(Vec3::all(side / 2));
-    bool has_air = false;
-    shape.cells.for_each([&](Int3 cell) {
-        const bool is_air = shape.at(cell).material == air;
-        has_air = has_air || is_air;
-        if (is_air) return;
+    for (const Int3 cell : cells) {
         Box{cell * cuts, cell * cuts + Int3{cuts - 1, cuts - 1, cuts - 1}}.for_each(
             [&](Int3 part) { add(first + steps[0] * part.x + steps[1] * part.y + steps[2] * part.z, side, matter); });
-    });
-    if (has_air) add_hollows(thing);
+    }
 }
 
 /// The air in a boat displaces water too, until that comes over the rim.
-void Footprint::add_hollows(const space::Occupant& thing) {
-    const std::optional<space::Hull> hull = space::Hull::of_shape(*thing.shape);
+void Footprint::add_hollows(const space::Occupant& thing, const space::Hull& hull) {
     const auto is_awash = [&](const precise::Vector& corner) {
         return thing.pose.point(corner.fixed()).z.raw < level_;
     };
-    if (!hull || std::ranges::any_of(hull->rim, is_awash)) return;
-    for (const space::Hull::Block& block : hull->hollows) {
+    if (std::ranges::any_of(hull.rim, is_awash)) return;
+    for (const space::Hull::Block& block : hull.hollows) {
         const Vec3 size = block.size.fixed();
         const Int3 cuts = highest((size + Vec3::all(Fixed{Fixed::unit - 1})).cell(), {1, 1, 1});
         const Vec3 step{size.x / cuts.x, size.y / cuts.y, size.z / cuts.z};
         const Vec3 first = block.centre.fixed() - size / 2 + step / 2;
-        const std::int64_t matter = (block.share * hull->volume).raw / Fixed::unit / Box::of_size(cuts).volume();
+        const std::int64_t matter = (block.share * hull.volume).raw / Fixed::unit / Box::of_size(cuts).volume();
         Box::of_size(cuts).for_each([&](Int3 part) {
             add(thing.pose.point(first + Vec3{step.x * part.x, step.y * part.y, step.z * part.z}), Fixed::whole(1),
                 matter);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "sim/space/hull.hpp"
 #include "sim/space/occupant.hpp"
 #include "sim/systems/water/reservoirs.hpp"
 
@@ -26,10 +29,28 @@ struct Imprint {
 /// thing would not do, as it lifts the water there itself.
 std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const space::Aabb& bounds);
 
+/// What has been worked out about a thing's shape. It is a cache.
+class KnownShape {
+public:
+    /// Looks at the cells only if the shape is another object, and for hollows only if those differ.
+    void follow(const std::shared_ptr<const space::VoxelShape>& shape);
+
+    /// Those that are not air.
+    const std::vector<Int3>& cells() const { return cells_; }
+    /// It has no blocks if the cells fill their box.
+    const space::Hull& hull() const { return hull_; }
+
+private:
+    std::shared_ptr<const space::VoxelShape> shape_;
+    std::vector<Int3> cells_;
+    space::Hull hull_;
+};
+
 /// How a thing lies in water of some level, column by column. Volumes are in `voxel_units`.
 class Footprint {
 public:
-    Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level);
+    Footprint(const Reservoirs& reservoirs, const World& world, const space::Occupant& thing, std::int32_t level,
+              KnownShape& known);
 
     /// What is under water, and not in voxels that the water takes for solid.
     std::int64_t submerged() const { return submerged_; }
@@ -54,8 +75,8 @@ private:
 
     /// Adds a cube of the thing, which is no larger than a voxel.
     void add(Vec3 middle, Fixed side, std::int64_t matter);
-    void add_shape(const space::Occupant& thing);
-    void add_hollows(const space::Occupant& thing);
+    void add_shape(const space::Occupant& thing, std::span<const Int3> cells);
+    void add_hollows(const space::Occupant& thing, const space::Hull& hull);
     void add_box(const space::Aabb& bounds);
     Column& column_at(int x, int y);
     /// Its matter, or less if that is only just wet.
