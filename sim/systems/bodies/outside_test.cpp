@@ -66,7 +66,7 @@ TEST(BodiesInWater, ASleeperWakesForItsOwnWaterAndNoOther) {
     Sandbox box = pond({128, 16, 24});
     box.build({"{do = 'fill', box = [[16, 0, 0], [17, 15, 20]], material = 'stone'}", pour({{}, {15, 15, 5}}),
                block("a", {{4, 4, 6}, {11, 11, 7}}, "wood")});
-    box.run(600);
+    box.run(1500);  // until the waves that it made have died
     const double z = of_body(box, "z");
     const std::int64_t asked = box.counter("bodies.sleepers_asked");
     box.input({pour({{120, 0, 0}, {127, 15, 3}})});
