@@ -204,7 +204,13 @@ private:
 
 }  // namespace
 
-Sward::Sward(Setup& setup, const Soil& soil) : soil_(&soil) {
+Sward::Sward(Setup& setup, const Soil& soil)
+    : soil_(&soil),
+      turn_hours_(static_cast<int>(setup
+                                       .setting(Parameter::integer("grass_turn", 1, 1000, "game hours",
+                                                                   "how often grass may grow, wither or drown a step")
+                                                    .otherwise(17))
+                                       .integer())) {
     const auto& materials = setup.shared<Materials>();
     kinds_ = {.grass = materials.named("grass").id,
               .flowers = materials.named("flowers").id,
@@ -220,13 +226,13 @@ Sward::Sward(Setup& setup, const Soil& soil) : soil_(&soil) {
 void Sward::step(Tick& tick, const Clock& clock) const {
     const Int3 cells = tick.read(soil_water).layout().extent();
     const std::int64_t count = std::int64_t{cells.x} * cells.y;
-    const Clock::Turns turns = clock.turns(count, turn_hours);
+    const Clock::Turns turns = clock.turns(count, turn_hours_);
     if (turns.first == turns.last) return;
     const Fixed sun = clock.insolation(hours_per_day);
     const Fixed warmth = clock.warmth();
     for (std::int64_t turn = turns.first; turn < turns.last; ++turn) {
         const Int3 cell{static_cast<int>(turn % count % cells.x), static_cast<int>(turn % count / cells.x), 0};
-        soil_->dry(tick, clock.media(), cell, sun * turn_hours / hours_per_day);
+        soil_->dry(tick, clock.media(), cell, sun * turn_hours_ / hours_per_day);
         const Box columns = soil_columns(tick.world(), cell);
         const Fixed moisture = soil_->moisture_near(tick, columns.low, soil_cell);
         const bool is_dry = moisture < Soil::wilting_point;

@@ -34,9 +34,6 @@ inline constexpr Grid2<Roots> roots{"plants.roots"};
 /// Grass and flowers, and the drying of the soil under them. The cells of the soil take turns, by the game's calendar.
 class Sward {
 public:
-    /// The hours from one turn of a cell to its next. It shares no factor with a day, so each meets all times of day.
-    static constexpr int turn_hours = 17;
-
     /// The materials that it works with.
     struct Kinds {
         MaterialId grass = air;
@@ -58,6 +55,8 @@ private:
     void remember(Tick& tick, const terrain::Edited& edited) const;
 
     const Soil* soil_;
+    /// From one turn of a cell to its next. The default shares no factor with a day, so each meets all times of day.
+    int turn_hours_;
     Kinds kinds_;
 };
 
