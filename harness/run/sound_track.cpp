@@ -56,8 +56,13 @@ void write_sound_track(const Path& path, const Source& source, SessionOptions op
     sound::Synthesiser synthesiser(std::min(pace, Decimal(1)).fixed());
     const std::int64_t first = tick_of(times.first);
     const std::int64_t last = tick_of(times.last);
-    session.seek(first);
     Camera camera;
+    if (times.first.is_whole() && first > source.first_tick()) {
+        // What happens in a tick is heard only by an ear that has listened to the one before.
+        session.seek(first - 1);
+        ear.listen(camera);
+    }
+    session.seek(first);
     std::int64_t frame = 0;
     std::int64_t written = 0;
     for (std::int64_t tick = first; tick <= last; ++tick) {

@@ -39,6 +39,17 @@ TEST_F(SoundTrack, KeepsTimeWithTheFramesAtAnyPaceAndIsTheSameOnEveryRun) {
     expect_times("slow.wav", 159 / 30.0, 17 * 4 / 30.0);
 }
 
+TEST_F(SoundTrack, HasWhatHappensInItsFirstTick) {
+    write("dig.toml", R"(ticks = 70
+systems = []
+world.size = [16, 16, 16]
+build = [{do = 'fill', box = [[0, 0, 0], [15, 15, 11]], material = 'stone'}]
+input = [{tick = 10, do = 'dig', box = [[0, 0, 2], [15, 15, 11]]}]
+)");
+    succeed("retick render dig.toml --ticks 10:70 --out dig.wav");
+    expect_times("dig.wav", 61 / 60.0, 0);
+}
+
 TEST_F(SoundTrack, GoesIntoAFilmUnlessItIsSilent) {
     const std::string render = "retick render a.toml --ticks 0:60:20 --fps 3 --size 16x16 --quality draft";
     succeed(render + " --out 'a film.mp4' && ffmpeg -loglevel error -i 'a film.mp4' heard.wav");
