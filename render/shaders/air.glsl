@@ -6,9 +6,10 @@ const int beam_reach = 320 * one;
 ivec4 flames_and_mists(Path path) {
     bool in_air = has(path, leg_in_air);
     bool from_centre = both(is_corner_pass(), pass.mirrored == 0);
-    ivec4 flames = mix(ivec4(0), get(plane_flames), bvec4(both(in_air, frame.flames.size.x != 0)));
-    return in_front_of(
-        flames, mix(ivec4(0), get(mist_plane()), bvec4(both(either(in_air, from_centre), frame.mist_count != 0))));
+    bool has_flames = both(in_air, frame.flames.size.x != 0);
+    bool has_mists = both(either(in_air, from_centre), frame.mist_count != 0);
+    return in_front_of(mix(ivec4(0), get_if(plane_flames, has_flames), bvec4(has_flames)),
+                       mix(ivec4(0), get_if(mist_plane(), has_mists), bvec4(has_mists)));
 }
 
 // The share of the sun's light that a way through sunlit air sends to the eye. Most goes on nearly straight.

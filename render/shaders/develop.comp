@@ -13,13 +13,14 @@ void main() {
     ivec3 halo = lerp(lerp(glow_at(cell, 0), glow_at(cell + ivec2(1, 0), 0), part.x),
                       lerp(glow_at(cell + ivec2(0, 1), 0), glow_at(cell + 1, 0), part.x), part.y);
     halo = mul(halo, frame.glow);
+    int place = pick(is_in_band(pixel), pixel.y * frame.width + pixel.x, 0);
     if (is_linear) {
-        int address = scratch_map.results + linear_words * slot_of(pixel);
+        int address = scratch_map.results + linear_words * place;
         ivec4 light = scratch_row(address >> 2);
         light.rgb += mul(halo << (16 - light_bits), light.a);
         store_words(address, light, pick(is_in_band(pixel), 3, 0));
     } else {
-        int address = scratch_map.results + slot_of(pixel);
+        int address = scratch_map.results + place;
         store_words(address, ivec4(toned(unpacked(scratch_word(address)) + halo)), int(is_in_band(pixel)));
     }
 }

@@ -21,7 +21,8 @@ ivec3 to_film(ivec3 light) {
 
 void add_sums(int plane, ivec3 light, int last) {
     ivec4 added = ivec4(to_film(light), last);
-    put_words(plane, 0, get(plane) + added, pick(last != 0, 4, pick(largest_of(added.rgb) > 0, 3, 0)));
+    int count = pick(last != 0, 4, pick(largest_of(added.rgb) > 0, 3, 0));
+    put_words(plane, 0, get_if(plane, count != 0) + added, count);
 }
 
 void add_light(int plane, ivec3 light) {

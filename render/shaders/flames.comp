@@ -28,6 +28,7 @@ void main() {
         // A flame's finish is its brightness, in sixteenths.
         light += mul(linear_colour(paint), share * int(paint >> 24) / 16);
         clarity -= share;
+        --steps_left;
         going = all(bvec3(burning, clarity > nearly_hidden, may_go_on(walk)));
     }
     put(plane_flames, light, one - clarity, true);

@@ -110,10 +110,10 @@ const int mark_from_eye = 1;
 const int mark_in_air = 2;
 const ivec3 unmarked = ivec3(~3, ~0, ~0);
 
-Leg leg_of_item() {
-    ivec4 origin = get(plane_leg_origin);
-    ivec4 direction = get(plane_leg_direction);
+Leg leg_of_item(bool wanted) {
+    ivec4 direction = get_if(plane_leg_direction, wanted);
     bool from_eye = (direction.x & mark_from_eye) != 0;
+    ivec4 origin = get_if(plane_leg_origin, both(wanted, !from_eye));
     int state = leg_seeks_glass | pick((direction.x & mark_in_air) != 0, leg_in_air, 0);
     return Leg(Ray(pick(from_eye, frame.now.eye, origin.xyz), direction.xyz & unmarked), pick(from_eye, 0, origin.w),
                pick(from_eye, state, direction.w));

@@ -20,7 +20,8 @@ ivec4 meet_instance(Probe probe, int index, int near) {
 void main() {
     int kind = pass.ray;
     bool is_sunward = either(kind == ray_from_afar, both(kind == ray_to_sun, frame.sun_spread == 0));
-    Probe probe = pick(kind >= ray_leg, leg_probe(), pick(is_sunward, sunward_probe(kind), scattered_probe(kind)));
+    Probe probe =
+        pick(kind >= ray_leg, leg_probe(kind >= ray_leg), pick(is_sunward, sunward_probe(kind), scattered_probe(kind)));
     ivec3 pace = pace_of(probe.ray);
     int known = min(scratch_word(4 * row_address(hit_plane(kind), item.slot) + hit_part(kind)), probe.limit);
     // For a shadow, any hit will do.

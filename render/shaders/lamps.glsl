@@ -28,12 +28,13 @@ ivec3 lamplight_at(Surface surface, int wrap, out int chosen) {
     int dice = stratified(in_frame(item.pixel));
     ivec3 light = ivec3(0);
     chosen = 0;
-    for (int index = 0; index < count; ++index) {
+    int index = 0;
+    do {
         ivec3 own = light_from(lamp_at(index), surface.position, surface.normal, wrap);
         light += own;
         // It takes the place of the one chosen so far by its share of the light so far.
         chosen = pick((light.r + light.g >> 4) * (dice >> 10) >> 2 < own.r + own.g, index, chosen);
         dice = 5 * dice + golden & (one - 1);
-    }
-    return light;
+    } while (++index < count);
+    return pick(count > 0, light, ivec3(0));
 }

@@ -15,15 +15,21 @@ FinishRow finish_of(uint paint) {
     return finish;
 }
 
+// A broad noise and a finer one: the patches of a voxel's material, or the fields of the backdrop.
+ivec2 patch_noise(ivec3 cell, ivec3 point, bool on_backdrop) {
+    ivec2 place = pick(on_backdrop, point, ivec3((cell.xy << 16) + cell.z * ivec2(one / 2, one / 3), 0)).xy;
+    return ivec2(smooth_noise(place >> pick(on_backdrop, 7, 5), pick(on_backdrop, 60, 1)),
+                 smooth_noise(place >> pick(on_backdrop, 4, 3), pick(on_backdrop, 61, 2)));
+}
+
 // `footprint` is a pixel's width in voxels. Grain fades as voxels shrink below a pixel, where it would be noise.
-ivec3 albedo_of(uint paint, FinishRow finish, ivec3 cell, int footprint) {
+ivec3 albedo_of(uint paint, FinishRow finish, ivec3 cell, int footprint, ivec2 noise) {
     uint bits = hash(cell);
     int grain = dim(finish.grain, clamp(one + one / 4 - footprint / 2, one / 4, one));
     int brightness = dim((int(bits & 255u) + int(bits >> 8 & 255u) - 255) << 8, grain);
     int warmth = dim(int(bits) >> 15, grain / 8);
 
-    ivec2 place = (cell.xy << 16) + cell.z * ivec2(one / 2, one / 3);
-    int patches = dim(smooth_noise(place >> 5, 1) + smooth_noise(place >> 3, 2) / 2, finish.mottle);
+    int patches = dim(noise.x + (noise.y >> 1), finish.mottle);
     ivec3 change = brightness + ivec3(warmth, 0, -warmth) + ivec3(patches, patches / 2, patches / 8);
     return dim(linear_colour(paint), max(one + change, 0));
 }

@@ -21,16 +21,17 @@ int water_level(Path path) {
 
 // Most paths have one leg, and only the planes of that are written for them.
 Path path_of_item() {
-    Leg leg = leg_of_item();
+    Leg leg = leg_of_item(true);
     Hit hit = as_hit(get(plane_leg_hit));
     bool is_dimmed = (leg.state & leg_dimmed) != 0;
     bool is_first = (leg.state & leg_not_first) == 0;
-    ivec4 first_origin = get(plane_first_origin);
+    ivec4 first_origin = get_if(plane_first_origin, !is_first);
     Ray first = Ray(pick(is_first, leg.ray.origin, first_origin.xyz),
-                    pick(is_first, leg.ray.direction, get(plane_first_direction).xyz));
+                    pick(is_first, leg.ray.direction, get_if(plane_first_direction, !is_first).xyz));
     int first_length = pick(is_first, hit.time, first_origin.w);
-    return Path(leg.ray, hit, leg.travelled, leg.state, pick(is_dimmed, get(plane_weight).xyz, ivec3(one)),
-                pick(is_dimmed, get(plane_gathered).xyz, ivec3(0)), first, first_length,
+    return Path(leg.ray, hit, leg.travelled, leg.state,
+                pick(is_dimmed, get_if(plane_weight, is_dimmed).xyz, ivec3(one)),
+                pick(is_dimmed, get_if(plane_gathered, is_dimmed).xyz, ivec3(0)), first, first_length,
                 pick((leg.state & leg_began_submerged) != 0, 0, first_length));
 }
 

@@ -37,8 +37,8 @@ Probe pick(bool condition, Probe yes, Probe no) {
         pick(condition, yes.limit, no.limit), pick(condition, yes.state, no.state));
 }
 
-Probe leg_probe() {
-    Leg leg = leg_of_item();
+Probe leg_probe(bool wanted) {
+    Leg leg = leg_of_item(wanted);
     return Probe(leg.ray, never, leg.state);
 }
 

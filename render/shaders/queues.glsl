@@ -4,11 +4,10 @@
 // The order in a queue varies, and nothing depends on it. An invocation that is left over repeats the work of another,
 // and writes nothing.
 
-// Eight invocations in a row cover a block of 4x2, as rays that run together on one SIMD unit should be alike.
+// Eight invocations in a row cover a block of 2x4, as rays that run together on one SIMD unit should be alike.
 ivec2 invocation_cell() {
     int index = int(gl_LocalInvocationIndex);
-    return ivec2(gl_WorkGroupID.xy) * tile_side +
-           ivec2((index & 3) | (index >> 1 & 4), (index >> 2 & 1) | (index >> 3 & 6));
+    return ivec2(gl_WorkGroupID.xy) * tile_side + ivec2((index & 1) | (index >> 3 & 6), index >> 1 & 7);
 }
 
 ivec2 band_size = ivec2(frame.width, pass.rows);
@@ -21,10 +20,12 @@ ivec2 in_frame(ivec2 pixel) {
     return pixel + band_corner;
 }
 
-// Outside the band, it is that of the nearest pixel.
+// Slots go column by column through strips of eight rows, so that a tile's lie together in memory. Outside the band, it
+// is that of the nearest pixel.
 int slot_of(ivec2 pixel) {
     pixel = clamp(pixel, ivec2(0), band_size - 1);
-    return pixel.y * band_size.x + pixel.x;
+    int top = pixel.y & -tile_side;
+    return top * band_size.x + pixel.x * min(band_size.y - top, tile_side) + pixel.y - top;
 }
 
 int header_of(int queue) {
@@ -87,6 +88,10 @@ int word_at(int plane, int slot, int part) {
 // Those below are of this invocation's pixel. A kernel never reads back what it has written.
 ivec4 get(int plane) {
     return row_at(plane, item.slot);
+}
+// Anything unless it is `wanted`, which spares the cache.
+ivec4 get_if(int plane, bool wanted) {
+    return row_at(plane, pick(wanted, item.slot, 0));
 }
 int get_word(int plane, int part) {
     return word_at(plane, item.slot, part);

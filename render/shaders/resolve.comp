@@ -36,7 +36,8 @@ Smoothed smoothed(ivec2 pixel) {
     ivec2 lamps = ivec2(0);
     ivec2 beam = ivec2(0);
     ivec3 bounce = ivec3(0);
-    [[dont_unroll]] for (int index = 0; index < 16; ++index) {
+    int index = 0;
+    [[dont_unroll]] do {
         ivec2 offset = ivec2(index & 3, index >> 2) - 2;
         int slot = slot_of(pixel + offset);
         ivec4 seen = row_at(plane_seen, slot);
@@ -50,6 +51,8 @@ Smoothed smoothed(ivec2 pixel) {
         int as_far = pick(abs(seen[part_depth] - depth) <= depth >> 2, 3, 0);
         beam += (trust << as_far) * ((ivec2(seen[part_seen]) >> ivec2(16, 24)) & 255);
     }
+    while (++index < 16)
+        ;
     int samples = max(weights * pass.whole_samples, 1);
     return Smoothed(one - share_of(occlusion, samples << openness_bits), share_seen(lamps), share_seen(beam),
                     bounce / samples << (16 - light_bits));
@@ -74,14 +77,15 @@ Sums with_corners(ivec2 pixel) {
     Sums centre = sums_at(0, slot_of(pixel));
     Sums more = Sums(ivec4(0), ivec4(0), ivec4(0));
     int corners = pick(pass.contrast != 0, 4, 0);
-    for (int corner = 0; corner < corners; ++corner) {
+    int corner = 0;
+    do {
         ivec2 owner = pixel + ivec2(corner & 1, corner >> 1);
         Sums found = sums_at(corner_planes, slot_of(owner));
         bvec4 taken = bvec4(both(found.lamps.w != 0, is_in_band(owner)));
         more.direct += mix(ivec4(0), found.direct - centre.direct, taken);
         more.ambient += mix(ivec4(0), found.ambient - centre.ambient, taken);
         more.lamps += mix(ivec4(0), found.lamps - centre.lamps, taken);
-    }
+    } while (++corner < corners);
     return Sums(centre.direct + (more.direct * corner_weight >> 6),
                 centre.ambient + (more.ambient * corner_weight >> 6), centre.lamps + (more.lamps * corner_weight >> 6));
 }

@@ -20,8 +20,8 @@ void main() {
         add_light(plane_bounce, pick(bounced, get(plane_bounced).rgb, ivec3(0)));
     }
 
-    ivec4 seen = get(plane_seen);
-    int occlusion = (one - openness_of(get_word(plane_around_hit, 0))) >> (16 - openness_bits);
+    ivec4 seen = get_if(plane_seen, is_whole_pass());
+    int occlusion = (one - openness_of(get_if(plane_around_hit, casts(rays, ray_around)).x)) >> (16 - openness_bits);
     seen[part_shade] += (rays & -(1 << openness_sum_bits)) + occlusion;
     seen[part_seen] += seen_tried + int(reached[ray_to_lamp]);
     ivec2 wanted = ivec2(casts(rays, ray_around), casts(rays, ray_to_lamp));

@@ -42,7 +42,7 @@ int wetness_at(ivec3 position) {
 }
 
 // The floor around the world, which in the sandbox style lies under it too.
-Skin backdrop_skin(Hit hit, ivec3 point, ivec3 arrival, int footprint) {
+Skin backdrop_skin(Hit hit, ivec3 point, ivec3 arrival, int footprint, ivec2 noise) {
     Skin skin = Skin(frame.backdrop, ivec3(0), 0, 0, backdrop_presence(point));
     if (has_style) {
         // Seen at a slant, a pixel covers more of the floor.
@@ -50,7 +50,7 @@ Skin backdrop_skin(Hit hit, ivec3 point, ivec3 arrival, int footprint) {
         skin.glow = mul(frame.grid, grid_at(point, mul(footprint, stretch)));
     }
     if (has_weather) {
-        int fields = (smooth_noise(point.xy >> 7, 60) << 7) + smooth_noise(point.xy >> 4, 61) * 51 >> 8;
+        int fields = (noise.x << 7) + noise.y * 51 >> 8;
         int tufts = dim(signed_noise(hit.cell), saturate(one - footprint) / 8);
         skin.albedo = dim(skin.albedo, one + dim(ivec3(fields, fields / 2, 0) + tufts, frame.hills));
     }
@@ -59,9 +59,11 @@ Skin backdrop_skin(Hit hit, ivec3 point, ivec3 arrival, int footprint) {
 
 Skin skin_of(Path path, Surface surface, bool submerged) {
     Hit hit = path.hit;
+    bool outside = has_style ? hit.what == hit_floor : is_backdrop(hit);
+    ivec2 noise = patch_noise(hit.cell, surface.point, outside);
     FinishRow finish = finish_of(surface.paint);
     int footprint = 4 * share_of(mul(travelled_to_end(path), frame.pixel_angle), 4 * surface.voxel_size);
-    ivec3 albedo = dim(albedo_of(surface.paint, finish, hit.cell, footprint), surface.tint);
+    ivec3 albedo = dim(albedo_of(surface.paint, finish, hit.cell, footprint, noise), surface.tint);
     if (has_style) {
         albedo = dim(albedo, pick(finish.pattern < 0, one, pattern_at(finish.pattern, hit, surface.point, footprint)));
     }
@@ -71,8 +73,7 @@ Skin skin_of(Path path, Surface surface, bool submerged) {
         skin.albedo = dim(skin.albedo, one - (wet * 7 >> 4));
         skin.sheen = max(skin.sheen, wet * 3 >> 2);
     }
-    bool outside = has_style ? hit.what == hit_floor : is_backdrop(hit);
-    Skin other = backdrop_skin(hit, surface.point, path.ray.direction >> fine_shift, footprint);
+    Skin other = backdrop_skin(hit, surface.point, path.ray.direction >> fine_shift, footprint, noise);
     return Skin(pick(outside, other.albedo, skin.albedo), pick(outside, other.glow, skin.glow),
                 pick(outside, 0, skin.sheen), pick(outside, 0, skin.translucency), pick(outside, other.presence, one));
 }
@@ -125,7 +126,8 @@ Shading shade_surface(Path path, ivec3 weight, bool is_there) {
     int through = pick(faces_sun, dim(through_cloud(surface.position), one + 3 * corner >> 2), 0);
     ivec3 sunlit = mul(dim(dim(frame.sunlight, through), lit), sunlit_colour(skin, facing, arrival, mirrored));
     bool shadowed = both(frame.shadows != 0, largest_of(sunlit) >= 1 << 16 - light_bits);
-    ivec3 direct = mul(seen, skin.glow) + dim(far_land(arrival, one), pick(is_there, weight - seen, ivec3(0))) +
+    ivec3 direct = mul(seen, skin.glow) +
+                   dim(far_land(path.first.direction >> fine_shift, one), pick(is_there, weight - seen, ivec3(0))) +
                    pick(shadowed, ivec3(0), sunlit);
 
     ivec3 scattering = dim(dim(skin.albedo, corner), lit);
@@ -161,7 +163,7 @@ void main() {
     bool clear = is_clear(path);
     int air = pick(clear, never, path.air);
     // A reflection is as clear as its share, in which is all that dimmed the path before it.
-    int mirror_share = get_word(plane_mirror_direction, 3);
+    int mirror_share = get_if(plane_mirror_direction, either(pass.mirrored != 0, has(path, leg_mirrored))).w;
     int clarity = pick(pass.mirrored != 0, mirror_share, one);
     ivec4 veil = flames_and_mists(path);
     ivec3 light = dim(veil.rgb, clarity);

@@ -33,6 +33,7 @@ Hit next_solid(inout Walk walk, VolumeRef volume, Ray ray, ivec3 pace, bool seek
         axis = pick(is_foliage(form), met_axis, axis);
         if (mix(either(form != form_glass, seeks_glass), met, is_foliage(form))) break;
         step_once(walk, true);
+        --steps_left;
         if (!may_go_on(walk)) {
             label = kind_empty;
             time = never;
@@ -60,6 +61,7 @@ Hit meet_volume(VolumeRef volume, Bounds bounds, Ray ray, ivec3 pace, int limit,
         hit.face = pick(on_ramp, slope.face, hit.face);
         if (either(!on_ramp, slope.what != hit_nothing)) break;
         step_once(walk, true);
+        --steps_left;
         if (!may_go_on(walk)) {
             hit = no_hit(never);
             break;

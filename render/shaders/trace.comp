@@ -40,7 +40,7 @@ Probe probe_of_pass() {
     if (!traces_legs) return scattered_probe(pass.ray);
     Ray ray = camera_ray(in_frame(item.pixel), ivec2(pass.offset_x, pass.offset_y));
     return pick(pass.ray == ray_from_eye, Probe(Ray(ray.origin, ray.direction & unmarked), never, leg_seeks_glass),
-                leg_probe());
+                leg_probe(pass.ray == ray_leg));
 }
 
 void main() {

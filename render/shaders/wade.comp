@@ -6,7 +6,7 @@
 #include "water.glsl"
 
 void main() {
-    Leg leg = leg_of_item();
+    Leg leg = leg_of_item(true);
     Hit hit = as_hit(get(plane_leg_hit));
     bool crossed = false;
     if (has_water) {

@@ -83,7 +83,6 @@ uint next_crossing(Walk walk) {
 void step_once(inout Walk walk, bool wanted) {
     walk.time = pick(wanted, next_crossing(walk), walk.time);
     walk.cell -= pick(wanted, face_of(walk), ivec3(0));
-    steps_left -= int(wanted);
 }
 
 // Moves to the first cell beyond the aligned block that the walk is in.

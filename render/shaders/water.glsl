@@ -63,16 +63,17 @@ bool cross_patch(inout Walk walk, Ray ray, bool submerged, bool is_partial, inou
 bool cross_water(Ray ray, bool submerged, int limit, out Hit crossing) {
     int medium = pick(submerged, kind_filled, kind_empty);
     Walk walk = begin_walk(frame.water_bounds, ray, pace_of(ray), limit);
-    bool found = false;
-    bool going = true;
-    crossing = no_hit(never);
-    while (going) {
+    while (true) {
         int kind = walk_through(walk, water, medium) & 3;
         crossing = Hit(hit_water, time_of(walk), 0, form_cube, walk.cell, face_of(walk));
         bool is_partial = kind == kind_partial;
-        found = mix(kind != medium, cross_patch(walk, ray, submerged, is_partial, crossing), is_partial);
-        going = all(bvec3(is_partial, !found, may_go_on(walk)));
+        if (mix(kind != medium, cross_patch(walk, ray, submerged, is_partial, crossing), is_partial)) break;
+        --steps_left;
+        if (either(!is_partial, !may_go_on(walk))) {
+            crossing = no_hit(never);
+            break;
+        }
     }
     // Water lies against solids and the floor: there, they are what the ray meets.
-    return all(bvec3(found, crossing.time < limit - one / 128, crossing.cell.z >= 0));
+    return both(crossing.time < limit - one / 128, crossing.cell.z >= 0);
 }
