@@ -20,6 +20,12 @@ if(NOT TARGET retick::openvdb)
   set_target_properties(retick::openvdb PROPERTIES IMPORTED_LOCATION ${RETICK_OPENVDB})
 endif()
 
+if(NOT TARGET retick::png)
+  find_library(RETICK_PNG png REQUIRED)
+  add_library(retick::png UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(retick::png PROPERTIES IMPORTED_LOCATION ${RETICK_PNG})
+endif()
+
 if(NOT TARGET retick::tinyexr)
   find_library(RETICK_TINYEXR tinyexr REQUIRED)
   add_library(retick::tinyexr UNKNOWN IMPORTED GLOBAL)

@@ -1,8 +1,8 @@
 #include "render/image.hpp"
 
 #include <fmt/format.h>
+#include <png.h>
 #include <stb_image.h>
-#include <stb_image_write.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -50,16 +50,20 @@ bool Image::is_opaque() const {
 std::vector<std::byte> encode_png(const Image& image) {
     RETICK_ASSERT(image.rgb.size() == std::size_t{channels} * image.width * image.height,
                   "an image has three bytes for each pixel");
-    std::vector<std::byte> file;
-    const auto append = [](void* context, void* data, int size) {
-        auto& bytes = *static_cast<std::vector<std::byte>*>(context);
-        bytes.insert(bytes.end(), static_cast<std::byte*>(data), static_cast<std::byte*>(data) + size);
-    };
     const std::vector<std::uint8_t> rgba = interleaved(image);
-    if (stbi_write_png_to_func(append, &file, image.width, image.height, rgba.empty() ? channels : channels + 1,
-                               rgba.empty() ? image.rgb.data() : rgba.data(), 0) == 0) {
+    png_image header{};
+    header.version = PNG_IMAGE_VERSION;
+    header.width = static_cast<png_uint_32>(image.width);
+    header.height = static_cast<png_uint_32>(image.height);
+    header.format = rgba.empty() ? PNG_FORMAT_RGB : PNG_FORMAT_RGBA;
+    // Filters cost much time, and gain little on pictures of voxels.
+    header.flags = PNG_IMAGE_FLAG_FAST;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
+    std::vector<std::byte> file(size);
+    if (png_image_write_to_memory(&header, file.data(), &size, 0, rgba.empty() ? image.rgb.data() : rgba.data(), 0,
+                                  nullptr) == 0)
         throw std::bad_alloc();
-    }
+    file.resize(size);
     return file;
 }
 

@@ -52,6 +52,38 @@ ivec4 world_row(int row) {
     return ivec4(texelFetch(world_rows, row));
 }
 
+#else
+
+layout(std430, binding = binding_scratch) readonly buffer ScratchRows {
+    ivec4 scratch_rows[];
+};
+layout(std430, binding = binding_world) readonly buffer FirstPage {
+    ivec4 first_page[];
+};
+layout(std430, binding = 2 * binding_count) readonly buffer SecondPage {
+    ivec4 second_page[];
+};
+layout(std430, binding = 2 * binding_count + 1) readonly buffer ThirdPage {
+    ivec4 third_page[];
+};
+
+ivec4 scratch_row(int row) {
+    return scratch_rows[row];
+}
+
+// It has no branch, not even on `is_paged`: see "Drivers" in docs/renderer.md. A page that does not hold the row is
+// asked for its first.
+ivec4 world_row(int row) {
+    int page_rows = world_map.page_words >> 2;
+    bvec2 beyond = bvec2(ivec2(greaterThanEqual(ivec2(row), ivec2(1, 2) * page_rows)) * int(is_paged));
+    ivec4 first = first_page[mix(row, 0, beyond.x)];
+    ivec4 second = second_page[mix(0, row - page_rows, beyond.x != beyond.y)];
+    ivec4 third = third_page[mix(0, row - 2 * page_rows, beyond.y)];
+    return mix(first, mix(mix(first, second, bvec4(beyond.x)), third, bvec4(beyond.y)), bvec4(is_paged));
+}
+
+#endif
+
 // Texels of one word would be read by the processor's gather, which on many takes longer than eight whole rows.
 int word_of(ivec4 row, int address) {
     ivec2 pair = mix(row.xy, row.zw, bvec2((address & 2) != 0));
@@ -64,41 +96,6 @@ int scratch_word(int address) {
 uint world_word(int address) {
     return uint(word_of(world_row(address >> 2), address));
 }
-
-#else
-
-layout(std430, binding = binding_world) readonly buffer FirstPage {
-    uint first_page[];
-};
-layout(std430, binding = 2 * binding_count) readonly buffer SecondPage {
-    uint second_page[];
-};
-layout(std430, binding = 2 * binding_count + 1) readonly buffer ThirdPage {
-    uint third_page[];
-};
-
-int scratch_word(int address) {
-    return scratch[address];
-}
-ivec4 scratch_row(int row) {
-    return ivec4(scratch[4 * row], scratch[4 * row + 1], scratch[4 * row + 2], scratch[4 * row + 3]);
-}
-
-uint world_word(int address) {
-    if (!is_paged) return first_page[address];
-    ivec3 within = ivec3(address) - ivec3(0, 1, 2) * world_map.page_words;
-    // A page that does not hold the word is asked for its first, which takes no branch.
-    bvec3 holds = lessThan(uvec3(within), uvec3(world_map.page_words));
-    within *= ivec3(holds);
-    uvec3 words = uvec3(first_page[within.x], second_page[within.y], third_page[within.z]) * uvec3(holds);
-    return words.x | words.y | words.z;
-}
-
-ivec4 world_row(int row) {
-    return ivec4(world_word(4 * row), world_word(4 * row + 1), world_word(4 * row + 2), world_word(4 * row + 3));
-}
-
-#endif
 
 uint shape_word(int address) {
     return world_word(address);
