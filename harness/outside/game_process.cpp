@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 
+#include "harness/io/console.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/subject/lost.hpp"
 #include "sim/engine/data/text.hpp"
@@ -30,6 +32,19 @@ int signal_of(const ChildResult& end) {
     return signal > 0 && signal < SIGRTMIN ? signal : 0;
 }
 
+/// Its ticks have been judged by then. Once is enough, as a command may start the game hundreds of times.
+void warn_of_bad_end(const ChildResult& end) {
+    static std::atomic<bool> has_warned = false;
+    if (end.succeeded() || has_warned.exchange(true)) return;
+    std::string what = "ended with " + end.cause;
+    if (end.end == ChildResult::End::timed_out) {
+        what = fmt::format("did not end within {:g} s, and was killed", game_grace_s);
+    } else if (const int signal = signal_of(end); signal != 0) {
+        what = fmt::format("crashed with signal {} ({})", signal, strsignal(signal));
+    }
+    Console().warn("after RETICK_BEGIN returned 0, the game " + what);
+}
+
 }  // namespace
 
 GameProcess::GameProcess(const GameProgram& program, const Scenario& scenario, std::string_view upset)
@@ -50,7 +65,7 @@ GameProcess::GameProcess(const GameProgram& program, const Scenario& scenario, s
 }
 
 GameProcess::~GameProcess() {
-    if (child_) child_->stop(game_grace_s);
+    if (child_) warn_of_bad_end(child_->stop(game_grace_s));
 }
 
 void GameProcess::expect_greeting() {

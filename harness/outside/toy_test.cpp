@@ -60,6 +60,25 @@ TEST_F(ToyGame, TakesItsSettingsFromTheScenario) {
                 HasSubstr("bad.toml:6: add: amount: 10 is out of range; use 1 to 9"));
 }
 
+TEST_F(ToyGame, GetsTheFloatsThatWereWrittenBeyondNinePlaces) {
+    const std::string head = "game = 'toy'\nticks = 1\n";
+    const auto hash_with = [&](const std::string& wide) {
+        write("data/base.toml", head);
+        write("one.toml", "extends = 'data/base.toml'\ninput = [{tick = 1, do = 'set', wide = " + wide + "}]\n");
+        return final_hash("one.toml --program ./toy");
+    };
+    EXPECT_NE(hash_with("1e-12"), hash_with("0"));
+    EXPECT_EQ(hash_with("+1e-12"), hash_with("'1e-12'"));
+    EXPECT_EQ(hash_with("0.3333333333333333"), hash_with("'0.3333333333333333'"));
+    EXPECT_EQ(hash_with("-0.0"), hash_with("'-0'"));
+
+    // The toy cuts the fraction off.
+    write("first.toml", head + "settings.first = 4.9999999999\nprobe = [{name = 'total', of = 'total'}]\n");
+    const std::string run = "retick run first.toml --program ./toy";
+    EXPECT_EQ(json_of(run)["probes"]["total"].integer(), 4);
+    EXPECT_EQ(json_of(run + " --set settings.first=6.9999999999")["probes"]["total"].integer(), 6);
+}
+
 TEST_F(ToyGame, BisectTellsFloatsApartByTheirBits) {
     const Json ulps = bisect_against("ulps");
     EXPECT_EQ(ulps["tick"].integer(), 12);
@@ -95,6 +114,8 @@ TEST_F(ToyGame, GetsAVerdictHoweverItEnds) {
     EXPECT_THAT(cause_with("--program './toy exit'"), HasSubstr("crash: the game ended at tick 16"));
     EXPECT_THAT(cause_with("--program './toy hang' --program-timeout 1"), HasSubstr("timeout: the game hangs"));
     EXPECT_THAT(cause_with("--program './toy probe-nan'"), HasSubstr("toy.total reads nan"));
+    EXPECT_THAT(error_of(0, "retick run toy.toml --program './toy crash-at-exit'"),
+                HasSubstr("after RETICK_BEGIN returned 0, the game crashed with signal 6"));
     EXPECT_TRUE(json_of("retick check toy.toml --program 'echo hello; ./toy chatty'")["passed"].flag());
     EXPECT_THAT(error_of(3, "retick run toy.toml --program 'echo retick-game 99 >&3'"), HasSubstr("version \"99\""));
     EXPECT_THAT(error_of(3, "retick run toy.toml --program true"), HasSubstr("never called RETICK_OPEN"));

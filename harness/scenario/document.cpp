@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <vector>
 
+#include "harness/game/floats.hpp"
 #include "harness/io/guard.hpp"
 #include "harness/io/names.hpp"
 #include "harness/scenario/key_case.hpp"
@@ -13,6 +15,7 @@
 #include "harness/scenario/matrix.hpp"
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/data/toml.hpp"
+#include "sim/engine/data/toml_spelling.hpp"
 
 namespace retick {
 namespace {
@@ -42,10 +45,44 @@ void lay_over(Value& below, Value above) {
         below.set(key, joined.take(key));
 }
 
+Value exact_floats_of(const Value& rounded, const Value& spelt) {
+    if (rounded.type() == Value::Type::number && spelt.type() == Value::Type::text)
+        return FloatBits::of(rounded).bits == FloatBits::of(spelt).bits ? rounded : spelt;
+    Value exact;
+    if (rounded.type() == Value::Type::list) {
+        exact = Value::list();
+        for (std::size_t index = 0; index < rounded.items().size(); ++index)
+            exact.append(exact_floats_of(rounded.items()[index], spelt.items()[index]));
+    } else if (rounded.type() == Value::Type::table) {
+        exact = Value::table();
+        for (const std::string& key : rounded.keys()) exact.set(key, exact_floats_of(rounded[key], spelt[key]));
+    } else {
+        return rounded;
+    }
+    exact.from(rounded.origin());
+    return exact;
+}
+
 class DocumentReader {
 public:
+    Value read_whole(const Path& path) {
+        Value document = read(path);
+        if (!document.has("game")) return document;
+        // Any of the files may be the one that names the game.
+        parse_ = parse_toml_spelling_floats;
+        included_.clear();
+        return with_exact_floats(std::move(document), read(path));
+    }
+
+private:
+    const std::string& text_of(const Path& path) {
+        const ReadingSources reading;
+        if (!texts_.contains(path)) texts_.emplace(path, read_text(path));
+        return texts_.at(path);
+    }
+
     Value read(const Path& path) {
-        Value document = read_toml(path);
+        Value document = parse_(text_of(path), Origin(path.string()));
         lower_keys(document);
         document.set("matrix", with_dotted_keys(document["matrix"]));
         const Value bases = document.take("extends");
@@ -62,7 +99,6 @@ public:
         return whole;
     }
 
-private:
     Value read_base(const Value& name) {
         if (name.type() != Value::Type::text)
             name.refuse("extends takes the path of a scenario, or a list of them: extends = \"data/base.toml\"");
@@ -89,6 +125,9 @@ private:
     /// The files that lead to the one being read.
     std::vector<Path> chain_;
     std::set<Path> included_;
+    /// A pipe can be read only once.
+    std::map<Path, std::string> texts_;
+    Value (*parse_)(std::string_view, const Origin&) = parse_toml;
 };
 
 }  // namespace
@@ -116,7 +155,13 @@ Path path_from(const Value& name) {
 }
 
 Value read_document(const Path& path) {
-    return DocumentReader().read(path);
+    return DocumentReader().read_whole(path);
+}
+
+Value with_exact_floats(Value document, const Value& spelt) {
+    for (const std::string_view key : {"settings", "input", "matrix"})
+        document.set(key, exact_floats_of(document[key], spelt[key]));
+    return document;
 }
 
 }  // namespace retick

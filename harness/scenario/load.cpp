@@ -17,6 +17,7 @@
 #include "sim/engine/data/checker.hpp"
 #include "sim/engine/data/text.hpp"
 #include "sim/engine/data/toml.hpp"
+#include "sim/engine/data/toml_spelling.hpp"
 #include "sim/engine/schedule/key_migration.hpp"
 #include "sim/engine/schedule/simulation.hpp"
 
@@ -54,9 +55,11 @@ void lay_data(Value& merged, const Value& data, const SystemList& systems, KeyMi
     merged.merge(spelt_to_lay_over(merged, std::move(table), systems));
 }
 
-Value parse_setting_value(std::string_view text, const Origin& origin) {
+using TomlParser = Value (*)(std::string_view, const Origin&);
+
+Value parse_setting_value(std::string_view text, const Origin& origin, TomlParser parse) {
     try {
-        return parse_toml(fmt::format("value = {}", text), origin)["value"];
+        return parse(fmt::format("value = {}", text), origin)["value"];
     } catch (const InputError&) {
         const std::optional<Decimal> number = Decimal::parse(text);  // such as .5, which TOML refuses
         return number ? Value(*number) : Value(std::string(text));
@@ -64,14 +67,14 @@ Value parse_setting_value(std::string_view text, const Origin& origin) {
 }
 
 /// `a.b=1` as the table `{a = {b = 1}}`.
-Value parse_setting(std::string_view setting) {
+Value parse_setting(std::string_view setting, TomlParser parse = parse_toml) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string_view::npos) {
         throw InputError(fmt::format("--set {} has no value; write KEY=VALUE, such as water.damping=0", setting));
     }
     const Origin origin(fmt::format("--set {}", setting.substr(0, equals)));
     return under_dotted_key(setting.substr(0, equals),
-                            parse_setting_value(setting.substr(equals + 1), origin).from(origin));
+                            parse_setting_value(setting.substr(equals + 1), origin, parse).from(origin));
 }
 
 /// A table that is copied from a data file into a scenario needs a longer name, which no near spelling would suggest.
@@ -214,7 +217,10 @@ std::vector<std::string> outside_of(const Path& scenario, const std::vector<Path
 Value with_plain_settings(Value document, std::span<const std::string> settings) {
     for (const std::string& setting : settings) {
         Value change = parse_setting(setting);
+        Value spelt = parse_setting(setting, parse_toml_spelling_floats);
         lower_keys(change);
+        lower_keys(spelt);
+        change = with_exact_floats(std::move(change), spelt);
         document.merge(change.from(document.origin()));
     }
     return document;

@@ -140,4 +140,5 @@ int main(int argc, char** argv) {
     if (!retick_driven(game)) printf("%016llx %d\n", (unsigned long long)retick_hash(game), (int)total);
     retick_close(game);
     free(trail);
+    if (is("crash-at-exit")) abort();
 }

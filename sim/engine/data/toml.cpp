@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include "sim/engine/data/toml_limits.hpp"
+#include "sim/engine/data/toml_spelling.hpp"
 
 namespace retick {
 namespace {
@@ -18,7 +19,8 @@ bool continues_letter(char byte) {
 
 class Converter {
 public:
-    Converter(std::string_view text, Origin origin) : text_(text), origin_(std::move(origin)) {
+    Converter(std::string_view text, Origin origin, bool spells_floats)
+        : text_(text), origin_(std::move(origin)), spells_floats_(spells_floats) {
         std::size_t letters = 0;
         for (const char byte : text) {
             if (continues_letter(byte)) {
@@ -49,7 +51,7 @@ public:
         } else if (node.is_integer()) {
             value = node.as_integer()->get();
         } else if (node.is_floating_point()) {
-            value = decimal_at(node.source().begin, origin);
+            value = number_at(node.source().begin, origin);
         } else {
             throw InputError("dates and times mean nothing here; put text in quotes", origin);
         }
@@ -59,12 +61,13 @@ public:
 
 private:
     /// Reads the number again from its text, so that it never passes through floating point.
-    Decimal decimal_at(toml::source_position position, const Origin& origin) const {
+    Value number_at(toml::source_position position, const Origin& origin) const {
         const std::size_t letters = line_starts_.at(position.line - 1) + position.column - 1;
         const std::string_view rest =
             text_.substr(letters + (std::ranges::upper_bound(continuations_, letters) - continuations_.begin()));
         std::string text(rest.substr(0, rest.find_first_of(" \t\r\n,]}#")));
         std::erase(text, '_');
+        if (spells_floats_) return text.substr(text.starts_with('+') ? 1 : 0);
         const std::optional<Decimal> number = Decimal::parse(text);
         if (!number) throw InputError(fmt::format("{} is not a usable number; keep it under 1e19", text), origin);
         return *number;
@@ -72,19 +75,18 @@ private:
 
     std::string_view text_;
     Origin origin_;
+    bool spells_floats_;
     // toml++ counts in letters. These hold the number of letters before each line, and before each byte that does not
     // begin one, so that a place is found without walking along its line.
     std::vector<std::size_t> line_starts_{0};
     std::vector<std::size_t> continuations_;
 };
 
-}  // namespace
-
-Value parse_toml(std::string_view text, const Origin& origin) {
+Value converted_toml(std::string_view text, const Origin& origin, bool spells_floats) {
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     check_toml_limits(text, origin);
     try {
-        const Converter converter(text, origin);
+        const Converter converter(text, origin, spells_floats);
         Value document = converter.convert(toml::parse(text), 0);
         document.from(origin);
         return document;
@@ -92,6 +94,16 @@ Value parse_toml(std::string_view text, const Origin& origin) {
         throw InputError(fmt::format("this is not valid TOML: {}", error.description()),
                          origin.at_line(static_cast<int>(error.source().begin.line)));
     }
+}
+
+}  // namespace
+
+Value parse_toml(std::string_view text, const Origin& origin) {
+    return converted_toml(text, origin, false);
+}
+
+Value parse_toml_spelling_floats(std::string_view text, const Origin& origin) {
+    return converted_toml(text, origin, true);
 }
 
 }  // namespace retick
