@@ -46,6 +46,15 @@ Value with_whole_lists(Value command, const GameVerb& verb) {
     return command;
 }
 
+/// Why a state of the `stored` fields cannot be written into a game with its `own`, if it cannot.
+std::optional<std::string> misfit_of(std::span<const FieldInfo> stored, std::span<const FieldInfo> own) {
+    const auto is_alike = [](const FieldInfo& a, const FieldInfo& b) { return a.name == b.name && a.same_shape(b); };
+    const auto [theirs, ours] = std::ranges::mismatch(stored, own, is_alike);
+    if (theirs == stored.end() && ours == own.end()) return std::nullopt;
+    return fmt::format("the game names its state otherwise than it is stored, from {} on",
+                       theirs != stored.end() ? theirs->name : ours->name);
+}
+
 /// The game hashes in its own process. Its state comes here only when it is asked for, and then only what changed.
 class GameSubject final : public Subject {
 public:
@@ -84,7 +93,10 @@ public:
         if (ability == Ability::rehearse) return "a game's input cannot be tried out";
         if (ability == Ability::draw)
             return game_->draws ? std::nullopt : std::optional("the game has no picture; see retick_picture");
-        return game_->cannot_restore.empty() ? std::nullopt : std::optional(game_->cannot_restore);
+        if (!game_->cannot_restore.empty()) return game_->cannot_restore;
+        // A replay of a build with other state can still be run from its inputs.
+        if (ability == Ability::load && run_->replay) return misfit_of(run_->replay->header().fields, game_->fields);
+        return std::nullopt;
     }
 
     std::optional<std::string> cannot(Variation variation) const override {
@@ -297,17 +309,8 @@ private:
     }
 
     void load_state(const State& state, std::int64_t its_tick) {
-        const auto is_alike = [](const FieldInfo& a, const FieldInfo& b) {
-            return a.name == b.name && a.same_shape(b);
-        };
-        const std::vector<FieldInfo> stored = state.infos();
-        const auto [theirs, ours] = std::ranges::mismatch(stored, game_->fields, is_alike);
-        if (theirs != stored.end() || ours != game_->fields.end()) {
-            throw InputError(fmt::format("the game names its state otherwise than it is stored, from {} on; use the "
-                                         "build that recorded it",
-                                         theirs != stored.end() ? theirs->name : ours->name),
-                             scenario().origin);
-        }
+        if (const auto reason = misfit_of(state.infos(), game_->fields))
+            throw InputError(*reason + "; use the build that recorded it", scenario().origin);
         Encoder request = GameProcess::request(GameRequest::load);
         request.varint(its_tick);
         std::vector<Cursor> from_the_beginning;

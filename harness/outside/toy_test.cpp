@@ -47,6 +47,7 @@ TEST_F(ToyGame, RecordsEveryBitOfItsInputsForEveryCommandToRead) {
     succeed("./toy late late.rtk && retick verify late.rtk --program ./toy");
 
     expect_exit(4, "retick verify played.rtk --program './toy version-2'");
+    EXPECT_THAT(error_of(4, "retick verify played.rtk --program './toy version-3'"), HasSubstr("toy.added"));
     succeed("retick rebase played.rtk --program './toy version-2' --out new.rtk");
     succeed("retick verify new.rtk --program './toy version-2'");
 }

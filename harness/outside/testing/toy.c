@@ -25,6 +25,7 @@ typedef struct {
 static const char* how = "";
 static Set last;
 static int32_t total;
+static int32_t added;
 static uint16_t* trail;
 static size_t trail_length;
 
@@ -88,6 +89,7 @@ static void step(retick_game* game) {
     if (tick == 12) last.narrow = is("ulps") ? nextafterf(nextafterf(0.1F, 1), 1) : 0.1F;
     if (tick == 12 && is("upward")) fesetround(FE_UPWARD);
     if (tick == 13) last.wide = 1 / (double)(trail_length + 9);
+    if (tick == 12) ++added;
     RETICK_MARK(game, "floats");
     if (is("chatty")) printf("tick %d\n", (int)tick);
 }
@@ -105,7 +107,7 @@ static void give(retick_game* game, retick_verb* sets, retick_verb* adds) {
 int main(int argc, char** argv) {
     how = argc > 1 ? argv[1] : "";
     const char* file = argc > 2 ? argv[2] : NULL;
-    retick_game* game = RETICK_OPEN("toy", is("version-2") ? 2 : 1, NULL);
+    retick_game* game = RETICK_OPEN("toy", is("version-3") ? 3 : 1 + is("version-2"), NULL);
     retick_part* part = retick_struct(game, "last", &last, sizeof last);
     RETICK_COLUMN(part, Set, small, RETICK_INT);
     RETICK_COLUMN(part, Set, wide, RETICK_FLOAT);
@@ -113,6 +115,7 @@ int main(int argc, char** argv) {
     RETICK_COLUMN(part, Set, large, RETICK_UINT);
     if (is("overlap")) RETICK_COLUMN(part, Set, large, RETICK_INT);
     RETICK_VALUES(retick_array(game, "trail", sizeof *trail, locate_trail, resize_trail), uint16_t, RETICK_UINT);
+    if (is("version-3")) RETICK_VALUES(retick_struct(game, "added", &added, sizeof added), int32_t, RETICK_INT);
     retick_saved(game, "total", save_total, is("no-load") ? NULL : load_total);
     retick_verb* sets = retick_input(game, "set", sizeof(Set), set);
     RETICK_KEY(sets, Set, small, RETICK_INT, 0, 0);
