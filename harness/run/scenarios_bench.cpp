@@ -7,7 +7,7 @@
 #include "harness/run/world_subject.hpp"
 #include "sim/engine/data/toml.hpp"
 
-// The standard benchmark. It reads scenarios/glade.toml, so run it from the checkout's root.
+// The standard benchmarks. They read scenarios/valley.toml and glade.toml, so run them from the checkout's root.
 
 namespace retick {
 namespace {
@@ -16,27 +16,40 @@ Source open_glade() {
     return Source::open("scenarios/glade.toml", built_in_systems());
 }
 
-/// The peak of memory is the whole process's, so run this alone to read it.
-void glade_run(benchmark::State& state) {
-    for ([[maybe_unused]] const auto iteration : state) {
-        const Stopwatch starting;
-        const Source source = open_glade();
-        Session session(source, {.run = {.threads = static_cast<int>(state.range())}});
-        session.advance();
-        state.counters["start_s"] = starting.seconds();
+/// Returns the seconds after its start. The peak of memory is the whole process's, so run one alone to read it.
+double run_scenario(benchmark::State& state, const Path& path, int threads) {
+    const Stopwatch starting;
+    const Source source = Source::open(path, built_in_systems());
+    Session session(source, {.run = {.threads = threads}});
+    session.advance();
+    state.counters["start_s"] = starting.seconds();
 
-        const Stopwatch running;
-        session.seek(source.last_tick());
-        const double run_s = running.seconds();
-        const Json timings = session.timings().to_json(run_s);
-        state.counters["times_real_time"] = static_cast<double>(source.last_tick()) / ticks_per_second / run_s;
-        state.counters["hash_share"] = timings["hash_s"].number() / timings["ticks_s"].number();
-        state.counters["animals_ms"] =
-            timings["systems"]["animals"].number() * 1e3 / static_cast<double>(source.last_tick());
-    }
+    const Stopwatch running;
+    session.seek(source.last_tick());
+    const double run_s = running.seconds();
+    const Json timings = session.timings().to_json(run_s);
+    state.counters["times_real_time"] = static_cast<double>(source.last_tick()) / ticks_per_second / run_s;
+    state.counters["hash_share"] = timings["hash_s"].number() / timings["ticks_s"].number();
+    state.counters["animals_ms"] =
+        timings["systems"]["animals"].number() * 1e3 / static_cast<double>(source.last_tick());
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     state.counters["peak_mib"] = static_cast<double>(usage.ru_maxrss) / 1024;
+    return run_s;
+}
+
+void glade_run(benchmark::State& state) {
+    for ([[maybe_unused]] const auto iteration : state)
+        run_scenario(state, "scenarios/glade.toml", static_cast<int>(state.range()));
+}
+
+/// The other counters are those of two threads.
+void valley_run(benchmark::State& state) {
+    for ([[maybe_unused]] const auto iteration : state) {
+        const double alone_s = run_scenario(state, "scenarios/valley.toml", 1);
+        const double paired_s = run_scenario(state, "scenarios/valley.toml", 2);
+        state.counters["speed_up"] = alone_s / paired_s;
+    }
 }
 
 /// From opening the file to the verdict, on all cores. Keyframes are as far apart as by default.
@@ -191,6 +204,7 @@ void glade_at_rest(benchmark::State& state) {
     }
 }
 
+BENCHMARK(valley_run)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK(glade_run)->ArgName("threads")->Arg(1)->Arg(2)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(glade_verify)->Iterations(3);
 BENCHMARK(glade_hash_against_xxh3)->Iterations(1);
