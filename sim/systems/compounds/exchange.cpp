@@ -45,7 +45,7 @@ void feed(Tick& tick, const Rules& rules, const terrain::Edited& edited) {
     if (litter.empty()) return;
     const Waters waters(tick, rules);
     const auto grid = tick.write(clouds);
-    for (const auto [cell, share] : litter) {
+    for (const auto& [cell, share] : litter) {
         const Int3 at{cell % rules.width, cell / rules.width, 0};
         Amounts added = has_burnt ? rules.ash : rules.rot;
         for (Fine& amount : added) amount = times(amount, share);
