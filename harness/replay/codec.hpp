@@ -33,7 +33,7 @@ class Encoder {
 public:
     template <std::unsigned_integral Integer>
     void fixed(Integer number) {
-        raw(std::as_bytes(std::span(&number, 1)));
+        std::memcpy(extend(sizeof number).data(), &number, sizeof number);
     }
     void varint(UInt128 number);
     void raw(ByteSpan bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
