@@ -78,7 +78,7 @@ void GlbExport::add_part(const std::string& name, surface::Surface faces) {
 }
 
 void GlbExport::add_things(const render::Scene& scene) {
-    std::map<const render::Volume*, std::pair<surface::Surface, std::uint64_t>> models;  // hazard-ok: only searched
+    std::map<const render::Volume*, std::pair<surface::Surface, std::uint64_t>> models;
     std::map<std::uint64_t, int> parts_seen;
     for (const render::Instance& thing : scene.instances) {
         const auto [model, is_new] = models.try_emplace(thing.model.get());
