@@ -341,6 +341,18 @@ private:
         commands.end();
     }
 
+    /// Returns once all have run. If one is refused, those before it must still end before their buffers may go.
+    void submit(std::span<const vk::raii::CommandBuffer> batches) {
+        try {
+            for (const vk::raii::CommandBuffer& batch : batches)
+                queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*batch});
+        } catch (const vk::SystemError&) {
+            queue_.waitIdle();
+            throw;
+        }
+        queue_.waitIdle();
+    }
+
     /// All is recorded before anything is submitted, so that an error leaves nothing running.
     void run_queue() {
         const std::vector<Command> commands = std::exchange(queued_, {});
@@ -356,9 +368,7 @@ private:
                 const auto rest = std::span(commands).subspan(batch * commands_per_submission);
                 record(rest.first(std::min(rest.size(), commands_per_submission)), command_buffers_[batch]);
             }
-            for (std::size_t batch = 0; batch < batches; ++batch)
-                queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*command_buffers_[batch]});
-            queue_.waitIdle();
+            submit(std::span(command_buffers_).first(batches));
         });
         instance_.raise_complaints();
     }
