@@ -137,6 +137,7 @@ Outcome run_render(const Invocation& invocation) {
     session.require_faults_to_fit();
     if (extension_of(out) == ".wav") {
         if (arguments.has("--shard")) throw InputError("a sound track is made whole; leave --shard out");
+        if (arguments.has("--silent")) throw InputError("a .wav file is the sound alone; leave --silent out");
         write_sound_track(out, source, invocation.session, sequence, fps);
         invocation.console.say(out.string());
         return {Json::object({{"frames", Json::list()}, {"sound", out.string()}})};

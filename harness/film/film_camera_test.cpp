@@ -103,8 +103,9 @@ TEST_F(FilmCamera, AnotherProgramReadsItsExr) {
 }
 
 TEST_F(FilmCamera, RefusesWhatItCannotWrite) {
-    for (const char* options : {"0:1 --out a.exr", "0 --format exr --out a.png", "0 --format tiff --out a",
-                                "0 --alpha --out a.mp4", "8.5 --out a", "0 --shutter -1 --out a"})
+    for (const char* options :
+         {"0:1 --out a.exr", "0 --format exr --out a.png", "0 --format tiff --out a", "0 --alpha --out a.mp4",
+          "8.5 --out a", "0 --shutter -1 --out a", "0 --silent --out a.wav"})
         EXPECT_EQ(shell(std::string("retick render block.toml --ticks ") + options).exit_code, 2) << options;
     EXPECT_EQ(files(), "block.toml");
 }
