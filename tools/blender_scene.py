@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import bpy  # type: ignore
+from mathutils import Vector  # type: ignore
 
 # Blender 3.4's importer uses a name that Debian 12's NumPy lacks.
 vars(importlib.import_module("numpy")).setdefault("bool", bool)
 
 TICKS_PER_SECOND = 60
+BACKDROP_WIDTHS = 12  # Its radius, in widths of the world.
+BACKDROP_AT_EDGE = 0.002  # Its opacity there.
 MIST_COLOURS = {"smoke": (0.34, 0.33, 0.32), "steam": (0.9, 0.9, 0.9), "vapour": (0.9, 0.9, 0.9)}
 
 
@@ -33,6 +36,44 @@ def add_sky(scene: Any) -> None:
     link(gradient.outputs[0], choice.inputs[1])
     choice.inputs[2].default_value = (*scene["skylight"], 1)
     link(choice.outputs[0], nodes["Background"].inputs["Color"])
+
+
+def add_backdrop(scene: Any) -> None:
+    """The ground around the world, which melts into the horizon as it does in frames."""
+    floor = scene.objects["floor"]
+    middle = floor.matrix_world @ (sum(map(Vector, floor.bound_box), Vector()) / 8)
+    width = max(floor.dimensions)
+    # It lies just under the world's own floor, and its own coordinates run from -1 to 1.
+    bpy.ops.mesh.primitive_plane_add(location=middle - Vector((0, 0, width / 2000)))
+    ground = bpy.context.object
+    ground.name = "backdrop"
+    ground.scale = (BACKDROP_WIDTHS * width,) * 3
+    material = bpy.data.materials.new("backdrop")
+    material.use_nodes = True
+    material.blend_method = "BLEND"
+    ground.data.materials.append(material)
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    place, square, presence = (nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "VectorMath", "Math"))
+    square.operation, presence.operation = "DOT_PRODUCT", "POWER"
+    for factor in square.inputs[:2]:
+        link(place.outputs["Object"], factor)
+    presence.inputs[0].default_value = BACKDROP_AT_EDGE
+    link(square.outputs["Value"], presence.inputs[1])
+    surface = nodes["Principled BSDF"]
+    surface.inputs["Base Color"].default_value = (*scene["backdrop"], 1)
+    surface.inputs["Roughness"].default_value = 1
+    link(presence.outputs[0], surface.inputs["Alpha"])
+
+
+def leave_firelight_to_lamps() -> None:
+    """The file has the flames' light as lamps. Sampling each flame too would leave few samples for the sun."""
+    for material in bpy.data.materials:
+        if material.name.split(".")[0] != "flame":
+            continue
+        if hasattr(material.cycles, "emission_sampling"):
+            material.cycles.emission_sampling = "NONE"
+        else:  # before Blender 3.5
+            material.cycles.sample_as_light = False
 
 
 def set_tone_curve(scene: Any) -> None:
@@ -81,6 +122,8 @@ def open_export(glb: Path, vdb: Path | None) -> Any:
     scene.camera = next(thing for thing in scene.objects if thing.type == "CAMERA")
     scene.render.engine = "CYCLES"
     add_sky(scene)
+    add_backdrop(scene)
+    leave_firelight_to_lamps()
     set_tone_curve(scene)
     if vdb is not None:
         add_mists(scene, vdb)

@@ -51,6 +51,8 @@ class Exports(unittest.TestCase):
         scene = blender_scene.open_export(self.export("a.glb", "--tick", "120"), self.export("a.vdb", "--tick", "120"))
         self.assert_near(bounds(scene.objects["terrain"])[:5], [0, 0, 0, 6.4, 4.8], 1e-4)
         self.assert_near(bounds(scene.objects["water"]), [0.4, 0.4, 0.3, 2.4, 2.0, 0.3], 0.005)
+        backdrop = bounds(scene.objects["backdrop"])
+        self.assert_near([backdrop[0] + backdrop[3], backdrop[1] + backdrop[4], backdrop[5]], [6.4, 4.8, 0], 0.01)
         body = bounds(scene.objects["thing 1"])
         self.assert_near(body[:2] + body[3:5], [5.0, 0.8, 5.6, 1.2], 0.1)
         smoke = bounds(scene.objects["smoke"])

@@ -119,6 +119,7 @@ void GlbExport::add_lights(const render::Scene& scene) {
     sky_ = Json::object({{"skylight", numbers_of(sky.skylight * sky.exposure)},
                          {"zenith", numbers_of(sky.zenith * sky.exposure)},
                          {"horizon", numbers_of(sky.horizon * sky.exposure)},
+                         {"backdrop", numbers_of(scene.floor.backdrop)},
                          {"tone", tone_curve()},
                          {"first_tick", scene.tick}});
 }

@@ -66,7 +66,10 @@ struct Primitive {
             const Point position = y_up(corner - pivot) * voxel_metres;
             const Point normal = y_up(face.normals.at(index));
             positions.insert(positions.end(), {position.x, position.y, position.z});
-            if (normal != Point{}) normals.insert(normals.end(), {normal.x, normal.y, normal.z});
+            if (normal != Point{}) {
+                normals.insert(normals.end(), {normal.x, normal.y, normal.z});
+                veils.insert(veils.end(), {1, 1, 1, face.opacity});
+            }
             texels.insert(texels.end(),
                           {(corner[(axis + 1) % 3] + shift) / grain_side, corner[(axis + 2) % 3] / grain_side});
             for (int channel = 0; channel < 3; ++channel)
@@ -75,7 +78,9 @@ struct Primitive {
     }
 
     std::vector<float> positions;
+    /// Only water has these two. A veil is white, with the face's opacity as its alpha.
     std::vector<float> normals;
+    std::vector<float> veils;
     std::vector<float> texels;
     std::vector<float> colours;
     std::vector<std::uint32_t> indices;
@@ -123,7 +128,7 @@ Json GlbMeshes::described(const Coat& coat) {
         const bool is_water = coat.kind == Coat::Kind::water;
         std::vector<double> tint =
             numbers_of(is_water ? water_.scattering * Fixed::ratio(3, 2) : render::Rgb::grey(one));
-        tint.push_back(is_water ? 0.5 : 0.25);
+        tint.push_back(is_water ? 1 : 0.25);
         pbr.set("baseColorFactor", tint);
         material.set("alphaMode", "BLEND");
         if (is_water) material.set("name", "water");
@@ -170,6 +175,7 @@ std::int64_t GlbMeshes::add(const std::string& name, std::span<const surface::Su
         Json attributes = Json::object({{"POSITION", file_->add_floats(primitive.positions, 3, vertices)}});
         if (coat.kind == Coat::Kind::water) {
             attributes.set("NORMAL", file_->add_floats(primitive.normals, 3, vertices));
+            attributes.set("COLOR_0", file_->add_floats(primitive.veils, 4, vertices));
         } else {
             attributes.set("COLOR_0", file_->add_floats(primitive.colours, 3, vertices));
         }

@@ -72,6 +72,29 @@ TEST(ExportedSurface, WaterInTheAirIsClosed) {
     EXPECT_NEAR(enclosed_by(surface::of_water(scene, Box::of_size({8, 8, 16}))), 3 * 5 * 2.25, 1e-4);
 }
 
+TEST(ExportedSurface, WaterHidesItsBedByItsDepth) {
+    render::Scene scene({8, 8, 8});
+    scene.water_look.absorption = render::Rgb::grey(Fixed::ratio(1, 10));
+    scene.terrain.paint(
+        [](Int3 at) { return at.y >= 4 && at.z < 4 ? std::optional(render::Paint::of(0)) : std::nullopt; });
+    scene.water = scene.make_volume({8, 8, 8});
+    render::Brick brick;
+    const int record = brick.add_record(render::WaterPatch::level(Fixed::ratio(21, 4)).record(0));
+    Box{{0, 0, 0}, {7, 7, 5}}.for_each([&](Int3 at) {
+        brick.set(render::place_in_brick(at), at.z < 5 ? render::CellKind::filled : render::CellKind::partial, record);
+    });
+    scene.water->set_brick({0, 0, 0}, brick);
+    const surface::Surface water = surface::of_water(scene, Box::of_size({8, 8, 8}));
+    int tops = 0;
+    for (const surface::Face& face : water.begin()->second) {
+        if (face.normals[0].z != 1) continue;
+        const int depth = face.corners[0].y < 4 ? 5 : 1;
+        EXPECT_NEAR(face.opacity, 1 - std::exp(-0.1 * 2 * depth), 0.01);
+        ++tops;
+    }
+    EXPECT_GE(tops, 16);
+}
+
 TEST(ExportedPose, IsTheQuaternionOfItsAxes) {
     for (const float angle : {0.0F, 1.0F, 2.5F, std::numbers::pi_v<float>}) {
         const NodePose pose = NodePose::of_axes({}, {std::cos(angle), std::sin(angle), 0},

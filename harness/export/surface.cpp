@@ -176,7 +176,7 @@ Surface of_floor(const render::Scene& scene) {
 }
 
 std::uint64_t digest_of(const Surface& surface) {
-    static_assert(sizeof(Face) == 25 * sizeof(float), "a face has no padding");
+    static_assert(sizeof(Face) == 26 * sizeof(float), "a face has no padding");
     std::uint64_t digest = 0;
     for (const auto& [coat, faces] : surface) {
         const Random key =

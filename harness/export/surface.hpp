@@ -42,6 +42,8 @@ struct Face {
     std::uint32_t rgb = 0;
     /// Of water, at each corner. Other faces are flat, and have zeros.
     std::array<Point, 4> normals{};
+    /// Of water: the share of what lies behind it that it hides.
+    float opacity = 1;
 };
 
 using Surface = std::map<Coat, std::vector<Face>>;
