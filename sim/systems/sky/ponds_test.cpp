@@ -55,7 +55,9 @@ TEST(SkyPonds, ASealedCaveBearsItsOwnLosses) {
 }
 
 TEST(SkyPonds, TheLedgerBalancesWhenTheBedChangesOnTheTickOfADraw) {
-    Sandbox box("systems = ['water', 'sky', 'plants']\nworld.size = [16, 4, 8]\nsky.hour = 12\nplants.moisture = 0");
+    Sandbox box(
+        "systems = ['water', 'sky', 'plants']\nworld.size = [16, 4, 8]\n"
+        "sky = {hour = 12, evaporation = 8}\nplants.moisture = 0");
     box.build({"{do = 'fill', box = [[0, 0, 0], [15, 3, 1]], material = 'sand'}"});
     box.input({"{do = 'pour', box = [[0, 0, 2], [15, 3, 2]]}"});
     box.run(ticks_per_second - 2);
@@ -70,7 +72,7 @@ TEST(SkyPonds, TheLedgerBalancesWhenTheBedChangesOnTheTickOfADraw) {
 TEST(SkyPonds, APondInTheSunAndOnThirstySoilSinksAndSleeps) {
     Sandbox box(R"(systems = ['water', 'sky', 'plants']
                    world.size = [64, 40, 48]
-                   sky = {hour = 12, mood = 'clear', venting = 10}
+                   sky = {hour = 12, mood = 'clear', evaporation = 8, venting = 10}
                    plants.moisture = 0)");
     // The pond has a shelf, a sunken ledge and a shady corner, and lies within reach of a tree's roots.
     box.build({"{do = 'fill', box = [[0, 0, 0], [63, 39, 9]], material = 'turf'}",

@@ -93,9 +93,13 @@ void Rules::read_heat(Setup& setup) {
     evaporation_heat =
         number_setting(setup, "evaporation_heat", 120, 0, 1000, "", "the heat from which water evaporates")
             .scaled(heat_unit);
+    // In millimetres, whatever the voxels' size: what full soil loses too, and about what a year's rain makes good
+    // under a calendar whose day takes seconds. Millimetres over the metres of a voxel are units.
+    const Decimal usual_evaporation = Decimal("0.0025") / setup.world().voxel;
     evaporation_fine =
-        loss_per_round(number_setting(setup, "evaporation", 8, 0, 1000, "units/game minute",
-                                      "what warm water loses at noon in spring; a voxel holds 1000 units") /
+        loss_per_round(number_setting(setup, "evaporation", usual_evaporation, 0, 1000, "units/game minute",
+                                      "what warm water loses at noon in spring; a voxel holds 1000 units, and the "
+                                      "default is 0.0025 mm for any size of voxel") /
                            units_per_voxel,
                        minute);
     // A unit from every column of a cell changes the cell's heat by the setting.

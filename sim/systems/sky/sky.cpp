@@ -59,6 +59,10 @@ void SkySystem::step(Tick& tick) const {
 
 void SkySystem::migrations(Migrations& add) {
     migrate_entries_by_word(add, "surfaces", 2, Value::table({{"shelters", false}, {"soak", 0}}));
+    add.recorded(2, [](Value& settings, Value& /*data*/) {
+        if (settings.is_none()) settings = Value::table();
+        if (!settings.has("evaporation")) settings.set("evaporation", 8);
+    });
 }
 
 SystemType system() {

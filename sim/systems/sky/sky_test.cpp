@@ -207,32 +207,45 @@ TEST(SkyRain, WetsTheGroundWithWaterOff) {
     EXPECT_EQ(probe(box, "ledger.error"), 0);
 }
 
-/// The thousandths of a voxel that a pond loses in a game minute.
+/// The thousandths of a voxel that a pond loses in a game minute, with 8 of them set for a spring noon.
 double evaporation_of(std::string_view settings, const std::string& extra = clear) {
-    Sandbox box = world_of(settings);
+    Sandbox box = world_of(fmt::format("sky = {{evaporation = 8, {}}}", settings));
     box.build({floor_of("stone"), pond, clear, extra});
     box.run(600);
     return (4 - probe(box, "water.depth", "[5, 5]")) * 1000;
 }
 
 TEST(SkyCycle, ExposedWaterEvaporatesFromHeat120InProportionToTheSun) {
-    EXPECT_NEAR(evaporation_of("sky.hour = 12"), 8, 0.1);
-    EXPECT_NEAR(evaporation_of("sky.hour = 9"), 8 * std::sqrt(0.5), 0.1);
-    EXPECT_EQ(evaporation_of("sky = {hour = 12, full_sun_heat = 145}"), 0) << "the sun is 55° high, which gives 119";
-    EXPECT_GT(evaporation_of("sky = {hour = 12, full_sun_heat = 149}"), 7);
-    EXPECT_EQ(evaporation_of("sky.hour = 0"), 0);
-    EXPECT_EQ(evaporation_of("sky.hour = 12", fill("[[0, 0, 20], [15, 15, 20]]", "leaves")), 0);
+    EXPECT_NEAR(evaporation_of("hour = 12"), 8, 0.1);
+    EXPECT_NEAR(evaporation_of("hour = 9"), 8 * std::sqrt(0.5), 0.1);
+    EXPECT_EQ(evaporation_of("hour = 12, full_sun_heat = 145"), 0) << "the sun is 55° high, which gives 119";
+    EXPECT_GT(evaporation_of("hour = 12, full_sun_heat = 149"), 7);
+    EXPECT_EQ(evaporation_of("hour = 0"), 0);
+    EXPECT_EQ(evaporation_of("hour = 12", fill("[[0, 0, 20], [15, 15, 20]]", "leaves")), 0);
 }
 
 TEST(SkyCycle, EvaporationFollowsTheHeightOfEachSeasonsSun) {
-    EXPECT_NEAR(evaporation_of("sky = {hour = 12, season = 'summer'}"), 8 * 0.9397 / spring_noon, 0.1);
-    EXPECT_NEAR(evaporation_of("sky = {hour = 12, season = 'autumn'}"), 8 * 0.6691 / spring_noon, 0.1);
-    EXPECT_EQ(evaporation_of("sky = {hour = 12, season = 'winter'}"), 0);
+    EXPECT_NEAR(evaporation_of("hour = 12, season = 'summer'"), 8 * 0.9397 / spring_noon, 0.1);
+    EXPECT_NEAR(evaporation_of("hour = 12, season = 'autumn'"), 8 * 0.6691 / spring_noon, 0.1);
+    EXPECT_EQ(evaporation_of("hour = 12, season = 'winter'"), 0);
+}
+
+TEST(SkyCycle, APondLosesAMillimetreOnAClearSpringDayWhateverTheVoxelAndTheCalendar) {
+    // 0.0025 mm a minute times the sine of the sun's hour, while that gives a heat of 120: for 7 of its 12 hours.
+    const double expected_mm = 0.0025 * 720 / std::numbers::pi * 2 * std::cos(std::asin(120 / (240 * spring_noon)));
+    for (const auto& [voxel, day_ticks] : {std::pair{0.05, 1728}, {0.05, 8640}, {0.5, 1728}}) {
+        Sandbox box =
+            world_of(fmt::format("world.voxel = {}\nsky = {{hour = 0, minute = {}}}", voxel, day_ticks / 86400.0));
+        box.build({floor_of("stone"), pond, clear});
+        box.run(day_ticks);
+        EXPECT_NEAR((4 - probe(box, "water.depth", "[5, 5]")) * voxel * 1000, expected_mm, 0.1)
+            << voxel << ", " << day_ticks;
+    }
 }
 
 TEST(SkyCycle, TheSunHeatsTheSurfaceAndEvaporationCoolsIt) {
     Sandbox dry = world_of("sky = {hour = 5, minute = 0.05}");
-    Sandbox wet = world_of("sky = {hour = 5, minute = 0.05, saturation_floor = 100, venting = 1}");
+    Sandbox wet = world_of("sky = {hour = 5, minute = 0.05, evaporation = 8, saturation_floor = 100, venting = 1}");
     dry.build({floor_of("stone"), clear});
     wet.build({floor_of("stone"), pond, clear});
     EXPECT_EQ(probe(dry, "sky.heat", "[3, 3]"), 0);
@@ -243,7 +256,7 @@ TEST(SkyCycle, TheSunHeatsTheSurfaceAndEvaporationCoolsIt) {
 }
 
 TEST(SkyCycle, VapourRisesAndSpreads) {
-    Sandbox box = world_of("sky = {hour = 12, venting = 0}", "[32, 8, 64]");
+    Sandbox box = world_of("sky = {hour = 12, evaporation = 8, venting = 0}", "[32, 8, 64]");
     box.build({fill("[[8, 0, 0], [31, 7, 5]]", "stone"), "{do = 'pour', box = [[0, 0, 0], [7, 7, 3]]}",
                "{do = 'weather', mood = 'clear', wind = [0, 0]}"});
     box.run(minute);
@@ -274,7 +287,8 @@ TEST(SkyCycle, SaturationRisesWithHeatAndFallsWithHeightToAFloorOf21) {
 }
 
 TEST(SkyCycle, AClosedCycleReturnsItsLatentHeat) {
-    Sandbox box = world_of("sky = {hour = 12, minute = 0.5, cooling = 0, impact_heat = 0, venting = 0}");
+    Sandbox box =
+        world_of("sky = {hour = 12, minute = 0.5, evaporation = 8, cooling = 0, impact_heat = 0, venting = 0}");
     box.build({floor_of("stone"), pond, clear});
     const std::int64_t at_first = total_heat(box.view());
     // 0.1 for each thousandth of a voxel from each of a cell's 64 columns.
@@ -322,7 +336,7 @@ TEST(SkyCycle, ShowersFallAtUpTo9MetresASecondSplashAndWarmTheGround) {
 TEST(SkyCycle, WaterVapourAndSkyAreConstantOnEveryTickOfADay) {
     for (const std::string_view land : {"stone", "turf"}) {
         // A day is 4,320 ticks, and the moods are as hurried.
-        Sandbox box = world_of("sky = {hour = 0, minute = 0.05}", "[37, 21, 30]");
+        Sandbox box = world_of("sky = {hour = 0, minute = 0.05, evaporation = 8}", "[37, 21, 30]");
         box.build({fill("[[0, 0, 0], [36, 20, 5]]", land), fill("[[2, 2, 1], [20, 18, 5]]", "air"),
                    fill("[[25, 3, 15], [33, 11, 17]]", "leaves"), "{do = 'pour', box = [[2, 2, 1], [20, 18, 4]]}",
                    clear});

@@ -1,6 +1,7 @@
 #include "sim/systems/sky/slant.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "sim/systems/sky/stores.hpp"
 
@@ -43,11 +44,16 @@ Fixed DrivenRain::wetness_of(Int3 voxel) const {
     const int highest_solid = std::max(ground_.at(voxel.x, voxel.y), roof_.at(voxel.x, voxel.y));
     if (!is_open && cover_.height(voxel.x, voxel.y) > highest_solid) return wet;
     // Back along a drop's path, from the top of the voxel.
-    for (int rise = 1; rise <= rain_shadow_height; ++rise) {
-        const Int3 at =
-            (Vec3::centre_of(voxel) - slant_ * (Fixed::whole(rise) - Fixed::ratio(1, 2))).cell() + Int3{0, 0, rise};
-        if (!Box{voxel, voxel}.grown(reach).contains(Int3{at.x, at.y, voxel.z})) break;
-        if (at.z < cover_.height(at.x, at.y)) {
+    Vec3 drop = Vec3::centre_of(voxel) - slant_ / 2;
+    Int3 at = voxel;
+    int top = cover_.height(at.x, at.y);
+    for (++at.z; at.z <= voxel.z + rain_shadow_height; ++at.z, drop -= slant_) {
+        if (drop.x.floor() != at.x || drop.y.floor() != at.y) {
+            at = {drop.x.floor(), drop.y.floor(), at.z};
+            if (std::max(std::abs(at.x - voxel.x), std::abs(at.y - voxel.y)) > reach) break;
+            top = cover_.height(at.x, at.y);
+        }
+        if (at.z < top) {
             if (stops_rain(at)) return {};
         } else if (!is_open) {
             is_open = true;

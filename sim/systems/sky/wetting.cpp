@@ -126,7 +126,7 @@ public:
                     dry(site, outcome);
                 }
                 outcome.film[cell] = site.film + leaving;
-                outcome.wetness[cell] = wetness_under(site.film, *rules_);
+                outcome.wetness[cell] = wetness_under(site.film + puddle_on(site), *rules_);
             }
         }
     }
@@ -189,14 +189,24 @@ private:
         return outcome.dried[(site.y % tile_side) >> cell_bits_][(site.x % tile_side) >> cell_bits_];
     }
 
-    void draw_from_pool(const Site& site, Outcome& outcome) const {
+    /// What a flood has left on open ground, which wets that as a film does. Deeper water has things afloat and reeds
+    /// in it, whose tops are dry.
+    std::int32_t puddle_on(const Site& site) const {
+        return site.is_open && site.depth < rules_->puddle ? site.depth : 0;
+    }
+
+    void draw_from_pool(Site& site, Outcome& outcome) const {
         const std::int32_t seeped = std::min(site.thirst, site.depth);
+        // Ground that drinks a puddle is left as wet as by rain.
+        const std::int32_t kept = site.is_open ? std::clamp(rules_->film_held - site.film, 0, seeped) : 0;
+        site.film += kept;
         const bool is_warm = heat_.at(site.x >> cell_bits_, site.y >> cell_bits_) >= rules_->evaporation_heat;
         const std::int32_t lost =
             (site.is_open && is_warm ? amounts_.evaporation : 0) + (site.depth < rules_->puddle ? amounts_.drying : 0);
         const std::int32_t evaporated = std::min(lost, site.depth - seeped);
-        outcome.soaked_away += seeped;
+        outcome.soaked_away += seeped - kept;
         vapour_over(site, outcome) += evaporated;
+        site.depth -= seeped + evaporated;
         if (seeped + evaporated > 0) outcome.draws.push_back({{site.x, site.y, site.layer}, seeped + evaporated});
     }
 
