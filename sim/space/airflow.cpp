@@ -1,6 +1,33 @@
 #include "sim/space/airflow.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
 namespace retick::space {
+namespace {
+
+/// So many lines each way across a cell's face are tried for an opening.
+constexpr int lines_across = 8;
+
+/// The first solid voxel after `from`, on the way along an axis up to `to`.
+std::optional<Int3> first_solid(const Ground& ground, Int3 from, Int3 to) {
+    const Int3 step = highest(lowest(to - from, {1, 1, 1}), {-1, -1, -1});
+    while (from != to) {
+        from = from + step;
+        if (ground.is_solid(from)) return from;
+    }
+    return std::nullopt;
+}
+
+/// Whether air gets from `first` to `last` by going aside along two axes, straight on, and back.
+bool has_detour(const Ground& ground, Int3 first, Int3 last, Int3 bend, Int3 aside) {
+    const std::array corners{first, first + bend, first + aside, last + aside, last + bend, last};
+    return std::ranges::adjacent_find(
+               corners, [&](Int3 from, Int3 to) { return first_solid(ground, from, to).has_value(); }) == corners.end();
+}
+
+}  // namespace
 
 Int3 AirCells::middle_of(Int3 cell) const {
     const Int3 middle = cell * side_ + Int3{1, 1, 1} * (side_ / 2);
@@ -26,14 +53,24 @@ std::optional<Int3> AirCells::cell_of(Int3 voxel) const {
 }
 
 bool AirCells::is_clear(Int3 cell, Int3 step) const {
-    const Int3 last = middle_of(cell + step);
-    Int3 voxel = middle_of(cell);
-    const auto along = [step](Int3 way) { return way.x * step.x + way.y * step.y + way.z * step.z; };
-    for (int left = along(last - voxel); left > 0; --left) {
-        voxel = voxel + step;
-        if (ground_.is_solid(voxel)) return false;
+    const Int3 first = middle_of(cell);
+    const Int3 way = middle_of(cell + step) - first;
+    const Int3 last = first + step * (way.x * step.x + way.y * step.y + way.z * step.z);
+    const std::optional<Int3> wall = first_solid(ground_, first, last);
+    if (!wall) return true;
+    if (ground_.is_solid(first) || ground_.is_solid(last)) return false;
+
+    // A window or a hole in the roof seldom lies on the line between two middles.
+    const Int3 across{std::abs(step.z), std::abs(step.x), std::abs(step.y)};
+    const Int3 other{across.z, across.x, across.y};
+    const int stride = std::max(side_ / lines_across, 1);
+    for (int a = -side_ / 2; a < side_ / 2; a += stride) {
+        for (int b = -side_ / 2; b < side_ / 2; b += stride) {
+            const Int3 aside = across * a + other * b;
+            if (ground_.is_open(*wall + aside) && has_detour(ground_, first, last, across * a, aside)) return true;
+        }
     }
-    return true;
+    return false;
 }
 
 Airflow::Airflow(const View& view, int side)

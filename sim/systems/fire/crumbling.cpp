@@ -15,6 +15,8 @@ namespace {
 constexpr int dam_thickness_max = 24;
 /// A part of the terrain with more voxels than this is taken to be the ground.
 constexpr std::size_t load_voxels_max = 1 << 18;
+/// In voxels. Fire chars one from each side.
+constexpr int sheet_thickness_max = 2;
 constexpr Int3 downwards{0, 0, -1};
 
 class Crumbling {
@@ -26,6 +28,7 @@ public:
         if (!is_weak(voxel)) return;
         if (holds_water(voxel)) crumbled_.insert(voxel);
         if (!can_fall_) return;
+        if (!crumbled_.contains(voxel) && is_in_charred_sheet(voxel)) drop_sheet(voxel);
         for (const Int3 face : space::face_steps) {
             if (is_sound(voxel + face) && parts_[voxel + face] == 0) weigh(voxel + face);
         }
@@ -50,6 +53,47 @@ private:
                 behind = behind + way;
             }
             return surroundings_.media().water().share_of(behind) >= Fixed::ratio(1, 2);
+        });
+    }
+
+    /// Whether it is charred, and so is all between the open space above it and that below.
+    bool is_charred_through(Int3 voxel) const {
+        Int3 above = voxel;
+        Int3 below = voxel;
+        while (is_weak(above) && above.z - voxel.z <= sheet_thickness_max) ++above.z;
+        while (is_weak(below) && voxel.z - below.z <= sheet_thickness_max) --below.z;
+        return above != voxel && above.z - below.z - 1 <= sheet_thickness_max && !ground().blocks(above) &&
+               !ground().blocks(below);
+    }
+
+    /// Whether it lies in three by three columns that are charred through, level or in steps. So does a floor or a
+    /// roof, but no branch.
+    bool is_in_charred_sheet(Int3 voxel) const {
+        if (!is_charred_through(voxel)) return false;
+        const Box around{{-1, -1, 0}, {1, 1, 0}};
+        const auto is_sheet = [&](Int3 middle) {
+            bool is_whole = true;
+            around.for_each([&](Int3 way) {
+                const Int3 at = middle + way;
+                is_whole = is_whole && (is_charred_through(at) || is_charred_through(at + downwards) ||
+                                        is_charred_through(at - downwards));
+            });
+            return is_whole;
+        };
+        bool found = false;
+        around.for_each([&](Int3 way) { found = found || is_sheet(voxel + way); });
+        return found;
+    }
+
+    /// All that is charred through and touches it goes too.
+    void drop_sheet(Int3 seed) {
+        std::vector<Int3> voxels{seed};
+        crumbled_.insert(seed);
+        space::flood_fill<space::FillOrder::depth_first>(voxels, [&](Int3 voxel) {
+            Box{voxel, voxel}.grown(1).for_each([&](Int3 next) {
+                if (is_charred_through(next) && crumbled_.insert(next).second) voxels.push_back(next);
+            });
+            return true;
         });
     }
 
