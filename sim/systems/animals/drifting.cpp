@@ -9,8 +9,6 @@
 namespace retick::animals {
 namespace {
 
-/// In voxels a tick.
-constexpr Fixed thrown_speed_max = Fixed::whole(4);
 /// Beside that of water: a walker floats with its head and back out.
 constexpr Fixed walker_density = percent(60);
 /// The share of its speed that a flier or a swimmer keeps for a tick after a throw.

@@ -7,6 +7,9 @@
 
 namespace retick::animals {
 
+/// In voxels a tick.
+inline constexpr Fixed thrown_speed_max = Fixed::whole(4);
+
 /// The box around an animal.
 space::Aabb bounds_of(const Animal& animal, const Species& species);
 

@@ -40,10 +40,41 @@ void decide_swim(Animal& animal, const Turn& turn) {
     }
 }
 
+/// Lets a swimmer that has been swept or thrown above the water fall. False once it is down.
+bool plunge(Animal& animal, const Turn& turn) {
+    const Habitat& habitat = turn.habitat;
+    if (animal.is_adrift == 0 || animal.position.z.raw <= habitat.pool(animal.position.cell()).surface) return false;
+    animal.velocity = at_most(animal.velocity - up * habitat.fluids().gravity().fixed(), thrown_speed_max);
+    const bool was_falling = animal.velocity.z.raw < 0;
+    travel(animal, [&](Vec3 to) {
+        if (habitat.blocks(to.cell())) return false;
+        animal.position = to;
+        return true;
+    });
+    if (was_falling && animal.velocity.z.raw == 0) animal.is_adrift = 0;
+    animate(animal, turn.species, one, one * 2);
+    return true;
+}
+
+/// Moves a swimmer where only a torrent takes it: into shallows, or over a ledge. False if there is neither.
+bool sweep_to(Animal& animal, Vec3 to, bool& is_over_ledge, const Turn& turn) {
+    if (turn.habitat.blocks(to.cell())) return false;
+    const space::Pool pool = turn.habitat.pool(to.cell());
+    if (pool.surface < (to.z - turn.species.height).raw) {
+        animal.position = to;
+        is_over_ledge = true;
+        return true;
+    }
+    if (pool.depth() < std::max(turn.species.height.raw / 4, film)) return false;
+    animal.position = {to.x, to.y, submerged(to.z, pool, turn.species)};
+    return true;
+}
+
 }  // namespace
 
 void swim(Animal& animal, const Turn& turn) {
     const Species& species = turn.species;
+    if (plunge(animal, turn)) return;
     const space::Pool pool = turn.habitat.pool(animal.position.cell());
     if (pool.depth() < film) {
         animal.position.z = {pool.bottom};
@@ -78,7 +109,16 @@ void swim(Animal& animal, const Turn& turn) {
         return true;
     };
     travel(animal, swim_to);
-    carry(animal, leeway(level(turn.habitat.current_at(animal.position.cell())), species.speed / 2), swim_to);
+    const Vec3 current = level(turn.habitat.current_at(animal.position.cell()));
+    const bool is_torrent = !is_within(current, species.flee_speed / 2);
+    bool is_over_ledge = false;
+    carry(animal, leeway(current, species.speed / 2), [&](Vec3 to) {
+        return !is_over_ledge && (swim_to(to) || (is_torrent && sweep_to(animal, to, is_over_ledge, turn)));
+    });
+    if (is_over_ledge) {
+        animal.velocity = at_most(current, thrown_speed_max);
+        animal.is_adrift = 1;
+    }
     const Fixed haste = share_of(length(animal.velocity), species.speed * 2);
     animate(animal, species, half + haste, percent(30) + haste * percent(140));
 }
