@@ -66,11 +66,12 @@ public:
         return known > 0 ? std::optional(Real::ratio(sum, known * Fixed::unit)) : std::nullopt;
     }
 
-    /// It asks the deepest column of each side.
+    /// It asks the deepest column of each side, or just the deepest of all for a chip that lies in two by two columns.
     Vector current() const {
+        const bool is_chip = cells_.size().x <= 2 && cells_.size().y <= 2;
         std::array<const Sounding*, 4> deepest{};
         for (const Sounding& each : all()) {
-            const Sounding*& best = deepest[each.side];
+            const Sounding*& best = deepest[is_chip ? 0 : each.side];
             if (each.is_joined && (best == nullptr || each.pool.depth() > best->pool.depth())) best = &each;
         }
         Vector sum;
