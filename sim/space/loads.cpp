@@ -12,7 +12,8 @@ constexpr Fixed touching_gap = Fixed::ratio(1, 4);
 /// Weighs each thing of a pile once, however many it lies on.
 class Pile {
 public:
-    Pile(const Occupants& things, const Ground& ground) : things_(things), ground_(ground) {}
+    Pile(const Occupants& things, const Ground& ground, const Fluids& fluids)
+        : things_(things), ground_(ground), fluids_(fluids) {}
 
     std::int64_t mass_on(const Occupant& bearer, bool counts_own_kind) {
         const Aabb& bounds = bearer.bounds;
@@ -42,7 +43,9 @@ private:
     const Weighed& weigh(const Occupant& thing) {
         if (const auto known = weighed_.find(thing.id); known != weighed_.end()) return known->second;
         const Aabb under = thing.bounds.between(thing.bounds.low.z - touching_gap, thing.bounds.low.z);
-        Weighed weighed{thing.mass_g + mass_on(thing, true)};
+        const precise::Real lift = fluids_.on(thing.bounds, {}, thing.mass_g, thing.density).lift;
+        const std::int64_t floated_g = multiply_shift(thing.mass_g, lift.raw, precise::Real::fraction_bits);
+        Weighed weighed{std::max<std::int64_t>(thing.mass_g + mass_on(thing, true) - floated_g, 0)};
         for (const Occupant* below : things_.in(under)) {
             if (lies_on(thing, *below)) weighed.area += under.common_area(below->bounds);
         }
@@ -57,6 +60,7 @@ private:
 
     const Occupants& things_;
     const Ground& ground_;
+    const Fluids& fluids_;
     std::map<OccupantId, Weighed> weighed_;
 };
 
@@ -66,8 +70,8 @@ Aabb footprint_of(const Aabb& bounds) {
     return bounds.between(bounds.low.z - touching_gap, bounds.low.z);
 }
 
-std::int64_t mass_on(const Occupants& things, const Ground& ground, const Occupant& bearer) {
-    return Pile(things, ground).mass_on(bearer, false);
+std::int64_t mass_on(const Occupants& things, const Ground& ground, const Fluids& fluids, const Occupant& bearer) {
+    return Pile(things, ground, fluids).mass_on(bearer, false);
 }
 
 }  // namespace retick::space

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "sim/space/fluids.hpp"
 #include "sim/space/ground.hpp"
 #include "sim/space/occupants.hpp"
 
@@ -19,8 +20,8 @@ struct WeakGround {
 /// The space just under a box, as `Load::footprint` has it.
 Aabb footprint_of(const Aabb& bounds);
 
-/// The mass in grams of the solid things of other kinds that lie on one, with all that lies on those. Each is shared
-/// among its supports by the area of contact.
-std::int64_t mass_on(const Occupants& things, const Ground& ground, const Occupant& bearer);
+/// The mass in grams of the solid things of other kinds that lie on one, with all that lies on those, less what
+/// water bears. Each is shared among its supports by the area of contact.
+std::int64_t mass_on(const Occupants& things, const Ground& ground, const Fluids& fluids, const Occupant& bearer);
 
 }  // namespace retick::space

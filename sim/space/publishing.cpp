@@ -47,10 +47,13 @@ void respond_to_pushes(Setup& setup, const OccupantKind& kind, const Responses& 
     setup.on<Blast>([table = kind.table, push = responses.push](Tick& tick, const Blast& blast) {
         std::vector<Impulse> impulses;
         const bool has_terrain = tick.find_shared<Materials>() != nullptr;
+        const Occupants solids(tick, [](const OccupantKind& other) { return other.can_be_solid; });
         for (const Occupant* occupant : Occupants(tick, table).near(blast.at, blast.radius)) {
             Impulse impulse = blast.impulse_on(*occupant);
+            // An immovable thing would be its own shield, and its owner may still want to know of the blow.
+            const Shields shields{occupant->mass_g > 0 ? &solids : nullptr, occupant->mass_g};
             const Fixed exposure =
-                has_terrain ? exposure_to(Ground(tick), blast.at, occupant->bounds) : Fixed::whole(1);
+                has_terrain ? exposure_to(Ground(tick), blast.at, occupant->bounds, {}, shields) : Fixed::whole(1);
             impulse.newton_seconds = impulse.newton_seconds * exposure;
             if (impulse.newton_seconds != Vec3{}) impulses.push_back(impulse);
         }

@@ -27,6 +27,15 @@ constexpr bool is_afloat(const Entity& entity) {
 /// Of a velocity in m/s, in newton seconds, and no more than an Impulse holds.
 Vec3 momentum_of(Vec3 velocity, std::int64_t mass_g);
 
+/// A heavier thing that has run into an entity's side.
+struct Ram {
+    /// Zeros for none.
+    space::OccupantId thing;
+    int axis = 0;
+    /// How far the entity must go along that axis to be clear of it, in voxels.
+    Fixed way;
+};
+
 /// An entity during one step.
 struct Mover {
     RowId id = 0;
@@ -38,6 +47,9 @@ struct Mover {
     Fixed lift;
     /// Whether it rises and falls with what it stands on.
     bool rides = false;
+    Ram ram;
+    /// Whether that has flattened it against the terrain.
+    bool is_flattened = false;
     /// The solids that it can reach in this tick. Only a solid has any.
     std::vector<Mover*> neighbours;
 

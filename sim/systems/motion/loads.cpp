@@ -112,7 +112,7 @@ void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& mov
     std::vector<Mover*> standing;
     for (Mover& mover : movers) {
         const space::Occupant* itself = solids ? solids->find(space::OccupantId::of(entities, mover.id)) : nullptr;
-        mover.entity.load_g = itself != nullptr ? space::mass_on(*solids, ground, *itself) : 0;
+        mover.entity.load_g = itself != nullptr ? space::mass_on(*solids, ground, surroundings.fluids(), *itself) : 0;
         if (mover.entity.footing == space::OccupantId{}) mover.entity.landing_g = 0;
         if (mover.is_solid() && mover.entity.is_supported != 0) standing.push_back(&mover);
     }

@@ -5,6 +5,7 @@
 #include "sim/systems/motion/commands.hpp"
 #include "sim/systems/motion/loads.hpp"
 #include "sim/systems/motion/occupants.hpp"
+#include "sim/systems/motion/ramming.hpp"
 #include "sim/systems/motion/travel.hpp"
 
 namespace retick {
@@ -28,7 +29,10 @@ void unbury(Tick& tick, const terrain::Edited& edited) {
 void store(Tick& tick, const std::vector<Mover>& movers) {
     const auto rows = tick.write(motion::entities);
     for (const Mover& mover : movers) {
-        if (motion::exceeds(mover.entity.load_g, mover.kind->capacity_g)) {
+        // What floats is pressed under, and bears no more than its own buoyancy.
+        const bool is_overloaded =
+            !motion::is_afloat(mover.entity) && motion::exceeds(mover.entity.load_g, mover.kind->capacity_g);
+        if (mover.is_flattened || is_overloaded) {
             rows.erase(mover.id);
             tick.book(motion::crushed, -1);
         } else {
@@ -72,7 +76,10 @@ void Motion::step(Tick& tick) const {
     if (movers.empty()) return;
     const motion::Surroundings surroundings(tick);
     const motion::Ground& ground = surroundings.ground();
-    for (Mover& mover : movers) forces_.accelerate(tick, surroundings, mover);
+    for (Mover& mover : movers) {
+        forces_.accelerate(tick, surroundings, mover);
+        motion::give_way(surroundings, mover);
+    }
     motion::find_neighbours(movers);
     for (Mover& mover : movers) {
         if (mover.kind->matter == motion::Matter::gas) {

@@ -25,6 +25,7 @@ public:
     explicit Surroundings(const View& view);
 
     const Ground& ground() const { return ground_; }
+    const space::Fluids& fluids() const { return fluids_; }
     /// Null if it has gone.
     const space::Occupant* find(space::OccupantId id) const { return others_.find(id); }
     /// Whether a thing gives way when it is pushed.

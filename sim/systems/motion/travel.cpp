@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/systems/motion/ramming.hpp"
+
 namespace retick::motion {
 namespace {
 
@@ -176,6 +178,7 @@ void travel(Tick& tick, const Forces& forces, const Surroundings& surroundings, 
         if (is_blocked && !climb_out(forces, surroundings, mover, struck, axis))
             collide_level(tick, surroundings, mover, struck, axis);
     }
+    stop_ram(tick, surroundings, mover, sweep);
 }
 
 void drift(const Ground& ground, const World& world, Mover& mover) {
