@@ -59,15 +59,18 @@ retick_part* retick_fixed_array(retick_game* game, const char* name, void* data,
 retick_part* retick_array(retick_game* game, const char* name, size_t element_bytes,
                           void* (*locate)(void* user, size_t* count), void (*resize)(void* user, size_t count));
 
+/// The size of a number. It does not compile for a struct, an array or a pointer, whose bytes would pass for one
+/// number.
+#define RETICK_SIZE_OF_NUMBER(number) (sizeof(number) + 0 * sizeof((long double)(number)))
 /// Names a member that is a number, such as `x` or `position.x`. Only columns are hashed, stored and restored.
 #define RETICK_COLUMN(part, type, member, kind) \
-    retick_column(part, #member, kind, offsetof(type, member), sizeof(((type*)0)->member), 1)
+    retick_column(part, #member, kind, offsetof(type, member), RETICK_SIZE_OF_NUMBER(((type*)0)->member), 1)
 /// Names a member that is an array of numbers.
-#define RETICK_COLUMNS(part, type, member, kind)                                              \
-    retick_column(part, #member, kind, offsetof(type, member), sizeof(((type*)0)->member[0]), \
+#define RETICK_COLUMNS(part, type, member, kind)                                                             \
+    retick_column(part, #member, kind, offsetof(type, member), RETICK_SIZE_OF_NUMBER(((type*)0)->member[0]), \
                   sizeof(((type*)0)->member) / sizeof(((type*)0)->member[0]))
 /// For a part whose elements are plain numbers of this type.
-#define RETICK_VALUES(part, type, kind) retick_column(part, "value", kind, 0, sizeof(type), 1)
+#define RETICK_VALUES(part, type, kind) retick_column(part, "value", kind, 0, RETICK_SIZE_OF_NUMBER(*(type*)0), 1)
 /// Names `count` numbers of `bytes` each, which begin at `offset` in the struct.
 void retick_column(retick_part* part, const char* name, retick_kind kind, size_t offset, size_t bytes, size_t count);
 
@@ -88,10 +91,10 @@ retick_verb* retick_input(retick_game* game, const char* name, size_t bytes,
                           void (*apply)(void* user, const void* input));
 /// Names a number of an input, with the range that it may have. With `low` equal to `high` it may have any value.
 #define RETICK_KEY(verb, type, member, kind, low, high) \
-    retick_key(verb, #member, kind, offsetof(type, member), sizeof(((type*)0)->member), 1, low, high)
+    retick_key(verb, #member, kind, offsetof(type, member), RETICK_SIZE_OF_NUMBER(((type*)0)->member), 1, low, high)
 /// Names an array of numbers of an input, which scenarios write as a list.
-#define RETICK_KEYS(verb, type, member, kind, low, high)                                   \
-    retick_key(verb, #member, kind, offsetof(type, member), sizeof(((type*)0)->member[0]), \
+#define RETICK_KEYS(verb, type, member, kind, low, high)                                                  \
+    retick_key(verb, #member, kind, offsetof(type, member), RETICK_SIZE_OF_NUMBER(((type*)0)->member[0]), \
                sizeof(((type*)0)->member) / sizeof(((type*)0)->member[0]), low, high)
 /// RETICK_KEY without the preprocessor. A dot in the name becomes `_`.
 void retick_key(retick_verb* verb, const char* name, retick_kind kind, size_t offset, size_t bytes, size_t count,
