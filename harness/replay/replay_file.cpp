@@ -27,8 +27,15 @@ Path free_name(const Path& path, std::string_view suffix) {
     return name;
 }
 
-/// Only the window and outside games record a scenario that has no end. A game that names one file at every start means
-/// to replace it, and must not fill its player's disk.
+/// A game that names one file at every start means to replace it, and must not fill its player's disk. CMake defines
+/// this macro for the game's library alone.
+#ifdef retick_game_EXPORTS
+constexpr bool replaces_played_games = true;
+#else
+constexpr bool replaces_played_games = false;
+#endif
+
+/// Only the window and outside games record a scenario that has no end.
 bool was_played(const Path& path) {
     std::error_code ignored;
     if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return false;
@@ -40,7 +47,7 @@ bool was_played(const Path& path) {
         const Bytes payload = block->payload({});
         Decoder in(payload);
         const Value scenario = in.value()["scenario"];
-        return scenario["ticks"] == Value(ticks_max) && !scenario.has("game");
+        return scenario["ticks"] == Value(ticks_max) && !(replaces_played_games && scenario.has("game"));
     } catch (const InputError&) {
         return false;
     }
