@@ -8,6 +8,8 @@
 
 #include "harness/io/console.hpp"
 #include "harness/io/quoting.hpp"
+#include "harness/io/ranges.hpp"
+#include "harness/run/line_tables.hpp"
 #include "harness/subject/lost.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -30,6 +32,22 @@ int signal_of(const ChildResult& end) {
     constexpr int shell_offset = 128;
     const int signal = end.shell_status() - shell_offset;
     return signal > 0 && signal < SIGRTMIN ? signal : 0;
+}
+
+/// ` at moons.c:12`, or without line tables ` in orbits+0x1a2b`. The stack is the game's, as lines of `PATH+OFFSET`.
+/// Folders are left out, so that it reads the same wherever the game was built.
+std::string place_of_crash(std::string_view stack) {
+    for (const std::string_view frame : split(stack, '\n')) {
+        const std::size_t plus = frame.rfind("+0x");
+        const auto offset = plus != std::string_view::npos ? parse_unsigned(frame.substr(plus + 3), 16) : std::nullopt;
+        if (!offset) continue;
+        const Path object = frame.substr(0, plus);
+        const std::optional<std::vector<SourceLine>> lines = own_lines_at(object.string(), *offset);
+        if (!lines) return fmt::format(" in {}+{:#x}", excerpt(object.filename().string()), *offset);
+        if (!lines->empty())
+            return fmt::format(" at {}:{}", Path(lines->front().file).filename().string(), lines->front().line);
+    }
+    return {};
 }
 
 /// Its ticks have been judged by then. Once is enough, as a command may start the game hundreds of times.
@@ -86,7 +104,7 @@ void GameProcess::expect_greeting() {
                     toml_string(excerpt(version)), game_protocol_version));
 }
 
-void GameProcess::lose(std::optional<std::int64_t> tick, std::string_view place) {
+void GameProcess::lose(std::optional<std::int64_t> tick, std::string_view stack) {
     const std::string when = tick ? fmt::format("at tick {}", *tick) : "before its first tick";
     const ChildResult end = child_->stop(socket_.timed_out() ? 0 : game_grace_s);
     child_.reset();
@@ -99,8 +117,7 @@ void GameProcess::lose(std::optional<std::int64_t> tick, std::string_view place)
     }
     const bool lingers = end.end == ChildResult::End::timed_out;
     if (const int signal = signal_of(end); signal != 0 && !lingers) {
-        const std::string cause =
-            fmt::format("signal {} ({}){}{}", signal, strsignal(signal), place.empty() ? "" : " in ", excerpt(place));
+        const std::string cause = fmt::format("signal {} ({}){}", signal, strsignal(signal), place_of_crash(stack));
         throw SubjectLost(fmt::format("the game crashed {} with {}", when, cause), cause, tick);
     }
     const std::string cause = lingers ? "its socket closed" : end.cause;

@@ -42,8 +42,8 @@ public:
 
 private:
     void expect_greeting();
-    /// `place` is where it said that it crashed, if it did.
-    [[noreturn]] void lose(std::optional<std::int64_t> tick, std::string_view place = {});
+    /// `stack` is what it sent as it crashed, if it did.
+    [[noreturn]] void lose(std::optional<std::int64_t> tick, std::string_view stack = {});
 
     GameProgram program_;
     Origin origin_;

@@ -92,13 +92,17 @@ std::vector<SourceFrame> frames_of(const CallStack& stack) {
     return frames;
 }
 
+bool is_of_library(const SourceFrame& frame) {
+    const auto lies_in = [&](std::string_view folder) { return frame.place.file.find(folder) != std::string::npos; };
+    return std::ranges::any_of(folders_of_libraries, lies_in) || lies_in("/compiler-rt/");
+}
+
 bool is_plumbing(const SourceFrame& frame) {
     const std::string& file = frame.place.file;
-    const auto lies_in = [&](std::string_view folder) { return file.find(folder) != std::string::npos; };
     const std::size_t engine = file.rfind(engine_folder);
     const bool is_of_engine =
         engine != std::string::npos && file.find('/', engine + engine_folder.size()) != std::string::npos;
-    return is_of_engine || std::ranges::any_of(folders_of_libraries, lies_in) || lies_in("/compiler-rt/");
+    return is_of_engine || is_of_library(frame);
 }
 
 }  // namespace
@@ -127,6 +131,20 @@ SourceLine line_of_writer(const CallStack& stack) {
         place.file.erase(0, top.size());
     }
     return place;
+}
+
+std::optional<std::vector<SourceLine>> own_lines_at(const std::string& file, std::uintptr_t offset) {
+    try {
+        const std::vector<SourceFrame> frames = look_up_lines(file, {&offset, 1}).front();
+        if (frames.empty() || frames.front().place.line == 0) return std::nullopt;
+        std::vector<SourceLine> lines;
+        for (const SourceFrame& frame : frames) {
+            if (!is_of_library(frame)) lines.push_back(frame.place);
+        }
+        return lines;
+    } catch (const EnvironmentError&) {
+        return std::nullopt;
+    }
 }
 
 }  // namespace retick

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "harness/subject/write_watcher.hpp"
@@ -14,5 +16,9 @@ using CallStack = std::vector<std::uintptr_t>;
 /// standard library. A file of Retick's is named from the top of its checkout. It has `addr2line` read the program's
 /// line tables. Throws EnvironmentError, with the reason, when there is no such line.
 SourceLine line_of_writer(const CallStack& stack);
+
+/// The lines at an offset in a program or a library, without those of standard libraries: the innermost inlined
+/// function first. Nothing if the file has no line tables for it, or there is no `addr2line`.
+std::optional<std::vector<SourceLine>> own_lines_at(const std::string& file, std::uintptr_t offset);
 
 }  // namespace retick

@@ -62,10 +62,16 @@ static void set(void* user, const void* input) {
     last = *(const Set*)input;
 }
 
+static int32_t descend(int32_t depth) {
+    volatile char frame[4000] = {0};
+    return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+
 static void add(void* user, const void* input) {
     (void)user;
     const int32_t amount = ((const Add*)input)->amount;
     if (is("crash") && amount == 9) raise(SIGSEGV);
+    if (is("overflow") && amount == 9) total = descend(0);
     while (is("hang") && amount == 9) pause();
     if (is("exit") && amount == 9) exit(0);
     total += amount;
