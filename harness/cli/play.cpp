@@ -100,8 +100,14 @@ Outcome play(const Invocation& invocation) {
     const std::optional<Decimal> percent = arguments.number("--resolution", 1, 100);
     const std::optional<LockstepOptions> sharing = sharing_options(invocation);
     std::optional<Source> source;
-    if (const auto path = arguments.text("SOURCE"))
+    if (const auto path = arguments.text("SOURCE")) {
+        if (is_replay(*path) && !game_of(Replay(*path).header()).empty()) {
+            throw InputError(
+                "the viewer shows only the voxel world; see a game's replay with `retick share` and --program",
+                Origin(*path));
+        }
         source = Source::open(*path, *invocation.systems, {arguments.texts("--set")});
+    }
     if (source && sharing)
         source = Source(viewer::open_ended(scenario_to_host(invocation, *source)), *invocation.systems);
     std::unique_ptr<Lockstep> lockstep;

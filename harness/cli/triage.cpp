@@ -8,7 +8,9 @@
 #include "harness/io/own_files.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
+#include "harness/outside/game_factory.hpp"
 #include "harness/report/summary.hpp"
+#include "harness/subject/lost.hpp"
 #include "harness/triage/triage_page.hpp"
 
 namespace retick {
@@ -35,6 +37,26 @@ Json print_group(const Invocation& invocation, const FaultGroup& group) {
                          {"repeat", repeat}});
 }
 
+/// The game that `--program` starts. A program that is mistyped, or declares something wrongly, is no fault of the
+/// reports, so it fails here and not in each of them.
+std::string game_to_sort(const Invocation& invocation) {
+    try {
+        return invocation.program ? GameFactory(*invocation.program).describe({}).name : "";
+    } catch (const SubjectLost&) {
+        return {};  // it may need a report's settings to get that far
+    }
+}
+
+/// Whether the inbox has reports of a game, and none of them could be run.
+bool warn_of_unsorted(const Invocation& invocation, const std::string& game, std::span<const Finding> findings) {
+    const auto of_a_game = std::ranges::find_if(findings, [](const Finding& each) { return !each.game.empty(); });
+    if (of_a_game == findings.end()) return false;
+    if (invocation.program && (game.empty() || std::ranges::count(findings, game, &Finding::game) > 0)) return false;
+    invocation.console.fail(fmt::format("the reports of the game {} are not sorted; {}", shell_word(of_a_game->game),
+                                        game.empty() ? "give --program" : "--program starts " + shell_word(game)));
+    return true;
+}
+
 Outcome run_triage(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Console& console = invocation.console;
@@ -44,6 +66,7 @@ Outcome run_triage(const Invocation& invocation) {
     const std::optional<std::string> out = arguments.text("--out");
     const Path page = out ? Path(*out) / "triage.html" : Path();
     const std::vector<Path> files = files_of_inbox(std::vector<Path>(given.begin(), given.end()), page);
+    const std::string game = game_to_sort(invocation);
     if (out) make_folder(*out);
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
     const std::vector<Finding> findings = triage(files, *factory, options, console);
@@ -65,13 +88,9 @@ Outcome run_triage(const Invocation& invocation) {
         write_own_file(page, triage_page(findings, groups, invocation.repeated_options), console);
         console.say("wrote " + page.string());
     }
-    const auto of_a_game = std::ranges::find_if(findings, [](const Finding& each) { return !each.game.empty(); });
-    const bool lacks_program = of_a_game != findings.end() && !arguments.has("--program");
-    if (lacks_program)
-        console.fail(
-            fmt::format("the reports of the game {} are not sorted; give --program", shell_word(of_a_game->game)));
+    const bool is_unsorted = warn_of_unsorted(invocation, game, findings);
     return {Json::object({{"replays", replays}, {"groups", group_list}, {"page", out ? Json(page.string()) : Json()}}),
-            lacks_program ? ExitCode::bad_input : ExitCode::success};
+            is_unsorted ? ExitCode::bad_input : ExitCode::success};
 }
 
 }  // namespace

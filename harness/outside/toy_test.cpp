@@ -142,6 +142,53 @@ TEST_F(ToyGame, LeavesAReplayOfItsCrashToShrink) {
     expect_exit(1, "retick run --program './toy crash' " + failure["replay"].text());
 }
 
+TEST_F(ToyGame, ACrashIsNamedByItsLineEvenWithNoStackLeft) {
+    build_game("harness/outside/testing/toy.c", "lined", "-gdwarf-4");
+    const std::string line =
+        succeed("grep -n 'raise(SIGSEGV)' " + in_checkout("harness/outside/testing/toy.c") + " | cut -d: -f1").out;
+    EXPECT_THAT(error_of(1, "retick run toy.toml --program './lined crash'"), HasSubstr(") at toy.c:" + line));
+    EXPECT_THAT(error_of(1, "retick run toy.toml --program './lined overflow'"), HasSubstr(") at toy.c:"));
+}
+
+TEST_F(ToyGame, TriageBlamesNoReportForTheWrongProgram) {
+    succeed("./toy sound played.rtk");
+    build_game("examples/orbits/orbits.c", "orbits");
+    EXPECT_THAT(error_of(3, "retick triage played.rtk --program ./typo"), HasSubstr("check its path"));
+    EXPECT_THAT(error_of(2, "retick triage played.rtk --program './toy overlap'"), HasSubstr("overlaps"));
+    EXPECT_THAT(error_of(2, "retick triage played.rtk --program ./orbits"), HasSubstr("--program starts orbits"));
+    succeed("./orbits --record other.rtk && retick triage played.rtk other.rtk --program ./toy");
+}
+
+TEST_F(ToyGame, ItsReplayIsSharedWithACommandThatRunsIt) {
+    succeed("./toy sound played.rtk && retick share played.rtk --program ./toy --out played.html");
+    EXPECT_THAT(read("played.html"), HasSubstr("retick run played.rtk --program ./toy"));
+    succeed("retick run played.rtk --program ./toy");
+    EXPECT_THAT(error_of(2, "retick play played.rtk"), HasSubstr("retick share"));
+}
+
+TEST_F(ToyGame, OnlyTheGameItselfReplacesWhatWasPlayed) {
+    succeed("./toy sound played.rtk && ./toy sound played.rtk");
+    EXPECT_FALSE(has("played.rtk.previous"));
+    const std::string played = read("played.rtk");
+    succeed("retick run toy.toml --program ./toy --record played.rtk");
+    EXPECT_EQ(read("played.rtk.previous"), played);
+}
+
+TEST_F(ToyGame, OnlyANumberCompilesAsAColumn) {
+    write("column.c", R"(#include <retick/game.h>
+        typedef struct { struct { float x, y; } at; float grid[3][2]; char* name; } Thing;
+        void name(retick_part* part) { NAMING; })");
+    const auto compiling = [](const std::string& naming) {
+        return fmt::format("cc -fsyntax-only -I{} '-DNAMING={}' column.c", in_checkout("api"), naming);
+    };
+    succeed(compiling("RETICK_COLUMN(part, Thing, at.x, RETICK_FLOAT)"));
+    succeed(compiling("RETICK_COLUMNS(part, Thing, grid[0], RETICK_FLOAT)"));
+    // Each has the size of a double.
+    expect_exit(1, compiling("RETICK_COLUMN(part, Thing, at, RETICK_FLOAT)"));
+    expect_exit(1, compiling("RETICK_COLUMNS(part, Thing, grid, RETICK_FLOAT)"));
+    expect_exit(1, compiling("RETICK_COLUMN(part, Thing, name, RETICK_UINT)"));
+}
+
 TEST_F(ToyGame, WritesItsRecentPastForDiffWithoutTheGame) {
     succeed("./toy sound a.rtk recent && ./toy ulps b.rtk recent && retick verify a.rtk --program ./toy");
     const Json json = json_of("retick diff a.rtk b.rtk", 1);

@@ -132,11 +132,16 @@ std::string facts_html(const Replay& replay, const ShareOptions& options) {
     const Value& recorded_by = replay.header().build["description"];
     std::vector<std::string> systems;
     for (const RulesVersion& rules : replay.header().rules) systems.push_back(rules.system);
+    // The viewer is the world's. How this machine starts the game is no business of the page.
+    const std::string game = game_of(replay.header());
+    const std::string name = path_word(options.name);
     return fmt::format(
         "<dl><dt>replay</dt><dd>{}</dd>{}{}{}{}</dl>", download_link(read_file(replay.path()), options.name),
-        command_row("watch", "retick play " + path_word(options.name)),
+        game.empty() ? command_row("watch", "retick play " + name)
+                     : command_row("repeat", fmt::format("retick run {} --program {}", name, shell_word("./" + game))),
         text_row("ticks", tick_and_time(replay.first_tick()) + " to " + tick_and_time(replay.last_tick())),
-        text_row("systems", join(systems)), recorded_by.is_none() ? "" : text_row("recorded by", recorded_by.text()));
+        text_row(game.empty() ? "systems" : "game", join(systems)),
+        recorded_by.is_none() ? "" : text_row("recorded by", recorded_by.text()));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct OtherStatus {
 constexpr std::array other_statuses{
     OtherStatus{Finding::Status::unfinished, "Cut short, with no crash here"},
     OtherStatus{Finding::Status::old_rules, "Recorded under other rules, and different today"},
-    OtherStatus{Finding::Status::damaged, "Damaged, or no replay at all"},
+    OtherStatus{Finding::Status::damaged, "Damaged, or no replay that this program runs"},
     OtherStatus{Finding::Status::clean, "Every tick matches; only a note can tell what was wrong"},
 };
 

@@ -82,7 +82,7 @@ TEST_F(TriageTest, NoFileStopsTheRest) {
           std::filesystem::absolute("harness/testing/first_release/yard.rtk").string() + " in/old.rtk");
     shell(
         "retick_buggy run made.toml --record in/hang.rtk & until retick info in/hang.rtk --json | grep -q "
-        "'\"ticks\":2'; do sleep 0.05; done; kill -9 $!; wait; retick note in/hang.rtk 'it froze'");
+        "'\"ticks\":2' || ! kill -0 $!; do sleep 0.05; done; kill -9 $!; wait; retick note in/hang.rtk 'it froze'");
     std::map<std::string, std::string> statuses;
     // Only the hang gets a limit that a loaded machine could reach.
     auto found = sorted("in/hang.rtk --timeout 2");
