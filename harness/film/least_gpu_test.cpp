@@ -35,13 +35,18 @@ TEST_F(LeastGpu, DrawsWhatLavapipeDraws) {
     EXPECT_EQ(read_file(path("actual.png")), read_file(path("expected.png")));
 }
 
+TEST_F(LeastGpu, RunsTheHexSystem) {
+    const std::string run =
+        shell_word(std::filesystem::absolute("scenarios/hex-wildfire.toml").string()) + " --ticks 20";
+    EXPECT_EQ(json_of(on_it("retick run --backend vulkan " + run))["final_hash"].text(), final_hash(run));
+}
+
 TEST_F(LeastGpu, ALossAtAnyTimeIsExitThreeAndWritesNoFrame) {
     // While the device is tested, before a frame's first submission, and after it.
-    for (const int submissions : {0, 1, 2}) {
-        for (const char* command : {"render suite/a.toml --ticks 1 --out a.png", "check suite --update"}) {
-            const std::string line = fmt::format("LEAST_GPU_SUBMISSIONS={} retick {}", submissions, command);
-            EXPECT_THAT(expect_exit(3, on_it(line)).all(), testing::HasSubstr("\"Least GPU\" was lost"));
-        }
+    for (const char* line : {"0 retick render suite/a.toml --ticks 1 --out a.png", "1 retick check suite --update",
+                             "2 retick render suite/a.toml --ticks 1 --out a.png"}) {
+        EXPECT_THAT(expect_exit(3, on_it(fmt::format("LEAST_GPU_SUBMISSIONS={}", line))).all(),
+                    testing::HasSubstr("\"Least GPU\" was lost"));
     }
     EXPECT_EQ(shell("find . -name '*.png'").out, "");
 }

@@ -19,19 +19,15 @@ layout(std430, binding = binding_bodies) buffer Bodies {
     Body halves[];
 };
 layout(std430, binding = binding_cells) buffer Cells {
+    int unsettled;
     int cells[];
 };
-layout(std430, binding = binding_types) readonly buffer Types {
-    TypeRule types[];
-};
-layout(std430, binding = binding_reactions) readonly buffer Reactions {
+layout(std430, binding = binding_rules) readonly buffer Rules {
+    TypeRule types[type_count];
     Reaction reactions[];
 };
 layout(std430, binding = binding_spells) readonly buffer Spells {
     Spell spells[];
-};
-layout(std430, binding = binding_unsettled) buffer Unsettled {
-    int unsettled;
 };
 
 Body body_at(int slot) {

@@ -34,12 +34,11 @@ public:
     void run_passes(const hex::PassInputs& inputs, std::span<hex::Body> bodies) override {
         const std::size_t half_words = bodies.size_bytes() / word_bytes;
         gpu_->reserve(binding_bodies, 2 * half_words);
-        gpu_->reserve(binding_cells, inputs.cells.size());
+        gpu_->reserve(binding_cells, 1 + inputs.cells.size());
         gpu_->write(binding_bodies, half_words, std::as_bytes(bodies));
-        upload(binding_types, std::as_bytes(inputs.types));
-        upload(binding_reactions, std::as_bytes(inputs.reactions));
+        upload(binding_rules, std::as_bytes(inputs.types), std::as_bytes(inputs.reactions));
         upload(binding_spells, std::as_bytes(inputs.spells));
-        gpu_->clear(binding_cells, 0, inputs.cells.size());
+        gpu_->clear(binding_cells, 1, inputs.cells.size());
 
         const auto run = [&](std::uint32_t pass, int source_half) {
             gpu_->dispatch({spirv_, {pass}}, bytes_of(Arguments{inputs.constants, source_half}),
@@ -49,9 +48,9 @@ public:
         run(pass_react, 1);
         run(pass_move, 0);
         // Two rounds settle any pair, and end in the half where they began.
-        for (bool unsettled = true; unsettled; unsettled = gpu_->read(binding_unsettled, 0, 1)[0] != 0) {
+        for (bool unsettled = true; unsettled; unsettled = gpu_->read(binding_cells, 0, 1)[0] != 0) {
             run(pass_merge, 1);
-            gpu_->clear(binding_unsettled, 0, 1);
+            gpu_->clear(binding_cells, 0, 1);
             run(pass_merge, 0);
         }
         run(pass_settle, 1);
@@ -60,9 +59,10 @@ public:
     }
 
 private:
-    void upload(int binding, std::span<const std::byte> bytes) {
-        gpu_->reserve(binding, bytes.size() / word_bytes);
-        gpu_->write(binding, 0, bytes);
+    void upload(int binding, std::span<const std::byte> first, std::span<const std::byte> second = {}) {
+        gpu_->reserve(binding, (first.size() + second.size()) / word_bytes);
+        gpu_->write(binding, 0, first);
+        gpu_->write(binding, first.size() / word_bytes, second);
     }
 
     std::unique_ptr<Gpu> gpu_;

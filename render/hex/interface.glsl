@@ -1,14 +1,13 @@
 // What hex.comp and its host agree on. It is also compiled as C++.
 
-// Two halves. A pass reads one and writes the other.
+// Vulkan guarantees four storage buffers. This has two halves: a pass reads one and writes the other.
 const int binding_bodies = 0;
+// One word, which a round of merging sets if another is needed; then the cells.
 const int binding_cells = 1;
-const int binding_types = 2;
-const int binding_reactions = 3;
-const int binding_spells = 4;
-// One word, which a round of merging sets if another is needed.
-const int binding_unsettled = 5;
-const int binding_count = 6;
+// The types, and then the reactions.
+const int binding_rules = 2;
+const int binding_spells = 3;
+const int binding_count = 4;
 
 const int pass_index = 0;
 const int pass_react = 1;
