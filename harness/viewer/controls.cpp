@@ -198,6 +198,8 @@ void Controls::act_on(std::string_view name, bool is_repeat) {
     if (binding != bindings.end() && (binding->repeats || !is_repeat)) binding->act(viewer_);
     const auto tool = std::ranges::find(viewer_.tools(), name, &Tool::key);
     if (tool != viewer_.tools().end() && !is_repeat) viewer_.choose(*tool);
+    if (tool == viewer_.tools().end() && name == "Z" && viewer_.timeline() == nullptr)
+        viewer_.tell("Nothing can be undone here; add \"undo\" to the scenario's systems");
 }
 
 void Controls::finger_down(std::int64_t finger, Pixel pixel) {

@@ -85,6 +85,12 @@ TEST_F(HandTest, UndoTakesBackTheLastThingDone) {
     EXPECT_FALSE(is_air({8, 8, 7}));
 }
 
+TEST_F(HandTest, UndoSaysWhatItNeeds) {
+    start("");
+    undo();
+    EXPECT_THAT(std::string(viewer.message()), HasSubstr(R"(add "undo")"));
+}
+
 TEST_F(HandTest, BodiesRestWhereverAMeadowIsClicked) {
     viewer.resize(picture);
     viewer.open(Source::open("scenarios/sculpt.toml", built_in_systems(), {{R"(systems=["undo", "bodies"])"}}));

@@ -39,6 +39,7 @@ TEST_F(SavingTest, AGameGoesOnFromItsSaveAsIfItHadNeverStopped) {
     controls.key("F9");
     viewer.update(0);
     EXPECT_EQ(viewer.status().tick, 3);
+    EXPECT_EQ(viewer.tool()->name, "pour");
     run(20);
     EXPECT_EQ(viewer.status().hash, hash);
     EXPECT_THAT(recorded_names(), ElementsAre("pour", "fill"));

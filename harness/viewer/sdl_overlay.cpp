@@ -87,8 +87,9 @@ void draw_label(Pixel middle, const std::string& text) {
     const auto moved = [](ImVec2 at, float x, float y) { return ImVec2(at.x + x, at.y + y); };
     const ImVec2 size = ImGui::CalcTextSize(text.c_str());
     const ImVec2 corner = moved(on_screen(middle), -size.x / 2, -size.y / 2);
-    ink().AddRectFilled(moved(corner, -12, -7), moved(corner, size.x + 12, size.y + 7), packed(backdrop, 220), 8);
-    ink().AddText(corner, packed(white), text.c_str());
+    ImDrawList& over_boxes = *ImGui::GetForegroundDrawList();
+    over_boxes.AddRectFilled(moved(corner, -12, -7), moved(corner, size.x + 12, size.y + 7), packed(backdrop, 220), 8);
+    over_boxes.AddText(corner, packed(white), text.c_str());
 }
 
 void draw_arrow(const Arrow& arrow, const Tool& tool) {

@@ -51,6 +51,9 @@ void begin_bar(const char* name, ImVec2 corner, ImVec2 size, ImGuiWindowFlags fl
 
 /// A box that floats over the picture, with a corner or its middle at a place. `End` follows.
 void begin_box(const char* name, bool* is_open, ImVec2 place, ImVec2 pivot) {
+    // A long box scrolls, and leaves the bars and the timeline within reach.
+    const ImVec2 window = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowSizeConstraints({}, {window.x, window.y - top_bar_height - bottom_bar_height - 2 * margin});
     ImGui::SetNextWindowPos(place, ImGuiCond_Always, pivot);
     ImGui::Begin(name, is_open,
                  ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse | ImGuiWindowFlags_NoMove);
@@ -363,7 +366,7 @@ void draw_panels(Viewer& viewer, const Painter& painter) {
     if (timeline == nullptr && tool != nullptr) draw_tool_settings(viewer, *tool);
     ImGui::End();
 
-    const ImVec2 middle{(size.x + side_bar_width) / 2, size.y / 2};
+    const ImVec2 middle{(size.x + side_bar_width) / 2, (size.y + top_bar_height - bottom_bar_height) / 2};
     if (viewer.inspection()) draw_inspector(viewer, *viewer.inspection());
     if (viewer.note() != nullptr) draw_note_box(viewer, *viewer.note(), middle);
     if (viewer.shows_help) draw_help(viewer, middle);

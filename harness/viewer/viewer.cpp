@@ -135,7 +135,8 @@ void Viewer::take_up_world() {
     if (timeline() != nullptr) {
         std::erase_if(tools_, [](const Tool& each) { return each.gesture != Tool::Gesture::inspect; });
     }
-    tool_ = 0;
+    const auto chosen = std::ranges::find(tools_, chosen_tool_, &Tool::name);
+    tool_ = chosen != tools_.end() ? chosen - tools_.begin() : 0;
     if (std::exchange(has_camera_, true)) return;
     const Frame frame = scenario.frames.empty() ? Frame{.look = check_look(Value::table())} : scenario.frames.front();
     first_camera_ = camera_of(frame, simulation_->view().world().size);

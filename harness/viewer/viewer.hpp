@@ -223,6 +223,8 @@ private:
     std::vector<Tool> tools_;
     Actions actions_;
     std::size_t tool_ = 0;
+    /// The tool that was chosen last in play, which stays in the hand through a load, a reset or a review.
+    std::string chosen_tool_;
     std::vector<render::DebugView> debug_views_;
     std::shared_ptr<const Picker> picker_;
     ShownPicture shown_;

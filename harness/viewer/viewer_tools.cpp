@@ -27,6 +27,7 @@ void Viewer::choose(const Tool& tool) {
     cancel();
     if (tool.gesture == Tool::Gesture::button) return submit({tool.command});
     tool_ = std::ranges::find(tools_, tool.name, &Tool::name) - tools_.begin();
+    if (timeline() == nullptr) chosen_tool_ = tool.name;
 }
 
 void Viewer::choose_next(int direction) {
