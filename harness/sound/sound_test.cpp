@@ -117,6 +117,19 @@ TEST(Synthesiser, EachKindIsLouderOnItsOwnSideAndDiesAway) {
     }
 }
 
+TEST(Synthesiser, AHailOfFaintBlowsDoesNotCutABlastShort) {
+    const Heard blast{.cues = {{Cue::Kind::blast, Timbre::stone, Fixed::whole(1), {Fixed::ratio(1, 2), {}}}}};
+    const Cue pebble{Cue::Kind::breaking, Timbre::stone, Fixed::ratio(1, 10), {Fixed::ratio(1, 200), {}}};
+    Samples among_hail;
+    Synthesiser synthesiser;
+    synthesiser.play(blast, samples_per_tick, among_hail);
+    for (int tick = 1; tick < 20; ++tick)
+        synthesiser.play({.tick = tick, .cues = std::vector(6, pebble)}, samples_per_tick, among_hail);
+    const Samples alone = played(blast, 20 * samples_per_tick);
+    const double rumble = root_mean_square(std::span(alone).last(4800), 0);
+    EXPECT_NEAR(root_mean_square(std::span(among_hail).last(4800), 0), rumble, rumble / 10);
+}
+
 TEST(Synthesiser, TheSamplesDoNotDependOnHowTheyAreAskedFor) {
     const Heard storm{
         .fire = {Fixed::ratio(1, 2), {}}, .rain = {Fixed::ratio(1, 2), {}}, .water = {Fixed::whole(1), {}}};

@@ -39,11 +39,12 @@ Synthesiser::Synthesiser(Fixed pace)
       water_(random_.with(3), (pitch_ * 180).round(), (pitch_ * 1700).round()) {}
 
 void Synthesiser::start(Partial partial, Random random) {
-    if (voices_.size() >= voices_max) voices_.erase(voices_.begin());
     partial.hz = static_cast<int>(std::int64_t{partial.hz} * pitch_.raw / one.raw);
     partial.decay_ms = (Fixed::whole(partial.decay_ms) / pitch_).round();
     partial.delay_ms = (Fixed::whole(partial.delay_ms) / pitch_).round();
     voices_.emplace_back(partial, random);
+    // The faintest gives way, as the others mask its end.
+    if (voices_.size() > voices_max) voices_.erase(std::ranges::min_element(voices_, {}, &Voice::amplitude));
 }
 
 void Synthesiser::start_grains(const Heard& heard) {

@@ -55,6 +55,8 @@ public:
     std::int64_t next();
     /// Whether it has fallen below the last bit of a sample.
     bool is_over() const { return amplitude_ < std::int64_t{1} << 14; }
+    /// With 30 fraction bits. One that has yet to start has all of its own.
+    std::int64_t amplitude() const { return amplitude_; }
     Fixed pan() const { return pan_; }
 
 private:
