@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
 
@@ -34,6 +35,10 @@ void Packing::add(const Column& first, std::size_t count, std::string_view owner
     } else {
         runs_.push_back(added);
     }
+    const Run& last = runs_.back();
+    std::erase_if(moves_, [&](const Move& move) { return move.in_record >= last.in_record; });
+    for (std::size_t done = 0; done < last.bytes; done += slack_bytes)
+        moves_.push_back({last.in_struct + done, last.in_record + done});
     for (std::size_t index = 0; index < count; ++index) {
         Column& column = columns_.emplace_back(first);
         if (count > 1) column.name += fmt::format(".{}", index);
@@ -48,18 +53,22 @@ void Packing::pack(const std::byte* structs, std::size_t count, std::byte* recor
     const std::size_t quick = count - std::min(count, divide_up(slack_bytes, struct_bytes_));
     const std::size_t from_stride = struct_bytes_;
     const std::size_t to_stride = record_bytes_;
-    const std::span<const Run> runs = runs_;
-    for (std::size_t index = 0; index < quick; ++index, structs += from_stride, records += to_stride) {
-        for (const Run run : runs) {
-            std::size_t done = 0;
-            do {
-                std::memcpy(records + run.in_record + done, structs + run.in_struct + done, slack_bytes);
-                done += slack_bytes;
-            } while (done < run.bytes);
+    const auto copy_quickly = [&](const auto moves) {
+        for (std::size_t index = 0; index < quick; ++index, structs += from_stride, records += to_stride) {
+#pragma GCC unroll 4
+            for (const Move& move : moves) std::memcpy(records + move.in_record, structs + move.in_struct, slack_bytes);
         }
+    };
+    // A few offsets stay in registers, and their loop is unrolled.
+    switch (moves_.size()) {
+        case 1: copy_quickly(std::array{moves_[0]}); break;
+        case 2: copy_quickly(std::array{moves_[0], moves_[1]}); break;
+        case 3: copy_quickly(std::array{moves_[0], moves_[1], moves_[2]}); break;
+        case 4: copy_quickly(std::array{moves_[0], moves_[1], moves_[2], moves_[3]}); break;
+        default: copy_quickly(std::span(moves_));
     }
     for (std::size_t index = quick; index < count; ++index, structs += from_stride, records += to_stride) {
-        for (const Run& run : runs) std::memcpy(records + run.in_record, structs + run.in_struct, run.bytes);
+        for (const Run& run : runs_) std::memcpy(records + run.in_record, structs + run.in_struct, run.bytes);
     }
 }
 

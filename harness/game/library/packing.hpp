@@ -40,10 +40,17 @@ private:
         std::size_t bytes = 0;
     };
 
+    /// A copy of `slack_bytes`. Together, and in order, they cover the runs.
+    struct Move {
+        std::size_t in_struct = 0;
+        std::size_t in_record = 0;
+    };
+
     std::size_t struct_bytes_;
     std::size_t record_bytes_ = 0;
     std::vector<Column> columns_;
     std::vector<Run> runs_;
+    std::vector<Move> moves_;
 };
 
 }  // namespace retick::game
