@@ -84,6 +84,8 @@ void take_off(Animal& animal, const Turn& turn) {
 
 void decide_flight(Animal& animal, const Turn& turn) {
     if (animal.activity == Activity::resting && !is_perch(turn.habitat, animal.position.cell())) take_off(animal, turn);
+    if (animal.activity == Activity::seeking && turn.habitat.is_under_water(Vec3::centre_of(animal.goal.cell())))
+        take_off(animal, turn);
     if (animal.patience > 0) return;
     if (animal.urge == Urge::leave) {
         const bool is_gone = animal.activity == Activity::leaving || animal.activity == Activity::away;
@@ -98,9 +100,12 @@ void decide_flight(Animal& animal, const Turn& turn) {
     }
 }
 
-/// Towards the band of heights that it likes, and against climbing and diving within it.
-Vec3 levelling(const Animal& animal, const Species& species) {
-    const Fixed height = animal.position.z - animal.home.z;
+/// Towards the band of heights that it likes, and against climbing and diving within it. A flood that has risen over
+/// its home lifts the band.
+Vec3 levelling(const Animal& animal, const Turn& turn) {
+    const Species& species = turn.species;
+    const space::Pool pool = turn.habitat.pool(animal.position.cell());
+    const Fixed height = animal.position.z - std::max(animal.home.z, pool.depth() > 0 ? Fixed{pool.surface} : Fixed{});
     const Fixed ease = species.altitude_low / 2 + one;
     const Fixed wanted = share_of(species.altitude_low - height, ease) - share_of(height - species.altitude_high, ease);
     return up * (wanted - std::clamp(animal.velocity.z, -species.speed, species.speed) / species.speed);
@@ -136,11 +141,11 @@ void cruise(Animal& animal, const Turn& turn) {
     const Species& species = turn.species;
     Vec3 pull = straying(turn) + dodging(animal, turn);
     if (animal.activity == Activity::fleeing) {
-        pull += escape(animal) * 2 + up / 2 + levelling(animal, species) + turn.pull / 2;
+        pull += escape(animal) * 2 + up / 2 + levelling(animal, turn) + turn.pull / 2;
     } else if (animal.activity == Activity::leaving) {
         pull += up + normalised(level(animal.position - animal.home));
     } else {
-        pull += turn.pull + homing(animal, species) + levelling(animal, species);
+        pull += turn.pull + homing(animal, species) + levelling(animal, turn);
     }
     steer(animal, species, pull, animal.activity == Activity::roaming ? species.speed : species.flee_speed);
 }
