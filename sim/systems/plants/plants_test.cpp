@@ -178,8 +178,11 @@ TEST(Soil, LeavesAPondThatWasBuiltAndWaterOnStoneAlone) {
     Sandbox box = garden("", "'plants', 'water'");
     box.build({lawn, "{do = 'fill', box = [[16, 0, 3], [39, 39, 3]], material = 'stone'}",
                "{do = 'pour', box = [[0, 0, 4], [39, 39, 4]]}"});
+    // Water takes note of the pour in its first step.
+    box.run(1);
     const std::uint64_t before = box.state_hash();
     box.run(std::int64_t{3} * second);
+    EXPECT_EQ(of(box, "water.depth", ", at = [5, 5]"), 1);
     EXPECT_EQ(box.state_hash(), before);
     EXPECT_EQ(of(box, "plants.moisture", ", at = [5, 5]"), 1);
     EXPECT_EQ(of(box, "plants.moisture", ", at = [30, 5]"), 0);
