@@ -100,13 +100,42 @@ std::optional<Value> RandomCommands::draw(Random random) const {
 }
 
 std::optional<Value> RandomCommands::draw(const Signature& verb, Random random, Reach reach) const {
-    Value table = arguments(verb.name, verb.parameters, random, reach);
-    table.set("do", verb.name);
-    try {
-        return vocabulary_.check_command(table);
-    } catch (const InputError&) {
-        return std::nullopt;
+    const Value drawn = arguments(verb.name, verb.parameters, random, reach);
+    for (int attempt = 0; attempt < attempts_max; ++attempt) {
+        Value table = attempt == 0 ? drawn : plainer(verb, drawn, part(random, "plainer").with(attempt));
+        table.set("do", verb.name);
+        try {
+            return vocabulary_.check_command(table);
+        } catch (const InputError&) {
+            if (reach == Reach::wild) break;
+        }
     }
+    return std::nullopt;
+}
+
+Value RandomCommands::plainer(const Signature& verb, const Value& drawn, Random random) const {
+    std::vector<Box> boxes;
+    for (const Value& command : examples_) {
+        const auto known = std::ranges::find(verbs(), command["do"].text(), &Signature::name);
+        if (known == verbs().end()) continue;
+        for (const Parameter& parameter : known->parameters) {
+            if (parameter.kind == Kind::box && command.has(parameter.name))
+                boxes.push_back(command[parameter.name].box());
+        }
+    }
+    Value table = Value::table();
+    for (const Parameter& parameter : verb.parameters) {
+        const Random dice = part(random, parameter.name);
+        const bool is_kept = parameter.required || parameter.kind == Kind::choice || dice.below(2) == 0;
+        if (!drawn.has(parameter.name) || !is_kept) continue;
+        table.set(parameter.name, drawn[parameter.name]);
+        if (parameter.kind != Kind::box || boxes.empty()) continue;
+        const Box& lent = one_of(boxes, part(dice, "lent"));
+        const Int3 at =
+            lent.low + for_each_axis(lent.size(), dice, [](int size, Random own) { return own.between(0, size - 1); });
+        table.set(parameter.name, Box{at, at}.grown(1).clipped(vocabulary_.bounds));
+    }
+    return table;
 }
 
 Value RandomCommands::arguments(std::string_view verb, std::span<const Parameter> parameters, Random random,

@@ -34,7 +34,7 @@ public:
 
     /// A checked command of any verb. Nothing when the systems refuse several in a row.
     std::optional<Value> draw(Random random) const;
-    /// A checked command of this verb. Nothing when its system refuses the arguments that were drawn.
+    /// A checked command of this verb. Nothing when its system refuses the arguments, and plainer ones too.
     std::optional<Value> draw(const Signature& verb, Random random, Reach reach = Reach::usual) const;
 
     /// An unchecked table with values for the parameters of a command or a probe.
@@ -45,6 +45,9 @@ public:
 
 private:
     Value value(std::string_view verb, const Parameter& parameter, Random random, Reach reach) const;
+    /// For arguments that were refused: with fewer optional keys, which may not go together, and with small boxes
+    /// within those of the examples.
+    Value plainer(const Signature& verb, const Value& drawn, Random random) const;
     Box box(Random random, Reach reach) const;
     Value example(std::string_view verb, const Parameter& parameter, Random random) const;
 
