@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "sim/space/ground.hpp"
@@ -21,6 +23,9 @@ public:
 
     /// `obstacles` says what is in a voxel's way. With `solid`, a voxel may take the place of grass or leaves.
     Heap(const View& view, VoxelFilter obstacles) : ground_(view), obstacles_(obstacles) {}
+
+    /// From now on a voxel for which `is_taken` holds is an obstacle too, such as one that a body lies in.
+    void keep_out_of(std::function<bool(Int3)> is_taken) { is_taken_ = std::move(is_taken); }
 
     /// Whether a voxel lies in the world, and holds no obstacle and nothing that was laid.
     bool is_free(Int3 cell) const { return ground_.bounds().contains(cell) && !bears(cell); }
@@ -42,11 +47,14 @@ public:
     void hand_over(Tick& tick, const Account& from) &&;
 
 private:
-    bool bears(Int3 cell) const { return cell.z < 0 || ground_.holds(cell, obstacles_) || laid_.contains(cell); }
+    bool bears(Int3 cell) const {
+        return cell.z < 0 || ground_.holds(cell, obstacles_) || laid_.contains(cell) || (is_taken_ && is_taken_(cell));
+    }
     std::optional<Int3> lower_along(Int3 cell, Int3 step, int drop_max, Fixed slope) const;
 
     Ground ground_;
     VoxelFilter obstacles_;
+    std::function<bool(Int3)> is_taken_;
     std::set<Int3> laid_;
     std::map<terrain::StrokeId, std::vector<terrain::Patch>> patches_;
 };

@@ -59,6 +59,7 @@ Bodies::Bodies(Setup& setup) {
     setup.books(exchanged, "bodies", "Matter that came from the terrain, less what returned to it",
                 matter_of(world_grade));
     setup.books(detonated, "bodies", "Explosive that went off; never positive");
+    declare_debris(setup);
     declare_outside(setup);
     declare_making(setup);
     declare_joining(setup);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "sim/space/box_tree.hpp"
 #include "sim/space/falling.hpp"
@@ -11,6 +13,8 @@
 
 namespace retick::bodies {
 namespace {
+
+constexpr Blob<Dust> carried_dust{"bodies.carried_dust"};
 
 constexpr std::size_t pieces_per_task = 256;
 /// The share of its speed with which a piece that shatters spreads its parts.
@@ -182,6 +186,46 @@ void shatter(const Flight& flight, std::vector<Piece>& parts) {
     });
 }
 
+/// A piece for which there is no room, and the dust that it carried.
+struct Dusted {
+    Piece piece;
+    std::int64_t carried = 0;
+};
+
+/// Says whether all of it will return to the terrain.
+bool turn_to_dust(const Store& store, std::span<const Dusted> dusted) {
+    // The nearest of so many, which start anew for each, so that the dust is spread as the pieces are.
+    constexpr std::size_t tried_max = 32;
+    using Kind = std::pair<MaterialId, terrain::StrokeId>;
+    std::map<Kind, std::vector<std::pair<RowId, Vector>>> carriers;
+    if (std::ranges::any_of(dusted, [](const Dusted& each) { return each.piece.settles != 0; })) {
+        store.debris.for_each([&](RowId id, const Piece& piece) {
+            if (piece.settles != 0) carriers[{piece.material, piece.stroke}].emplace_back(id, piece.position);
+        });
+    }
+    bool all_return = true;
+    std::size_t start = 0;
+    for (const Dusted& each : dusted) {
+        const Piece& piece = each.piece;
+        store.add_dust(piece.material, piece.matter());
+        const auto found = carriers.find({piece.material, piece.stroke});
+        if (piece.settles == 0 || found == carriers.end()) {
+            all_return = false;
+            continue;
+        }
+        const auto& all = found->second;
+        const auto distance = [&](std::size_t index) { return rough_length(all[index].second - piece.position); };
+        const std::size_t stride = divide_up(all.size(), tried_max);
+        std::size_t nearest = start++ % stride;
+        for (std::size_t index = nearest; index < all.size(); index += stride) {
+            if (distance(index) < distance(nearest)) nearest = index;
+        }
+        const Dust dust{dust_carried_by(store.tick, all[nearest].first) + piece.matter() + each.carried};
+        store.tick.write(carried_dust).set(all[nearest].first, {&dust, 1});
+    }
+    return all_return;
+}
+
 }  // namespace
 
 std::int64_t spare_pieces(const Store& store) {
@@ -196,32 +240,45 @@ Piece third_of(const Piece& whole, const Matrix& axes, Int3 third) {
     return part;
 }
 
+void declare_debris(Setup& setup) {
+    setup.owns(carried_dust, "The dust that returns to the terrain with each piece of debris",
+               {.rows_of = debris_table});
+}
+
+std::int64_t dust_carried_by(const View& view, RowId id) {
+    const std::span<const Dust> dust = view.read(carried_dust).get(id);
+    return dust.empty() ? 0 : dust.front().matter;
+}
+
 void add_debris(const Store& store, std::span<const Piece> pieces) {
     if (pieces.empty()) return;
     const Rules& rules = store.rules;
     const std::int64_t count = std::ssize(rows_by<DebrisByState>(store.tick));
-    std::int64_t excess = count + std::ssize(pieces) - rules.debris_max;
-    const std::vector<RowId> old = excess > 0 ? store.debris.ids() : std::vector<RowId>();
-    if (excess > 0 && count < rules.debris_max) {
-        store.tick.warn(
-            fmt::format("there are more than {} pieces of debris, so the oldest become dust; "
-                        "raise bodies.debris_max to keep them",
-                        rules.debris_max));
-    }
-    for (auto id = old.begin(); id != old.end() && excess > 0; ++id, --excess) {
-        store.add_dust(store.debris.find(*id)->material, store.debris.find(*id)->matter());
-        store.debris.erase(*id);
-    }
-    for (Piece piece : pieces) {
-        if (excess-- > 0) {
-            store.add_dust(piece.material, piece.matter());
-            continue;
+    const std::int64_t kept = std::min<std::int64_t>(std::ssize(pieces), rules.debris_max);
+    std::vector<Dusted> dusted;
+    if (const std::int64_t excess = count + kept - rules.debris_max; excess > 0) {
+        const std::vector<RowId> old = store.debris.ids();
+        for (const RowId id : std::span(old).first(excess)) {
+            dusted.push_back({*store.debris.find(id), dust_carried_by(store.tick, id)});
+            store.debris.erase(id);
         }
+    }
+    for (std::int64_t index = 0; index < std::ssize(pieces); ++index) {
+        Piece piece = pieces[index];
         piece.position = inside_world(rules, piece.position);
         piece.velocity = rules.allowed_velocity(piece.velocity);
         piece.spin = rules.allowed_spin(piece.spin);
-        store.debris.insert(piece);
+        if (index * kept % std::ssize(pieces) < kept) {
+            store.debris.insert(piece);
+        } else {
+            dusted.push_back({piece});
+        }
     }
+    if (turn_to_dust(store, dusted) || count >= rules.debris_max) return;
+    store.tick.warn(
+        fmt::format("there are more than {} pieces of debris, so the oldest become dust; "
+                    "raise bodies.debris_max to keep them",
+                    rules.debris_max));
 }
 
 bool has_moving_debris(const Store& store) {
@@ -249,7 +306,8 @@ void move_debris(const Store& store, const space::Occupants& others, const Stage
         if (flight.is_buried && piece.settles == 0) {
             store.add_dust(piece.material, piece.matter());
             store.debris.erase(flight.id);
-        } else if (may_split && flight.impact > store.rules.shatter_speed) {
+        } else if (may_split && flight.impact > store.rules.shatter_speed &&
+                   dust_carried_by(store.tick, flight.id) == 0) {
             shatter(flight, parts);
             spare -= pieces_per_split - 1;
             store.debris.erase(flight.id);

@@ -13,7 +13,13 @@ std::int64_t spare_pieces(const Store& store);
 /// One of the 27 parts of a piece whose directions are `axes`. Each part of `third` is -1, 0 or 1.
 Piece third_of(const Piece& whole, const Matrix& axes, Int3 third);
 
-/// Adds pieces. Where that would pass the cap, the oldest become dust, which keeps their matter.
+void declare_debris(Setup& setup);
+
+/// The part of its material's dust that returns to the terrain with a piece, in the ledger's unit.
+std::int64_t dust_carried_by(const View& view, RowId id);
+
+/// Adds pieces. Where that would pass the cap, the oldest become dust, and then an even share of the new. The dust of a
+/// piece that would have settled is carried by one of its kind nearby.
 void add_debris(const Store& store, std::span<const Piece> pieces);
 
 /// Whether any piece is in motion.

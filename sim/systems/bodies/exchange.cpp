@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "sim/space/box_tree.hpp"
 #include "sim/space/heap.hpp"
 #include "sim/systems/bodies/crown.hpp"
 #include "sim/systems/bodies/debris.hpp"
@@ -50,7 +51,10 @@ void recall(Tick& tick, const undo::Recalled& recalled) {
     }
     for (const RowId id : store.debris.ids()) {
         if (store.debris.find(id)->stroke != recalled.stroke) continue;
-        tick.book(exchanged, -store.debris.find(id)->matter());
+        const Piece piece = *store.debris.find(id);
+        const std::int64_t dust = std::min(dust_carried_by(tick, id), dust_of(tick, piece.material));
+        store.add_dust(piece.material, -dust);
+        tick.book(exchanged, -piece.matter() - dust);
         store.debris.erase(id);
     }
 }
@@ -100,15 +104,74 @@ void lay_body(const Store& store, RowId id, space::Heap& heap) {
         store.add_dust(voxel.material, voxel_matter);
 }
 
+/// The voxels that bodies lie in, around some pieces. Rubble that was laid there would bury them or throw them out.
+class TakenVoxels {
+public:
+    TakenVoxels(const Store& store, std::span<const RowId> pieces)
+        : store_(store), ids_(bodies_near(store, pieces)), tree_(bounds_of_all(store, ids_)) {}
+
+    bool contains(Int3 voxel) {
+        tree_.find({voxel, voxel}, found_);
+        return std::ranges::any_of(found_, [&](std::uint32_t index) { return lies_in(ids_[index], voxel); });
+    }
+
+    /// Bodies sink into debris, so a piece may lie in one. It is squeezed out by the shortest of four level ways.
+    Int3 way_out(Int3 voxel) {
+        if (!contains(voxel)) return voxel;
+        for (int distance = 1; distance <= reach; ++distance) {
+            for (const Int3 way : {Int3{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}) {
+                const Int3 next = voxel + way * distance;
+                if (store_.rules.world.bounds().contains(next) && !contains(next)) return next;
+            }
+        }
+        return voxel;
+    }
+
+private:
+    /// In voxels: how far rubble is taken to roll.
+    static constexpr int reach = 128;
+
+    static std::vector<RowId> bodies_near(const Store& store, std::span<const RowId> pieces) {
+        Box around;
+        for (const RowId id : pieces) around = around.joined(voxels_around(store.debris.find(id)->position, {}));
+        return pieces.empty() ? std::vector<RowId>() : store.bodies_in(around.grown(reach));
+    }
+
+    static std::vector<Box> bounds_of_all(const Store& store, std::span<const RowId> ids) {
+        std::vector<Box> bounds;
+        for (const RowId id : ids) bounds.push_back(store.bodies.find(id)->bounds.box());
+        return bounds;
+    }
+
+    /// By points a little inside the voxel's corners.
+    bool lies_in(RowId id, Int3 voxel) const {
+        const Body& body = *store_.bodies.find(id);
+        const Shape& shape = *store_.shape(id);
+        const Matrix to_local = transposed(body.rotation.matrix());
+        for (int corner = 0; corner < 8; ++corner) {
+            const Vector within_voxel = Vector::of(Int3{corner & 1, corner >> 1 & 1, corner >> 2}) * (one * 7 / 8);
+            const Vector point = Vector::of(voxel) + Vector::all(one / 16) + within_voxel;
+            const std::int32_t cell = shape.find(shape.place_of(to_local * (point - body.position)));
+            if (cell != Shape::none && store_.rules[shape.cells[cell].material()].solid) return true;
+        }
+        return false;
+    }
+
+    const Store& store_;
+    std::vector<RowId> ids_;
+    space::BoxTree tree_;
+    std::vector<std::uint32_t> found_;
+};
+
 /// A piece's matter joins the dust of its material, and a voxel is laid for it when that holds enough.
-void lay_piece(const Store& store, RowId id, space::Heap& heap) {
+void lay_piece(const Store& store, RowId id, TakenVoxels& taken, space::Heap& heap) {
     const Piece& piece = *store.debris.find(id);
     // The tangent of a heap's angle of repose is about the friction between its grains.
     const Fixed slope = std::clamp(store.rules[piece.material].friction, one / 4, one).fixed();
     store.add_dust(piece.material, piece.matter());
-    std::optional<Int3> at = lowest(highest(piece.position.cell(), {}), store.rules.world.bounds().high);
-    for (std::int64_t left = piece.matter(); left > 0 && dust_of(store.tick, piece.material) >= voxel_matter;
-         left -= voxel_matter) {
+    std::optional<Int3> at = taken.way_out(lowest(highest(piece.position.cell(), {}), store.rules.world.bounds().high));
+    for (std::int64_t left = piece.matter() + dust_carried_by(store.tick, id);
+         left > 0 && dust_of(store.tick, piece.material) >= voxel_matter; left -= voxel_matter) {
         at = heap.free_above(*at);
         if (!at) return;
         const Random random = store.tick.random("bodies.rubble").with(id).with(left);
@@ -141,8 +204,10 @@ void settle(const Store& store) {
         lay_body(store, id, heap);
         store.erase(id);
     }
+    TakenVoxels taken(store, pieces);
+    heap.keep_out_of([&](Int3 voxel) { return taken.contains(voxel); });
     for (const RowId id : pieces) {
-        lay_piece(store, id, heap);
+        lay_piece(store, id, taken, heap);
         store.debris.erase(id);
     }
     std::move(heap).hand_over(store.tick, exchanged);

@@ -202,6 +202,33 @@ TEST(BodiesTerrain, ACratersDebrisReturnsToTheTerrain) {
     EXPECT_LT(of_all(box, "dust"), 5);
 }
 
+TEST(BodiesTerrain, MoreDebrisThanThereIsRoomForReturnsAllRoundItsCrater) {
+    Sandbox box("systems = ['bodies']\nworld.size = [64, 64, 48]\nbodies.debris_max = 200");
+    box.build({"{do = 'fill', box = [[0, 0, 0], [63, 63, 11]], material = 'soil'}"});
+    box.input({"{do = 'explode', at = [32, 32, 11]}"});
+    box.run(2);
+    EXPECT_EQ(of_all(box, "debris"), 200);
+    EXPECT_GT(of_all(box, "dust"), 500);
+    box.run(480);
+    EXPECT_EQ(box.measure("{of = 'voxels'}"), 64 * 64 * 12);
+    EXPECT_NEAR(box.measure("{of = 'voxels', box = [[0, 0, 0], [31, 63, 47]]}"), 32 * 64 * 12, 100);
+    EXPECT_EQ(box.measure("{of = 'ledger.error'}"), 0);
+}
+
+TEST(BodiesTerrain, RubbleHeapsUpAroundABodyAndNotInIt) {
+    Sandbox box("systems = ['bodies', 'collapse']\nworld.size = [48, 48, 64]\nbodies.bodies_max = 1");
+    box.build({block("a", {{26, 20, 0}, {31, 27, 7}}, "metal"),
+               "{do = 'fill', box = [[20, 20, 1], [25, 27, 24]], material = 'sand'}",
+               "{do = 'fill', box = [[22, 22, 0], [22, 22, 0]], material = 'stone'}"});
+    box.input({"{do = 'dig', box = [[22, 22, 0], [22, 22, 0]]}"});
+    box.run(330);
+    EXPECT_EQ(box.measure("{of = 'voxels'}"), 6 * 8 * 24);
+    EXPECT_EQ(box.measure("{of = 'voxels', box = [[26, 20, 0], [31, 27, 7]]}"), 0);
+    EXPECT_NEAR(of_body(box, "x"), 29, 0.02);
+    EXPECT_NEAR(of_body(box, "z"), 4, 0.02);
+    EXPECT_EQ(of_body(box, "voxels"), 6 * 8 * 8);
+}
+
 TEST(BodiesCommands, PushCrushGrabAndDeleteDoWhatTheySay) {
     Sandbox box = yard("world.gravity = 0");
     box.build({block("a", {{10, 10, 10}, {13, 13, 13}}, "metal"), block("b", {{40, 10, 0}, {42, 12, 7}}, "glass")});
