@@ -14,6 +14,8 @@ namespace {
 
 /// In degrees. A stop at half a turn could not be told from the one on the other side.
 constexpr int stop_angle_max = 175;
+/// In m/s².
+constexpr int motor_acceleration = 500;
 
 /// In the order of JointKind.
 const std::vector<std::string> joint_kind_names{"fixed", "hinge", "ball", "slider", "rope"};
@@ -68,8 +70,22 @@ std::string find_ends(const Store& store, const Value& arguments, Joint& joint) 
     return "";
 }
 
-/// Sets a joint's stops and its motor.
-void set_travel(const Rules& rules, const Value& arguments, Joint& joint) {
+/// What gives the heavier of a joint's bodies `motor_acceleration`, at its rim if it turns. Without any limit a motor
+/// would drive a body through whatever stands in its way.
+Real usual_motor_max(const Store& store, const Joint& joint) {
+    const Real gain = store.rules.speed(motor_acceleration) / Rules::substeps_per_second;
+    Real most;
+    for (const RowId id : joint.ends) {
+        if (id == 0 || store.bodies.find(id)->hold == Hold::fixed) continue;
+        const Shape& shape = *store.shape(id);
+        most = larger(most, capped_product(shape.mass, joint.kind == JointKind::hinge ? gain * shape.radius : gain));
+    }
+    return most;
+}
+
+/// Sets the stops and the motor of a joint that has its ends.
+void set_travel(const Store& store, const Value& arguments, Joint& joint) {
+    const Rules& rules = store.rules;
     const bool turns = joint.kind == JointKind::hinge;
     const auto voxels = [&](const char* key) {
         return Real::of(arguments[key].number()) / Real::of(rules.world.voxel);
@@ -92,7 +108,7 @@ void set_travel(const Rules& rules, const Value& arguments, Joint& joint) {
     const Decimal speed = arguments.has("motor_speed") ? arguments["motor_speed"].number() : Decimal();
     joint.motor_speed = turns ? within(Real::of(speed) / Rules::substeps_per_second, spin_max)
                               : within(rules.speed(speed), rules.speed_max);
-    joint.motor_max = huge;
+    joint.motor_max = usual_motor_max(store, joint);
     if (!arguments.has("motor_max")) return;
     const Decimal most = arguments["motor_max"].number();
     joint.motor_max = turns ? rules.torque(most) : rules.force(most);
@@ -108,9 +124,9 @@ void make_joint(Tick& tick, const Value& arguments) {
                 .twist_max = limit("torque_max", &Rules::torque),
                 .kind = joint_kind_of(arguments),
                 .made_at = store.now()};
-    set_travel(store.rules, arguments, joint);
     const std::string obstacle = find_ends(store, arguments, joint);
     if (!obstacle.empty()) return tick.decline(obstacle);
+    set_travel(store, arguments, joint);
     const Rotation to_second = joint.ends[1] != 0 ? store.bodies.find(joint.ends[1])->rotation.inverse() : Rotation{};
     joint.rest = to_second * store.bodies.find(joint.ends[0])->rotation;
     joint.axis = to_second.matrix() * Vector::along(arguments["axis"].text().front() - 'x');
@@ -164,7 +180,8 @@ void declare_joining(Setup& setup) {
                                 "what a motor aims at: rad/s for a hinge, m/s for a slider")
                   .usually(-4, 4)
                   .optional(),
-              Parameter::number("motor_max", 0, most, "", "the most that it gives, in N·m or N; by default any")
+              Parameter::number("motor_max", 0, most, "",
+                                "the most that it gives, in N·m or N; by default enough to lift 50 times its body")
                   .usually(1, 500)
                   .optional(),
               Parameter::box("end", "the voxels that hold a rope's second end").optional(),

@@ -76,11 +76,9 @@ std::array<Vector, 2> joint_arms(const Joint& joint, const Mover& first, const M
     return {arm, anchor_arm(second, joint.anchors[1])};
 }
 
-void steady_taut_links(Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
-    if (links.size() < 2) return;
-    // The square of the angle that each body's swing goes through in a substep. Above 4 it would grow without end.
-    constexpr Real rate_max = one * 3 / 2;
+std::vector<Real> swing_rates(const Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
     std::vector<Real> rates(slots.size() + 1);
+    if (links.size() < 2) return rates;
     for (const Link* link : links) {
         const std::array movers{&stage.movers[link->slots[0]], &stage.movers[link->slots[1]]};
         const std::array<Real, 2> shares = impulse_shares(*movers[0], *movers[1]);
@@ -96,6 +94,13 @@ void steady_taut_links(Stage& stage, std::span<const Slot> slots, std::span<Link
                 rate + capped_product(length(link->joint.impulse) * shares[end], length(arms[end]) * across), huge);
         }
     }
+    return rates;
+}
+
+void steady_taut_links(Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
+    if (links.size() < 2) return;
+    constexpr Real rate_max = one * 3 / 2;
+    const std::vector<Real> rates = swing_rates(stage, slots, links);
     for (const Slot slot : slots) {
         Mover& mover = stage.movers[slot];
         if (rates[mover.motion] <= rate_max) continue;
@@ -152,21 +157,28 @@ void JointSolver::add_travel_rows(const Vector& axis) {
     const Joint& joint = constraint.link->joint;
     const bool turns = joint.kind == JointKind::hinge;
     const Real lever = turns ? constraint.lever : one;
-    if (joint.motor_max > zero) {
-        const int end = constraint.pair.shares[0] > zero ? 0 : 1;
-        const Real mass = constraint.pair.movers[end]->shape->mass * constraint.pair.shares[end];
-        JointRow& row = add_row(Task::motor, axis, turns);
-        row.bias = joint.motor_speed * lever;
-        row.most = std::min(joint.motor_max / mass / lever, impulse_limit);
-        row.least = -row.most;
-    }
+    // How far it may go each way, to its stops.
     const auto cosine = [](Real sine) { return sqrt(one - sine * sine); };
     const Real travel = constraint.misfit.travel;
+    std::array gaps{huge, huge};
     for (int end = 0; end < 2; ++end) {
         if (joint.has_stops[end] == 0) continue;
         const Real stop = joint.stops[end];
         const Real past = turns ? (travel * cosine(stop) - cosine(travel) * stop) * 2 * lever : travel - stop;
-        add_row(Task::stop, end == 0 ? axis : -axis, turns).bias = speed_from_stop(end == 0 ? past : -past);
+        gaps[end] = end == 0 ? past : -past;
+    }
+    if (joint.motor_max > zero) {
+        const int end = constraint.pair.shares[0] > zero ? 0 : 1;
+        const Real mass = constraint.pair.movers[end]->shape->mass * constraint.pair.shares[end];
+        JointRow& row = add_row(Task::motor, axis, turns);
+        // It aims no further than a stop, or a strong one would force its way through.
+        row.bias = std::clamp(joint.motor_speed * lever, -larger(gaps[0], zero), larger(gaps[1], zero));
+        row.most = std::min(joint.motor_max / mass / lever, impulse_limit);
+        row.least = -row.most;
+    }
+    for (int end = 0; end < 2; ++end) {
+        if (joint.has_stops[end] != 0)
+            add_row(Task::stop, end == 0 ? axis : -axis, turns).bias = speed_from_stop(gaps[end]);
     }
 }
 
@@ -391,6 +403,10 @@ Real JointSolver::pass(std::span<Motion> motions) {
     return largest;
 }
 
+bool JointSolver::has_running_motor() const {
+    return std::ranges::any_of(rows_, [](const JointRow& row) { return row.task == Task::motor && row.bias != zero; });
+}
+
 void JointSolver::project(std::span<Motion> shifts) {
     for (Group& group : groups_) {
         for (JointRow& row : rows_of(group)) row.change = -speed_of(row, shifts);
@@ -408,7 +424,9 @@ void JointSolver::keep_impulses() const {
         for (const JointRow& row : std::span(rows_).first(constraint.end_row).subspan(constraint.first_row)) {
             impulse += row.linear * row.impulse;
             if (row.linear == Vector{}) twist += row.angular[0] * row.impulse;
-            if (row.task == Task::motor) link.is_driven = !row.is_pinned && row.bias != zero;
+            if (row.task != Task::motor) continue;
+            const Real speed = link.joint.motor_speed * (link.joint.kind == JointKind::hinge ? constraint.lever : one);
+            link.is_driven = !row.is_pinned && row.bias != zero && row.bias == speed;
         }
         link.joint.impulse = within(impulse, impulse_limit);
         link.joint.twist = within(twist, impulse_limit * 16);

@@ -28,6 +28,7 @@ public:
     /// Leaves the impulses in the joints.
     void keep_impulses() const;
 
+    bool has_running_motor() const;
     std::int64_t row_count() const { return std::ssize(rows_); }
 
 private:
@@ -106,8 +107,11 @@ Vector anchor_arm(const Mover& mover, const Vector& anchor);
 /// From each body's centre of mass to where a joint's impulse acts. A slider's acts at its first anchor.
 std::array<Vector, 2> joint_arms(const Joint& joint, const Mover& first, const Mover& second);
 
-/// A light link under a heavy load snaps straight faster than a substep can follow. This slows the turning of such
-/// bodies, for one substep, just enough to be stable (Andrews, Teichmann and Kry's geometric stiffness).
+/// By `Mover::motion`: the square of the angle that each body's swing goes through in a step, under the joints' last
+/// impulses. Above 4 the swing would grow without end.
+std::vector<Real> swing_rates(const Stage& stage, std::span<const Slot> slots, std::span<Link* const> links);
+/// A light link under a heavy load may snap straight faster than even the smallest step can follow. This slows the
+/// turning of such bodies, for one step, just enough to be stable (Andrews, Teichmann and Kry's geometric stiffness).
 void steady_taut_links(Stage& stage, std::span<const Slot> slots, std::span<Link* const> links);
 
 }  // namespace retick::bodies

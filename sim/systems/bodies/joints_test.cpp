@@ -71,6 +71,47 @@ TEST(BodiesJoints, AChainThatSwingsNeitherStretchesNorGainsEnergy) {
     EXPECT_LT(furthest_west, 10);
 }
 
+TEST(BodiesJoints, AWreckingBallThatIsLetGoLevelDoesNotStretchItsChain) {
+    Sandbox box = unbreakable_yard(0.02, "data.bodies.materials = {wood.density = 0.5, metal.density = 15}");
+    box.build(chain_of(7, false, "ball", "metal"));
+    double furthest_west = 64;
+    for (int tick = 0; tick < 240; ++tick, box.run(1)) {
+        ASSERT_LT(std::hypot(of_body(box, "x") - 31, of_body(box, "z") - 60.5), 26.1) << tick;
+        if (tick > 150) furthest_west = std::min(furthest_west, of_body(box, "x"));
+    }
+    EXPECT_LT(furthest_west, 16);
+}
+
+TEST(BodiesJoints, AStackOnJoinedBodiesStandsStill) {
+    for (const auto& [count, side] : {std::pair{5, 4}, {20, 3}}) {
+        Sandbox box = unbreakable_yard(0.02, "bodies.sleep = false");
+        std::vector<std::string> commands;
+        for (int cube = 0; cube < count; ++cube) {
+            const Int3 low{20, 10, cube * side};
+            commands.push_back(block(cube + 1 == count ? "a" : std::to_string(cube),
+                                     {low, low + Int3{side - 1, side - 1, side - 1}}, "wood",
+                                     fmt::format(", rotation = [0, 0, {}]", cube * 37 % 20)));
+        }
+        commands.push_back(joint_in({{20, 10, side - 1}, {22, 12, side}}, "body = '0', to = '1'"));
+        ASSERT_THAT(box.build(commands), testing::IsEmpty());
+        for (int tick = 0; tick < 150; ++tick, box.run(1))
+            ASSERT_NEAR(of_body(box, "x"), 20 + side / 2.0, 0.1) << count;
+    }
+}
+
+TEST(BodiesJoints, AMotorStopsAtItsStopAndAtAWallAndThenSleeps) {
+    for (const char* stop : {", max = 0.5", ", max = 0.5, motor_max = 1e9", ""}) {
+        Sandbox box = unbreakable_yard();
+        const Box ram{{10, 10, 10}, {13, 13, 13}};
+        box.build({block("a", ram, "metal"),
+                   joint_in(ram, fmt::format("kind = 'slider', axis = 'x', motor_speed = 0.5{}", stop)),
+                   "{do = 'fill', box = [[28, 0, 0], [28, 20, 20]], material = 'stone'}"});
+        box.run(150);
+        EXPECT_NEAR(of_body(box, "x"), *stop != 0 ? 22 : 26, 0.05) << stop;
+        EXPECT_EQ(of_all(box, "awake"), 0) << stop;
+    }
+}
+
 TEST(BodiesJoints, TwoJointsShareALoad) {
     // The bar weighs 118 N.
     for (const char* kind : {"fixed", "hinge", "ball"}) {

@@ -9,6 +9,7 @@
 #include "sim/systems/bodies/crown.hpp"
 #include "sim/systems/bodies/loads.hpp"
 #include "sim/systems/bodies/proxies.hpp"
+#include "sim/systems/bodies/small_steps.hpp"
 #include "sim/systems/bodies/soft_step.hpp"
 #include "sim/systems/bodies/solver.hpp"
 
@@ -41,6 +42,7 @@ struct Island {
 struct Solvers {
     struct Both {
         Solver rigid;
+        SmallSteps joined;
         SoftStep soft;
     };
     std::vector<Both> by_task;
@@ -178,14 +180,28 @@ bool is_slow(const Motion& motion, Real radius, Real speed) {
            length(motion.velocity) + length(motion.spin) * radius <= speed;
 }
 
-/// `move` is how far it goes and turns in some substeps.
-void displace(const Store& store, const Ground& ground, Mover& mover, const Motion& move, int steps) {
+/// `move` is how far it goes in some substeps, and how far it has been turned.
+void carry(const Store& store, const Ground& ground, Mover& mover, const Motion& move, int steps) {
     const Rules& rules = store.rules;
     Body& body = mover.body;
     const Vector travel = safe_travel(ground, mover, rules.allowed_velocity(move.velocity));
     body.position = lowest(highest(body.position + travel, {}), Vector::of(rules.world.size));
-    body.rotation = body.rotation.turned(move.spin);
     if (!is_slow(move, mover.shape->radius, rest_speed(rules, mover) * steps)) body.moved_at = store.now();
+}
+
+void displace(const Store& store, const Ground& ground, Mover& mover, const Motion& move, int steps) {
+    carry(store, ground, mover, move, steps);
+    mover.body.rotation = mover.body.rotation.turned(move.spin);
+}
+
+std::int64_t solve_joined(const Store& store, const Ground& ground, Stage& stage, const Island& island,
+                          Solvers::Both& solvers) {
+    solvers.joined.solve(store.rules, stage, island.slots, island.links, solvers.rigid);
+    for (std::size_t index = 0; index < island.slots.size(); ++index) {
+        Mover& mover = stage.movers[island.slots[index]];
+        if (!mover.is_proxy) carry(store, ground, mover, solvers.joined.move_of(index), 1);
+    }
+    return solvers.joined.work();
 }
 
 std::int64_t solve_rigid(const Store& store, const Ground& ground, Stage& stage, const Island& island, Solver& solver) {
@@ -195,8 +211,8 @@ std::int64_t solve_rigid(const Store& store, const Ground& ground, Stage& stage,
         Mover& mover = stage.movers[slot];
         if (mover.is_proxy) continue;
         const Motion& shift = solver.shift_of(mover);
-        // It turns by its spin at the middle of the substep, unless joints were aimed by that at the end.
-        const Vector lag = island.links.empty() ? mover.precession / 2 : Vector{};
+        // It turns by its spin at the middle of the substep.
+        const Vector lag = mover.precession / 2;
         const Motion move{mover.body.velocity + shift.velocity, rules.allowed_spin(mover.body.spin - lag + shift.spin)};
         mover.precession = cross(move.spin, lag);
         displace(store, ground, mover, move, 1);
@@ -217,6 +233,7 @@ bool is_calm(const Stage& stage, const Mover& mover) {
 /// Returns the rows that it visited.
 std::int64_t solve_island(const Store& store, Stage& stage, const Island& island, int step, Solvers::Both& solvers) {
     const Ground ground(store.tick);
+    if (!island.links.empty()) return solve_joined(store, ground, stage, island, solvers);
     if (!island.is_soft()) return solve_rigid(store, ground, stage, island, solvers.rigid);
     const bool goes_ahead =
         step == 0 && std::ranges::all_of(island.slots, [&](Slot slot) { return is_calm(stage, stage.movers[slot]); });

@@ -121,11 +121,29 @@ Wash noted_wash(const Blob<Wash>::Reader& noted, RowId id) {
     return noted.get(id).empty() ? Wash{} : noted.get(id).front();
 }
 
-/// What floats answers to the least change, and what lies on the ground to an eighth of the weight that rests there.
-bool has_changed(const Rules& rules, const Wash& before, const Wash& after) {
+/// Whether a joint leaves a body, or another that sleeps with it, a way to move that no friction bars.
+bool may_swing(const Store& store, RowId id) {
+    const auto is_loose = [&](RowId joint) { return store.joints.find(joint)->kind != JointKind::fixed; };
+    const auto is_hung = [&](RowId body) {
+        return std::ranges::any_of(rows_by<JointsByEnd<0>>(store.tick).with(body), is_loose) ||
+               std::ranges::any_of(rows_by<JointsByEnd<1>>(store.tick).with(body), is_loose);
+    };
+    const bool is_joined = rows_by<JointsByEnd<0>>(store.tick).first_with(id) != 0 ||
+                           rows_by<JointsByEnd<1>>(store.tick).first_with(id) != 0;
+    return is_joined &&
+           (is_hung(id) ||
+            std::ranges::any_of(rows_by<BodiesByIsland>(store.tick).with(store.bodies.find(id)->island), is_hung));
+}
+
+/// What floats or swings answers to the least change, and what lies on the ground to an eighth of the weight that rests
+/// there.
+bool has_changed(const Store& store, RowId id, const Wash& before, const Wash& after) {
+    const Rules& rules = store.rules;
     const Vector change = abs(after.acceleration - before.acceleration);
-    const Real held = (rules.gravity - before.acceleration.z) / 8;
-    return change.z > larger(held, rules.gravity / 64) || change.x + change.y > larger(held, rules.gravity / 512);
+    const auto exceeds = [&](Real held) {
+        return change.z > larger(held, rules.gravity / 64) || change.x + change.y > larger(held, rules.gravity / 512);
+    };
+    return exceeds((rules.gravity - before.acceleration.z) / 8) || (exceeds(zero) && may_swing(store, id));
 }
 
 /// Whether a piece that rests would move, were it flown.
@@ -170,7 +188,7 @@ void wake_stirred(const Store& store) {
         [&](RowId id, const Body& body) {
             if (body.island == 0 || body.is_immovable() || (fluids.is_calm() && noted.get(id).empty())) return;
             ++asked;
-            if (has_changed(store.rules, noted_wash(noted, id), wash_of_sleeper(store, fluids, id)))
+            if (has_changed(store, id, noted_wash(noted, id), wash_of_sleeper(store, fluids, id)))
                 stirred.push_back(id);
         });
     for (const RowId id : stirred) store.wake(id);

@@ -123,6 +123,17 @@ TEST(BodiesInWind, SleepOnInABreezeAndBehindAWall) {
 
 const std::string raft = block("a", {{6, 6, 6}, {33, 33, 11}}, "wood");
 
+TEST(BodiesInWind, ADoorThatSleepsSwingsOnceItBlows) {
+    Sandbox box("systems = ['bodies', 'sky']\nworld.size = [64, 64, 48]");
+    box.build({wind(0), block("a", {{30, 20, 2}, {30, 35, 37}}, "wood"),
+               "{do = 'joint', kind = 'hinge', axis = 'z', box = [[30, 20, 2], [30, 20, 37]]}"});
+    box.run(60);
+    ASSERT_EQ(of_body(box, "awake"), 0);
+    box.input({wind(6)});
+    box.run(180);
+    EXPECT_GT(of_body(box, "x"), 33);
+}
+
 TEST(BodiesUnderLoad, ARaftSinksByItsRidersWeightAndSleepsUnderIt) {
     Sandbox box = pond({40, 40, 56}, "bodies.fracture = false\nwater.damping = 4", "'motion'");
     box.build({pour({{}, {39, 39, 7}}), raft, "{do = 'entity', kind = 'person', at = [19, 19, 12]}"});
@@ -155,7 +166,9 @@ TEST(BodiesUnderLoad, ABodyLoadsAndCrushesACrate) {
             {"{do = 'entity', kind = 'crate', at = [15, 15, 0]}", block("a", {{11, 11, 10}, {20, 20, top}}, "stone")});
         box.run(60);
         ASSERT_EQ(box.measure("{of = 'entities'}"), crates);
-        if (crates > 0) EXPECT_NEAR(box.measure("{of = 'entity.load', id = 1}"), 70, 0.01);
+        if (crates > 0) {
+            EXPECT_NEAR(box.measure("{of = 'entity.load', id = 1}"), 70, 0.01);
+        }
         EXPECT_NEAR(of_body(box, "z"), crates > 0 ? 12 : 6, 0.2);
     }
 }

@@ -220,15 +220,21 @@ void Solver::iterate(const Stage& stage, std::span<const Slot> slots, int passes
             largest = larger(largest,
                              constraint.motions[1] != 0 ? pass_over<true>(constraint) : pass_over<false>(constraint));
         }
-        const bool is_settled = is_thorough && largest < settled_change;
+        const bool is_settled = is_thorough && largest < settled_change * pace_ * pace_;
         // A tall stack buckles by less than a pass can notice, so the first is always followed by a sweep.
         const bool needs_sweep = is_settled ? pass == 0 && before_move : pass % 3 == 0 && pass + 1 < passes;
         if (load_path_helps_ && needs_sweep) {
             load_path_helps_ = load_path_.carry({stage, slots, contact_constraints_, rows_, motions_, planar_});
             work_ += load_path_.work();
-            if (pass == 0 && load_path_.is_slender()) passes *= slender_factor;
+            if (pass == 0 && pace_ == one && load_path_.is_slender()) passes *= slender_factor;
         }
         if (is_settled) return;
+    }
+    // What the passes leave undone had better lie in the contacts. A joint would mend it with a speed, which the next
+    // warm start repeats, and so a stack on joined bodies would rock more and more. But no motor overrules a wall.
+    if (!contact_constraints_.empty() && !joints_.has_running_motor()) {
+        joints_.pass(motions_);
+        work_ += joints_.row_count();
     }
 }
 
@@ -290,12 +296,13 @@ void Solver::hand_over(const Rules& rules, Stage& stage, std::span<const Slot> s
 bool Solver::has_blown_up(const Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) const {
     // The motions after the bodies' are of things that carry them, and may give any energy.
     if (motions_.size() > slots.size() + 1) return false;
+    const Real free = free_speed * pace_;
     Real allowed;
     Real found;
     for (const Slot slot : slots) {
         const Mover& mover = stage.movers[slot];
         const Real before = doubled_energy(mover, {mover.body.velocity, mover.body.spin});
-        allowed = smaller(allowed + before + before / 32 + mover.shape->mass * (free_speed * free_speed), huge);
+        allowed = smaller(allowed + before + before / 32 + mover.shape->mass * (free * free), huge);
         found = smaller(found + doubled_energy(mover, motions_[mover.motion]), huge);
     }
     for (const Link* link : links)
@@ -321,7 +328,7 @@ void Solver::attempt(const Rules& rules, Stage& stage, std::span<const Slot> slo
                 (other.body.velocity != Vector{} || other.body.spin != Vector{})) {
                 // Nothing here can change its motion, but that need not be none.
                 other_motion = static_cast<std::uint32_t>(motions_.size());
-                motions_.push_back({other.velocity_at(manifold.mean_arm() + manifold.to_other_arm), {}});
+                motions_.push_back({other.velocity_at(manifold.mean_arm() + manifold.to_other_arm) * pace_, {}});
             }
             add_manifold({mover, other, manifold.share}, {index + 1, other_motion}, manifold);
         }
@@ -331,8 +338,10 @@ void Solver::attempt(const Rules& rules, Stage& stage, std::span<const Slot> slo
     iterate(stage, slots, rules.iterations - relaxing_passes, true);
 }
 
-void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
+void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links,
+                   Real pace) {
     work_ = 0;
+    pace_ = pace;
     planar_ = rules.planar;
     for (std::uint32_t index = 0; index < slots.size(); ++index) stage.movers[slots[index]].motion = index + 1;
     steady_taut_links(stage, slots, links);
@@ -353,11 +362,13 @@ void Solver::solve(const Rules& rules, Stage& stage, std::span<const Slot> slots
 bool Solver::aim_at_rest(const Rules& rules, ContactRows& constraint) {
     Manifold& manifold = *constraint.manifold;
     bool bounces = false;
+    const Real bounce_speed = rules.bounce_speed * pace_;
     bool is_touching = false;
     for (int point = 0; point < constraint.points; ++point) {
         Row& row = rows_[constraint.first_row + point];
         const Real gap =
             manifold.gaps[point] + speed_along(row, motions_[constraint.motions[0]], motions_[constraint.motions[1]]);
+        manifold.gaps[point] = gap + speed_along(row, shifts_[constraint.motions[0]], shifts_[constraint.motions[1]]);
         if (row.impulse == zero && gap > slop) {
             // It has not arrived. Braking it now would rob it of its bounce.
             row.mass = zero;
@@ -366,10 +377,10 @@ bool Solver::aim_at_rest(const Rules& rules, ContactRows& constraint) {
         }
         const Real approach = constraint.approaches[point];
         manifold.approach = std::max(manifold.approach, approach);
-        const bool is_fast = approach > rules.bounce_speed;
+        const bool is_fast = approach > bounce_speed;
         is_touching = true;
         row.target = is_fast ? approach * manifold.meeting.elasticity : aim_for(gap);
-        bounces = bounces || row.target > rules.bounce_speed;
+        bounces = bounces || row.target > bounce_speed;
     }
     for (Mode& mode : std::span(modes_).subspan(constraint.first_mode, constraint.modes)) {
         mode.row.target = zero;

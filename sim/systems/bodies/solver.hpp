@@ -14,12 +14,14 @@ namespace retick::bodies {
 /// only for its memory.
 class Solver {
 public:
-    /// Finds the velocities with which the bodies move in this substep, and gives them to the bodies.
-    void solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links);
+    /// Finds the velocities with which the bodies move in this substep, and gives them to the bodies. `pace` is the
+    /// share of a substep that it stands for: see SmallSteps.
+    void solve(const Rules& rules, Stage& stage, std::span<const Slot> slots, std::span<Link* const> links,
+               Real pace = one);
     /// How far a body of that island is to move and turn, besides, to get out of what it overlaps.
     const Motion& shift_of(const Mover& mover) const { return shifts_[mover.motion]; }
     /// Once they have moved: stops those that have met or makes them bounce, and leaves the impulses in the manifolds
-    /// and joints.
+    /// and joints. The manifolds' gaps become those after the move.
     void relax(const Rules& rules, Stage& stage, std::span<const Slot> slots);
 
     /// Rows visited since `solve` began.
@@ -85,6 +87,7 @@ private:
     };
     std::vector<Overlap> overlaps_;
     std::int64_t work_ = 0;
+    Real pace_ = one;
     bool planar_ = false;
 };
 
