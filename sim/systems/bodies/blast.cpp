@@ -51,11 +51,12 @@ bool breaks(const Rules& rules, const Blast& blast, Int3 voxel, MaterialId mater
     return stress_of(impulse, rules.stress_per_impulse * blast_sharpness, substance.strength) >= Fixed::whole(1);
 }
 
-/// As much of a blast as gets past the terrain that withstands it, to a box.
-Blast weakened(const Store& store, Blast blast, const space::Aabb& bounds) {
+/// As much of a blast as gets past the terrain that withstands it, and any shields, to a box.
+Blast weakened(const Store& store, Blast blast, const space::Aabb& bounds, const space::Shields& shields = {}) {
     const Ground ground(store.tick);
     const auto gives_way = [&](Int3 voxel) { return breaks(store.rules, blast, voxel, ground.material(voxel)); };
-    blast.power = blast.power * Real::of(space::exposure_to(ground, blast.position.fixed(), bounds, gives_way));
+    blast.power =
+        blast.power * Real::of(space::exposure_to(ground, blast.position.fixed(), bounds, gives_way, shields));
     return blast;
 }
 
@@ -147,7 +148,9 @@ std::vector<Vector> kicks_from(const Store& store, const Mover& mover, std::span
         const space::Aabb bounds = space::Aabb::around((mover.body.position + mover.axes * shape.middle).fixed(),
                                                        (abs(mover.axes) * shape.half).fixed());
         const space::Aabb reach = space::Aabb::of(reach_of(whole));
-        const Blast blast = weakened(store, whole, {reach.nearest_to(bounds.low), reach.nearest_to(bounds.high)});
+        const space::Occupants bodies(store.tick, body_table);
+        const Blast blast = weakened(store, whole, {reach.nearest_to(bounds.low), reach.nearest_to(bounds.high)},
+                                     {&bodies, rules.kilograms(shape.mass).scaled(1000)});
         const Vector middle = mover.to_local * (blast.position - mover.body.position);
         for (std::size_t cell = 0; cell < shape.cells.size(); ++cell) {
             const Real density = rules[shape.cells[cell].material()].density;

@@ -160,6 +160,16 @@ TEST(BodiesBlast, ThePushFallsWithTheSquareOfTheDistance) {
     EXPECT_EQ(of_body(box, "speed", "c"), 0);
 }
 
+TEST(BodiesBlast, AFixedBodyCoversWhatIsBehindIt) {
+    Sandbox box = yard("bodies.fracture = false");
+    box.build({block("wall", {{34, 4, 0}, {35, 27, 20}}, "concrete", ", fixed = true"),
+               block("a", {{38, 14, 0}, {40, 16, 2}}, "wood"), block("open", {{20, 14, 0}, {22, 16, 2}}, "wood")});
+    box.input({"{do = 'explode', at = [30, 15, 1], power = 20, radius = 16}"});
+    box.run(2);
+    EXPECT_GT(of_body(box, "speed", "open"), 1);
+    EXPECT_LT(of_body(box, "speed"), 0.01);
+}
+
 TEST(BodiesBlast, ExplosionsChainThroughBodiesAndTerrain) {
     Sandbox box = yard();
     box.build({"{do = 'place', at = [9, 17, 1], material = 'explosive'}",

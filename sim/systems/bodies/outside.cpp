@@ -28,11 +28,14 @@ struct Wash {
 /// The weight of another system's thing on a body.
 struct Rider {
     Real mass;
+    /// From the body's centre of mass to its feet, along the body's axes.
+    Vector arm;
     /// The cells under it.
     Extent patch;
 
     static void columns(Columns<Rider>& add) {
         add("mass", &Rider::mass);
+        add("arm", &Rider::arm);
         add("patch", &Rider::patch);
     }
 };
@@ -258,12 +261,15 @@ void add_rider(Tick& tick, const space::Load& load) {
 
     const auto coming = tick.write(coming_riders);
     std::vector<Rider> all(coming.get(load.target.row).begin(), coming.get(load.target.row).end());
-    all.push_back({smaller(mass, capped_product(shape.mass, Real::whole(rider_ratio_max))), Extent::of(under_it)});
+    all.push_back(
+        {smaller(mass, capped_product(shape.mass, Real::whole(rider_ratio_max))), middle, Extent::of(under_it)});
     coming.set(load.target.row, all);
 }
 
 bool weighs_alike(const Rider& before, const Rider& after) {
-    return before.patch.box() == after.patch.box() && abs(after.mass - before.mass) <= before.mass / 32;
+    // One that stands on the line between two cells must not rock its body by changing from one to the other.
+    const bool has_stayed = before.patch.box() == after.patch.box() || rough_length(after.arm - before.arm) < one / 4;
+    return has_stayed && abs(after.mass - before.mass) <= before.mass / 32;
 }
 
 void seat_riders(const Store& store) {

@@ -130,8 +130,9 @@ TEST(BodiesInWind, ADoorThatSleepsSwingsOnceItBlows) {
     box.run(60);
     ASSERT_EQ(of_body(box, "awake"), 0);
     box.input({wind(6)});
-    box.run(180);
-    EXPECT_GT(of_body(box, "x"), 33);
+    double furthest_east = 0;
+    for (int tick = 0; tick < 120; ++tick, box.run(1)) furthest_east = std::max(furthest_east, of_body(box, "x"));
+    EXPECT_NEAR(furthest_east, 38, 0.1);
 }
 
 TEST(BodiesUnderLoad, ARaftSinksByItsRidersWeightAndSleepsUnderIt) {
