@@ -47,6 +47,16 @@ TEST(WaterPhysics, ABasinSloshesWithMeriansPeriod) {
     EXPECT_NEAR(period_s, expected_s, 0.03 * expected_s);
 }
 
+TEST(WaterPhysics, ALargeBasinSloshesAsOftenAsASmallOne) {
+    // Both are 160 voxels long and 10 deep, and the default damping leaves each 40 to 55 % of its swing after a period.
+    for (const double side_m : {0.05, 0.25}) {
+        Sandbox box(water_config({160, 1, 16}, "world.voxel = " + std::to_string(side_m)));
+        shape(box, [](int x, int) { return (10 + 0.25 * slosh(x, 160)) * voxel_m; });
+        box.run(std::lround(60 * 2 * 160 * side_m / std::sqrt(gravity * 10 * side_m)));
+        EXPECT_NEAR((level(box, 0, 0) - level(box, 159, 0)) / 0.5, 0.475, 0.075) << side_m;
+    }
+}
+
 TEST(WaterPhysics, ADamBreaksAsStokerSays) {
     constexpr int dam = 100;
     Sandbox box(water_config({2 * dam, 2, 8}, undamped));
@@ -112,11 +122,11 @@ TEST(WaterPhysics, ADisturbedPondFallsAsleepLevel) {
 }
 
 /// Potential and kinetic energy, in voxels of water raised by a voxel. No span may hold less than nothing.
-double cave_energy(const Sandbox& box) {
+double cave_energy(const Sandbox& box, double side_m = voxel_m) {
     const View view = box.view();
     const Reservoirs reservoirs(view);
     constexpr double unit = voxel_units;
-    const double pull = gravity / 3600 / voxel_m;
+    const double pull = gravity / 3600 / side_m;
     double sum = 0;
     reservoirs.for_each(view.world().bounds(), [&](Int3 at, const Reservoir& near) {
         EXPECT_GE(near.held, 0);
@@ -159,6 +169,27 @@ TEST(WaterPhysics, RandomCavesLoseNoWaterGainNoEnergyAndFallAsleep) {
             least = std::min(least, now);
         }
         RecordProperty("ticks" + std::to_string(seed), std::to_string(box.tick()));
+    }
+}
+
+TEST(WaterPhysics, TallBlocksThatCollapseInCavesGainNoEnergy) {
+    // Water in free fall weighs nothing, and the full caves beside it must not lift it for nothing.
+    for (int seed = 0; seed < 18; ++seed) {
+        const double side_m = std::array{0.02, 0.05, 0.25}[seed % 3];
+        const Random random(seed, "prop");
+        const Int3 size{random.at(0, 0).between(8, 44), random.at(0, 1).between(6, 36), random.at(0, 2).between(8, 30)};
+        Sandbox box(water_config(size, "world.voxel = " + std::to_string(side_m)));
+        std::vector<std::string> commands = random_caves(random, size);
+        std::ranges::stable_partition(commands,
+                                      [](const std::string& command) { return command.starts_with("{do = 'fill'"); });
+        box.build(commands);
+        // Where pours overlap, the water of one has yet to come up through the other's.
+        box.run(1);
+        const double first = cave_energy(box, side_m);
+        for (int look = 0; look < 12; ++look) {
+            box.run(side_m > 0.1 ? 6 : 3);
+            ASSERT_LE(cave_energy(box, side_m), first * 1.002) << "seed " << seed << ", tick " << box.tick();
+        }
     }
 }
 

@@ -19,15 +19,18 @@ std::int32_t scaled_setting(Setup& setup, Parameter parameter, std::int64_t nume
 }  // namespace
 
 Rules::Rules(Setup& setup) {
+    // Coarse voxels are for large bodies of water, whose waves take longer and are calmed more slowly.
+    const Decimal largeness = std::clamp(setup.world().voxel * 10, Decimal(1), Decimal(4));
     damping =
         scaled_setting(setup,
                        Parameter::number("damping", 0, 20, "1/s",
                                          "share of a slow flow lost per second; at 0 water may never come to rest")
-                           .otherwise("0.2"),
+                           .otherwise(Decimal::ratio(1, 5) / largeness),
                        1 << damping_bits, ticks_per_second);
     // Damping stands for all that calms a pond, and would be far too strong for a flood. So it stops growing at the
-    // speed which it would bring to rest in 1.5 m.
-    const std::int64_t per_tick = std::int64_t{damping} * setup.world().voxels(Decimal::ratio(3, 2)).raw;
+    // speed which it would bring to rest in 1.5 m, or in a longer way that leaves a large flood the same braking.
+    const Decimal way = Decimal::ratio(3, 2) * largeness * largeness;
+    const std::int64_t per_tick = std::int64_t{damping} * setup.world().voxels(way).raw;
     damped_speed = static_cast<std::int32_t>(
         std::min<std::int64_t>(per_tick >> (damping_bits + voxel_bits - velocity_bits), speed_max << velocity_bits));
     smoothing = scaled_setting(

@@ -104,7 +104,73 @@ private:
     int blocks_ = 0;
 };
 
+/// Raises the heads of pools in free fall to those of the standing water that they are joined to. The highest head that
+/// reaches a pool has the say.
+class Bearer {
+public:
+    explicit Bearer(Tick& tick) : reservoirs_(tick), pressures_(tick.read(pressure)), sags_(tick.write(sag)) {}
+
+    void run() {
+        std::vector<Raise> raises;
+        for (const ChunkId chunk : sags_.field().stored_chunks()) {
+            sags_.layout().cells(chunk).for_each([&](Int3 place) {
+                if (hanging_in(place) == 0) return;
+                for_each_beside(place, [&](Int3 next) {
+                    if (hanging_in(next) == 0 && is_pressed_by(place, next)) raises.push_back({place, head_of(next)});
+                });
+            });
+        }
+        // The highest first, so that few spans are raised twice.
+        std::ranges::stable_sort(raises, {}, &Raise::head);
+        while (!raises.empty()) {
+            const auto [place, head] = raises.back();
+            raises.pop_back();
+            if (hanging_in(place) == 0 || head <= head_of(place)) continue;
+            const std::int32_t left = reservoirs_.at(place).pool().surface - head;
+            sags_.set(place.x, place.y, left > 0 ? Sag{left, sags_.at(place.x, place.y, place.z).speed} : Sag{},
+                      place.z);
+            for_each_beside(place, [&](Int3 next) {
+                if (hanging_in(next) > 0 && is_pressed_by(next, place)) raises.push_back({next, head_of(place)});
+            });
+        }
+    }
+
+private:
+    struct Raise {
+        Int3 place;
+        std::int32_t head = 0;
+    };
+
+    std::int32_t hanging_in(Int3 place) const { return std::max(0, sags_.at(place.x, place.y, place.z).amount); }
+    /// The height that the weight of a span's water stands for.
+    std::int32_t head_of(Int3 place) const {
+        const Pool pool = reservoirs_.at(place).pool();
+        const std::int32_t hanging = std::min(hanging_in(place), pool.depth());
+        return pool.surface + (hanging > 0 ? -hanging : pressures_.at(place.x, place.y, place.z));
+    }
+    template <class Visit>
+    void for_each_beside(Int3 place, const Visit& visit) const {
+        for (const Int3 step : level_steps)
+            reservoirs_.for_each({place + step, place + step}, [&](Int3 next, const Reservoir&) { visit(next); });
+    }
+    /// Whether the water of one span would flow into another's, and not fly off a ledge above it.
+    bool is_pressed_by(Int3 place, Int3 other) const {
+        const Span span = reservoirs_.span_at(place);
+        const Pool pool = reservoirs_.at(other).pool();
+        const std::int32_t head = head_of(place);
+        return head_of(other) > head && pool.between(span.bottom(), std::min(span.top(), head + step_max)) > 0;
+    }
+
+    Reservoirs reservoirs_;
+    Grid2<std::int32_t>::Reader pressures_;
+    Grid2<Sag>::Writer sags_;
+};
+
 }  // namespace
+
+void bear_sags(Tick& tick) {
+    if (!tick.read(sag).field().stored_chunks().empty()) Bearer(tick).run();
+}
 
 void declare_sag(Setup& setup) {
     setup.owns(disturbances, "The boxes in which the next step looks for tall blocks of water");

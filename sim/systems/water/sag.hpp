@@ -19,4 +19,8 @@ void note_disturbed(Tick& tick, std::span<const Box> boxes);
 /// Finds those blocks, and lets all that sags fall for a tick. The spans must be up to date.
 void let_sag(Tick& tick, const Rules& rules);
 
+/// Water in free fall weighs nothing, so standing water beside it would push in underneath and lift it for nothing.
+/// This makes it weigh at least as much as that water bears. Call it last before the flow.
+void bear_sags(Tick& tick);
+
 }  // namespace retick::water

@@ -47,6 +47,7 @@ void WaterSystem::step(Tick& tick) const {
     run_springs(tick);
     let_sag(tick, rules_);
     fly(tick, rules_);
+    bear_sags(tick);
     flow_.step(tick);
 }
 
