@@ -14,8 +14,12 @@ std::uint64_t next_identity() {
 }
 
 Field* find_key(const std::vector<Entry>& entries, std::uint64_t key) {
-    const auto found = std::ranges::lower_bound(entries, key, {}, &Entry::first);
-    return found != entries.end() && found->first == key ? found->second : nullptr;
+    if (entries.empty()) return nullptr;
+    // Every read of a field comes here, with keys that are hashes. `lower_bound` would mispredict half its branches.
+    const Entry* found = entries.data();
+    for (std::size_t count = entries.size(); count > 1; count -= count / 2)
+        found += count / 2 * static_cast<std::size_t>(found[count / 2].first <= key);
+    return found->first == key ? found->second : nullptr;
 }
 
 }  // namespace
