@@ -28,6 +28,49 @@ void sort_by_layer(std::vector<Patch>& patches, int layers) {
     patches = std::move(sorted);
 }
 
+void make_wall(const Arrays& arrays, int first, int count) {
+    for (std::int32_t* array : {arrays.bottom, arrays.head}) std::fill_n(array + first, count, wall);
+    std::fill_n(arrays.held + first, count, 0);
+    for (std::int32_t* array : {arrays.velocity, arrays.next_velocity, arrays.flux, arrays.total}) {
+        std::fill_n(array + first, count, 0);
+        std::fill_n(array + arrays.plane + first, count, 0);
+    }
+}
+
+void copy_lowest_floors(const Grid2<std::int16_t>::Reader& grid, const Arrays& arrays, const Basin::Tile& tile) {
+    const auto floors = grid.tile(tile.id);
+    for (int y = 0; y < tile.size.y; ++y) {
+        std::array<std::int32_t, tile_side> row;
+        for (int x = 0; x < tile_side; ++x) row[x] = floors[y * tile_side + x] * voxel_units;
+        std::copy_n(row.begin(), tile.size.x, arrays.bottom + tile.corner + y * arrays.stride);
+    }
+}
+
+/// Makes a tile idle.
+void wall_up(Basin& basin, const Basin::Tile& tile) {
+    const Arrays& arrays = basin.arrays;
+    for (int y = 0; y < tile_side; ++y) make_wall(arrays, tile.corner + y * arrays.stride, tile_side);
+    for (const Patch& patch : tile.spans) {
+        arrays.held[patch.index] = 0;
+        if (basin.is_covered(patch.index)) basin.cover(patch.index).pressure = 0;
+    }
+    for (const std::vector<Patch>& faces : tile.faces) {
+        for (const Patch& patch : faces) arrays.velocity[patch.index] = 0;
+    }
+}
+
+/// Gives an idle tile its floors back. Its water is yet to be loaded.
+void reopen(const View& view, const Basin& basin, Basin::Tile& tile) {
+    const auto floors = view.read(floor);
+    copy_lowest_floors(floors, basin.arrays, tile);
+    for (const Patch& patch : tile.spans) {
+        const ChunkId chunk = tile.id + patch.layer * floors.layout().tile_of(0, 0, 1);
+        basin.arrays.bottom[patch.index] = floors.tile(chunk)[patch.cell] * voxel_units;
+    }
+    tile.face_layers = face_layers_in(view, tile.id);
+    tile.is_stored = false;
+}
+
 /// Lays out a basin.
 class Shaper {
 public:
@@ -42,7 +85,7 @@ public:
         for (Basin::Tile& tile : basin_.tiles) add_spans(tile);
         for (Basin::Tile& tile : basin_.tiles) add_covered_faces(tile);
         basin_.covered_faces = basin_.listed.size();
-        for (const Basin::Tile& tile : basin_.tiles) add_open_faces(tile);
+        for (Basin::Tile& tile : basin_.tiles) add_open_faces(tile);
         for (Basin::Tile& tile : basin_.tiles) {
             for (std::vector<Patch>* patches : {&tile.spans, &tile.faces.front(), &tile.faces.back()})
                 sort_by_layer(*patches, tile.face_layers);
@@ -94,6 +137,7 @@ private:
         arrays_.stride = high.x - low.x + tile_side + 2 * row_margin;
         arrays_.plane = arrays_.stride * (high.y - low.y + tile_side + 2);
         basin_.tiles.clear();
+        basin_.idle.clear();
         for (const ChunkId id : ids) {
             const Int3 at = layout().origin(id) - basin_.origin;
             Basin::Tile tile{.id = id, .corner = at.y * arrays_.stride + at.x};
@@ -141,15 +185,9 @@ private:
         basin_.covers.clear();
         basin_.annexes.assign(1, {});
         basin_.listed.clear();
-        basin_.sills.clear();
-    }
-
-    void make_wall(int first, int count) const {
-        for (std::int32_t* array : {arrays_.bottom, arrays_.head}) std::fill_n(array + first, count, wall);
-        std::fill_n(arrays_.held + first, count, 0);
-        for (std::int32_t* array : {arrays_.velocity, arrays_.next_velocity, arrays_.flux, arrays_.total}) {
-            std::fill_n(array + first, count, 0);
-            std::fill_n(array + arrays_.plane + first, count, 0);
+        for (FaceTable* table : basin_.tables()) {
+            table->blocks.clear();
+            table->notes.clear();
         }
     }
 
@@ -160,9 +198,9 @@ private:
             const int first = band.corner + y * arrays_.stride - 1;
             for (std::int32_t* array : {arrays_.extra, basin_.annex_of}) std::fill_n(array + first, width, 0);
             if (y < 0 || y == tile_side || !band.is_whole) {
-                make_wall(first, width);
+                make_wall(arrays_, first, width);
             } else {
-                for (const int end : {first, first + width - 1}) make_wall(end, 1);
+                for (const int end : {first, first + width - 1}) make_wall(arrays_, end, 1);
             }
         }
     }
@@ -190,14 +228,8 @@ private:
     }
 
     void add_spans(Basin::Tile& tile) {
-        const auto floors = floor_.tile(tile.id);
+        copy_lowest_floors(floor_, arrays_, tile);
         const auto ceilings = ceiling_.tile(tile.id);
-        const Int3 size = layout().cells(tile.id).size();
-        for (int y = 0; y < size.y; ++y) {
-            std::array<std::int32_t, tile_side> row;
-            for (int x = 0; x < tile_side; ++x) row[x] = floors[y * tile_side + x] * voxel_units;
-            std::copy_n(row.begin(), size.x, arrays_.bottom + tile.corner + y * arrays_.stride);
-        }
         const auto has_roof = [&](int, int cell) { return ceilings[cell] ^ sky; };
         for_each_column(tile, has_roof, [&](int column, int cell) {
             const auto first = static_cast<int>(basin_.covers.size());
@@ -214,19 +246,16 @@ private:
         });
     }
 
-    void list(const Face& face, int column, int axis, int layer) {
+    void list(Basin::Tile& tile, ListedFace face) {
         const bool is_near_lower = arrays_.bottom[face.near] < arrays_.bottom[face.far];
         const std::int32_t low = arrays_.bottom[is_near_lower ? face.near : face.far];
-        const int high_column = is_near_lower ? column + arrays_.step(axis) : column;
-        const bool is_ledge = low + step_max < face.sill;
-        bool overhangs = false;
-        for (int under = 0; is_ledge && under < annex(high_column).covers.count; ++under) {
-            const std::int32_t top = basin_.top(span_at(high_column, under));
-            overhangs = overhangs || (low < top && top < face.sill);
-        }
-        basin_.listed.push_back(
-            {face, column, static_cast<std::int16_t>(axis), static_cast<std::int16_t>(layer), is_ledge, overhangs});
-        basin_.sills.push_back({face.id, face.near, face.far, face.sill});
+        const int high_column = is_near_lower ? face.column + arrays_.step(face.axis) : face.column;
+        face.is_ledge = low + step_max < face.sill;
+        const Basin::Run under = face.is_ledge ? annex(high_column).covers : Basin::Run{};
+        for (const Cover& cover : std::span(basin_.covers).subspan(under.first, under.count))
+            face.overhangs = face.overhangs || (low < cover.top && cover.top < face.sill);
+        tile.dry.push_back({face.near, face.far, face.sill, static_cast<int>(basin_.listed.size())});
+        basin_.listed.push_back(face);
     }
 
     /// Goes up a pair of columns, of which one or both have a roof.
@@ -239,17 +268,21 @@ private:
             const int layer = near_layer + far_layer;
             if (near == column && far == next) {
                 tile.faces[axis].push_back(patch(axis * arrays_.plane + column, cell, layer));
+                tile.lifted[axis].push_back(static_cast<std::int16_t>(cell));
                 break;
             }
-            const Face face{.id = 2 * arrays_.plane + static_cast<int>(basin_.listed.size()),
-                            .near = near,
-                            .far = far,
-                            .sill = std::max(arrays_.bottom[near], arrays_.bottom[far]),
-                            .lintel = std::min(basin_.top(near), basin_.top(far))};
+            const ListedFace face{.id = 2 * arrays_.plane + static_cast<int>(basin_.listed.size()),
+                                  .near = near,
+                                  .far = far,
+                                  .sill = std::max(arrays_.bottom[near], arrays_.bottom[far]),
+                                  .lintel = std::min(basin_.top(near), basin_.top(far)),
+                                  .column = column,
+                                  .axis = static_cast<std::int16_t>(axis)};
             if (face.sill < face.lintel) {
                 tile.faces[axis].push_back(patch(face.id, cell, layer));
-                list(face, column, axis, layer);
-                if (near == column || far == next) edit_annex(std::min(near, far)).is_mouth = true;
+                list(tile, face);
+                if (near == column || far == next)
+                    edit_annex(std::min(near, far)).mouths |= Annex::side_bit(axis, near == column);
             }
             ++(basin_.top(near) <= basin_.top(far) ? near_layer : far_layer);
         }
@@ -268,7 +301,7 @@ private:
         });
     }
 
-    void add_open_faces(const Basin::Tile& tile) {
+    void add_open_faces(Basin::Tile& tile) {
         const auto is_uneven = [&](int column, int) {
             const std::int32_t* bottom = arrays_.bottom + column;
             const auto is_step = [&](int along) { return std::abs(*bottom - bottom[along]) > step_max ? 1 : 0; };
@@ -278,9 +311,13 @@ private:
             for (const int axis : {0, 1}) {
                 const int next = column + arrays_.step(axis);
                 const bool is_ledge = std::abs(arrays_.bottom[column] - arrays_.bottom[next]) > step_max;
-                if ((is_ledge || annex(column).is_mouth || annex(next).is_mouth) && arrays_.bottom[next] != wall) {
-                    list(open_face(arrays_, column, axis), column, axis,
-                         annex(column).covers.count + annex(next).covers.count);
+                if ((is_ledge || (annex(column).mouths | annex(next).mouths) != 0) && arrays_.bottom[next] != wall) {
+                    list(tile, {.id = axis * arrays_.plane + column,
+                                .near = column,
+                                .far = next,
+                                .sill = std::max(arrays_.bottom[column], arrays_.bottom[next]),
+                                .column = column,
+                                .axis = static_cast<std::int16_t>(axis)});
                 }
             }
         });
@@ -294,16 +331,6 @@ private:
     std::vector<Band> bands_;
 };
 
-/// Of the faces east or north of a column, the lowest that is open above a height, and that has `span` on one side
-/// unless that is 0.
-int face_at(const Basin& basin, int column, int axis, std::int32_t height, int span) {
-    const Basin::Run& run = basin.annex(column).faces[axis];
-    for (const ListedFace& face : std::span(basin.listed).subspan(run.first, run.count)) {
-        if (face.lintel > height && (span == 0 || face.near == span || face.far == span)) return face.id;
-    }
-    return basin.is_covered(span) ? 0 : axis * basin.arrays.plane + column;
-}
-
 }  // namespace
 
 int face_layers_in(const View& view, ChunkId tile) {
@@ -315,23 +342,26 @@ int face_layers_in(const View& view, ChunkId tile) {
                      span_layers_at(ceilings, corner + Int3{0, tile_side, 0})});
 }
 
-void Basin::shape(const View& view, std::span<const ChunkId> ids) {
+[[gnu::flatten]] void Basin::shape(const View& view, std::span<const ChunkId> ids) {
     Shaper(view, *this).shape(ids);
 }
 
-void Basin::link(ListedFace& face) const {
-    const int along = arrays.step(face.axis);
-    const int other = 1 - face.axis;
-    const int aside = arrays.step(other);
-    face.in_line = {face_at(*this, face.column - along, face.axis, face.sill, face.near),
-                    face_at(*this, face.column + along, face.axis, face.sill, face.far)};
-    for (const int side : {0, 1}) {
-        face.beside[side] = face_at(*this, face.column + (2 * side - 1) * aside, face.axis, face.sill, 0);
-        const int column = face.column + (side - 1) * aside;
-        face.across[side] = {face_at(*this, column, other, face.sill, face.near),
-                             face_at(*this, column + along, other, face.sill, face.far)};
+void Basin::select(const View& view, std::span<const ChunkId> ids) {
+    if (std::ranges::equal(ids, tiles, {}, {}, &Tile::id)) return;
+    std::vector<Tile> were_stepped = std::exchange(tiles, {});
+    std::vector<Tile> were_idle = std::exchange(idle, {});
+    for (Tile& tile : were_stepped) {
+        const bool stays = std::ranges::binary_search(ids, tile.id);
+        if (!stays) wall_up(*this, tile);
+        (stays ? tiles : idle).push_back(std::move(tile));
     }
-    face.is_linked = true;
+    for (Tile& tile : were_idle) {
+        const bool returns = std::ranges::binary_search(ids, tile.id);
+        if (returns) reopen(view, *this, tile);
+        (returns ? tiles : idle).push_back(std::move(tile));
+    }
+    std::ranges::stable_sort(tiles, {}, &Tile::id);
+    shut_faces();
 }
 
 }  // namespace retick::water

@@ -6,14 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "sim/systems/water/faces.hpp"
 #include "sim/systems/water/rules.hpp"
 
 namespace retick::water {
-
-/// The floor of a column beyond a basin. No water is as high.
-inline constexpr std::int32_t wall = 1 << 30;
-/// A face's `inertia` counts this many to a column's length.
-inline constexpr std::int32_t inertia_unit = 16;
 
 /// The working copy of some tiles' water, as flat arrays.
 ///
@@ -60,48 +56,6 @@ struct Cover {
     std::int32_t pressure = 0;
 };
 
-/// A face with all that its rule reads. `near` is the span to the west or south.
-struct Face {
-    int id = 0;
-    int near = 0;
-    int far = 0;
-    /// The heights between which it is open.
-    std::int32_t sill = 0;
-    std::int32_t lintel = wall;
-    /// The faces in line with it, behind `near` and beyond `far`.
-    std::array<int, 2> in_line{};
-    /// The faces beside it, on the lower and the higher side of the other axis.
-    std::array<int, 2> beside{};
-    /// On each of those sides, the faces of `near` and of `far`.
-    std::array<std::array<int, 2>, 2> across{};
-
-    /// The height of opening that stands for its share of a hole in the floor.
-    std::int32_t throat = wall;
-    /// The length of water that it must set moving.
-    std::int32_t inertia = inertia_unit;
-    /// Its flux in this substep if that flies off, and so is not in `Arrays::flux`.
-    std::int32_t flown = 0;
-};
-
-/// A face that the planes alone cannot step: one of a covered span, one next to such a face, or one at a ledge.
-struct ListedFace : Face {
-    /// In the planes, of `near`.
-    int column = 0;
-    std::int16_t axis = 0;
-    /// In the fields.
-    std::int16_t layer = 0;
-    /// Whether one of its spans reaches more than a step below the sill.
-    bool is_ledge = false;
-    /// Whether that span goes on under the other's floor.
-    bool overhangs = false;
-    /// Whether `in_line`, `beside` and `across` are set.
-    bool is_linked = false;
-    /// What has left the ledge in this tick, with the sign of its flux; and at what speed and depth.
-    std::int32_t spilt = 0;
-    std::int32_t spilt_speed = 0;
-    std::int32_t spilt_depth = 0;
-};
-
 /// A value of a tile that is not simply in layer 0 of its field and in a plane.
 struct Patch {
     /// In the arrays.
@@ -114,6 +68,15 @@ struct Patch {
 /// Tiles that touch each other, and are stepped together. Its shape is a cache of the spans, and its water of the
 /// other fields.
 struct Basin {
+    /// The little of a listed face that tells whether it is still dry.
+    struct Sill {
+        int near = 0;
+        int far = 0;
+        std::int32_t height = 0;
+        /// In `listed`.
+        int index = 0;
+    };
+
     struct Tile {
         ChunkId id = 0;
         /// In the planes.
@@ -128,16 +91,22 @@ struct Basin {
         /// Each list is in order of layer.
         std::vector<Patch> spans;
         std::array<std::vector<Patch>, 2> faces;
+        /// By axis, the cells whose face in the plane is not the one in layer 0.
+        std::array<std::vector<std::int16_t>, 2> lifted;
+        /// Its listed faces that have not been wet since the basin was laid out.
+        std::vector<Sill> dry;
 
         Strip strip() const { return {corner, divide_up(size.x, Strip::lanes) * Strip::lanes, size.y}; }
     };
 
-    /// The little of a listed face that tells whether it is dry or still, as most are.
-    struct Sill {
-        int id = 0;
-        int near = 0;
-        int far = 0;
-        std::int32_t height = 0;
+    /// A face over which water has left a ledge in this tick.
+    struct Spill {
+        FaceTable* table = nullptr;
+        int index = 0;
+
+        FaceBlock& block() const { return table->blocks[index / FaceBlock::size]; }
+        int lane() const { return index % FaceBlock::size; }
+        FaceNotes& notes() const { return table->notes[index]; }
     };
 
     /// Some consecutive entries of `covers` or of `listed`.
@@ -150,14 +119,23 @@ struct Basin {
     struct Annex {
         Run covers;
         std::array<Run, 2> faces;
-        /// Whether its open span has a face with a covered one.
-        bool is_mouth = false;
+        /// The sides on which its open span has a face with a covered one, as `side_bit`.
+        unsigned mouths = 0;
+
+        static unsigned side_bit(int axis, bool is_higher) { return 1U << (2 * axis + (is_higher ? 1 : 0)); }
     };
 
     /// Lays out some tiles, which are in order.
     void shape(const View& view, std::span<const ChunkId> ids);
-    /// Finds the faces around a listed one. That waits until it is wet, which most never are.
-    void link(ListedFace& face) const;
+    /// Chooses which of those are stepped. The others become dry wall, and no result depends on their being there.
+    void select(const View& view, std::span<const ChunkId> ids);
+    /// Stops the loaded faces that lead out of `tiles`.
+    void close_borders() const;
+    /// Sets `FaceBlock::shut` for the tiles as they are chosen.
+    void shut_faces();
+    /// Moves the dry listed faces that now have so much water on one side into the tables.
+    void wake_faces(std::int32_t film);
+    std::array<FaceTable*, 2> tables() { return {&covered, &open}; }
 
     const Annex& annex(int column) const { return annexes[annex_of[column]]; }
     bool is_covered(int span) const { return span >= arrays.plane; }
@@ -167,14 +145,14 @@ struct Basin {
     /// Overfill counts as if it stood above the roof.
     std::int32_t level(int span) const { return arrays.bottom[span] + arrays.held[span]; }
     bool is_in_planes(int face_id) const { return face_id < 2 * arrays.plane; }
-    bool is_in_planes(const Face& face) const { return is_in_planes(face.id); }
-    const Sill& sill_of(const ListedFace* face) const { return sills[face - listed.data()]; }
     /// The place in the world of an index into the planes.
     Int3 column_at(int index) const { return origin + Int3{index % arrays.stride, index / arrays.stride, 0}; }
 
     Arrays arrays;
     Int3 origin;
+    /// Those that are stepped, in order, and those that are only laid out.
     std::vector<Tile> tiles;
+    std::vector<Tile> idle;
     std::vector<Cover> covers;
     /// A plane of indices into `annexes`, whose first is empty.
     std::int32_t* annex_of = nullptr;
@@ -182,11 +160,10 @@ struct Basin {
     /// Those of covered spans come first.
     std::vector<ListedFace> listed;
     std::size_t covered_faces = 0;
-    std::vector<Sill> sills;
-    /// The listed faces that have more than a film on one side, in order.
-    std::vector<ListedFace*> wet;
-    /// Those that have spilt in this tick.
-    std::vector<ListedFace*> spilling;
+    /// Those that have been wet: of covered spans, and of the planes.
+    FaceTable covered;
+    FaceTable open;
+    std::vector<Spill> spilling;
     /// Only the parts in and around its tiles are ever touched, so a long river takes little of its bounding box.
     std::unique_ptr<std::int32_t[]> memory;
     std::size_t memory_size = 0;

@@ -1,5 +1,7 @@
 #include "sim/systems/water/basins.hpp"
 
+#include <optional>
+
 #include "sim/engine/state/draft.hpp"
 
 namespace retick::water {
@@ -33,6 +35,34 @@ bool may_share_water(const View& view, const Rules& rules, const Box& own, const
            is_wet_in(view, rules, other.clipped(own.grown(1)));
 }
 
+/// Takes the largest of the last tick's basins that lies mostly in a group, or else makes a new one.
+Basin take_kin(std::span<Basin> old, std::span<const ChunkId> group) {
+    const auto is_in_group = [&](const Basin::Tile& tile) { return std::ranges::binary_search(group, tile.id); };
+    Basin* kin = nullptr;
+    for (Basin& basin : old) {
+        const bool is_larger = kin == nullptr || basin.tiles.size() > kin->tiles.size();
+        if (is_larger && 2 * std::ranges::count_if(basin.tiles, is_in_group) > std::ssize(basin.tiles)) kin = &basin;
+    }
+    return kin != nullptr ? std::exchange(*kin, {}) : Basin();
+}
+
+/// The tiles to lay a basin out with, unless it can serve a group as it is. In rain, tiles wake and fall asleep on
+/// every tick, so it keeps those that have left it while they are no more than the rest. Both lists are in order.
+std::optional<std::vector<ChunkId>> new_layout(const Basin& basin, std::span<const ChunkId> group,
+                                               std::span<const ChunkId> reshaped) {
+    std::vector<ChunkId> laid;
+    for (const std::vector<Basin::Tile>* tiles : {&basin.tiles, &basin.idle}) {
+        for (const Basin::Tile& tile : *tiles) laid.push_back(tile.id);
+    }
+    std::ranges::stable_sort(laid);
+    const bool is_stale =
+        std::erase_if(laid, [&](ChunkId tile) { return std::ranges::binary_search(reshaped, tile); }) > 0;
+    std::vector<ChunkId> both;
+    std::ranges::set_union(laid, group, std::back_inserter(both));
+    if (both.size() > 2 * group.size()) return std::vector(group.begin(), group.end());
+    return is_stale || both.size() > laid.size() ? std::optional(both) : std::nullopt;
+}
+
 }  // namespace
 
 std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<const ChunkId> restless) {
@@ -44,7 +74,6 @@ std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<
             reshaped.push_back(static_cast<ChunkId>(chunk % marks_.size()));
     }
     std::ranges::stable_sort(reshaped);
-    const auto is_reshaped = [&](ChunkId tile) { return std::ranges::binary_search(reshaped, tile); };
 
     const std::vector<ChunkId> rewritten = rewritten_tiles(view);
     for (const ChunkId tile : rewritten) marks_[tile] = 1;
@@ -55,16 +84,15 @@ std::span<Basin> Basins::around(const View& view, const Rules& rules, std::span<
 
     std::vector<Basin> old = std::exchange(basins_, {});
     for (const std::vector<ChunkId>& group : groups_of(view, rules, restless)) {
-        const auto kin = std::ranges::find_if(old, [&](const Basin& basin) {
-            return !basin.tiles.empty() && std::ranges::binary_search(group, basin.tiles[basin.tiles.size() / 2].id);
-        });
-        Basin& basin = basins_.emplace_back(kin != old.end() ? std::exchange(*kin, {}) : Basin());
-        if (!std::ranges::equal(group, basin.tiles, {}, {}, &Basin::Tile::id) ||
-            std::ranges::any_of(group, is_reshaped))
-            basin.shape(view, group);
-        for (Basin::Tile& tile : basin.tiles) {
-            // A tile beyond the basin may have changed.
-            if (!reshaped.empty()) tile.face_layers = face_layers_in(view, tile.id);
+        Basin& basin = basins_.emplace_back(take_kin(old, group));
+        if (const std::optional<std::vector<ChunkId>> tiles = new_layout(basin, group, reshaped))
+            basin.shape(view, *tiles);
+        basin.select(view, group);
+        if (reshaped.empty()) continue;
+        // A tile beyond the basin may have changed.
+        for (Basin::Tile& tile : basin.tiles) tile.face_layers = face_layers_in(view, tile.id);
+        for (FaceTable* table : basin.tables()) {
+            for (FaceNotes& notes : table->notes) notes.hole = notes.shaft = {};
         }
     }
     return basins_;

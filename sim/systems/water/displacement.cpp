@@ -154,6 +154,7 @@ public:
 private:
     /// Nothing for a thing that displaces no water.
     std::optional<std::int32_t> level_for(const space::Occupant& thing) const {
+        if (is_chip(thing)) return std::nullopt;
         if (thing.mass_g == 0 && (!thing.is_solid || is_moored(*tick_, thing.id))) return std::nullopt;
         const std::optional<std::int32_t> level = level_around(reservoirs_, thing.bounds);
         // A fish belongs to its pond, and must not keep it awake.
@@ -228,15 +229,20 @@ void declare_displacement(Setup& setup) {
 std::vector<space::OccupantId> update_displacement(Tick& tick, const space::Occupants& occupants,
                                                    std::span<const space::OccupantId> ids,
                                                    std::span<const Box> remoored) {
-    std::map<space::OccupantId, bool> is_remoored;
-    for (const space::OccupantId id : ids) is_remoored.emplace_hint(is_remoored.end(), id, false);
+    std::vector<space::OccupantId> forced;
     for (const Box& box : remoored) {
-        for (const space::Occupant* thing : occupants.in(space::Aabb::of(box))) is_remoored[thing->id] = true;
+        for (const space::Occupant* thing : occupants.in(space::Aabb::of(box))) forced.push_back(thing->id);
     }
+    std::ranges::stable_sort(forced);
+    std::vector<space::OccupantId> all(ids.begin(), ids.end());
+    all.insert(all.end(), forced.begin(), forced.end());
+    if (!std::ranges::is_sorted(all)) std::ranges::stable_sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
     Displacement displacement(tick);
     std::vector<space::OccupantId> unsettled;
-    for (const auto& [id, is_forced] : is_remoored) {
-        if (!displacement.follow(id, occupants.find(id), is_forced)) unsettled.push_back(id);
+    for (const space::OccupantId id : all) {
+        if (!displacement.follow(id, occupants.find(id), std::ranges::binary_search(forced, id)))
+            unsettled.push_back(id);
     }
     displacement.finish();
     return unsettled;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,12 @@
 // A thing in the water that is not moored takes up room in the spans under it: see `displaced`.
 
 namespace retick::water {
+
+/// A blast can leave thousands of chips afloat, which together displace next to nothing. Water takes no notice of them.
+inline bool is_chip(const space::Occupant& thing) {
+    const Vec3 size = thing.bounds.size();
+    return !thing.is_solid && std::max({size.x, size.y, size.z}) <= Fixed::ratio(1, 2);
+}
 
 void declare_displacement(Setup& setup);
 

@@ -132,6 +132,27 @@ TEST(WaterEquivalence, NoWayOfRunningChangesAHash) {
     hwy::DisableTargets(0);
 }
 
+TEST(WaterEquivalence, TilesThatABasinKeepsIdleChangeNoHash) {
+    // Drips and drains all over dry caves, so that tiles keep joining and leaving their basins.
+    constexpr Int3 size{150, 130, 14};
+    std::array boxes{Sandbox(water_config(size)), Sandbox(water_config(size))};
+    std::vector<std::string> commands = random_caves(Random(3, "caves"), size);
+    commands.push_back(drain(Box::of_size(size)));
+    for (Sandbox& box : boxes) box.build(commands);
+    for (int tick = 0; tick < 200; ++tick) {
+        const Random random = Random(3, "drips").with(tick);
+        const auto place = [&](int key, Int3 extent) {
+            const Int3 low{random.at(key, 0).below(size.x), random.at(key, 1).below(size.y), 0};
+            return Box{low, low + extent}.clipped(Box::of_size(size));
+        };
+        commands = {pour(place(0, {2, 2, 9})), drain(place(1, {40, 40, size.z}))};
+        if (tick % 50 == 49) commands.push_back(random_edit(random, size));
+        boxes[1].drop_caches();
+        for (Sandbox& box : boxes) box.input(commands);
+        ASSERT_EQ(boxes[0].state_hash(), boxes[1].state_hash()) << "tick " << tick;
+    }
+}
+
 TEST(WaterEquivalence, ARestoredSnapshotHasTheSameFuture) {
     Sandbox box = begin_story({.threads = 1});
     box.run(30);

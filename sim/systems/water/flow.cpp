@@ -16,22 +16,25 @@ constexpr std::size_t tests_per_task = 32;
 
 /// What left a ledge in a tick. It starts at the face, in the middle of the stream; but under the rim of a hole that
 /// is too narrow for that stream, and downwards.
-Drop drop_from(const Basin& basin, const ListedFace& face) {
+Drop drop_from(const Basin& basin, const Basin::Spill& spill) {
+    const FaceNotes& notes = spill.notes();
+    const ListedFace& listed = basin.listed[notes.listed];
+    const Face face = spill.block().face(spill.lane());
     constexpr int finer_bits = velocity_bits - Fixed::fraction_bits;
-    const int sign = face.spilt > 0 ? 1 : -1;
-    const std::int32_t amount = std::abs(face.spilt);
-    const Fixed speed = Fixed::from_raw(shift_rounded(face.spilt_speed, finer_bits));
-    const Int3 near = basin.column_at(face.column);
+    const int sign = notes.spilt > 0 ? 1 : -1;
+    const std::int32_t amount = std::abs(notes.spilt);
+    const Fixed speed = Fixed::from_raw(shift_rounded(notes.spilt_speed, finer_bits));
+    const Int3 near = basin.column_at(listed.column);
     const auto turned = [&](Fixed along, Fixed aside, Fixed up) {
-        return face.axis == 0 ? Vec3{along, aside, up} : Vec3{aside, along, up};
+        return listed.axis == 0 ? Vec3{along, aside, up} : Vec3{aside, along, up};
     };
     const Fixed half = Fixed::ratio(1, 2);
     const Vec3 middle = Vec3::corner_of(near) + turned(Fixed::whole(1), half, {face.sill});
-    if (face.spilt_depth > face.throat) return {middle + turned(half * sign, {}, {-amount}), {.z = -speed}, amount};
+    if (notes.spilt_depth > face.throat) return {middle + turned(half * sign, {}, {-amount}), {.z = -speed}, amount};
     const int source = sign > 0 ? 0 : 1;
     const std::int64_t aside =
         std::int64_t{basin.arrays.velocity[face.across[0][source]]} + basin.arrays.velocity[face.across[1][source]];
-    return {middle + turned({sign}, {}, {std::max(0, face.spilt_depth - amount) / 2}),
+    return {middle + turned({sign}, {}, {std::max(0, notes.spilt_depth - amount) / 2}),
             turned(speed * sign, Fixed::from_raw(shift_rounded(aside, finer_bits + 1)), {}), amount};
 }
 
@@ -61,14 +64,15 @@ void Flow::step(Tick& tick) const {
     auto& basins = tick.cache<Basins>();
     for (Basin& basin : basins.around(tick, rules_, restless)) {
         load_basin(tick, basin);
+        basin.close_borders();
         {
             const Offsets offsets(tick, basin);
             tile_steps += run_substeps(tick, rules_, basin);
         }
         store_basin(tick, basin, restless);
-        for (ListedFace* face : basin.spilling) {
-            if (face->spilt != 0) spilt.push_back(drop_from(basin, *face));
-            face->spilt = 0;
+        for (const Basin::Spill& spill : basin.spilling) {
+            if (spill.notes().spilt != 0) spilt.push_back(drop_from(basin, spill));
+            spill.notes().spilt = 0;
         }
         basin.spilling.clear();
     }

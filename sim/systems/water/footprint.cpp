@@ -25,21 +25,29 @@ std::optional<std::int32_t> level_around(const Reservoirs& reservoirs, const spa
     const Int3 size = cells.size();
     std::int64_t sum = 0;
     int count = 0;
-    const auto sound = [&](int x, int y) {
+    const auto sound = [&](int x, int y, int weight) {
         const Reservoir there = reservoirs.at(reservoirs.place_of({x, y, std::max(cells.low.z, 0)}));
         const Pool pool = there.pool();
         if (there.held < displaced_depth_least || pool.bottom >= bounds.high.z.raw) return;
-        sum += pool.surface;
-        ++count;
+        sum += std::int64_t{pool.surface} * weight;
+        count += weight;
     };
-    for (int part = 1; part < 2 * soundings_per_side; part += 2) {
-        const Int3 at =
-            cells.low + Int3{size.x * part / (2 * soundings_per_side), size.y * part / (2 * soundings_per_side), 0};
-        for (const int x : {cells.low.x - 1, cells.high.x + 1}) sound(x, at.y);
-        for (const int y : {cells.low.y - 1, cells.high.y + 1}) sound(at.x, y);
-    }
+    // Along a short side, several soundings fall in one column.
+    const auto along = [](int low, int length, const auto& visit) {
+        const auto at = [&](int index) { return low + length * (2 * index + 1) / (2 * soundings_per_side); };
+        for (int first = 0, end = 1; first < soundings_per_side; first = end++) {
+            while (end < soundings_per_side && at(end) == at(first)) ++end;
+            visit(at(first), end - first);
+        }
+    };
+    along(cells.low.y, size.y, [&](int y, int weight) {
+        for (const int x : {cells.low.x - 1, cells.high.x + 1}) sound(x, y, weight);
+    });
+    along(cells.low.x, size.x, [&](int x, int weight) {
+        for (const int y : {cells.low.y - 1, cells.high.y + 1}) sound(x, y, weight);
+    });
     // It may lie in a pit of its own size.
-    if (count == 0) sound(bounds.middle().x.floor(), bounds.middle().y.floor());
+    if (count == 0) sound(bounds.middle().x.floor(), bounds.middle().y.floor(), 1);
     if (count == 0 || sum / count <= bounds.low.z.raw) return std::nullopt;
     return static_cast<std::int32_t>(std::min<std::int64_t>(sum / count, bounds.high.z.raw));
 }
@@ -64,9 +72,10 @@ Footprint::Footprint(const Reservoirs& reservoirs, const World& world, const spa
     : level_(level), weight_(volume_of_grams(thing.mass_g, world)) {
     const Box cells = thing.bounds.cells().grown(1);
     box_ = Box{{cells.low.x, cells.low.y, 0}, {cells.high.x, cells.high.y, 0}}.clipped(world.bounds());
+    if (!box_.empty()) columns_.reserve(box_.volume());
     box_.for_each([&](Int3 at) {
         at.z = (level - 1) >> voxel_bits;
-        const Span span = reservoirs.at(reservoirs.place_of(at)).span;
+        const Span span = reservoirs.span_at(reservoirs.place_of(at));
         columns_.push_back({span, at});
     });
     if (columns_.empty()) return;

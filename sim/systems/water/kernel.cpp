@@ -48,9 +48,19 @@ HWY_INLINE Vector all(std::int32_t value) {
 HWY_INLINE Vector clamped(Vector value, std::int32_t low, std::int32_t high) {
     return hn::Min(hn::Max(value, all(low)), all(high));
 }
+/// Where `sign` is 0 the result may be 0 too, so it must not matter there.
 HWY_INLINE Vector with_sign_of(Vector sign, Vector size) {
+#if HWY_TARGET == HWY_AVX2
+    return Vector{_mm256_sign_epi32(size.raw, sign.raw)};
+#else
     const Vector mask = hn::BroadcastSignBit(sign);
     return (size ^ mask) - mask;
+#endif
+}
+HWY_INLINE unsigned bits_of(hn::Mask<Tag> mask) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(tag, mask, bytes.data());
+    return bytes[0] | unsigned{bytes[1]} << 8;
 }
 
 enum class Round : std::uint8_t { down, up };
@@ -124,6 +134,13 @@ HWY_INLINE Depths depths_at(const Arrays& arrays, const Pace& pace, int column, 
             clamped(far - sill + load(arrays.held + column + along), 0, pace.depth_limit)};
 }
 
+/// As `wanted_flux`, for the depth upstream and the part of that which is open.
+HWY_INLINE Vector flux_of(const Pace& pace, Vector velocity, Vector depth, Vector open) {
+    const Vector wanted =
+        scaled<duration_bits, Round::up>(scaled<velocity_bits, Round::up>(hn::Abs(velocity), open), all(pace.duration));
+    return with_sign_of(velocity, hn::IfThenZeroElse(depth < all(pace.film), hn::Min(wanted, open)));
+}
+
 template <class Visit>
 HWY_INLINE void for_each_vector(const Arrays& arrays, const Strip& strip, const Visit& visit) {
     for (int row = 0; row < strip.rows; ++row) {
@@ -166,12 +183,8 @@ HWY_FLATTEN bool find_fluxes(const Arrays& shared_arrays, const Pace& shared_pac
             if (hn::AllTrue(tag, velocity == all(0))) return store(velocity, arrays.flux + id);
             const Depths depths = depths_at(arrays, pace, column, arrays.step(axis));
             const Vector depth = hn::IfThenElse(velocity > all(0), depths.near, depths.far);
-            const Vector speed = hn::Abs(velocity);
-            fastest = hn::Max(fastest, speed);
-            const Vector wanted =
-                scaled<duration_bits, Round::up>(scaled<velocity_bits, Round::up>(speed, depth), all(pace.duration));
-            const Vector flux = hn::IfThenZeroElse(depth < all(pace.film), hn::Min(wanted, depth));
-            store(with_sign_of(velocity, flux), arrays.flux + id);
+            fastest = hn::Max(fastest, hn::Abs(velocity));
+            store(flux_of(pace, velocity, depth, depth), arrays.flux + id);
         });
     }
     return !hn::AllFalse(tag, fastest > all(slow_travel * pace.substeps));
@@ -214,12 +227,114 @@ HWY_FLATTEN void move_water(const Arrays& shared_arrays, const Pace& pace, const
 /// A vector in memory. On NEON, GCC cannot make the default constructor of a struct that holds a `Vector`.
 using Lanes = std::int32_t[lanes];
 
+/// A vector of faces in the planes. It reads their values in an array of faces, and those of the faces around them.
+struct InPlanes {
+    /// Which faces a pass is over.
+    using Set = int;
+
+    HWY_INLINE InPlanes(const Arrays& arrays, Set axis, int first)
+        : column(first),
+          id(axis * arrays.plane + first),
+          other((1 - axis) * arrays.plane + first),
+          step(arrays.step(axis)),
+          side(arrays.step(1 - axis)) {}
+
+    HWY_INLINE Vector own(const std::int32_t* of) const { return load(of + id); }
+    HWY_INLINE Vector in_line(const std::int32_t* of, int end) const { return load(of + id + (2 * end - 1) * step); }
+    HWY_INLINE Vector across(const std::int32_t* of, int high, int end) const {
+        return load(of + other + (high - 1) * side + end * step);
+    }
+    /// Of the face that an inflow comes from.
+    HWY_INLINE Vector upwind_in_line(const std::int32_t* of, Vector inflow) const {
+        return hn::IfThenElse(inflow > all(0), in_line(of, 0), in_line(of, 1));
+    }
+    HWY_INLINE Vector upwind_beside(const std::int32_t* of, Vector inflow) const {
+        return hn::IfThenElse(inflow > all(0), load(of + id - side), load(of + id + side));
+    }
+    HWY_INLINE Vector flux(const Arrays& arrays) const { return own(arrays.flux); }
+    HWY_INLINE static Vector mass(const Pace& pace, Vector depths) {
+        return pace.stride > 1 ? scaled<share_bits, Round::down>(depths, all(pace.per_stride)) : depths;
+    }
+    HWY_INLINE Vector rise(const Arrays& arrays) const {
+        return load(arrays.bottom + column) - load(arrays.bottom + column + step);
+    }
+    HWY_INLINE Vector push(const Arrays& arrays) const {
+        return load(arrays.head + column) - load(arrays.head + column + step);
+    }
+    HWY_INLINE void set_next(const Arrays& arrays, const Pace&, Vector velocity) const {
+        store(velocity, arrays.next_velocity + id);
+    }
+
+    int column;
+    int id;
+    int other;
+    int step;
+    int side;
+};
+
+HWY_INLINE Vector gather(const std::int32_t* from, Vector indices) {
+    return hn::GatherIndex(tag, from, indices);
+}
+
+static_assert(FaceBlock::size % lanes == 0);
+constexpr unsigned all_lanes = (1U << lanes) - 1;
+
+/// The same for a vector of listed faces.
+struct InBlock {
+    using Set = const FaceBlock*;
+
+    HWY_INLINE InBlock(const Arrays&, Set blocks, int first)
+        : block(blocks + static_cast<unsigned>(first) / FaceBlock::size), lane(first & (FaceBlock::size - 1)) {}
+
+    HWY_INLINE Vector at(const FaceBlock::Lanes& member) const { return load(member.data() + lane); }
+    HWY_INLINE unsigned wet() const { return block->wet >> lane & all_lanes; }
+    HWY_INLINE Depths depths(const Pace& pace) const {
+        const Vector limit = all(pace.depth_limit);
+        return {hn::Min(at(block->near_depth), limit), hn::Min(at(block->far_depth), limit)};
+    }
+
+    HWY_INLINE Vector own(const std::int32_t* of) const { return gather(of, at(block->id)); }
+    HWY_INLINE Vector in_line(const std::int32_t* of, int end) const { return gather(of, at(block->in_line[end])); }
+    HWY_INLINE Vector across(const std::int32_t* of, int high, int end) const {
+        return gather(of, at(block->across[high][end]));
+    }
+    HWY_INLINE Vector upwind_in_line(const std::int32_t* of, Vector inflow) const {
+        return gather(of, hn::IfThenElse(inflow > all(0), at(block->in_line[0]), at(block->in_line[1])));
+    }
+    HWY_INLINE Vector upwind_beside(const std::int32_t* of, Vector inflow) const {
+        return gather(of, hn::IfThenElse(inflow > all(0), at(block->beside[0]), at(block->beside[1])));
+    }
+    HWY_INLINE Vector flux(const Arrays& arrays) const { return own(arrays.flux) + at(block->flown); }
+    HWY_INLINE Vector mass(const Pace&, Vector depths) const {
+        return hn::Min(depths, hn::ShiftLeft<1>(hn::Min(at(block->throat), all(face_depth_max))));
+    }
+    HWY_INLINE Vector rise(const Arrays&) const { return at(block->rise); }
+    HWY_INLINE Vector push(const Arrays& arrays) const {
+        const Vector brink = at(block->brink);
+        return hn::IfThenElse(brink < all(0), at(block->sill), gather(arrays.head, at(block->near))) -
+               hn::IfThenElse(brink > all(0), at(block->sill), gather(arrays.head, at(block->far)));
+    }
+    HWY_INLINE void set_next(const Arrays& arrays, const Pace& pace, Vector velocity) const {
+        Lanes next;
+        store(velocity, next);
+        for_each_lane(wet(), [&](int each) { arrays.next_velocity[block->id[lane + each]] = next[each]; });
+        // The few at the foot of a shaft need a division.
+        for_each_lane(wet() & bits_of(at(block->inertia) > all(inertia_unit)), [&](int each) {
+            arrays.next_velocity[block->id[lane + each]] = next_listed_velocity(arrays, pace, block->face(lane + each));
+        });
+    }
+
+    const FaceBlock* block;
+    int lane;
+};
+
 /// A vector of wet faces on its way through `next_velocity`. That is one long chain of results, each of which waits
 /// for the last. So each stage is run on a batch of vectors, and the processor works on several at once.
 struct alignas(sizeof(Vector)) WetFaces {
     /// As `Depths`.
     Lanes near;
     Lanes far;
+    Lanes velocity;
     /// What flows in, along the axis and from aside, and what that is a share of.
     Lanes along;
     Lanes aside;
@@ -227,25 +342,27 @@ struct alignas(sizeof(Vector)) WetFaces {
     Lanes along_share;
     Lanes aside_share;
     Lanes carried;
-    int column;
+    /// For the constructor of InPlanes or InBlock.
+    int first;
 };
 
 constexpr std::size_t batch_vectors = 16;
 
-HWY_INLINE void find_inflows(const Arrays& arrays, const Pace& pace, int axis, WetFaces& faces) {
-    const int step = arrays.step(axis);
-    const int side = arrays.step(1 - axis);
-    const int id = axis * arrays.plane + faces.column;
-    const std::int32_t* fluxes = arrays.flux + id;
-    const std::int32_t* others = arrays.flux + (1 - axis) * arrays.plane + faces.column;
+template <class Place>
+HWY_INLINE void find_inflows(const Arrays& arrays, const Pace& pace, const Place& place, Depths depths,
+                             WetFaces& faces) {
+    const std::int32_t* fluxes = arrays.flux;
     const auto inflow = [](Vector low, Vector high) HWY_ATTR { return hn::Max(low, all(0)) + hn::Min(high, all(0)); };
-    const Vector along = inflow(load(fluxes - step) + load(fluxes), load(fluxes + step) + load(fluxes));
-    const Vector aside = inflow(load(others - side) + load(others - side + step), load(others) + load(others + step));
-    const Vector near = load(faces.near);
-    const Vector far = load(faces.far);
-    const auto is_front = hn::And(load(arrays.velocity + id) == all(0), hn::Min(near, far) < all(pace.film));
-    Vector mass = hn::IfThenZeroElse(is_front, near + far);
-    if (pace.stride > 1) mass = scaled<share_bits, Round::down>(mass, all(pace.per_stride));
+    const Vector own = place.flux(arrays);
+    const Vector along = inflow(place.in_line(fluxes, 0) + own, place.in_line(fluxes, 1) + own);
+    const Vector aside = inflow(place.across(fluxes, 0, 0) + place.across(fluxes, 0, 1),
+                                place.across(fluxes, 1, 0) + place.across(fluxes, 1, 1));
+    const Vector velocity = place.own(arrays.velocity);
+    const auto is_front = hn::And(velocity == all(0), hn::Min(depths.near, depths.far) < all(pace.film));
+    const Vector mass = place.mass(pace, hn::IfThenZeroElse(is_front, depths.near + depths.far));
+    store(depths.near, faces.near);
+    store(depths.far, faces.far);
+    store(velocity, faces.velocity);
     store(along, faces.along);
     store(aside, faces.aside);
     store(hn::Max(hn::Max(mass, all(1)), hn::Abs(along) + hn::Abs(aside)), faces.whole);
@@ -258,23 +375,20 @@ HWY_INLINE void find_shares(WetFaces& faces) {
 }
 
 /// As `carried_velocity`.
-HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {
-    const int step = arrays.step(axis);
-    const int side = arrays.step(1 - axis);
-    const std::int32_t* velocities = arrays.velocity + axis * arrays.plane + faces.column;
-    const Vector velocity = load(velocities);
+template <class Place>
+HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, const Place& place, const WetFaces& faces) {
+    const Vector velocity = load(faces.velocity);
     const Vector speed = hn::Abs(velocity);
     const Vector along = load(faces.along);
     const Vector aside = load(faces.aside);
-    Vector from_along = hn::IfThenElse(along > all(0), load(velocities - step), load(velocities + step));
-    Vector from_aside = hn::IfThenElse(aside > all(0), load(velocities - side), load(velocities + side));
+    Vector from_along = place.upwind_in_line(arrays.velocity, along);
+    Vector from_aside = place.upwind_beside(arrays.velocity, aside);
     if (!hn::AllFalse(tag, hn::Or(hn::AndNot(along == all(0), from_along == all(0)),
                                   hn::AndNot(aside == all(0), from_aside == all(0))))) {
-        const std::int32_t* across = arrays.velocity + (1 - axis) * arrays.plane + faces.column;
-        const Vector low_near = load(across - side);
-        const Vector low_far = load(across - side + step);
-        const Vector high_near = hn::Neg(load(across));
-        const Vector high_far = hn::Neg(load(across + step));
+        const Vector low_near = place.across(arrays.velocity, 0, 0);
+        const Vector low_far = place.across(arrays.velocity, 0, 1);
+        const Vector high_near = hn::Neg(place.across(arrays.velocity, 1, 0));
+        const Vector high_far = hn::Neg(place.across(arrays.velocity, 1, 1));
         const auto turned = [&](Vector from, Vector amount, Vector if_low, Vector if_high) HWY_ATTR {
             const Vector turning = hn::Max(hn::IfThenElse(amount > all(0), if_low, if_high), all(0));
             return hn::IfThenElse(from == all(0), with_sign_of(velocity, hn::Min(speed, turning)), from);
@@ -290,12 +404,12 @@ HWY_INLINE Vector carry(const Arrays& arrays, const Pace& pace, int axis, const 
 }
 
 /// As `speed_limit_of`.
-HWY_INLINE Vector held_by_steps(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces,
+template <class Place>
+HWY_INLINE Vector held_by_steps(const Arrays& arrays, const Pace& pace, const Place& place, const WetFaces& faces,
                                 Vector velocity) {
     const Vector speed = hn::Abs(velocity);
     if (hn::AllFalse(tag, speed > all(pace.sheet_speed))) return velocity;
-    const std::int32_t* bottoms = arrays.bottom + faces.column;
-    const Vector step = with_sign_of(velocity, load(bottoms) - load(bottoms + arrays.step(axis)));
+    const Vector step = with_sign_of(velocity, place.rise(arrays));
     const Vector depth =
         hn::Min(hn::IfThenElse(velocity > all(0), load(faces.near), load(faces.far)), all(sheet_depth_max));
     const Vector limit = all(pace.sheet_speed) + scaled<sheet_depth_bits, Round::down>(depth, all(pace.sheet_speed));
@@ -303,9 +417,9 @@ HWY_INLINE Vector held_by_steps(const Arrays& arrays, const Pace& pace, int axis
     return hn::IfThenElse(is_step, with_sign_of(velocity, hn::Min(speed, limit)), velocity);
 }
 
-HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int axis, const WetFaces& faces) {
-    const std::int32_t* heads = arrays.head + faces.column;
-    const Vector push = clamped(load(heads) - load(heads + arrays.step(axis)), -pace.push_limit, pace.push_limit);
+template <class Place>
+HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, const Place& place, const WetFaces& faces) {
+    const Vector push = clamped(place.push(arrays), -pace.push_limit, pace.push_limit);
     const auto pushed = [&](std::int32_t friction) HWY_ATTR {
         return load(faces.carried) + signed_scaled<gravity_bits, Round::up>(push + all(friction), all(pace.gravity));
     };
@@ -314,17 +428,20 @@ HWY_INLINE Vector pushed_velocity(const Arrays& arrays, const Pace& pace, int ax
     const Vector velocity =
         hn::IfThenZeroElse(load(faces.near) < film, clamped(pushed(-friction_head), 0, pace.speed_limit)) +
         hn::IfThenZeroElse(load(faces.far) < film, clamped(pushed(friction_head), -pace.speed_limit, 0));
-    return held_by_steps(arrays, pace, axis, faces, velocity);
+    return held_by_steps(arrays, pace, place, faces, velocity);
 }
 
-HWY_FLATTEN HWY_NOINLINE void accelerate_batch(const Arrays& shared_arrays, const Pace& shared_pace, int axis,
-                                               std::span<WetFaces> batch) {
+template <class Place>
+HWY_FLATTEN HWY_NOINLINE void accelerate_batch(const Arrays& shared_arrays, const Pace& shared_pace,
+                                               typename Place::Set set, std::span<WetFaces> batch) {
     const Arrays arrays = shared_arrays;
     const Pace pace = shared_pace;
     for (WetFaces& faces : batch) find_shares(faces);
-    for (WetFaces& faces : batch) store(carry(arrays, pace, axis, faces), faces.carried);
-    for (const WetFaces& faces : batch)
-        store(pushed_velocity(arrays, pace, axis, faces), arrays.next_velocity + axis * arrays.plane + faces.column);
+    for (WetFaces& faces : batch) store(carry(arrays, pace, Place(arrays, set, faces.first), faces), faces.carried);
+    for (const WetFaces& faces : batch) {
+        const Place place(arrays, set, faces.first);
+        place.set_next(arrays, shared_pace, pushed_velocity(arrays, pace, place, faces));
+    }
 }
 
 HWY_FLATTEN void accelerate(const Arrays& shared_arrays, const Pace& shared_pace, const Strip& strip) {
@@ -338,22 +455,85 @@ HWY_FLATTEN void accelerate(const Arrays& shared_arrays, const Pace& shared_pace
             if (hn::AllTrue(tag, hn::Max(depths.near, depths.far) < all(pace.film)))
                 return store(all(0), arrays.next_velocity + axis * arrays.plane + column);
             WetFaces& faces = batch[count++];
-            faces.column = column;
-            store(depths.near, faces.near);
-            store(depths.far, faces.far);
-            find_inflows(arrays, pace, axis, faces);
+            faces.first = column;
+            find_inflows(arrays, pace, InPlanes(arrays, axis, column), depths, faces);
             if (count < batch.size()) return;
-            accelerate_batch(shared_arrays, shared_pace, axis, batch);
+            accelerate_batch<InPlanes>(shared_arrays, shared_pace, axis, batch);
             count = 0;
         });
-        accelerate_batch(shared_arrays, shared_pace, axis, {batch.data(), count});
+        accelerate_batch<InPlanes>(shared_arrays, shared_pace, axis, {batch.data(), count});
     }
+}
+
+HWY_FLATTEN void sound_faces(const Arrays& shared_arrays, std::int32_t film, std::span<FaceBlock> blocks) {
+    const Arrays arrays = shared_arrays;
+    for (FaceBlock& block : blocks) {
+        unsigned wet = 0;
+        for (int lane = 0; lane < FaceBlock::size; lane += lanes) {
+            const InBlock place(arrays, &block, lane);
+            const Vector sill = place.at(block.sill);
+            const Vector lintel = place.at(block.lintel);
+            const Vector near_bottom = gather(arrays.bottom, place.at(block.near));
+            const Vector far_bottom = gather(arrays.bottom, place.at(block.far));
+            // Returns the level above the sill.
+            const auto sound = [&](const FaceBlock::Lanes& spans, Vector bottom, FaceBlock::Lanes& depths) HWY_ATTR {
+                const Vector held = gather(arrays.held, place.at(spans));
+                store(hn::Max(hn::Min(hn::Min(bottom + held, lintel) - sill, held), all(0)), depths.data() + lane);
+                return bottom + held - sill;
+            };
+            const Vector near = sound(block.near, near_bottom, block.near_depth);
+            const Vector far = sound(block.far, far_bottom, block.far_depth);
+            store(hn::IfThenElseZero(lintel == all(wall), near_bottom - far_bottom), block.rise.data() + lane);
+            store(hn::BroadcastSignBit(near + all(step_max)) - hn::BroadcastSignBit(far + all(step_max)),
+                  block.brink.data() + lane);
+            wet |= bits_of(hn::Max(near, far) > all(film - 1)) << lane;
+        }
+        block.wet = wet;
+    }
+}
+
+HWY_FLATTEN void find_listed_fluxes(const Arrays& shared_arrays, const Pace& shared_pace, std::span<FaceBlock> blocks) {
+    const Arrays arrays = shared_arrays;
+    const Pace pace = shared_pace;
+    for (FaceBlock& block : blocks) {
+        unsigned moving = 0;
+        for (int lane = 0; block.wet != 0 && lane < FaceBlock::size; lane += lanes) {
+            const InBlock place(arrays, &block, lane);
+            const Vector velocity = place.own(arrays.velocity);
+            const Depths depths = place.depths(pace);
+            const Vector depth = hn::IfThenElse(velocity > all(0), depths.near, depths.far);
+            const Vector flux = flux_of(pace, velocity, depth, hn::Min(depth, place.at(block.throat)));
+            store(flux, block.moved.data() + lane);
+            moving |= bits_of(hn::Abs(flux) > all(0)) << lane;
+        }
+        block.moving = moving & block.wet;
+    }
+}
+
+HWY_FLATTEN void accelerate_listed(const Arrays& shared_arrays, const Pace& shared_pace,
+                                   std::span<const FaceBlock> blocks) {
+    const Arrays arrays = shared_arrays;
+    const Pace pace = shared_pace;
+    std::array<WetFaces, batch_vectors> batch;
+    std::size_t count = 0;
+    for (int first = 0; first < std::ssize(blocks) * FaceBlock::size; first += lanes) {
+        const InBlock place(arrays, blocks.data(), first);
+        if (place.wet() == 0) continue;
+        WetFaces& faces = batch[count++];
+        faces.first = first;
+        find_inflows(arrays, pace, place, place.depths(pace), faces);
+        if (count < batch.size()) continue;
+        accelerate_batch<InBlock>(shared_arrays, shared_pace, blocks.data(), batch);
+        count = 0;
+    }
+    accelerate_batch<InBlock>(shared_arrays, shared_pace, blocks.data(), {batch.data(), count});
 }
 
 }  // namespace
 
 Kernel best_kernel() {
-    return {find_deepest, find_speeds, find_fluxes, find_shortfalls, move_water, accelerate};
+    return {find_deepest, find_speeds, find_fluxes,        find_shortfalls,  move_water,
+            accelerate,   sound_faces, find_listed_fluxes, accelerate_listed};
 }
 
 #endif

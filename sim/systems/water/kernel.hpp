@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/systems/water/basin.hpp"
@@ -13,8 +14,9 @@ struct Shortfall {
     std::int32_t wanted = 0;
 };
 
-/// The passes over the planes, which treat every face as if it were not listed. Each writes only within its strip.
+/// The passes of a substep.
 struct Kernel {
+    // Those over the planes treat every face as if it were not listed. Each writes only within its strip.
     std::int32_t (*find_deepest)(const Arrays&, const Strip&);
     /// A face is deep if both its spans hold more than `deep`.
     Speeds (*find_speeds)(const Arrays&, const Strip&, std::int32_t deep);
@@ -25,6 +27,14 @@ struct Kernel {
     void (*move_water)(const Arrays&, const Pace&, const Strip&, bool is_first);
     /// Writes `next_velocity`.
     void (*accelerate)(const Arrays&, const Pace&, const Strip&);
+
+    // Those over listed faces take a pace of one substep.
+    /// Finds how the water stands at each face.
+    void (*sound_faces)(const Arrays&, std::int32_t film, std::span<FaceBlock>);
+    /// Writes `moving`, and `moved` of the wet faces.
+    void (*find_listed_fluxes)(const Arrays&, const Pace&, std::span<FaceBlock>);
+    /// Writes `next_velocity` of the wet faces.
+    void (*accelerate_listed)(const Arrays&, const Pace&, std::span<const FaceBlock>);
 };
 
 /// Water that crosses no more of a column than this in a substep cannot run short, even with its flux rounded up.

@@ -16,14 +16,15 @@ constexpr int rim_reach = 64;
 class MediumReader final : public space::WaterMedium {
 public:
     explicit MediumReader(const View& view)
-        : view_(view),
+        : wet_tiles_(view),
           pools_(view),
           currents_(view),
           reservoirs_(view),
           moored_(view.read(moored)),
-          drops_(view.read(drops)) {}
+          drops_(view.read(drops)),
+          tiles_(&view.read(volume).layout()) {}
 
-    Pool pool_at(Int3 voxel) const override {
+    [[gnu::flatten]] Pool pool_at(Int3 voxel) const override {
         const Int3 place = reservoirs_.place_of(voxel);
         const std::optional<int> bed = bed_within_thing(voxel, place);
         return bed ? pool_within({voxel.x, voxel.y, *bed}) : pools_.at(place.x, place.y, place.z);
@@ -41,7 +42,7 @@ public:
     }
     bool may_reach(const Box& voxels) const override {
         // The water within a thing is that around it, which may be in the next tile.
-        return is_water_near(view_, moored_.at(voxels.low) == Held::standing ? voxels.grown(rim_reach) : voxels);
+        return wet_tiles_.meet(moored_.at(voxels.low) == Held::standing ? voxels.grown(rim_reach) : voxels);
     }
 
 private:
@@ -57,7 +58,7 @@ private:
 
     /// A drop counts all along the way that it fell in the last tick, so that a stream has no gaps.
     Falling falling_in(Int3 voxel) const {
-        const Layout& tiles = view_.read(volume).layout();
+        const Layout& tiles = *tiles_;
         if (voxel.z < 0 || voxel.z >= sky || !tiles.contains({voxel.x, voxel.y, 0})) return {};
         Falling falling;
         std::array<Int128, 3> momentum{};
@@ -104,7 +105,7 @@ private:
         }
     }
 
-    Pool pool_within(Int3 foot) const {
+    [[gnu::noinline]] Pool pool_within(Int3 foot) const {
         const std::int32_t bottom = foot.z * voxel_units;
         std::int64_t sum = 0;
         std::int64_t weights = 0;
@@ -128,12 +129,13 @@ private:
         return sum / std::max(count, 1);
     }
 
-    View view_;
+    WetTiles wet_tiles_;
     Pools pools_;
     Currents currents_;
     Reservoirs reservoirs_;
     Grid3<Held>::Reader moored_;
     Blob<Drop>::Reader drops_;
+    const Layout* tiles_;
 };
 
 }  // namespace

@@ -146,6 +146,7 @@ Remoored update_moorings(Tick& tick, const space::Occupants& occupants, std::spa
     auto& counts = tick.cache<CellCounts>();
     book.open(tick, moorings);
     const auto table = tick.write(moorings);
+    const WetTiles wet_tiles(tick);
     Remoored result;
     std::vector<Box> stale;
     for (const space::OccupantId id : ids) {
@@ -161,7 +162,7 @@ Remoored update_moorings(Tick& tick, const space::Occupants& occupants, std::spa
             counts.forget(id);
         }
         if (!can_moor || !is_at_rest(*thing)) continue;
-        if (where == Moor::near_water && !is_water_near(tick, thing->bounds.cells().grown(mooring_reach))) continue;
+        if (where == Moor::near_water && !wet_tiles.meet(thing->bounds.cells().grown(mooring_reach))) continue;
         book.note(id, table.insert({id, Stance::of(*thing), counts.of(*thing)}));
         stale.push_back(thing->bounds.cells());
     }

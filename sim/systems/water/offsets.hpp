@@ -22,7 +22,7 @@ private:
         std::int32_t withheld = 0;
     };
 
-    void add_layer(const View& view, const Basin::Tile& tile, int layer);
+    void add_layer(Grid2<std::int32_t>::Reader rooms, Grid2<Sag>::Reader sags, const Basin::Tile& tile, int layer);
 
     Basin* basin_;
     std::vector<Offset> offsets_;

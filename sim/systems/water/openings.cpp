@@ -8,15 +8,16 @@ constexpr int shaft_width_max = 64;
 
 }  // namespace
 
-void Openings::measure(ListedFace& face) const {
-    face.throat = face.is_ledge ? throat_of(face) : wall;
-    face.inertia = !basin_->is_in_planes(face) ? inertia_of(face) : inertia_unit;
+[[gnu::flatten]] void Openings::measure(FaceBlock& block, int lane, FaceNotes& notes) const {
+    const ListedFace& face = basin_->listed[notes.listed];
+    if (face.is_ledge) block.throat[lane] = throat_of(face, notes.hole);
+    if (!basin_->is_in_planes(face.id)) block.inertia[lane] = inertia_of(face, notes.shaft);
 }
 
 Openings::Side Openings::side_of(const ListedFace& face, bool is_far) const {
     const Int3 along{1 - face.axis, face.axis, 0};
     const Int3 near = basin_->column_at(face.column);
-    return is_far ? Side{face.far, near + along, along} : Side{face.near, near, along * -1};
+    return is_far ? Side{face.far, near + along, along, true} : Side{face.near, near, along * -1};
 }
 
 bool Openings::is_free(Int3 voxel) const {
@@ -30,24 +31,33 @@ int Openings::free_run(Int3 from, Int3 way, int reach) const {
     return count;
 }
 
+int Openings::free_run(const Side& side, int z, int reach, FreeRun& known) const {
+    if (known.is_far != side.is_far) known = {.is_far = side.is_far};
+    if (known.count < reach && !known.ends) {
+        const Int3 next = side.column + Int3{0, 0, z} + side.way * known.count;
+        known.count = static_cast<std::int16_t>(known.count + free_run(next, side.way, reach - known.count));
+        known.ends = known.count < reach;
+    }
+    return std::min<int>(known.count, reach);
+}
+
 /// Each face of a hole's rim gets a quarter of the way across, or half of it if a wall stands opposite. Whatever the
 /// hole's shape, those add up to its area.
-std::int32_t Openings::throat_of(const ListedFace& face) const {
+std::int32_t Openings::throat_of(const ListedFace& face, FreeRun& hole) const {
     const bool is_far_lower = basin_->arrays.bottom[face.far] < basin_->arrays.bottom[face.near];
-    const auto [low, column, way] = side_of(face, is_far_lower);
     // A pit in the bed of a lake holds nothing back.
-    if (!face.overhangs && basin_->level(low) + step_max >= face.sill) return wall;
+    if (!face.overhangs && basin_->level(is_far_lower ? face.far : face.near) + step_max >= face.sill) return wall;
     const std::int32_t depth =
         std::min(std::max(basin_->level(face.near), basin_->level(face.far)), face.lintel) - face.sill;
     const int reach = std::min(depth, face_depth_max) / (voxel_units / 4) + 1;
-    const Int3 under_rim{column.x, column.y, face.sill / voxel_units - 1};
-    const int width = free_run(under_rim, way, reach);
+    const Side low = side_of(face, is_far_lower);
+    const int width = free_run(low, face.sill / voxel_units - 1, reach, hole);
     if (width == reach) return wall;
-    return width * voxel_units / (is_free(under_rim + way * width + Int3{0, 0, 1}) ? 4 : 2);
+    return width * voxel_units / (is_free(low.column + low.way * width + Int3{0, 0, face.sill / voxel_units}) ? 4 : 2);
 }
 
 /// The water above a flooded tunnel's mouth moves with it, as much more slowly as its shaft is wider.
-std::int32_t Openings::inertia_of(const ListedFace& face) const {
+std::int32_t Openings::inertia_of(const ListedFace& face, FreeRun& above_mouth) const {
     const auto is_full = [&](int span) { return basin_->level(span) + overfill_slack >= basin_->top(span); };
     if (is_full(face.near) == is_full(face.far)) return inertia_unit;
     const Side shaft = side_of(face, is_full(face.near));
@@ -58,7 +68,7 @@ std::int32_t Openings::inertia_of(const ListedFace& face) const {
     const std::int64_t area = height * ((face.lintel - face.sill) / voxel_units);
     const int reach = static_cast<int>(std::min<std::int64_t>(area / voxel_units + 1, shaft_width_max));
     const Int3 above{shaft.column.x, shaft.column.y, face.lintel / voxel_units};
-    const int length = free_run(above, shaft.way, reach);
+    const int length = free_run(shaft, above.z, reach, above_mouth);
     if (length == reach) return inertia_unit;
     const auto width_at = [&](Int3 voxel) {
         const Int3 aside{face.axis, 1 - face.axis, 0};

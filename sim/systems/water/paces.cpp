@@ -21,20 +21,18 @@ int open_need(const Rules& rules, const Kernel& kernel, const Basin& basin, cons
 }
 
 /// The substeps for the spans with a roof, and for their faces.
-int covered_need(const Rules& rules, const Basin& basin) {
+[[gnu::flatten]] int covered_need(const Rules& rules, const Basin& basin) {
     const Arrays& arrays = basin.arrays;
     const auto depth_of = [&](int span) { return std::min(arrays.held[span], basin.top(span) - arrays.bottom[span]); };
     std::int32_t deepest = 0;
-    std::size_t count = 0;
-    for (; count < basin.wet.size(); ++count) {
-        const Basin::Sill& sill = basin.sill_of(basin.wet[count]);
-        if (basin.is_in_planes(sill.id)) break;
-        deepest = std::max({deepest, depth_of(sill.near), depth_of(sill.far)});
+    for (const FaceBlock& block : basin.covered.blocks) {
+        for_each_lane(block.wet, [&](int lane) {
+            deepest = std::max(deepest, std::max(depth_of(block.near[lane]), depth_of(block.far[lane])));
+        });
     }
     Speeds speeds;
-    for (const ListedFace* face : std::span(basin.wet).first(count)) {
-        const Basin::Sill& sill = basin.sill_of(face);
-        note_speed(speeds, arrays, {.id = sill.id, .near = sill.near, .far = sill.far}, deepest / 4);
+    for (const FaceBlock& block : basin.covered.blocks) {
+        for_each_lane(block.wet, [&](int lane) { note_speed(speeds, arrays, block.face(lane), deepest / 4); });
     }
     return substeps_needed(rules, deepest, speeds);
 }

@@ -66,11 +66,49 @@ void accelerate_plainly(const Arrays& arrays, const Pace& pace, const Strip& str
     });
 }
 
+void sound_faces_plainly(const Arrays& arrays, std::int32_t film, std::span<FaceBlock> blocks) {
+    Pace unlimited;
+    unlimited.depth_limit = wall;
+    const auto level = [&](int span) { return arrays.bottom[span] + arrays.held[span]; };
+    for (FaceBlock& block : blocks) {
+        block.wet = 0;
+        for (int lane = 0; lane < FaceBlock::size; ++lane) {
+            const Face face = block.face(lane);
+            if (std::max(level(face.near), level(face.far)) - face.sill < film) continue;
+            block.wet |= 1U << lane;
+            block.near_depth[lane] = depth_at(arrays, unlimited, face, face.near);
+            block.far_depth[lane] = depth_at(arrays, unlimited, face, face.far);
+            block.rise[lane] = face.lintel == wall ? arrays.bottom[face.near] - arrays.bottom[face.far] : 0;
+            block.brink[lane] = lies_below(arrays, face, face.near) ? -1 : lies_below(arrays, face, face.far) ? 1 : 0;
+        }
+    }
+}
+
+void find_listed_fluxes_plainly(const Arrays& arrays, const Pace& pace, std::span<FaceBlock> blocks) {
+    for (FaceBlock& block : blocks) {
+        block.moved = {};
+        block.moving = 0;
+        for_each_lane(block.wet, [&](int lane) {
+            block.moved[lane] = wanted_flux(arrays, pace, block.face(lane));
+            if (block.moved[lane] != 0) block.moving |= 1U << lane;
+        });
+    }
+}
+
+void accelerate_listed_plainly(const Arrays& arrays, const Pace& pace, std::span<const FaceBlock> blocks) {
+    for (const FaceBlock& block : blocks) {
+        for_each_lane(block.wet, [&](int lane) {
+            arrays.next_velocity[block.id[lane]] = next_listed_velocity(arrays, pace, block.face(lane));
+        });
+    }
+}
+
 }  // namespace
 
 Kernel plain_kernel() {
-    return {find_deepest_plainly,    find_speeds_plainly, find_fluxes_plainly,
-            find_shortfalls_plainly, move_water_plainly,  accelerate_plainly};
+    return {find_deepest_plainly,    find_speeds_plainly,        find_fluxes_plainly,
+            find_shortfalls_plainly, move_water_plainly,         accelerate_plainly,
+            sound_faces_plainly,     find_listed_fluxes_plainly, accelerate_listed_plainly};
 }
 
 }  // namespace retick::water

@@ -1,7 +1,7 @@
 #pragma once
 
-// The rule of docs/water.md, for one face or span at a time and in 64 bits. Listed faces always use it, and so do the
-// planes when vectors are off. kernel.cpp must equal it bit for bit, which also shows that nothing there overflows.
+// The rule of docs/water.md, for one face or span at a time and in 64 bits. It runs when vectors are off.
+// kernel.cpp must equal it bit for bit, which also shows that nothing there overflows.
 
 #include <bit>
 
@@ -142,6 +142,17 @@ inline std::int64_t speed_limit_of(const Arrays& arrays, const Pace& pace, const
     if (backwards < 0 && far >= pace.film)
         return static_cast<std::int32_t>(std::max(backwards, -speed_limit_of(arrays, pace, face, false, far)));
     return 0;
+}
+
+/// Whether a span's water, if any, lies so far below a face that what comes through flies.
+inline bool lies_below(const Arrays& arrays, const Face& face, int span) {
+    return arrays.bottom[span] + arrays.held[span] + step_max < face.sill;
+}
+
+/// The next velocity of a listed face. Water that flies off does not feel how far it will fall.
+inline std::int32_t next_listed_velocity(const Arrays& arrays, const Pace& pace, const Face& face) {
+    const auto head = [&](int span) { return lies_below(arrays, face, span) ? face.sill : arrays.head[span]; };
+    return next_velocity(arrays, pace, face, head(face.near) - head(face.far));
 }
 
 }  // namespace retick::water

@@ -18,6 +18,7 @@ constexpr int source_bits = velocity_bits + guard_bits + weight_bits - voxel_bit
 /// From a pressure times `Pace::gravity` to an unknown.
 constexpr int change_bits = gravity_bits - guard_bits;
 constexpr int ratio_bits = 24;
+constexpr int inverse_bits = 62;
 /// Keeps the products of the method within 64 bits.
 constexpr std::int64_t change_max = std::int64_t{1} << 38;
 
@@ -39,6 +40,11 @@ std::int64_t bounded(std::int64_t change) {
     return std::clamp(change, -change_max, change_max);
 }
 
+/// Halves round upwards. A mirrored scene has the same pressures, so the signs need not be treated alike.
+std::int64_t times_ratio(std::int64_t value, std::int64_t ratio) {
+    return static_cast<std::int64_t>((Int128{value} * ratio + (1 << (ratio_bits - 1))) >> ratio_bits);
+}
+
 std::int64_t ratio_of(Int128 above, Int128 below) {
     return static_cast<std::int64_t>(std::min<Int128>((above << ratio_bits) / below, Int128{1} << (2 * ratio_bits)));
 }
@@ -50,6 +56,7 @@ void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
     rules_ = &rules;
     pace_ = &pace;
     if (pace.gravity == 0 || !find_full_spans()) return;
+    find_edges();
     for (int round = 0;; ++round) {
         find_groups();
         set_up();
@@ -60,58 +67,66 @@ void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
     apply();
 }
 
-bool PressureSolver::find_full_spans() {
-    const Arrays& arrays = basin_->arrays;
-    inflow_.assign(basin_->covers.size(), 0);
-    node_of_.resize(inflow_.size());
-    faces_.clear();
-    for (const ListedFace* wet : basin_->wet) {
-        const ListedFace& face = *wet;
-        if (basin_->is_in_planes(face)) break;
-        faces_.push_back(wet);
-        const std::int32_t flux = wanted_flux(arrays, *pace_, face);
-        if (basin_->is_covered(face.near)) inflow_[face.near - arrays.plane] -= flux;
-        if (basin_->is_covered(face.far)) inflow_[face.far - arrays.plane] += flux;
+[[gnu::flatten]] bool PressureSolver::find_full_spans() {
+    inflow_.assign(basin_->covers.size() + 1, 0);
+    node_of_.assign(inflow_.size(), -1);
+    for (const FaceBlock& block : basin_->covered.blocks) {
+        for_each_lane(block.moving, [&](int lane) {
+            inflow_[slot_of(block.near[lane])] -= block.moved[lane];
+            inflow_[slot_of(block.far[lane])] += block.moved[lane];
+        });
     }
     bool any = false;
-    for (int index = 0; index < std::ssize(inflow_); ++index) {
-        const Cover& cover = basin_->covers[index];
-        const bool is_full =
-            cover.pressure != 0 ||
-            basin_->level(arrays.plane + index) + std::max<std::int64_t>(inflow_[index], 0) >= cover.top;
-        node_of_[index] = is_full ? 0 : -1;
-        any = any || is_full;
+    for (int slot = 1; slot < std::ssize(inflow_); ++slot) {
+        const int span = basin_->arrays.plane + slot - 1;
+        const Cover& cover = basin_->cover(span);
+        if (cover.pressure == 0 && basin_->level(span) + std::max<std::int64_t>(inflow_[slot], 0) < cover.top) continue;
+        node_of_[slot] = 0;
+        any = true;
     }
     return any;
 }
 
+[[gnu::flatten]] void PressureSolver::find_edges() {
+    edges_.clear();
+    for (const FaceBlock& block : basin_->covered.blocks) {
+        for_each_lane(block.wet, [&](int lane) {
+            if (std::max(node_of(block.near[lane]), node_of(block.far[lane])) < 0) return;
+            const auto weight = [&](std::int32_t depth) {
+                return divide_up(std::min({depth, pace_->depth_limit, block.throat[lane]}),
+                                 1 << (voxel_bits - weight_bits));
+            };
+            edges_.push_back({block.id[lane], block.near[lane], block.far[lane], weight(block.near_depth[lane]),
+                              weight(block.far_depth[lane]), block.lintel[lane], block.inertia[lane]});
+        });
+    }
+}
+
 /// Numbers the nodes so that each group's are consecutive.
-void PressureSolver::find_groups() {
-    const int plane = basin_->arrays.plane;
+[[gnu::flatten]] void PressureSolver::find_groups() {
     leader_.resize(node_of_.size());
     std::iota(leader_.begin(), leader_.end(), 0);
-    const auto leader_of = [&](int cover) {
-        while (leader_[cover] != cover) cover = leader_[cover] = leader_[leader_[cover]];
-        return cover;
+    const auto leader_of = [&](int slot) {
+        while (leader_[slot] != slot) slot = leader_[slot] = leader_[leader_[slot]];
+        return slot;
     };
-    const auto is_link = [&](const Face* face) { return node_of(face->near) >= 0 && node_of(face->far) >= 0; };
-    for (const Face* face : faces_) {
-        if (!is_link(face)) continue;
-        const int one = leader_of(face->near - plane);
-        const int other = leader_of(face->far - plane);
+    // At first `node_of_` counts the links that start at each node.
+    for (int& node : node_of_) node = std::min(node, 0);
+    for (const Edge& face : edges_) {
+        if (std::min(node_of(face.near), node_of(face.far)) < 0) continue;
+        ++node_of_[slot_of(face.near)];
+        const int one = leader_of(slot_of(face.near));
+        const int other = leader_of(slot_of(face.far));
         leader_[std::max(one, other)] = std::min(one, other);
     }
-    // Until they are numbered, `node_of_` holds the group. A leader comes before all who follow it.
+    // Then, until they are numbered, it holds the group. A leader comes before all who follow it.
     groups_.clear();
-    for (int cover = 0; cover < std::ssize(node_of_); ++cover) {
-        if (node_of_[cover] < 0) continue;
-        const int leader = leader_of(cover);
-        if (leader == cover) groups_.emplace_back();
-        node_of_[cover] = leader == cover ? static_cast<int>(groups_.size()) - 1 : node_of_[leader];
-        ++groups_[node_of_[cover]].nodes;
-    }
-    for (const Face* face : faces_) {
-        if (is_link(face)) ++groups_[node_of(face->near)].links;
+    for (int slot = 1; slot < std::ssize(node_of_); ++slot) {
+        if (node_of_[slot] < 0) continue;
+        if (leader_[slot] == slot) groups_.emplace_back();
+        const int group = leader_[slot] == slot ? static_cast<int>(groups_.size()) - 1 : node_of_[leader_[slot]];
+        groups_[group].links += std::exchange(node_of_[slot], group);
+        ++groups_[group].nodes;
     }
     int nodes = 0;
     int links = 0;
@@ -122,21 +137,21 @@ void PressureSolver::find_groups() {
     }
     nodes_.resize(nodes);
     links_.resize(links);
-    for (int cover = 0; cover < std::ssize(node_of_); ++cover) {
-        const int group = node_of_[cover];
+    for (int slot = 1; slot < std::ssize(node_of_); ++slot) {
+        const int group = node_of_[slot];
         if (group < 0) continue;
-        node_of_[cover] = groups_[group].first_node + groups_[group].nodes++;
-        nodes_[node_of_[cover]] = {.span = plane + cover, .group = group};
+        node_of_[slot] = groups_[group].first_node + groups_[group].nodes++;
+        nodes_[node_of_[slot]] = {.span = basin_->arrays.plane + slot - 1, .group = group};
     }
 }
 
-void PressureSolver::note_mouth(Node& node, const Face& face, int outside) const {
+void PressureSolver::note_mouth(Node& node, const Edge& face, int outside) const {
     if (basin_->level(outside) + air_gap < face.lintel) node.least = 0;
     node.head_low = std::max(node.head_low, basin_->arrays.head[outside] - friction_head);
     node.head_high = std::min(node.head_high, basin_->arrays.head[outside] + friction_head);
 }
 
-void PressureSolver::set_up() {
+[[gnu::flatten]] void PressureSolver::set_up() {
     const Arrays& arrays = basin_->arrays;
     const std::int64_t per_tick = std::int64_t{pace_->substeps} << source_bits;
     const std::int64_t give = divide_up<std::int64_t>(per_tick << change_bits >> stiffness_bits, pace_->gravity);
@@ -149,26 +164,22 @@ void PressureSolver::set_up() {
         node.residual = (overfill < 0 ? overfill : std::min(relief, relief_max)) * per_tick;
         if (node.residual != 0) groups_[node.group].is_snug = false;
     }
-    for (const Face* face : faces_) {
-        const int near = node_of(face->near);
-        const int far = node_of(face->far);
+    for (const Edge& face : edges_) {
+        const int near = node_of(face.near);
+        const int far = node_of(face.far);
         if (near < 0 && far < 0) continue;
-        if (std::min(near, far) < 0) note_mouth(nodes_[std::max(near, far)], *face, near < 0 ? face->near : face->far);
-        const auto weight_at = [&](int span) {
-            return divide_up<std::int64_t>(std::min(depth_at(arrays, *pace_, *face, span), face->throat),
-                                           1 << (voxel_bits - weight_bits));
-        };
-        const std::int64_t near_weight = weight_at(face->near);
-        const std::int64_t far_weight = weight_at(face->far);
-        const std::int64_t velocity = arrays.velocity[face->id];
-        const std::int64_t flux = velocity * (velocity > 0 ? near_weight : far_weight) * (1 << guard_bits);
-        std::int64_t weight = std::max(near_weight, far_weight);
-        if (face->inertia != inertia_unit) weight = divide_up<std::int64_t>(weight * inertia_unit, face->inertia);
-        for (const auto& [node, inflow] : {std::pair(near, -flux), std::pair(far, flux)}) {
-            if (node < 0) continue;
+        if (std::min(near, far) < 0) note_mouth(nodes_[std::max(near, far)], face, near < 0 ? face.near : face.far);
+        const std::int64_t velocity = arrays.velocity[face.id];
+        const std::int64_t flux = velocity * (velocity > 0 ? face.near_weight : face.far_weight) * (1 << guard_bits);
+        std::int64_t weight = std::max(face.near_weight, face.far_weight);
+        if (face.inertia != inertia_unit) weight = divide_up<std::int64_t>(weight * inertia_unit, face.inertia);
+        const auto join = [&](int node, std::int64_t inflow) {
+            if (node < 0) return;
             nodes_[node].diagonal += weight;
             nodes_[node].residual += inflow;
-        }
+        };
+        join(near, -flux);
+        join(far, flux);
         Group& group = groups_[nodes_[std::max(near, far)].group];
         group.fastest = std::max(group.fastest, std::abs(velocity));
         if (near >= 0 && far >= 0) links_[group.first_link + group.links++] = {near, far, weight};
@@ -212,32 +223,38 @@ void PressureSolver::settle() {
         }
     }
     if (!any) return;
-    for (const Face* face : faces_) {
-        const int node = std::max(node_of(face->near), node_of(face->far));
-        if (node >= 0 && groups_[nodes_[node].group].is_settled) basin_->arrays.velocity[face->id] = 0;
+    for (const Edge& face : edges_) {
+        const int node = std::max(node_of(face.near), node_of(face.far));
+        if (node >= 0 && groups_[nodes_[node].group].is_settled) basin_->arrays.velocity[face.id] = 0;
     }
 }
 
 /// Conjugate gradients, scaled by the diagonal. Every sum is exact, so no order of the nodes gives other bits.
-void PressureSolver::converge(const Group& group) {
+[[gnu::flatten]] void PressureSolver::converge(const Group& group) {
     const std::span<Node> nodes = std::span(nodes_).subspan(group.first_node, group.nodes);
+    for (Node& node : nodes) node.inverse = (std::int64_t{1} << inverse_bits) / node.diagonal;
     Int128 goal = 0;
     Int128 last_error = 0;
-    for (int iteration = 0; iteration < iterations_max; ++iteration) {
+    std::int64_t length = 0;
+    for (int iteration = 0;; ++iteration) {
         Int128 error = 0;
         std::int64_t worst = 0;
         for (Node& node : nodes) {
-            node.scaled = bounded(node.residual / node.diagonal);
+            // The last iteration's step is taken here, which saves a pass.
+            node.change = bounded(node.change + times_ratio(node.direction, length));
+            node.residual -= times_ratio(node.product, length);
+            node.scaled = bounded(static_cast<std::int64_t>(Int128{node.residual} * node.inverse >> inverse_bits));
             error += Int128{node.scaled} * node.residual;
             worst = std::max(worst, std::abs(node.scaled));
         }
+        if (iteration == iterations_max) return;
         if (worst < tolerance_least + (group.fastest >> (tolerance_bits - guard_bits)) || error <= goal) return;
         if (iteration == 0) goal = error >> reduction_bits;
         const std::int64_t kept = iteration == 0 ? 0 : std::min<std::int64_t>(ratio_of(error, last_error), 1 << 30);
         last_error = error;
 
         for (Node& node : nodes) {
-            node.direction = bounded(node.scaled + multiply_shift(node.direction, kept, ratio_bits));
+            node.direction = bounded(node.scaled + times_ratio(node.direction, kept));
             node.product = node.diagonal * node.direction;
         }
         for (const Link& link : std::span(links_).subspan(group.first_link, group.links)) {
@@ -247,11 +264,7 @@ void PressureSolver::converge(const Group& group) {
         Int128 curvature = 0;
         for (const Node& node : nodes) curvature += Int128{node.direction} * node.product;
         if (curvature <= 0) return;
-        const std::int64_t length = ratio_of(error, curvature);
-        for (Node& node : nodes) {
-            node.change = bounded(node.change + multiply_shift(node.direction, length, ratio_bits));
-            node.residual -= multiply_shift(node.product, length, ratio_bits);
-        }
+        length = ratio_of(error, curvature);
     }
 }
 
@@ -268,12 +281,12 @@ bool PressureSolver::release_suction() {
     }
     apply();
     for (const Node& node : nodes_) {
-        if (node.is_released) node_of_[node.span - basin_->arrays.plane] = -1;
+        if (node.is_released) node_of_[slot_of(node.span)] = -1;
     }
     return true;
 }
 
-void PressureSolver::apply() {
+[[gnu::flatten]] void PressureSolver::apply() {
     for (Node& node : nodes_) {
         Cover& cover = basin_->cover(node.span);
         const std::int64_t wanted =
@@ -283,10 +296,10 @@ void PressureSolver::apply() {
         cover.pressure = static_cast<std::int32_t>(allowed);
     }
     const auto change_at = [&](int span) { return node_of(span) < 0 ? 0 : nodes_[node_of(span)].change; };
-    for (const Face* face : faces_) {
-        std::int64_t push = change_at(face->near) - change_at(face->far);
-        if (face->inertia != inertia_unit) push = push * inertia_unit / face->inertia;
-        std::int32_t& velocity = basin_->arrays.velocity[face->id];
+    for (const Edge& face : edges_) {
+        std::int64_t push = change_at(face.near) - change_at(face.far);
+        if (face.inertia != inertia_unit) push = push * inertia_unit / face.inertia;
+        std::int32_t& velocity = basin_->arrays.velocity[face.id];
         velocity = static_cast<std::int32_t>(std::clamp<std::int64_t>(velocity + shift_rounded(push, guard_bits),
                                                                       -pace_->speed_limit, pace_->speed_limit));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/engine/state/draft.hpp"
 #include "sim/systems/water/column.hpp"
 
 namespace retick::water {
@@ -10,17 +11,45 @@ inline Box open_to_the_sky(Box box, const World& world) {
     return box;
 }
 
-/// Whether water stands or falls in any tile that a box reaches into.
-inline bool is_water_near(const View& view, const Box& box) {
-    const Layout& tiles = view.read(volume).layout();
-    const Pools pools(view);
-    bool found = false;
-    tiles.for_each_chunk({{box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}}, [&](ChunkId tile) {
-        const Int3 corner = tiles.origin(tile);
-        found = found || pools.is_in_tile_of(corner.x, corner.y) || !view.read(drops).get(tile).empty();
-    });
-    return found;
+/// Whether water stands, at any height, in the tile that holds a column.
+inline bool holds_water(Grid2<std::int32_t>::Reader volumes, Grid2<std::int16_t>::Reader ceilings, Int3 column) {
+    const Layout& layout = volumes.layout();
+    for (int layer = 0; layout.contains({column.x, column.y, layer}); ++layer) {
+        const ChunkId chunk = layout.tile_of(column.x, column.y, layer);
+        if (!ceilings.field().is_stored(chunk)) break;
+        if (!holds_any(volumes, chunk)) continue;
+        // Only a fault puts water where there are no spans.
+        while (layer >= 0 && holds_any(ceilings, layout.tile_of(column.x, column.y, layer))) --layer;
+        return layer < 0;
+    }
+    return false;
 }
+
+/// Tells the tiles in which water stands or falls.
+class WetTiles {
+public:
+    explicit WetTiles(const View& view)
+        : volume_(view.read(volume)), ceiling_(view.read(ceiling)), drops_(view.read(drops)) {}
+
+    /// Whether a box reaches into one.
+    bool meet(const Box& box) const {
+        const Layout& layout = volume_.layout();
+        const Box columns =
+            Box{{box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}}.clipped(Box::of_size(layout.extent()));
+        if (columns.empty()) return false;
+        for (int y = columns.low.y & -tile_side; y <= columns.high.y; y += tile_side) {
+            for (int x = columns.low.x & -tile_side; x <= columns.high.x; x += tile_side) {
+                if (!drops_.get(layout.tile_of(x, y)).empty() || holds_water(volume_, ceiling_, {x, y, 0})) return true;
+            }
+        }
+        return false;
+    }
+
+private:
+    Grid2<std::int32_t>::Reader volume_;
+    Grid2<std::int16_t>::Reader ceiling_;
+    Blob<Drop>::Reader drops_;
+};
 
 /// Reads spans by [x, y, layer].
 class Reservoirs {
@@ -32,7 +61,7 @@ public:
           displaced_(view.read(displaced)),
           sag_(view.read(sag)) {}
 
-    Reservoir at(Int3 place) const {
+    [[gnu::flatten]] Reservoir at(Int3 place) const {
         // The grids have one layout.
         if (!floor_.layout().contains(place)) return {};
         const ChunkId chunk = floor_.layout().tile_of(place.x, place.y, place.z);
@@ -44,12 +73,12 @@ public:
         }
         return reservoir;
     }
-    Span span_at(Int3 place) const {
+    [[gnu::flatten]] Span span_at(Int3 place) const {
         return {floor_.at(place.x, place.y, place.z), ceiling_.at(place.x, place.y, place.z)};
     }
 
     /// The column and layer of the span that holds a voxel or, for a solid voxel, of the next span above it.
-    Int3 place_of(Int3 voxel) const {
+    [[gnu::flatten]] Int3 place_of(Int3 voxel) const {
         for (Int3 place{voxel.x, voxel.y, 0};; ++place.z) {
             const std::int16_t top = ceiling_.at(place.x, place.y, place.z);
             if (top > voxel.z || top == sky || top == 0) return place;

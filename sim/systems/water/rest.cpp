@@ -46,34 +46,51 @@ std::array<std::int32_t, tile_side> suspects_in(const Row& row, const Row& next,
     return suspects;
 }
 
+struct SpanGrids {
+    explicit SpanGrids(const View& view)
+        : floors(view.read(floor)),
+          ceilings(view.read(ceiling)),
+          volumes(view.read(volume)),
+          pressures(view.read(pressure)),
+          taken(view.read(displaced)),
+          sags(view.read(sag)) {}
+
+    Grid2<std::int16_t>::Reader floors;
+    Grid2<std::int16_t>::Reader ceilings;
+    Grid2<std::int32_t>::Reader volumes;
+    Grid2<std::int32_t>::Reader pressures;
+    Grid2<std::int32_t>::Reader taken;
+    Grid2<Sag>::Reader sags;
+};
+
+/// The columns of a tile that the test reads.
+enum class Read : std::uint8_t { all, west_edge, south_edge };
+
 /// The layers of one tile. It has none beyond the world.
 class TileSpans {
 public:
-    TileSpans(const View& view, Int3 corner) {
-        const auto ceilings = view.read(ceiling);
-        for (Int3 at = corner; ceilings.layout().contains(at); ++at.z) {
-            const ChunkId chunk = ceilings.layout().tile_of(at.x, at.y, at.z);
-            if (!holds_any(ceilings, chunk)) break;
-            const auto volumes = view.read(volume);
-            const auto pressures = view.read(pressure);
-            sheets_.push_back({view.read(floor).tile(chunk).data(), ceilings.tile(chunk).data(),
-                               volumes.tile(chunk).data(), pressures.tile(chunk).data(),
-                               view.read(displaced).tile(chunk).data()});
-            is_pressed_ = is_pressed_ || holds_any(pressures, chunk) || holds_any(view.read(displaced), chunk);
-            sags_ = sags_ || holds_any(view.read(sag), chunk);
-            if (!holds_any(volumes, chunk)) continue;
-            const std::int32_t* held = sheets_.back().volumes;
-            for (int cell = 0; cell < tile_cells; ++cell) most_[cell] = std::max(most_[cell], held[cell]);
-            is_dry_ = false;
+    TileSpans(const SpanGrids& grids, Int3 corner, Read read) : grids_(&grids) {
+        const Layout& layout = grids.ceilings.layout();
+        for (Int3 at = corner; layout.contains(at); ++at.z) {
+            const ChunkId chunk = layout.tile_of(at.x, at.y, at.z);
+            if (!holds_any(grids.ceilings, chunk)) break;
+            const std::int32_t* held = grids.volumes.tile(chunk).data();
+            sheets_.push_back({chunk, grids.floors.tile(chunk).data(), grids.ceilings.tile(chunk).data(), held,
+                               grids.pressures.tile(chunk).data(), grids.taken.tile(chunk).data()});
+            if (!grids.volumes.field().is_stored(chunk)) continue;
+            if (read == Read::all) note_most<tile_cells, 1>(held);
+            if (read == Read::west_edge) note_most<tile_side, tile_side>(held);
+            if (read == Read::south_edge) note_most<tile_side, 1>(held);
         }
     }
 
     int layers() const { return static_cast<int>(sheets_.size()); }
-    bool is_dry() const { return is_dry_ && !is_pressed_; }
-    bool is_pressed() const { return is_pressed_; }
-    bool sags() const { return sags_; }
-    /// The most that any span of a column holds.
+    bool is_dry() const { return !has_any(grids_->volumes) && !is_pressed(); }
+    bool is_pressed() const { return has_any(grids_->pressures) || has_any(grids_->taken); }
+    bool sags() const { return has_any(grids_->sags); }
+    /// The most that any span holds, in one of the columns that are read or in any of them.
     std::int32_t most(int cell) const { return most_[cell]; }
+    std::int32_t most() const { return most_of_all_; }
     /// Copies the lowest spans of `count` columns from one on.
     void copy_lowest(int cell, int count, Row& row, int first) const {
         const Sheet sheet = sheets_[0];
@@ -93,6 +110,7 @@ public:
 
 private:
     struct Sheet {
+        ChunkId chunk;
         const std::int16_t* floors;
         const std::int16_t* ceilings;
         const std::int32_t* volumes;
@@ -100,11 +118,24 @@ private:
         const std::int32_t* taken;
     };
 
+    template <int Count, int Step>
+    void note_most(const std::int32_t* __restrict held) {
+        std::int32_t highest = most_of_all_;
+        for (int cell = 0; cell < Count * Step; cell += Step) {
+            most_[cell] = std::max(most_[cell], held[cell]);
+            highest = std::max(highest, held[cell]);
+        }
+        most_of_all_ = highest;
+    }
+    template <class Reader>
+    bool has_any(const Reader& grid) const {
+        return std::ranges::any_of(sheets_, [&](const Sheet& sheet) { return holds_any(grid, sheet.chunk); });
+    }
+
+    const SpanGrids* grids_;
     std::vector<Sheet> sheets_;
     std::array<std::int32_t, tile_cells> most_{};
-    bool is_dry_ = true;
-    bool is_pressed_ = false;
-    bool sags_ = false;
+    std::int32_t most_of_all_ = 0;
 };
 
 bool would_flow(const Rules& rules, const TileSpans& one, int cell, const TileSpans& other, int other_cell) {
@@ -133,14 +164,17 @@ bool would_press(const Rules& rules, const TileSpans& spans, int cell) {
 }
 
 /// Whether a tile of some size, which does not move, is about to.
-bool would_stir(const Rules& rules, const TileSpans& own, const TileSpans& east, const TileSpans& north, Int3 size) {
+[[gnu::flatten]] bool would_stir(const Rules& rules, const TileSpans& own, const TileSpans& east,
+                                 const TileSpans& north, Int3 size) {
+    const bool is_pressed = own.is_pressed();
+    if (!is_pressed && std::max({own.most(), east.most(), north.most()}) < rules.film) return false;
     const auto would_stir_at = [&](int x, int y) {
         const int cell = Layout::index_in_tile(x, y);
         const auto flows_to = [&](const TileSpans& next, int next_cell) {
             return next.layers() > 0 && std::max(own.most(cell), next.most(next_cell)) >= rules.film &&
                    would_flow(rules, own, cell, next, next_cell);
         };
-        const bool may_press = own.is_pressed() || own.most(cell) > voxel_units;
+        const bool may_press = is_pressed || own.most(cell) > voxel_units;
         return (may_press && would_press(rules, own, cell)) ||
                flows_to(x + 1 < size.x ? own : east, Layout::index_in_tile(x + 1, y)) ||
                flows_to(y + 1 < size.y ? own : north, Layout::index_in_tile(x, y + 1));
@@ -164,9 +198,9 @@ bool would_stir(const Rules& rules, const TileSpans& own, const TileSpans& east,
 }  // namespace
 
 bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
+    const std::array faces{view.read(flow_x), view.read(flow_y), view.read(velocity_x), view.read(velocity_y)};
     const auto moves_in = [&](ChunkId chunk) {
-        return std::ranges::any_of(std::array{flow_x, flow_y, velocity_x, velocity_y},
-                                   [&](const auto& field) { return holds_any(view.read(field), chunk); });
+        return std::ranges::any_of(faces, [&](const auto& grid) { return holds_any(grid, chunk); });
     };
     if (moves_in(tile)) return true;
     const Layout& layout = view.read(volume).layout();
@@ -174,11 +208,12 @@ bool is_restless(const View& view, const Rules& rules, ChunkId tile) {
     for (int layer = 1, layers = face_layers_in(view, tile); layer < layers; ++layer) {
         if (moves_in(tile + layer * layout.tile_of(0, 0, 1))) return true;
     }
-    const TileSpans own(view, cells.low);
-    const TileSpans east(view, cells.low + Int3{tile_side, 0, 0});
-    const TileSpans north(view, cells.low + Int3{0, tile_side, 0});
-    if (rules.gravity == 0 || (own.is_dry() && east.is_dry() && north.is_dry())) return false;
-    if (own.sags()) return true;
+    if (rules.gravity == 0) return false;
+    const SpanGrids grids(view);
+    const TileSpans own(grids, cells.low, Read::all);
+    const TileSpans east(grids, cells.low + Int3{tile_side, 0, 0}, Read::west_edge);
+    const TileSpans north(grids, cells.low + Int3{0, tile_side, 0}, Read::south_edge);
+    if (own.sags()) return !own.is_dry() || !east.is_dry() || !north.is_dry();
     return own.layers() > 0 && would_stir(rules, own, east, north, cells.size());
 }
 

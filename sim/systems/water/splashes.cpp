@@ -179,7 +179,7 @@ void Splashes::throw_up() {
 void hear_blasts(Setup& setup, const Survey& survey) {
     setup.on<space::Blast>([survey](Tick& tick, const space::Blast& blast) {
         const Box reach = space::Aabb{blast.at, blast.at}.grown(blast.radius + Fixed{1}).cells();
-        if (!is_water_near(tick, reach)) return;
+        if (!WetTiles(tick).meet(reach)) return;
         survey.update(tick);
         Burst(tick, blast).strike();
     });

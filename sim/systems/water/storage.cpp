@@ -61,7 +61,17 @@ void load_tile(const View& view, Basin& basin, Basin::Tile& tile) {
     }
 }
 
-/// A chunk that is to be written.
+/// A value that differs from the one in its field.
+struct Change {
+    ChunkId chunk = 0;
+    int cell = 0;
+    std::int32_t value = 0;
+};
+
+/// Stands for the layers of a tile that are not written whole.
+constexpr int other_layers = -1;
+
+/// A chunk that is to be written, or the `other_layers`.
 struct Target {
     const Basin::Tile* tile = nullptr;
     std::size_t field = 0;
@@ -70,6 +80,8 @@ struct Target {
     /// Its place in the field if it was handed out beforehand. Otherwise `changed` takes its cells if they differ.
     std::int32_t* cells = nullptr;
     std::vector<std::int32_t> changed;
+    /// Of the `other_layers`.
+    std::vector<Change> changes;
     bool is_empty = false;
     std::uint64_t digest = 0;
 
@@ -94,42 +106,57 @@ void copy_rows(std::span<const PlaneCopy> copies, int stride) {
     }
 }
 
-/// `cells` comes with the plane's rows, or else with the volumes as they were, as a fault may have put water where
-/// there is no span.
-void patch_chunk(const Basin& basin, const Target& target, std::int32_t* cells) {
+/// Most roofs and the tops of most trees are dry, or hold a film that stays. So the layers above a plane are written
+/// value by value, unless they hold a flow or a pressure.
+bool is_written_whole(const Plane::Reader& grid, std::size_t field, int layer, ChunkId chunk) {
+    return (layer == 0 && field != of_pressure) || (field != of_volume && grid.field().is_stored(chunk));
+}
+
+std::int32_t pressure_of(const Basin& basin, int span) {
+    return basin.is_covered(span) ? basin.cover(span).pressure : 0;
+}
+
+/// In layer 0, `cells` comes with the plane's rows.
+[[gnu::flatten]] void patch_chunk(const Basin& basin, const Target& target, std::int32_t* cells) {
     const Mirror mirror(basin, *target.tile, target.field);
-    if (target.is_in_plane()) {
-        for (const Patch& patch : mirror.patches) cells[patch.cell] = 0;
-    } else if (target.field != of_volume) {
+    if (!target.is_in_plane()) {
         std::memset(cells, 0, tile_side * row_bytes);
+    } else if (target.field != of_volume) {
+        for (const std::int16_t cell : target.tile->lifted[target.field % 2]) cells[cell] = 0;
     }
-    for (const Patch& patch : std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer)) {
-        if (target.field != of_pressure) {
-            cells[patch.cell] = mirror.array[patch.index];
-        } else if (basin.is_covered(patch.index)) {
-            cells[patch.cell] = basin.cover(patch.index).pressure;
+    for (const Patch& patch : std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer))
+        cells[patch.cell] = target.field == of_pressure ? pressure_of(basin, patch.index) : mirror.array[patch.index];
+}
+
+[[gnu::flatten]] void find_changes(const Plane::Reader& grid, const Basin& basin, Target& target) {
+    const Mirror mirror(basin, *target.tile, target.field);
+    for (std::span<const Patch> left = mirror.patches; !left.empty();) {
+        const int layer = left.front().layer;
+        const ChunkId chunk = target.chunk + layer * grid.layout().tile_of(0, 0, 1);
+        if (is_written_whole(grid, target.field, layer, chunk)) {
+            left = {std::ranges::upper_bound(left, layer, {}, &Patch::layer), left.end()};
+            continue;
+        }
+        const std::int32_t* cells = grid.tile(chunk).data();
+        for (const bool is_pressure = target.field == of_pressure; !left.empty() && left.front().layer == layer;
+             left = left.subspan(1)) {
+            const Patch& patch = left.front();
+            const std::int32_t value = is_pressure ? pressure_of(basin, patch.index) : mirror.array[patch.index];
+            if (value != cells[patch.cell]) target.changes.push_back({chunk, patch.cell, value});
         }
     }
 }
 
 void store_chunk(const Plane::Reader& grid, const Basin& basin, Target& target) {
+    if (target.layer == other_layers) return find_changes(grid, basin, target);
     if (target.cells != nullptr) {
         patch_chunk(basin, target, target.cells);
         target.is_empty = !holds_any(grid, target.chunk);
         if (basin.tiles.size() >= tiles_beyond_cache) target.digest = digest_bytes(grid.field().bytes(target.chunk));
         return;
     }
-    if (target.layer > 0 && target.field != of_pressure && !grid.field().is_stored(target.chunk)) {
-        const Mirror mirror(basin, *target.tile, target.field);
-        const auto patches = std::ranges::equal_range(mirror.patches, target.layer, {}, &Patch::layer);
-        if (std::ranges::all_of(patches, [&](const Patch& patch) { return mirror.array[patch.index] == 0; })) return;
-    }
     TileDraft<std::int32_t> draft;
-    if (target.is_in_plane()) {
-        copy_rows(std::array{PlaneCopy(basin, target, draft.data())}, basin.arrays.stride);
-    } else if (target.field == of_volume) {
-        load_draft(grid, target.chunk, draft);
-    }
+    if (target.is_in_plane()) copy_rows(std::array{PlaneCopy(basin, target, draft.data())}, basin.arrays.stride);
     patch_chunk(basin, target, draft.data());
     if (differs(grid, target.chunk, draft)) target.changed.assign(draft.begin(), draft.end());
 }
@@ -140,13 +167,24 @@ void add_targets(const Plane::Writer& grid, std::size_t field, const Basin& basi
     const ChunkId layer_tiles = grid.layout().tile_of(0, 0, 1);
     for (const Basin::Tile& tile : tiles) {
         const bool is_restless = std::ranges::binary_search(restless, tile.id);
-        for (int layer = 0; layer < Mirror(basin, tile, field).layers; ++layer) {
+        const Mirror mirror(basin, tile, field);
+        for (int layer = 0; layer < mirror.layers; ++layer) {
             const ChunkId chunk = tile.id + layer * layer_tiles;
-            const bool is_stored = grid.field().is_stored(chunk);
-            if (field == of_pressure && !is_stored && layer + 1 == tile.span_layers) continue;  // all open
-            targets.push_back(
-                {&tile, field, layer, chunk, is_restless && is_stored ? grid.edit(chunk).data() : nullptr});
+            if (!is_written_whole(grid, field, layer, chunk)) continue;
+            const bool is_sure = is_restless && grid.field().is_stored(chunk);
+            targets.push_back({&tile, field, layer, chunk, is_sure ? grid.edit(chunk).data() : nullptr});
         }
+        if (!mirror.patches.empty()) targets.push_back({&tile, field, other_layers, tile.id});
+    }
+}
+
+void apply_changes(const Plane::Writer& grid, std::span<const Change> changes) {
+    for (std::size_t index = 0; index < changes.size();) {
+        const ChunkId chunk = changes[index].chunk;
+        const Plane::Writer::Chunk cells = grid.edit(chunk);
+        for (; index < changes.size() && changes[index].chunk == chunk; ++index)
+            cells[changes[index].cell] = changes[index].value;
+        grid.compact(chunk);
     }
 }
 
@@ -190,6 +228,7 @@ void store_basin(Tick& tick, const Basin& basin, std::span<const ChunkId> restle
     for (const Target& target : targets) {
         if (!target.changed.empty()) std::ranges::copy(target.changed, grids[target.field].edit(target.chunk).begin());
         if (!target.changed.empty() || target.is_empty) grids[target.field].compact(target.chunk);
+        apply_changes(grids[target.field], target.changes);
     }
     if (basin.tiles.size() < tiles_beyond_cache) return;
     for (std::size_t field = 0; field < grids.size(); ++field) {

@@ -10,7 +10,7 @@ namespace retick::water {
 namespace {
 
 /// Less work than this is not worth waking a thread for.
-constexpr std::size_t faces_per_task = 2048;
+constexpr std::size_t blocks_per_task = 256;
 
 class Stepper {
 public:
@@ -20,11 +20,10 @@ public:
           basin_(basin),
           arrays_(basin.arrays),
           kernel_(tick.may_use_simd() ? tuned_kernel() : plain_kernel()),
-          openings_(tick, basin),
-          is_measured_(basin.listed.size()) {}
+          openings_(tick, basin) {}
 
     std::int64_t run() {
-        find_wet_faces();
+        find_wet_faces(true);
         table_ = plan_tick(tick_, rules_, kernel_, basin_);
         notes_.resize(table_.parts.size());
         for (int stride = 1; stride <= (table_.is_mixed ? stride_max : 1); ++stride)
@@ -32,11 +31,13 @@ public:
         for (substep_ = 0; substep_ < table_.substeps; ++substep_) {
             find_fluxes();
             move_water(substep_ == 0);
-            find_wet_faces();
+            find_wet_faces(false);
             accelerate();
             if (substep_ == 0) begin_totals();
-            for (ListedFace* face : basin_.spilling) face->flown = 0;
-            if (!basin_.covers.empty()) tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
+            for (const Basin::Spill& spill : basin_.spilling) spill.block().flown[spill.lane()] = 0;
+            if (basin_.covers.empty()) continue;
+            find_listed_fluxes(basin_.covered);
+            tick_.cache<PressureSolver>().solve(basin_, rules_, pace_);
         }
         return table_.tile_steps;
     }
@@ -53,19 +54,6 @@ private:
     struct Notes {
         bool is_fast = false;
         std::vector<Shortfall> shortfalls;
-    };
-
-    /// A listed face with a flux. The passes over these read far less memory than they would of whole faces.
-    struct Flowing {
-        int index = 0;
-        int id = 0;
-        int near = 0;
-        int far = 0;
-        std::int32_t moved = 0;
-        bool is_ledge = false;
-
-        int source() const { return moved > 0 ? near : far; }
-        int sink() const { return moved > 0 ? far : near; }
     };
 
     /// The last step of a tick may be short.
@@ -94,37 +82,48 @@ private:
         }
     }
 
+    /// Calls `work(span of FaceBlock)`.
     template <class Work>
-    void for_each_wet_face(const Work& work) {
-        const std::size_t count = basin_.wet.size();
-        tick_.parallel_for(divide_up(count, faces_per_task), [&](std::size_t task) {
-            for (std::size_t index = task * faces_per_task; index < std::min(count, (task + 1) * faces_per_task);
-                 ++index)
-                work(*basin_.wet[index]);
+    void for_each_part(FaceTable& table, const Work& work) {
+        const std::span<FaceBlock> blocks = table.blocks;
+        if (blocks.size() <= blocks_per_task) return work(blocks);
+        tick_.parallel_for(divide_up(blocks.size(), blocks_per_task), [&](std::size_t task) {
+            const std::span<FaceBlock> rest = blocks.subspan(task * blocks_per_task);
+            work(rest.first(std::min(rest.size(), blocks_per_task)));
         });
     }
 
+    /// Calls `visit(FaceBlock&, int lane)` for each face that has something to pass.
+    template <class Visit>
+    [[gnu::flatten]] static void for_each_moving(FaceTable& table, const Visit& visit) {
+        for (FaceBlock& block : table.blocks) for_each_lane(block.moving, [&](int lane) { visit(block, lane); });
+    }
+
     int covers_end() const { return arrays_.plane + static_cast<int>(basin_.covers.size()); }
-    /// Whether a span's water, if any, lies so far below a face that what comes through flies.
-    bool lies_below(const Face& face, int span) const { return basin_.level(span) + step_max < face.sill; }
 
     /// Clears an array's faces of covered spans.
     void clear_covered(std::int32_t* faces) const { std::fill_n(faces + 2 * arrays_.plane, basin_.covered_faces, 0); }
 
-    void find_wet_faces() {
-        basin_.wet.clear();
-        const Arrays arrays = arrays_;
-        const auto level = [&](int span) { return arrays.bottom[span] + arrays.held[span]; };
-        for (std::size_t index = 0; index < basin_.sills.size(); ++index) {
-            const Basin::Sill& sill = basin_.sills[index];
-            if (std::max(level(sill.near), level(sill.far)) - sill.height < rules_.film) continue;
-            ListedFace& face = basin_.listed[index];
-            basin_.wet.push_back(&face);
-            if (is_measured_[index]) continue;
-            is_measured_[index] = true;
-            if (!face.is_linked) basin_.link(face);
-            openings_.measure(face);
+    /// A face is measured once a tick, when it is first wet.
+    void find_wet_faces(bool is_new_tick) {
+        basin_.wake_faces(rules_.film);
+        for (FaceTable* table : basin_.tables()) {
+            const unsigned roofed = table == &basin_.covered ? ~0U : 0;
+            for_each_part(*table, [&](std::span<FaceBlock> blocks) {
+                kernel_.sound_faces(arrays_, rules_.film, blocks);
+                for (FaceBlock& block : blocks) {
+                    block.wet &= ~block.shut;
+                    if (is_new_tick) block.measured = 0;
+                    for_each_lane(block.wet & ~block.measured & (block.ledges | roofed),
+                                  [&](int lane) { openings_.measure(block, lane, table->notes_of(block, lane)); });
+                    block.measured |= block.wet;
+                }
+            });
         }
+    }
+
+    void find_listed_fluxes(FaceTable& table) {
+        for_each_part(table, [&](std::span<FaceBlock> blocks) { kernel_.find_listed_fluxes(arrays_, pace_, blocks); });
     }
 
     void find_fluxes() {
@@ -133,23 +132,15 @@ private:
         });
         // A flux that lasts may outlast its source.
         bool may_run_short = table_.is_mixed || std::ranges::any_of(notes_, &Notes::is_fast);
-        flowing_.clear();
-        flowing_.reserve(basin_.wet.size());
         clear_covered(arrays_.flux);
-        for (const ListedFace* face : basin_.wet) {
-            if (const int id = basin_.sill_of(face).id; arrays_.velocity[id] == 0) {
-                arrays_.flux[id] = 0;
-                continue;
-            }
-            const std::int32_t moved = wanted_flux(arrays_, pace_, *face);
-            arrays_.flux[face->id] = moved;
-            if (moved == 0) continue;
-            const auto index = static_cast<int>(face - basin_.listed.data());
-            flowing_.push_back({index, face->id, face->near, face->far, moved, face->is_ledge});
-            if (basin_.is_in_planes(*face)) continue;
-            arrays_.extra[flowing_.back().source()] += std::abs(moved);
+        for (FaceTable* table : basin_.tables()) find_listed_fluxes(*table);
+        for (const FaceBlock& block : basin_.open.blocks)
+            for_each_lane(block.wet, [&](int lane) { arrays_.flux[block.id[lane]] = block.moved[lane]; });
+        for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
+            arrays_.flux[block.id[lane]] = block.moved[lane];
+            arrays_.extra[block.source(lane)] += std::abs(block.moved[lane]);
             may_run_short = true;
-        }
+        });
         if (may_run_short) share_out();
     }
 
@@ -162,12 +153,15 @@ private:
         const auto cut = [&](std::int32_t& flux, int span, std::int32_t wanted) {
             flux = static_cast<std::int32_t>(std::int64_t{flux} * arrays_.held[span] / wanted);
         };
-        for (const Flowing& face : flowing_) {
-            if (basin_.is_in_planes(face.id)) break;
-            const int span = face.source();
+        bool is_any_short = std::ranges::any_of(notes_, [](const Notes& notes) { return !notes.shortfalls.empty(); });
+        for (int span = arrays_.plane; span < covers_end() && !is_any_short; ++span)
+            is_any_short = arrays_.extra[span] > arrays_.held[span];
+        if (!is_any_short) return;
+        for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
+            const int span = block.source(lane);
             const std::int32_t wanted = basin_.is_covered(span) ? arrays_.extra[span] : outflow_of(arrays_, span);
-            if (wanted > arrays_.held[span]) cut(arrays_.flux[face.id], span, wanted);
-        }
+            if (wanted > arrays_.held[span]) cut(arrays_.flux[block.id[lane]], span, wanted);
+        });
         for (const Notes& notes : notes_) {
             for (const auto& [column, wanted] : notes.shortfalls) {
                 for (const int axis : {0, 1}) {
@@ -177,46 +171,66 @@ private:
                 }
             }
         }
-        for (Flowing& face : flowing_) {
-            arrays_.extra[face.source()] = 0;
-            face.moved = arrays_.flux[face.id];
-        }
     }
 
-    void spill(const Flowing& flowing) {
-        ListedFace& face = basin_.listed[flowing.index];
-        arrays_.flux[face.id] = 0;
-        arrays_.extra[flowing.source()] -= std::abs(flowing.moved);
-        face.flown = flowing.moved;
-        if (face.spilt == 0) basin_.spilling.push_back(&face);
-        face.spilt += flowing.moved;
-        face.spilt_speed = std::abs(arrays_.velocity[face.id]);
-        face.spilt_depth = depth_at(arrays_, pace_, face, flowing.source());
+    /// Whether a face's flux goes over a ledge and flies.
+    bool spills(const FaceBlock& block, int lane) const {
+        return block.brink[lane] != 0 && (block.ledges >> lane & 1) != 0 && arrays_.flux[block.id[lane]] != 0;
+    }
+
+    /// Takes a face's flux out of the arrays, and returns its size.
+    std::int32_t spill(FaceTable& table, FaceBlock& block, int lane) {
+        const std::int32_t flux = std::exchange(arrays_.flux[block.id[lane]], 0);
+        FaceNotes& notes = table.notes_of(block, lane);
+        block.flown[lane] = flux;
+        if (notes.spilt == 0) basin_.spilling.push_back({&table, static_cast<int>(&notes - table.notes.data())});
+        notes.spilt += flux;
+        notes.spilt_speed = std::abs(arrays_.velocity[block.id[lane]]);
+        notes.spilt_depth = depth_at(arrays_, pace_, block.face(lane), block.source(lane));
+        return std::abs(flux);
+    }
+
+    /// Turns `extra` from what each span wanted to give through covered faces into what it gains by listed ones.
+    void pass_listed(bool is_first) {
+        const auto spills_before = std::ssize(basin_.spilling);
+        for_each_moving(basin_.covered, [&](FaceBlock& block, int lane) {
+            const std::int32_t flux = arrays_.flux[block.id[lane]];
+            if (!is_first) arrays_.total[block.id[lane]] += flux;
+            arrays_.extra[block.source(lane)] -= std::abs(block.moved[lane]) + std::abs(flux);
+            if (spills(block, lane)) {
+                spill(basin_.covered, block, lane);
+            } else {
+                arrays_.extra[block.sink(lane)] += std::abs(flux);
+            }
+        });
+        for (FaceBlock& block : basin_.open.blocks) {
+            for_each_lane(block.moving & block.ledges, [&](int lane) {
+                if (!spills(block, lane)) return;
+                if (!is_first) arrays_.total[block.id[lane]] += arrays_.flux[block.id[lane]];
+                arrays_.extra[block.source(lane)] -= spill(basin_.open, block, lane);
+            });
+        }
+        // The order of the tables depends on when the basin was laid out, and that of the drops must not.
+        std::ranges::stable_sort(std::span(basin_.spilling).subspan(spills_before), {},
+                                 [](const Basin::Spill& each) { return each.notes().listed; });
     }
 
     void move_water(bool is_first) {
-        for (const Flowing& face : flowing_) {
-            if (face.is_ledge && face.moved != 0 && lies_below(basin_.listed[face.index], face.sink())) {
-                spill(face);
-            } else if (!basin_.is_in_planes(face.id)) {
-                arrays_.extra[face.near] -= face.moved;
-                arrays_.extra[face.far] += face.moved;
-            }
-        }
+        pass_listed(is_first);
         for_each_strip(
             [&](const Strip& strip, Step step, Notes&) { kernel_.move_water(arrays_, *step.pace, strip, is_first); });
         for (int span = arrays_.plane; span < covers_end(); ++span) {
             const Cover& cover = basin_.cover(span);
-            arrays_.held[span] += arrays_.extra[span];
+            const std::int32_t gain = std::exchange(arrays_.extra[span], 0);
+            arrays_.held[span] += gain;
             const bool is_full = cover.pressure != 0 || basin_.level(span) >= cover.top;
-            arrays_.head[span] =
-                is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, arrays_.extra[span]);
+            arrays_.head[span] = is_full ? cover.top + cover.pressure : basin_.level(span) + surge_of(pace_, gain);
         }
-        for (const Flowing& face : flowing_) {
-            arrays_.extra[face.near] = arrays_.extra[face.far] = 0;
-            if (is_first) continue;
-            arrays_.total[face.id] += face.moved - (basin_.is_in_planes(face.id) ? arrays_.flux[face.id] : 0);
-        }
+        // A face has at most one open span, and that has the lower index.
+        for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
+            arrays_.extra[std::min(block.near[lane], block.far[lane])] = 0;
+        });
+        for (const Basin::Spill& each : basin_.spilling) arrays_.extra[each.block().source(each.lane())] = 0;
     }
 
     void accelerate() {
@@ -228,11 +242,9 @@ private:
             }
         });
         clear_covered(arrays_.next_velocity);
-        for_each_wet_face([&](const ListedFace& face) {
-            // Water that flies off does not feel how far it will fall.
-            const auto head = [&](int span) { return lies_below(face, span) ? face.sill : arrays_.head[span]; };
-            arrays_.next_velocity[face.id] = next_velocity(arrays_, pace_, face, head(face.near) - head(face.far));
-        });
+        for (FaceTable* table : basin_.tables())
+            for_each_part(*table,
+                          [&](std::span<FaceBlock> blocks) { kernel_.accelerate_listed(arrays_, pace_, blocks); });
         std::swap(arrays_.velocity, arrays_.next_velocity);
     }
 
@@ -244,7 +256,8 @@ private:
                 if (!step.ends) copy_faces(strip, arrays_.total, arrays_.flux);
             });
         }
-        for (const ListedFace* face : basin_.spilling) arrays_.total[face->id] += face->flown;
+        for (const Basin::Spill& each : basin_.spilling)
+            arrays_.total[each.block().id[each.lane()]] += each.block().flown[each.lane()];
     }
 
     Tick& tick_;
@@ -260,10 +273,6 @@ private:
     int substep_ = 0;
     /// By part.
     std::vector<Notes> notes_;
-    /// By listed face: whether its `throat` and `inertia` are of this tick.
-    std::vector<bool> is_measured_;
-    /// In order.
-    std::vector<Flowing> flowing_;
 };
 
 }  // namespace

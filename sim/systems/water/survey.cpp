@@ -258,7 +258,7 @@ std::vector<Box> wet_boxes_of(const View& view, std::span<const std::vector<Resh
         if (columns.empty()) continue;
         Box box{{columns[0].x, columns[0].y, 0}, {columns[0].x, columns[0].y, 0}};
         for (const Reshaped& column : columns) box = box.joined({{column.x, column.y, 0}, {column.x, column.y, 0}});
-        if (is_water_near(view, box.grown(1))) boxes.push_back(box);
+        if (WetTiles(view).meet(box.grown(1))) boxes.push_back(box);
     }
     return boxes;
 }

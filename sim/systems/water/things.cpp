@@ -28,7 +28,9 @@ public:
         for (const ChunkId tile : changed_tiles(tick)) {
             Box columns = tick.read(volume).layout().cells(tile).grown(mooring_reach + 1);
             columns.high.z = sky;
-            for (const space::Occupant* thing : occupants.in(space::Aabb::of(columns))) ids.push_back(thing->id);
+            for (const space::Occupant* thing : occupants.in(space::Aabb::of(columns))) {
+                if (!is_chip(*thing)) ids.push_back(thing->id);
+            }
         }
         std::ranges::stable_sort(ids);
         ids.erase(std::ranges::unique(ids).begin(), ids.end());
@@ -56,11 +58,12 @@ private:
         }
         std::ranges::stable_sort(blocks);
         blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+        const WetTiles wet_tiles(view);
         for (const ChunkId block : blocks) {
             for (std::uint32_t slot = block * block_rows; slot < (block + 1) * block_rows; ++slot) {
                 const RowId row = table.id_at(slot);
                 const space::Occupant* thing = row != 0 ? occupants.find(OccupantId::of(kind.table, row)) : nullptr;
-                if (thing != nullptr && is_water_near(view, thing->bounds.cells().grown(mooring_reach)))
+                if (thing != nullptr && !is_chip(*thing) && wet_tiles.meet(thing->bounds.cells().grown(mooring_reach)))
                     ids.push_back(thing->id);
             }
         }

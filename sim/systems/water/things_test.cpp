@@ -32,7 +32,7 @@ struct Block {
 
 constexpr Table<Block> blocks{"quarry.blocks"};
 
-/// Its blocks go where they are told, and feel nothing.
+/// Its blocks go where they are told, and feel nothing. Those under a voxel are debris, which is not solid.
 struct Quarry final : System {
     static constexpr SystemInfo info{.name = "quarry", .phase = Phase::motion, .always_on = true};
 
@@ -45,7 +45,8 @@ struct Quarry final : System {
             return space::Occupant{.bounds = {block.low, block.low + block.size},
                                    .velocity = block.ticks > 0 ? block.velocity : Vec3{},
                                    .mass_g = std::int64_t{voxels.raw} * grams_per_voxel / Fixed::unit,
-                                   .material = stone};
+                                   .material = stone,
+                                   .is_solid = block.size.x >= Fixed::whole(1)};
         };
         space::publish(setup, blocks, {.noun = "block", .describe = describe});
         setup.command({"quarry.blast",
@@ -95,6 +96,19 @@ double litres_in(Sandbox& box, const Box& voxels) {
 
 double surface_felt(const Sandbox& box, Int3 voxel) {
     return space::Media(box.view()).water().pool_at(voxel).surface / 65536.0;
+}
+
+TEST(WaterThings, RubbleRaisesTheLevelAndChipsCostNothing) {
+    for (const int quarters : {2, 3}) {
+        Sandbox box = with_quarry({8, 8, 12});
+        box.build({pour({{0, 0, 0}, {7, 7, 5}})});
+        Box::of_size({8, 8, 1}).for_each([&](Int3 at) {
+            blocks_of(box).insert({Vec3::corner_of(at), Vec3::all(Fixed::ratio(quarters, 4)), {}, Fixed::whole(2)});
+        });
+        box.run(600);
+        EXPECT_NEAR(level(box, 4, 4), quarters == 2 ? 6 : 6 + 27.0 / 64, 0.03);
+        EXPECT_EQ(box.counter("water.things_followed") == 0, quarters == 2);
+    }
 }
 
 TEST(WaterThings, AThingRaisesTheLevelByWhatIsUnderWater) {

@@ -58,8 +58,8 @@ std::string sea_config(int side) {
 }
 
 /// With shores, every tile has part of a stepped island that the waves wash over. Roofs add a slab above the water in
-/// every tile. For tunnels it lies in the water, which makes pressure.
-enum class Sea : std::uint8_t { open, shores, roofs, tunnels };
+/// every tile. For tunnels it lies in the water, which makes pressure. An arch is such a slab of only 3 by 3 columns.
+enum class Sea : std::uint8_t { open, shores, arches, roofs, tunnels };
 
 Sandbox make_sea(int side, Sea sea, int threads = 1, bool simd = true) {
     Sandbox box(sea_config(side), {.threads = threads, .simd = simd});
@@ -73,6 +73,9 @@ Sandbox make_sea(int side, Sea sea, int threads = 1, bool simd = true) {
     const int roof = sea == Sea::tunnels ? 3 : 8;
     for (int y = 8; sea >= Sea::roofs && y < side; y += tile_side)
         islands.push_back(fill({{0, y, roof}, {side - 1, y + 2, roof}}));
+    for (int y = 8; sea == Sea::arches && y < side; y += tile_side) {
+        for (int x = 8; x < side; x += tile_side) islands.push_back(fill({{x, y, 3}, {x + 2, y + 2, 3}}));
+    }
     box.build(islands);
     const auto floors = box.view().read(floor);
     set_volumes(box, [&](int x, int y) { return std::max(0, ridge(x + y / 3) - floors.at(x, y) * voxel_units); });
@@ -106,6 +109,12 @@ void water_tunnels_over_open(benchmark::State& state) {
     Sandbox tunnels = make_sea(512, Sea::tunnels);
     Sandbox open = make_sea(512, Sea::open);
     compare(state, {{{"tunnels", hashed_tick(tunnels)}, {"open", hashed_tick(open)}}}, 4);
+}
+
+void water_arches_over_shores(benchmark::State& state) {
+    Sandbox arches = make_sea(512, Sea::arches);
+    Sandbox shores = make_sea(512, Sea::shores);
+    compare(state, {{{"arches", hashed_tick(arches)}, {"shores", hashed_tick(shores)}}}, 4);
 }
 
 /// A lake 2 m deep, with waves all over it.
@@ -173,6 +182,7 @@ BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, roofs, Sea::roofs)->Iterations(r
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, open, Sea::open)->Iterations(rounds);
 BENCHMARK_CAPTURE(water_hashed_over_bare_pipes, shores, Sea::shores)->Iterations(rounds);
 BENCHMARK(water_tunnels_over_open)->Iterations(rounds);
+BENCHMARK(water_arches_over_shores)->Iterations(rounds);
 BENCHMARK(water_tenfold_deep_lake)->Iterations(rounds);
 BENCHMARK(water_pit_over_deep_lake)->Iterations(rounds);
 BENCHMARK(water_large_over_small_sleeping_world)->Iterations(rounds);
