@@ -5,6 +5,7 @@
 #include <span>
 
 #include "sim/engine/state/state.hpp"
+#include "sim/space/airflow.hpp"
 #include "sim/space/waterline.hpp"
 
 namespace retick::space {
@@ -33,6 +34,16 @@ constexpr int water_reach = 68;
 
 int lee_voxels(const World& world) {
     return static_cast<int>(std::clamp<std::int64_t>((Decimal(lee_length) / world.voxel).scaled(1), 1, lee_voxels_max));
+}
+
+bool is_windbreak(const Occupant& thing) {
+    constexpr std::int64_t mass_least_g = 200'000;
+    return is_barrier(thing) && (thing.mass_g == 0 || thing.mass_g >= mass_least_g);
+}
+
+bool has_same_lee(const Occupant& a, const Occupant& b) {
+    return a.id == b.id && a.bounds == b.bounds && a.shape == b.shape && a.pose.origin == b.pose.origin &&
+           a.pose.x == b.pose.x && a.pose.y == b.pose.y && a.pose.z == b.pose.z;
 }
 
 /// The sums over the blocks of a hull, as shares of its volume.
@@ -104,6 +115,19 @@ Fluids::Fluids(const View& view)
     wind_ = Vector::of(steps) / voxel_ / (2 * ticks_per_second);
     const Fixed lee = Fixed::whole(lee_voxels(view.world()));
     upwind_ = with_length(-steps, lee) + Vec3::along(2, lee / 4);
+    if (wind_ == Vector{}) return;
+    solids_.emplace(view, [](const OccupantKind& kind) { return kind.can_be_solid; });
+    if (!solids_->has_solids()) solids_.reset();
+}
+
+std::vector<Occupant> Fluids::windbreaks() const {
+    std::vector<Occupant> found;
+    if (!solids_) return found;
+    for (const Occupant* thing : solids_->all()) {
+        if (is_windbreak(*thing)) found.push_back(*thing);
+    }
+    std::ranges::stable_sort(found, {}, &Occupant::id);
+    return found;
 }
 
 Real Fluids::mass_of(std::int64_t grams) const {
@@ -145,7 +169,10 @@ FluidForces Fluids::on(const Aabb& bounds, Vec3 velocity, std::int64_t mass_g, F
 }
 
 Vector Fluids::wind_at(Vec3 point) const {
-    return wind_ == Vector{} || ground_.raycast({point, point + upwind_}) ? Vector{} : wind_;
+    const Ray ray{point, point + upwind_};
+    if (wind_ == Vector{} || ground_.raycast(ray)) return {};
+    const auto shelters = [&](const Occupant& thing) { return is_windbreak(thing) && !thing.contains(point); };
+    return solids_ && solids_->raycast(ray, shelters) ? Vector{} : wind_;
 }
 
 void Fluids::add_water(const Hull& hull, const Immersed& thing, FluidForces& forces) const {
@@ -199,6 +226,7 @@ void FluidWatch::update(const View& view, const Fluids& fluids) {
     if (const auto* water = view.find_shared<MediumProvider<WaterMedium>>()) {
         for (const FieldName& name : water->fields) note(view, name, 0);
     }
+    note_windbreaks(fluids.windbreaks(), lee_voxels(view.world()));
     if (fluids.wind() == Vector{}) return;
     note(view, terrain::material, lee_voxels(view.world()));
     note(view, terrain::ramp, lee_voxels(view.world()));
@@ -214,12 +242,26 @@ void FluidWatch::note(const View& view, const FieldName& name, int reach) {
         if (is_everywhere_) return;
         const Box cells = layout.cells(chunk);
         const Int3 last = (cells.high + Int3{1, 1, 1}) * layout.cell_size() - Int3{1, 1, 1};
-        const Box voxels = Box{cells.low * layout.cell_size(), last}.grown(reach);
-        for (int x = std::max(voxels.low.x, 0) / tile_side; x <= voxels.high.x / tile_side; ++x) {
-            for (int y = std::max(voxels.low.y, 0) / tile_side; y <= voxels.high.y / tile_side; ++y)
-                tiles_.emplace(x, y);
-        }
+        note(Box{cells.low * layout.cell_size(), last}.grown(reach));
     }
+}
+
+void FluidWatch::note(const Box& voxels) {
+    for (int x = std::max(voxels.low.x, 0) / tile_side; x <= voxels.high.x / tile_side; ++x) {
+        for (int y = std::max(voxels.low.y, 0) / tile_side; y <= voxels.high.y / tile_side; ++y) tiles_.emplace(x, y);
+    }
+}
+
+void FluidWatch::note_windbreaks(std::vector<Occupant> now, int reach) {
+    const auto note_lacking = [&](const std::vector<Occupant>& some, const std::vector<Occupant>& others) {
+        for (const Occupant& thing : some) {
+            const auto other = std::ranges::lower_bound(others, thing.id, {}, &Occupant::id);
+            if (other == others.end() || !has_same_lee(thing, *other)) note(thing.bounds.cells().grown(reach));
+        }
+    };
+    note_lacking(now, windbreaks_);
+    note_lacking(windbreaks_, now);
+    windbreaks_ = std::move(now);
 }
 
 bool FluidWatch::touches(const Box& voxels) const {

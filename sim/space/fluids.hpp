@@ -6,11 +6,13 @@
 #include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "sim/engine/math/matrix.hpp"
 #include "sim/space/ground.hpp"
 #include "sim/space/hull.hpp"
 #include "sim/space/media.hpp"
+#include "sim/space/occupants.hpp"
 
 // What water and wind do to things. A published thing that answers pushes gets all of it with no more code. An owner
 // that sets `Responses::feels_fluids` asks here instead. Lengths are in voxels, times in ticks and angles in radians.
@@ -59,10 +61,11 @@ struct FluidForces {
 ///
 /// Buoyancy is Archimedes', block by block of the hull, so a thing that heels is righted. A sloping surface pushes it
 /// downhill, which against a dam is the hydrostatic thrust. Drag is ρAv²/2, and bobbing dies away as it does by making
-/// waves. Wind is felt only where it gives a fiftieth of a thing's weight, and not in the lee of terrain.
+/// waves. Wind is felt only where it gives a fiftieth of a thing's weight, and not in the lee of terrain or of a
+/// windbreak: a solid thing of some material that is immovable, or has at least 200 kg.
 class Fluids {
 public:
-    /// It must not outlive the simulation.
+    /// It must not outlive the turn. In a wind it makes an Occupants.
     explicit Fluids(const View& view);
 
     /// Whether there is neither a system of water nor any wind, so that nothing need be asked.
@@ -73,10 +76,12 @@ public:
     FluidForces on(const Hull& hull, const Immersed& thing) const;
     /// On an upright box. `density` is as `Occupant::density`, and the velocity is in voxels a tick.
     FluidForces on(const Aabb& bounds, Vec3 velocity, std::int64_t mass_g, Fixed density = {}) const;
-    /// The wind at a point, in voxels a tick; zero in the lee of terrain.
+    /// The wind at a point, in voxels a tick; zero in a lee.
     precise::Vector wind_at(Vec3 point) const;
     /// In the open, in voxels a tick. It changes in steps of half a metre a second.
     const precise::Vector& wind() const { return wind_; }
+    /// The things that have a lee, in order of id; none in a calm.
+    std::vector<Occupant> windbreaks() const;
     /// The speed that gravity adds in a tick.
     precise::Real gravity() const { return gravity_; }
     /// A mass in voxels of water.
@@ -97,6 +102,8 @@ private:
     precise::Vector wind_;
     /// From a point to the furthest terrain that keeps the wind from it.
     Vec3 upwind_;
+    /// All that can be solid; nothing in a calm, or if none is.
+    std::optional<Occupants> solids_;
 };
 
 /// Where what Fluids answers may have changed, so that only the sleepers there need ask again. Keep it in a cache.
@@ -112,9 +119,12 @@ public:
 private:
     /// `reach` is in voxels.
     void note(const View& view, const FieldName& name, int reach);
+    void note(const Box& voxels);
+    void note_windbreaks(std::vector<Occupant> now, int reach);
 
     std::map<std::string_view, Cursor> cursors_;
     std::optional<precise::Vector> wind_;
+    std::vector<Occupant> windbreaks_;
     bool is_everywhere_ = true;
     /// The squares of 32 by 32 columns in which something changed.
     std::set<std::pair<int, int>> tiles_;
