@@ -344,6 +344,10 @@ void note_outside(const Store& store, const Stage& stage) {
     }
 }
 
+bool has_riders(const Store& store, RowId id) {
+    return !store.tick.read(riders).get(id).empty();
+}
+
 bool lies_afloat(const Store& store, RowId id) {
     return noted_wash(store.tick.read(washes), id).acceleration.z > store.rules.gravity * 9 / 10;
 }

@@ -23,6 +23,8 @@ void act_from_outside(const Store& store, Stage& stage);
 void note_outside(const Store& store, const Stage& stage);
 /// Whether water bears all but a little of a body that sleeps.
 bool lies_afloat(const Store& store, RowId id);
+/// Whether the weight of another system's thing is on a body.
+bool has_riders(const Store& store, RowId id);
 
 /// In voxels and ticks.
 space::FluidForces forces_on(const space::Fluids& fluids, const Rules& rules, const Piece& piece);

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/systems/bodies/outside.hpp"
+
 namespace retick::bodies {
 namespace {
 
@@ -95,6 +97,13 @@ void add_impulse(Proxy& proxy, const Mover& mover, const Mover& other, const Man
     proxy.point = mover.body.position + manifold.mean_arm();
 }
 
+/// A rider still has the last speed of a body that has just fallen asleep under it, and must not wake it by that.
+bool rides_calmly(const Store& store, const space::Occupant& occupant, RowId id) {
+    const Body* body = store.bodies.find(id);
+    return body != nullptr && has_riders(store, id) && Real::of(occupant.bounds.low.z) >= body->position.z &&
+           length(Vector::of(occupant.velocity)) <= store.rules.sleep_speed * substeps;
+}
+
 }  // namespace
 
 void wake_disturbed(const Store& store, const space::Occupants& others) {
@@ -102,7 +111,9 @@ void wake_disturbed(const Store& store, const space::Occupants& others) {
     for (const RowId id : supports.ids()) {
         const Support support = *supports.find(id);
         const space::Occupant* occupant = others.find(support.occupant);
-        if (occupant == nullptr || !occupant->is_solid || occupant->bounds != space::Aabb{support.low, support.high})
+        if (occupant == nullptr || !occupant->is_solid ||
+            (occupant->bounds != space::Aabb{support.low, support.high} &&
+             !rides_calmly(store, *occupant, support.body)))
             store.wake(support.body);
         const Body* body = store.bodies.find(support.body);
         if (body == nullptr || body->island == 0) supports.erase(id);
@@ -112,7 +123,9 @@ void wake_disturbed(const Store& store, const space::Occupants& others) {
     const space::Occupants own(store.tick, body_table);
     for (const space::Occupant* occupant : moving) {
         const space::Aabb way = occupant->bounds.joined(occupant->bounds.moved(occupant->velocity));
-        for (const space::Occupant* near : own.in(way.grown(waking_gap))) store.wake(near->id.row);
+        for (const space::Occupant* near : own.in(way.grown(waking_gap))) {
+            if (!rides_calmly(store, *occupant, near->id.row)) store.wake(near->id.row);
+        }
     }
 }
 
