@@ -130,8 +130,6 @@ private:
         for_each_strip([&](const Strip& strip, Step step, Notes& notes) {
             if (step.begins) notes.is_fast = kernel_.find_fluxes(arrays_, *step.pace, strip);
         });
-        // A flux that lasts may outlast its source.
-        bool may_run_short = table_.is_mixed || std::ranges::any_of(notes_, &Notes::is_fast);
         clear_covered(arrays_.flux);
         for (FaceTable* table : basin_.tables()) find_listed_fluxes(*table);
         for (const FaceBlock& block : basin_.open.blocks)
@@ -139,13 +137,26 @@ private:
         for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
             arrays_.flux[block.id[lane]] = block.moved[lane];
             arrays_.extra[block.source(lane)] += std::abs(block.moved[lane]);
-            may_run_short = true;
         });
-        if (may_run_short) share_out();
+        share_out();
+    }
+
+    /// Whether a span is about to give more than it holds, of those that give through covered faces.
+    bool is_short_under_roofs() {
+        bool is_short = false;
+        for (int span = arrays_.plane; span < covers_end(); ++span)
+            is_short |= arrays_.extra[span] > arrays_.held[span];
+        for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
+            const int span = block.source(lane);
+            is_short |= !basin_.is_covered(span) && outflow_of(arrays_, span) > arrays_.held[span];
+        });
+        return is_short;
     }
 
     /// Scales each span's outflows down to what it holds.
     void share_out() {
+        // Slow water in the open cannot run short, but a flux that lasts may outlast its source.
+        if (!table_.is_mixed && std::ranges::none_of(notes_, &Notes::is_fast) && !is_short_under_roofs()) return;
         for_each_strip([&](const Strip& strip, Step, Notes& notes) {
             notes.shortfalls.clear();
             kernel_.find_shortfalls(arrays_, strip, notes.shortfalls);
