@@ -78,6 +78,8 @@ struct alignas(64) FaceBlock {
     Lanes rise{};
     /// -1 or 1 if the water of `near` or of `far` lies so far below the sill that what comes through flies.
     Lanes brink{};
+    /// -1 where the water of `near`, and of `far`, `drowns` it.
+    std::array<Lanes, 2> drowned{};
     /// What it is about to pass.
     Lanes moved{};
 

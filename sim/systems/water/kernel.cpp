@@ -252,6 +252,10 @@ struct InPlanes {
         return hn::IfThenElse(inflow > all(0), load(of + id - side), load(of + id + side));
     }
     HWY_INLINE Vector flux(const Arrays& arrays) const { return own(arrays.flux); }
+    /// The fluxes that cross on one side, through both spans.
+    HWY_INLINE Vector crossing(const Arrays& arrays, int high, Vector /*velocity*/) const {
+        return across(arrays.flux, high, 0) + across(arrays.flux, high, 1);
+    }
     HWY_INLINE static Vector mass(const Pace& pace, Vector depths) {
         return pace.stride > 1 ? scaled<share_bits, Round::down>(depths, all(pace.per_stride)) : depths;
     }
@@ -305,6 +309,11 @@ struct InBlock {
         return gather(of, hn::IfThenElse(inflow > all(0), at(block->beside[0]), at(block->beside[1])));
     }
     HWY_INLINE Vector flux(const Arrays& arrays) const { return own(arrays.flux) + at(block->flown); }
+    HWY_INLINE Vector crossing(const Arrays& arrays, int high, Vector velocity) const {
+        return hn::AndNot(at(block->drowned[0]) & hn::BroadcastSignBit(velocity), across(arrays.flux, high, 0)) +
+               hn::AndNot(at(block->drowned[1]) & hn::BroadcastSignBit(hn::Neg(velocity)),
+                          across(arrays.flux, high, 1));
+    }
     HWY_INLINE Vector mass(const Pace&, Vector depths) const {
         return hn::Min(depths, hn::ShiftLeft<1>(hn::Min(at(block->throat), all(face_depth_max))));
     }
@@ -355,9 +364,8 @@ HWY_INLINE void find_inflows(const Arrays& arrays, const Pace& pace, const Place
     const auto inflow = [](Vector low, Vector high) HWY_ATTR { return hn::Max(low, all(0)) + hn::Min(high, all(0)); };
     const Vector own = place.flux(arrays);
     const Vector along = inflow(place.in_line(fluxes, 0) + own, place.in_line(fluxes, 1) + own);
-    const Vector aside = inflow(place.across(fluxes, 0, 0) + place.across(fluxes, 0, 1),
-                                place.across(fluxes, 1, 0) + place.across(fluxes, 1, 1));
     const Vector velocity = place.own(arrays.velocity);
+    const Vector aside = inflow(place.crossing(arrays, 0, velocity), place.crossing(arrays, 1, velocity));
     const auto is_front = hn::And(velocity == all(0), hn::Min(depths.near, depths.far) < all(pace.film));
     const Vector mass = place.mass(pace, hn::IfThenZeroElse(is_front, depths.near + depths.far));
     store(depths.near, faces.near);
@@ -483,6 +491,9 @@ HWY_FLATTEN void sound_faces(const Arrays& shared_arrays, std::int32_t film, std
             };
             const Vector near = sound(block.near, near_bottom, block.near_depth);
             const Vector far = sound(block.far, far_bottom, block.far_depth);
+            const Vector opening = lintel - sill + all(voxel_units);
+            store(hn::VecFromMask(tag, near > opening), block.drowned[0].data() + lane);
+            store(hn::VecFromMask(tag, far > opening), block.drowned[1].data() + lane);
             store(hn::IfThenElseZero(lintel == all(wall), near_bottom - far_bottom), block.rise.data() + lane);
             store(hn::BroadcastSignBit(near + all(step_max)) - hn::BroadcastSignBit(far + all(step_max)),
                   block.brink.data() + lane);

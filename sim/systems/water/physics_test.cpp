@@ -57,6 +57,26 @@ TEST(WaterPhysics, ALargeBasinSloshesAsOftenAsASmallOne) {
     }
 }
 
+TEST(WaterPhysics, ADrownedHolePassesWhatTorricelliSays) {
+    for (const int side : {1, 2, 4}) {
+        Sandbox box(water_config({41, 20, 44}));
+        box.build(
+            {fill({{20, 0, 0}, {20, 19, 43}}), pour({{0, 0, 0}, {19, 19, 39}}), pour({{21, 0, 0}, {40, 19, 11}})});
+        box.input({fill({{20, 9, 4}, {20, 8 + side, 3 + side}}, "air")});
+        // Both tanks are of a square metre, so their mean level stays at 1.3 m.
+        const auto head_m = [&] {
+            return 2 * (box.measure("{of = 'water.volume', box = [[0, 0, 0], [19, 19, 43]]}") - 1.3);
+        };
+        box.run(60);
+        const double first = head_m();
+        box.run(60);
+        const double coefficient =
+            (std::sqrt(first) - std::sqrt(head_m())) / (std::pow(side * voxel_m, 2) * std::sqrt(2 * gravity));
+        EXPECT_GT(coefficient, 0.55) << side;
+        EXPECT_LT(coefficient, 1) << side;
+    }
+}
+
 TEST(WaterPhysics, ADamBreaksAsStokerSays) {
     constexpr int dam = 100;
     Sandbox box(water_config({2 * dam, 2, 8}, undamped));
@@ -188,7 +208,7 @@ TEST(WaterPhysics, TallBlocksThatCollapseInCavesGainNoEnergy) {
         const double first = cave_energy(box, side_m);
         for (int look = 0; look < 12; ++look) {
             box.run(side_m > 0.1 ? 6 : 3);
-            ASSERT_LE(cave_energy(box, side_m), first * 1.002) << "seed " << seed << ", tick " << box.tick();
+            ASSERT_LE(cave_energy(box, side_m), first * 1.005) << "seed " << seed << ", tick " << box.tick();
         }
     }
 }

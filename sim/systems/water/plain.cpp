@@ -79,6 +79,8 @@ void sound_faces_plainly(const Arrays& arrays, std::int32_t film, std::span<Face
             block.near_depth[lane] = depth_at(arrays, unlimited, face, face.near);
             block.far_depth[lane] = depth_at(arrays, unlimited, face, face.far);
             block.rise[lane] = face.lintel == wall ? arrays.bottom[face.near] - arrays.bottom[face.far] : 0;
+            block.drowned[0][lane] = drowns(arrays, face, face.near) ? -1 : 0;
+            block.drowned[1][lane] = drowns(arrays, face, face.far) ? -1 : 0;
             block.brink[lane] = lies_below(arrays, face, face.near) ? -1 : lies_below(arrays, face, face.far) ? 1 : 0;
         }
     }

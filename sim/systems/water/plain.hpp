@@ -75,6 +75,11 @@ inline std::int32_t surge_of(const Pace& pace, std::int32_t gain) {
     return std::clamp(gain, -surge_max, surge_max) * pace.smoothing / (1 << smoothing_bits);
 }
 
+/// Whether a span's water stands well above a face's opening.
+inline bool drowns(const Arrays& arrays, const Face& face, int span) {
+    return arrays.bottom[span] + arrays.held[span] - voxel_units > face.lintel;
+}
+
 /// A face's velocity after the water that flowed in has mixed with its own, and damping has slowed it.
 inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, const Face& face, std::int64_t mass) {
     const std::int64_t velocity = arrays.velocity[face.id];
@@ -85,8 +90,13 @@ inline std::int64_t carried_velocity(const Arrays& arrays, const Pace& pace, con
     // The face's water is half of each span's, so these and the mass are all doubled.
     const std::int64_t own = flux(face.id) + face.flown;
     const std::int64_t along = inflow(flux(face.in_line[0]) + own, flux(face.in_line[1]) + own);
-    const std::int64_t aside =
-        inflow(flux(face.across[0][0]) + flux(face.across[0][1]), flux(face.across[1][0]) + flux(face.across[1][1]));
+    // What a drowned jet drags along, from the whole depth beyond its opening, does not slow it in the opening.
+    const bool near_counts = velocity >= 0 || !drowns(arrays, face, face.near);
+    const bool far_counts = velocity <= 0 || !drowns(arrays, face, face.far);
+    const auto crossing = [&](int side) {
+        return (near_counts ? flux(face.across[side][0]) : 0) + (far_counts ? flux(face.across[side][1]) : 0);
+    };
+    const std::int64_t aside = inflow(crossing(0), crossing(1));
     const Shares shares(std::max<std::int64_t>({mass, std::abs(along) + std::abs(aside), 1}));
     // Water that comes round a corner, past a closed face, keeps its speed. Else a slanting wall would brake the flow.
     const auto entering = [&](int side, int end) -> std::int64_t {
