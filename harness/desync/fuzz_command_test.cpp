@@ -22,14 +22,6 @@ TEST_F(Fuzz, MostCommandsTakeEffectAndShardsAddUp) {
     EXPECT_EQ(files(), "flood.toml yard.toml");
 }
 
-TEST_F(Fuzz, DrawsAVerbWhoseKeysRarelyGoTogether) {
-    write("crate.toml", R"(ticks = 120
-systems = ['bodies']
-world.size = [24, 24, 24]
-build = [{do = 'body', box = [[8, 8, 0], [13, 13, 4]], material = 'wood'}])");
-    EXPECT_GT(expect_exit(0, "retick fuzz crate.toml --runs 4")["verbs"]["joint"]["effective"].integer(), 2);
-}
-
 TEST_F(Fuzz, FindsEachPlantedBugAndLeavesWhatRepeatsIt) {
     struct Bug {
         std::string system;

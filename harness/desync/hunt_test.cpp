@@ -297,6 +297,16 @@ TEST(Protocol, APeerRefusesRequestsOutOfTurn) {
     }
 }
 
+TEST(RandomCommands, DrawAVerbWhoseKeysRarelyGoTogether) {
+    Stirred world;
+    const RandomCommands dice(world.simulation, {});
+    const auto joint = std::ranges::find(dice.verbs(), "joint", &Signature::name);
+    ASSERT_NE(joint, dice.verbs().end());
+    int valid = 0;
+    for (int draw = 0; draw < 100; ++draw) valid += dice.draw(*joint, Random(draw, "test")) ? 1 : 0;
+    EXPECT_GT(valid, 70);
+}
+
 TEST(RandomCommands, DependOnValuesAndNotOnHowTheyAreStored) {
     Stirred world;
     Simulation copy(world.scenario.config, {.threads = 1}, world.systems);

@@ -158,6 +158,16 @@ TEST(BodiesTerrain, ADeckBreaksUnderMoreThanItsCapacity) {
     }
 }
 
+TEST(BodiesStress, AStoutBodyIsSolvedInBlocksAndBearsItsWeight) {
+    Sandbox box = yard();
+    box.build({block("a", {{4, 4, 0}, {21, 21, 17}}, "stone")});
+    box.run(30);
+    // ρgh over its strength.
+    EXPECT_NEAR(of_body(box, "stress"), 1400 * 9.81 * 0.9 / (35 * 30000), 0.001);
+    // One solution, cell by cell, takes a pass for each layer.
+    EXPECT_LT(box.counter("bodies.stress_work"), 18 * 18 * 18 * 18);
+}
+
 TEST(BodiesStress, ALargeBodyIsStressedAsBeamTheorySaysToo) {
     Sandbox box = yard("bodies.strength_unit = 60000");
     box.build({block("a", {{0, 2, 30}, {61, 29, 37}}, "concrete"), "{do = 'joint', box = [[0, 2, 30], [1, 29, 37]]}"});

@@ -204,6 +204,14 @@ std::vector<Int128> worst_seams(const Shape& shape, const Blocks& blocks, std::s
     return worst;
 }
 
+/// Whether two thirds of a body's cells lie inside it. It is then thick enough for blocks to tell its stress.
+bool is_stout(const Shape& shape) {
+    const auto is_inside = [](const auto& neighbours) {
+        return std::ranges::find(neighbours, Shape::none) == neighbours.end();
+    };
+    return std::ranges::count_if(shape.neighbours, is_inside) * 3 >= std::ssize(shape.cells) * 2;
+}
+
 }  // namespace
 
 Real stress_gain(const Shape& shape, const Rules& rules) {
@@ -242,8 +250,9 @@ StressField solve_stress(const Shape& shape, const Rules& rules, const BalancedL
     const bool has_foliage =
         std::ranges::any_of(shape.cells, [&](const Cell& cell) { return !rules[cell.material()].solid; });
     const int nodes_max = std::max(rules.stress_cells_max / (has_foliage ? 16 : 1), 1);
+    const std::int64_t count = std::ssize(shape.cells);
     const std::vector<Int128> worst =
-        std::ssize(shape.cells) <= nodes_max
+        count <= nodes_max / 4 || (count <= nodes_max && !is_stout(shape))
             ? worst_faces(shape, loads.cells, field.work)
             : worst_seams(shape, Blocks(shape, has_foliage ? nodes_max : nodes_max / 4 + 1), loads.cells, field.work);
     for (std::size_t cell = 0; cell < worst.size(); ++cell) {
