@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace retick::water {
@@ -125,6 +128,42 @@ template <class Visit>
 [[gnu::always_inline]] inline void for_each_lane(unsigned bits, const Visit& visit) {
     for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
+
+/// A pass reads only some members of each block, and short pieces of the planes' rows. The processor foresees neither,
+/// and in a large basin would wait for memory half of the time. This asks for what the next blocks will need.
+class ReadAhead {
+public:
+    [[gnu::always_inline]] ReadAhead(std::span<const FaceBlock> blocks, const FaceBlock& present)
+        : soon_(&present + std::min<std::ptrdiff_t>(2, &blocks.back() - &present)),
+          later_(&present + std::min<std::ptrdiff_t>(4, &blocks.back() - &present)) {
+        __builtin_prefetch(&later_->wet);
+    }
+
+    /// Takes pointers to members of FaceBlock.
+    template <class... Members>
+    [[gnu::always_inline]] void members(Members... wanted) const {
+        (fetch(later_->*wanted), ...);
+    }
+    /// Of an array, at the indices in a member. Neighbouring lanes mostly share a cache line.
+    [[gnu::always_inline]] void values(const std::int32_t* array, FaceBlock::Lanes FaceBlock::*indices) const {
+        const FaceBlock::Lanes& at = soon_->*indices;
+        __builtin_prefetch(array + at.front());
+        __builtin_prefetch(array + at[FaceBlock::size / 3]);
+        __builtin_prefetch(array + at[2 * FaceBlock::size / 3]);
+        __builtin_prefetch(array + at.back());
+    }
+
+private:
+    [[gnu::always_inline]] static void fetch(const FaceBlock::Lanes& lanes) { __builtin_prefetch(lanes.data()); }
+    template <class Part>
+    [[gnu::always_inline]] static void fetch(const std::array<Part, 2>& pair) {
+        fetch(pair[0]);
+        fetch(pair[1]);
+    }
+
+    const FaceBlock* soon_;
+    const FaceBlock* later_;
+};
 
 /// How many voxels are known to be free, one after the other, from a face through one of its columns.
 struct FreeRun {

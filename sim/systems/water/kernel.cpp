@@ -476,6 +476,13 @@ HWY_FLATTEN void accelerate(const Arrays& shared_arrays, const Pace& shared_pace
 HWY_FLATTEN void sound_faces(const Arrays& shared_arrays, std::int32_t film, std::span<FaceBlock> blocks) {
     const Arrays arrays = shared_arrays;
     for (FaceBlock& block : blocks) {
+        const ReadAhead ahead(blocks, block);
+        ahead.members(&FaceBlock::near, &FaceBlock::far, &FaceBlock::sill, &FaceBlock::lintel, &FaceBlock::near_depth,
+                      &FaceBlock::far_depth, &FaceBlock::rise, &FaceBlock::brink, &FaceBlock::drowned);
+        ahead.values(arrays.bottom, &FaceBlock::near);
+        ahead.values(arrays.bottom, &FaceBlock::far);
+        ahead.values(arrays.held, &FaceBlock::near);
+        ahead.values(arrays.held, &FaceBlock::far);
         unsigned wet = 0;
         for (int lane = 0; lane < FaceBlock::size; lane += lanes) {
             const InBlock place(arrays, &block, lane);
@@ -507,6 +514,10 @@ HWY_FLATTEN void find_listed_fluxes(const Arrays& shared_arrays, const Pace& sha
     const Arrays arrays = shared_arrays;
     const Pace pace = shared_pace;
     for (FaceBlock& block : blocks) {
+        const ReadAhead ahead(blocks, block);
+        ahead.members(&FaceBlock::id, &FaceBlock::throat, &FaceBlock::near_depth, &FaceBlock::far_depth,
+                      &FaceBlock::moved);
+        ahead.values(arrays.velocity, &FaceBlock::id);
         unsigned moving = 0;
         for (int lane = 0; block.wet != 0 && lane < FaceBlock::size; lane += lanes) {
             const InBlock place(arrays, &block, lane);
@@ -529,6 +540,17 @@ HWY_FLATTEN void accelerate_listed(const Arrays& shared_arrays, const Pace& shar
     std::size_t count = 0;
     for (int first = 0; first < std::ssize(blocks) * FaceBlock::size; first += lanes) {
         const InBlock place(arrays, blocks.data(), first);
+        if (place.lane == 0) {
+            const ReadAhead ahead(blocks, *place.block);
+            ahead.members(&FaceBlock::id, &FaceBlock::near, &FaceBlock::far, &FaceBlock::sill, &FaceBlock::throat,
+                          &FaceBlock::inertia, &FaceBlock::flown, &FaceBlock::in_line, &FaceBlock::beside,
+                          &FaceBlock::across, &FaceBlock::near_depth, &FaceBlock::far_depth, &FaceBlock::brink,
+                          &FaceBlock::drowned);
+            ahead.values(arrays.velocity, &FaceBlock::id);
+            ahead.values(arrays.flux, &FaceBlock::id);
+            ahead.values(arrays.next_velocity, &FaceBlock::id);
+            ahead.values(arrays.head, &FaceBlock::near);
+        }
         if (place.wet() == 0) continue;
         WetFaces& faces = batch[count++];
         faces.first = first;

@@ -26,12 +26,14 @@ int open_need(const Rules& rules, const Kernel& kernel, const Basin& basin, cons
     const auto depth_of = [&](int span) { return std::min(arrays.held[span], basin.top(span) - arrays.bottom[span]); };
     std::int32_t deepest = 0;
     for (const FaceBlock& block : basin.covered.blocks) {
+        ReadAhead(basin.covered.blocks, block).members(&FaceBlock::near, &FaceBlock::far);
         for_each_lane(block.wet, [&](int lane) {
             deepest = std::max(deepest, std::max(depth_of(block.near[lane]), depth_of(block.far[lane])));
         });
     }
     Speeds speeds;
     for (const FaceBlock& block : basin.covered.blocks) {
+        ReadAhead(basin.covered.blocks, block).members(&FaceBlock::id, &FaceBlock::near, &FaceBlock::far);
         for_each_lane(block.wet, [&](int lane) { note_speed(speeds, arrays, block.face(lane), deepest / 4); });
     }
     return substeps_needed(rules, deepest, speeds);

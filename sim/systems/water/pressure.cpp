@@ -71,6 +71,7 @@ void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
     inflow_.assign(basin_->covers.size() + 1, 0);
     node_of_.assign(inflow_.size(), -1);
     for (const FaceBlock& block : basin_->covered.blocks) {
+        ReadAhead(basin_->covered.blocks, block).members(&FaceBlock::near, &FaceBlock::far, &FaceBlock::moved);
         for_each_lane(block.moving, [&](int lane) {
             inflow_[slot_of(block.near[lane])] -= block.moved[lane];
             inflow_[slot_of(block.far[lane])] += block.moved[lane];
@@ -90,6 +91,9 @@ void PressureSolver::solve(Basin& basin, const Rules& rules, const Pace& pace) {
 [[gnu::flatten]] void PressureSolver::find_edges() {
     edges_.clear();
     for (const FaceBlock& block : basin_->covered.blocks) {
+        ReadAhead(basin_->covered.blocks, block)
+            .members(&FaceBlock::id, &FaceBlock::near, &FaceBlock::far, &FaceBlock::lintel, &FaceBlock::throat,
+                     &FaceBlock::inertia, &FaceBlock::near_depth, &FaceBlock::far_depth);
         for_each_lane(block.wet, [&](int lane) {
             if (std::max(node_of(block.near[lane]), node_of(block.far[lane])) < 0) return;
             const auto weight = [&](std::int32_t depth) {

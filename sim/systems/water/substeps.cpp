@@ -95,8 +95,14 @@ private:
 
     /// Calls `visit(FaceBlock&, int lane)` for each face that has something to pass.
     template <class Visit>
-    [[gnu::flatten]] static void for_each_moving(FaceTable& table, const Visit& visit) {
-        for (FaceBlock& block : table.blocks) for_each_lane(block.moving, [&](int lane) { visit(block, lane); });
+    [[gnu::flatten]] void for_each_moving(FaceTable& table, const Visit& visit) const {
+        for (FaceBlock& block : table.blocks) {
+            const ReadAhead ahead(table.blocks, block);
+            ahead.members(&FaceBlock::id, &FaceBlock::near, &FaceBlock::far, &FaceBlock::moved, &FaceBlock::brink);
+            ahead.values(arrays_.extra, &FaceBlock::near);
+            ahead.values(arrays_.extra, &FaceBlock::far);
+            for_each_lane(block.moving, [&](int lane) { visit(block, lane); });
+        }
     }
 
     int covers_end() const { return arrays_.plane + static_cast<int>(basin_.covers.size()); }
@@ -132,8 +138,12 @@ private:
         });
         clear_covered(arrays_.flux);
         for (FaceTable* table : basin_.tables()) find_listed_fluxes(*table);
-        for (const FaceBlock& block : basin_.open.blocks)
+        for (const FaceBlock& block : basin_.open.blocks) {
+            const ReadAhead ahead(basin_.open.blocks, block);
+            ahead.members(&FaceBlock::id, &FaceBlock::moved);
+            ahead.values(arrays_.flux, &FaceBlock::id);
             for_each_lane(block.wet, [&](int lane) { arrays_.flux[block.id[lane]] = block.moved[lane]; });
+        }
         for_each_moving(basin_.covered, [&](const FaceBlock& block, int lane) {
             arrays_.flux[block.id[lane]] = block.moved[lane];
             arrays_.extra[block.source(lane)] += std::abs(block.moved[lane]);
