@@ -30,6 +30,7 @@ void declare_burning(Setup& setup) {
 
 void burn_body(Tick& tick, RowId id, const space::Burn& burn) {
     const Store store(tick);
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the body gets another shape while this one is read
     const std::shared_ptr<const Shape> shape = store.shape(id);
     std::vector<Cell> cells = shape->cells;
     std::vector<std::uint8_t> gone(cells.size());

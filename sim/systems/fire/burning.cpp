@@ -221,8 +221,9 @@ private:
             if (fuel.blast > Decimal()) outcome.effects.charges.push_back({Vec3::centre_of(voxel), fuel.blast});
             return {};
         }
-        const Fixed wetness = wetness_at(site, voxel);
-        const bool is_doused = wetness.raw > 0 && luck_.at(voxel).chance(rules_->dousing * wetness);
+        // Wetness is dear to find, and matters only to a voxel whose luck would put it out if it were soaked.
+        const Fixed luck = site.may_be_wet ? luck_.at(voxel).share() : rules_->dousing;
+        const bool is_doused = luck < rules_->dousing && luck < rules_->dousing * wetness_at(site, voxel);
         const std::optional<Int3> water = site.is_near_water ? surroundings_.water_at(voxel) : std::nullopt;
         if (is_doused || water) {
             outcome.effects.quenched.push_back({water ? *water : vent_of(voxel), cell.flame});
