@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "render/gpu/choose_device.hpp"
+#include "render/presenters/sky.hpp"
 #include "render/presenters/sky_daylight.hpp"
 #include "render/presenters/water.hpp"
 #include "render/testing/scenes.hpp"
@@ -83,6 +84,22 @@ TEST(Renderer, AFrameOfFireInTheRainDependsOnTheStateAlone) {
     world.build({fill({{0, 0, 0}, {82, 69, 6}}, "turf"), fill({{10, 10, 7}, {60, 50, 9}}, "grass"),
                  "{do = 'ignite', at = [30, 30, 9], radius = 9}", "{do = 'weather', mood = 'rain'}"});
     expect_history_not_to_matter(world, 5, [&](Random random) { world.run(random.between(10, 40)); });
+}
+
+TEST(SkyPresenter, FoliageLeansWithTheWindAndStandsInACalm) {
+    const auto sway_in = [](const std::string& wind) {
+        Sandbox world("systems = ['sky']\n world.size = [8, 8, 8]");
+        world.build({"{do = 'weather', mood = 'clear', ease = 0, wind = " + wind + "}"});
+        world.run(1);
+        Scene scene(world.view().world().size);
+        SkyPresenter().present(world.view(), scene);
+        return scene.sway;
+    };
+    EXPECT_EQ(sway_in("[0, 0]"), Vec3());
+    // At 3 m/s it has half of its most, which is 0.4 voxels.
+    const Vec3 leaning = sway_in("[0, -3]");
+    EXPECT_NEAR(real(leaning.x), 0, 0.02);
+    EXPECT_NEAR(real(leaning.y), -0.2, 0.02);
 }
 
 TEST(Daylight, ExposureLiftsTheNightAtMostTwelveTimes) {
