@@ -16,7 +16,7 @@ constexpr double voxel_m = 0.05;
 constexpr double g = 9.81;
 
 Sandbox pond(Int3 size, const std::string& more = "", const std::string& systems = "",
-             RunOptions options = {.threads = 1}) {
+             const RunOptions& options = {.threads = 1}) {
     return Sandbox(
         fmt::format("systems = ['bodies', 'water', {}]\nworld.size = {}\n{}", systems, Value(size).to_string(), more),
         options);

@@ -70,11 +70,11 @@ private:
         }
         const space::Pool pool = media_.water().pool_at(root);
         const bool is_flooded = pool.depth() >= Fixed::unit / 2;
-        if (is_flooded && top == root.z) {
-            kept = {};
-        } else if (is_flooded && pool.surface > top * Fixed::unit - Fixed::unit / 4) {
+        const bool is_bare = top == root.z;
+        if (is_flooded && !is_bare && pool.surface > top * Fixed::unit - Fixed::unit / 4) {
             suffer(root, top, kept, drowning_stress);
-        } else if (!is_earth || (top > root.z && !flora_.is_herb(voxels_.materials.at({root.x, root.y, top - 1})))) {
+        } else if (!is_earth ||
+                   (is_bare ? is_flooded : !flora_.is_herb(voxels_.materials.at({root.x, root.y, top - 1})))) {
             kept = {};
         } else if (is_dry_) {
             if (top > root.z) suffer(root, top, kept, 1);
