@@ -52,7 +52,7 @@ await_exit() {
 picture() {
     [[ -n ${RETICK_PICTURES:-} ]] || return 0
     sleep 3
-    ffmpeg -nostdin -loglevel error -y -f x11grab -i "$DISPLAY" -frames:v 1 "$RETICK_PICTURES/$1.png"
+    ffmpeg -nostdin -loglevel error -y -f x11grab -draw_mouse 0 -i "$DISPLAY" -frames:v 1 "$RETICK_PICTURES/$1.png"
 }
 
 point() { xdotool mousemove --window "$window" "$1" "$2"; }

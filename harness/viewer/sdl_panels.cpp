@@ -71,6 +71,12 @@ void heading(const char* text) {
     ImGui::TextDisabled("%s", text);
 }
 
+constexpr float top_button_width = 64;
+
+float top_buttons_x() {
+    return ImGui::GetWindowWidth() - 3 * (top_button_width + ImGui::GetStyle().ItemSpacing.x) - margin / 2;
+}
+
 void draw_status(Viewer& viewer, const Painter& painter) {
     const Status& status = viewer.status();
     const Pace* pace = viewer.game().pace();
@@ -89,24 +95,28 @@ void draw_status(Viewer& viewer, const Painter& painter) {
     ImGui::SameLine();
     const double rate = painter.frames_per_second();
     ImGui::Text("%s at %.0f%%", rate > 0 ? fmt::format("{:.0f}", rate).c_str() : "still", painter.share() * 100);
-    for (const Fact& line : status.hud) figure(line.name.c_str(), line.value);
-    figure("tick", std::to_string(status.tick));
-    figure("hash", status.hash);
+    // In a narrow window the last give way to the buttons.
+    const auto figure_if_it_fits = [](const std::string& name, const std::string& value) {
+        const float width = gap + ImGui::CalcTextSize((name + "  " + value).c_str()).x;
+        if (ImGui::GetItemRectMax().x + width < top_buttons_x()) figure(name.c_str(), value);
+    };
+    figure_if_it_fits("tick", std::to_string(status.tick));
+    figure_if_it_fits("hash", status.hash);
+    for (const Fact& line : status.hud) figure_if_it_fits(line.name, line.value);
 }
 
 void draw_top_buttons(Viewer& viewer) {
-    constexpr float button_width = 64;
     const Pace* pace = viewer.game().pace();
-    ImGui::SameLine(ImGui::GetWindowWidth() - 3 * (button_width + ImGui::GetStyle().ItemSpacing.x) - margin / 2);
+    ImGui::SameLine(top_buttons_x());
     ImGui::BeginDisabled(pace == nullptr);
-    if (ImGui::Button(pace != nullptr && pace->paused ? "Play###pause" : "Pause###pause", {button_width, 0})) {
+    if (ImGui::Button(pace != nullptr && pace->paused ? "Play###pause" : "Pause###pause", {top_button_width, 0})) {
         viewer.toggle_pause();
     }
     ImGui::SameLine();
-    if (ImGui::Button("Reset", {button_width, 0})) viewer.reset();
+    if (ImGui::Button("Reset", {top_button_width, 0})) viewer.reset();
     ImGui::EndDisabled();
     ImGui::SameLine();
-    if (ImGui::Button("Help", {button_width, 0})) viewer.shows_help = !viewer.shows_help;
+    if (ImGui::Button("Help", {top_button_width, 0})) viewer.shows_help = !viewer.shows_help;
 }
 
 bool tool_button(const Tool& tool, bool is_chosen) {
