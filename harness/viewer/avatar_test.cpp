@@ -29,6 +29,15 @@ TEST_F(PlayerTest, WalksWhereItLooksAndStopsWhenTheKeyIsLetGo) {
     EXPECT_THAT(recorded_names(), testing::IsSupersetOf({"entity", "walk", "jump"}));
 }
 
+TEST_F(PlayerTest, TheScenarioNoLongerWalksAPlayerThatAPersonHasTaken) {
+    enter("", "[[input]]\ntick = 5\ndo = 'walk'\nplayer = 1\ndirection = [1, 0]");
+    controls.key("W");
+    run(40);
+    EXPECT_NEAR(player("x"), 24.5, 0.01);
+    EXPECT_GT(player("y"), 27);
+    recorded_commands();
+}
+
 TEST_F(PlayerTest, TheCameraIsAtTheEyesOrBehindAndNeverInAWall) {
     enter("", "[[build]]\ndo = 'fill'\nbox = [[30, 0, 8], [30, 47, 20]]\nmaterial = 'stone'");
     const auto eye = [&] { return viewer.camera().ray_through({}).origin; };

@@ -53,6 +53,8 @@ public:
     virtual void step(std::int64_t /*ticks*/) {}
     /// Throws InputError for a command that cannot be taken.
     virtual void submit(const Value& command) = 0;
+    /// A person now steers the player, and begins with these commands. The scenario's of the same names give way.
+    virtual void take_player(const std::vector<Value>& /*at_rest*/) {}
     /// Completes the recording.
     virtual void finish() {}
 };

@@ -25,10 +25,13 @@ public:
     void advance(double elapsed_s) override;
     void step(std::int64_t ticks) override;
     void submit(const Value& command) override;
+    void take_player(const std::vector<Value>& at_rest) override;
     void finish() override;
 
 private:
     void run_tick();
+    /// The one of `steering_` that has this command's name and player, if any.
+    Value* steering_like(const Value& command);
 
     Source source_;
     Session session_;
@@ -36,6 +39,8 @@ private:
     Pace pace_;
     std::int64_t steps_ = 0;
     std::vector<Value> commands_;
+    /// The last of each command that steers the player, once a person has taken it.
+    std::vector<Value> steering_;
 };
 
 }  // namespace retick::viewer

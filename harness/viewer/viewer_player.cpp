@@ -108,6 +108,7 @@ void Viewer::follow_player() {
         return leave_player();
     }
     const View view = simulation_->view();
+    if (!stance_) attempt([&] { game_->take_player(halting(actions_, game_->player())); });
     stance_ = avatar.stance(view.world(), *body);
     status_.player = avatar.whereabouts(view, *body);
     camera_ = OrbitCamera(avatar.camera(perspective_, view, *body), view.world().size, camera_.picture_size());
