@@ -48,7 +48,7 @@ struct retick_game {
 namespace retick::game {
 namespace {
 
-std::string_view or_empty(const char* text) {
+const char* or_empty(const char* text) {
     return text != nullptr ? text : "";
 }
 
@@ -178,7 +178,7 @@ Value setting_of(retick_game* game, const char* name, const Value& own, Check ch
 void mark_if_wanted(retick_game* game, const char* name, const char* file, int line) {
     if (!game->server) return;
     if (game->server->wants_marks())
-        insist(game, [&] { game->server->mark(or_empty(name).data(), {std::string(or_empty(file)), line}); });
+        insist(game, [&] { game->server->mark(or_empty(name), {std::string(or_empty(file)), line}); });
     game->server->upset();
 }
 
@@ -423,7 +423,7 @@ int retick_record(retick_game* game, const char* path, int64_t keyframe_ticks) {
     if (!seal(game)) return 0;
     if (game->server) return 1;
     const bool records = attempt(*game, [&] {
-        if (or_empty(path).empty()) throw InputError("retick_record needs a path");
+        if (*or_empty(path) == 0) throw InputError("retick_record needs a path");
         game->core.record(path, std::clamp<std::int64_t>(keyframe_ticks, 0, ticks_max));
     });
     if (!records) game->core.drop_recording();
@@ -455,7 +455,7 @@ int retick_recent_hash(const retick_game* game, int64_t tick, uint64_t* hash) {
 int retick_write_recent(retick_game* game, const char* path) {
     if (game == nullptr || game->is_broken) return 0;
     const bool written = attempt(*game, [&] {
-        if (or_empty(path).empty()) throw InputError("retick_write_recent needs a path");
+        if (*or_empty(path) == 0) throw InputError("retick_write_recent needs a path");
         game->core.write_recent(path);
     });
     return written ? 1 : 0;
