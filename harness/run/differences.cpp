@@ -48,7 +48,6 @@ bool is_of_two_floats(const CellDifference& cell) {
 }
 
 Json ulps_of(const CellDifference& cell) {
-    if (!is_of_two_floats(cell)) return {};
     const auto ulps = ulps_between(float_in(cell.column, *cell.ours), float_in(cell.column, *cell.theirs));
     return ulps ? Json(Decimal::ratio(*ulps, 1)) : Json();
 }
@@ -127,12 +126,13 @@ Json cells_json(std::span<const FieldDifference> differences) {
     Json cells = Json::list();
     for (const FieldDifference& difference : differences) {
         for (const CellDifference& cell : difference.cells) {
-            cells.append(Json::object({{"field", difference.field},
+            Json entry = Json::object({{"field", difference.field},
                                        {"at", cell.at},
                                        {"column", cell.column.name},
                                        {"ours", shown(cell.column, cell.ours)},
-                                       {"theirs", shown(cell.column, cell.theirs)},
-                                       {"ulps", ulps_of(cell)}}));
+                                       {"theirs", shown(cell.column, cell.theirs)}});
+            if (is_of_two_floats(cell)) entry.set("ulps", ulps_of(cell));
+            cells.append(std::move(entry));
         }
     }
     return cells;

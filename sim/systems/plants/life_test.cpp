@@ -280,7 +280,7 @@ TEST(Seasons, FreeWeatherChangesWithinDaysUnderAFastCalendar) {
         rainy += box.measure("{of = 'sky.rain'}") > 0 ? 1 : 0;
     }
     // The moods' chain spends about a fifth of its time in rain or storm.
-    EXPECT_NEAR(rainy, 224 / 5, 30);
+    EXPECT_NEAR(rainy, 224 / 5.0, 30);
 }
 
 TEST(Sward, CoversHalfOfBareSoilAndNoStone) {
