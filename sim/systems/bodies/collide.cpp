@@ -16,6 +16,7 @@ constexpr Real leaving_cosine = one / 4;
 /// The broad phase is cut into tasks of about this many awake bodies.
 constexpr std::int32_t bodies_per_strip = 400;
 constexpr std::int32_t strips_max = 16;
+constexpr std::size_t batch_boxes = 16;
 
 /// Whether a touch lies on a face of a box that another box of the same thing covers. Such a contact would trip
 /// whatever slides over the seam. `points` are from the box's centre.
@@ -76,6 +77,31 @@ void join_terrain(Scratch& scratch) {
     for (const CollisionBox& box : scratch.joined) scratch.boxes.push_back(&box);
 }
 
+/// Boxes that follow each other in a list lie near each other, so one test against their bounds rules most of them out.
+struct Batch {
+    std::span<const CollisionBox* const> boxes;
+    /// Only its centre and half sizes are set.
+    CollisionBox bounds;
+};
+
+std::vector<Batch> batches_of(std::span<const CollisionBox* const> boxes) {
+    std::vector<Batch> batches;
+    for (std::size_t first = 0; first < boxes.size(); first += batch_boxes) {
+        Batch& batch = batches.emplace_back();
+        batch.boxes = boxes.subspan(first, std::min(batch_boxes, boxes.size() - first));
+        Vector low = boxes[first]->centre;
+        Vector high = low;
+        for (const CollisionBox* box : batch.boxes) {
+            low = lowest(low, box->centre - box->half);
+            high = highest(high, box->centre + box->half);
+        }
+        batch.bounds.centre = (low + high) / 2;
+        // The margin is far more than the halving can round away.
+        batch.bounds.half = (high - low) / 2 + Vector{margin_least, margin_least, margin_least};
+    }
+    return batches;
+}
+
 /// Finds the manifolds between one body and one other, or the world.
 class Collider {
 public:
@@ -104,24 +130,36 @@ public:
 
     void collide(std::span<const CollisionBox* const> others, Touch& touch, std::vector<Manifold>& manifolds) const {
         if (others.empty()) return;
+        const bool are_many = first_.shape->boxes.size() > batch_boxes && others.size() > batch_boxes;
+        const std::vector<Batch> batches = are_many ? batches_of(others) : std::vector<Batch>();
         for (const CollisionBox& box : first_.shape->boxes) {
             const Vector centre = box.centre == Vector{} ? origin_ : origin_ + encounter_.to_second * box.centre;
             const Vector extent = encounter_.extent_in_second * box.half;
-            for (const CollisionBox* other : others) {
-                const Vector offset = centre - other->centre;
-                if (!may_reach(centre, extent, *other)) continue;
-                if (other->ramp != terrain::cube) {
-                    collide_ramp(box, *other, offset, touch, manifolds);
-                } else if (touch_boxes(encounter_, offset, box.half, other->half, touch) &&
-                           keep_closing(*other, touch) && !is_hidden_in_second(*other, touch) &&
-                           !is_hidden_in_first(box, offset, touch)) {
-                    describe(box, *other, touch, manifolds.emplace_back());
-                }
+            if (!are_many) collide_box(box, centre, extent, others, touch, manifolds);
+            for (const Batch& batch : batches) {
+                if (may_reach(centre, extent, batch.bounds))
+                    collide_box(box, centre, extent, batch.boxes, touch, manifolds);
             }
         }
     }
 
 private:
+    /// `centre` and `extent` are the box's, as the second sees it.
+    void collide_box(const CollisionBox& box, const Vector& centre, const Vector& extent,
+                     std::span<const CollisionBox* const> others, Touch& touch,
+                     std::vector<Manifold>& manifolds) const {
+        for (const CollisionBox* other : others) {
+            const Vector offset = centre - other->centre;
+            if (!may_reach(centre, extent, *other)) continue;
+            if (other->ramp != terrain::cube) {
+                collide_ramp(box, *other, offset, touch, manifolds);
+            } else if (touch_boxes(encounter_, offset, box.half, other->half, touch) && keep_closing(*other, touch) &&
+                       !is_hidden_in_second(*other, touch) && !is_hidden_in_first(box, offset, touch)) {
+                describe(box, *other, touch, manifolds.emplace_back());
+            }
+        }
+    }
+
     [[gnu::noinline]] void collide_ramp(const CollisionBox& box, const CollisionBox& ramp, const Vector& offset,
                                         Touch& touch, std::vector<Manifold>& manifolds) const {
         for (int wedge = 0; wedge < wedge_count(ramp.ramp); ++wedge) {
