@@ -177,7 +177,7 @@ CliCommand fuzz_command() {
                     {"--runs", "N", "Stop after N runs (default: 24)"},
                     {"--seconds", "N", "Begin no run after N seconds"},
                     {"--ticks", "N", "End each run at tick N (default: the scenario's, kept within 120 to 600)"},
-                    {"--timeout", "S", "A run that takes longer has hung (default: 30)"},
+                    {"--timeout", "S", "A tick that takes longer has hung (default: 30)"},
                     evidence_option,
                     shard_option},
         .examples =

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/io/child.hpp"
+#include "harness/io/console.hpp"
 #include "harness/run/expectations.hpp"
 #include "harness/run/timings.hpp"
 #include "harness/subject/lost.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::string_view ledger_probe = "ledger.error";
 constexpr std::string_view invariant_suffix = ".violations";
+/// A mode is one stage, and may take this many times as long as the run that it repeats.
+constexpr double mode_slowdown_max = 50;
 
 /// How far a run has come, as the one number that outlives its crash.
 struct Stage {
@@ -133,7 +136,9 @@ FuzzRun run_from(const Json& json) {
     return run;
 }
 
-ChildResult play_in_child(const Plan& plan, FuzzRun (*part)(const Plan&, std::atomic<std::int64_t>&)) {
+/// It has hung when one stage takes `timeout_s`.
+ChildResult play_in_child(const Plan& plan, FuzzRun (*part)(const Plan&, std::atomic<std::int64_t>&),
+                          double timeout_s) {
     const auto work = [&](std::atomic<std::int64_t>& progress) {
         try {
             return to_json(part(plan, progress)).to_string();
@@ -148,7 +153,9 @@ ChildResult play_in_child(const Plan& plan, FuzzRun (*part)(const Plan&, std::at
             return Json::object({{is_bad_input ? "bad_input" : "environment", problem.message}}).to_string();
         }
     };
-    return run_in_child(work, plan.options.timeout_s);
+    Child child(work, timeout_s);
+    child.renew_on_progress();
+    return child.finish();
 }
 
 FuzzFailure loss_of(const ChildResult& child, const Plan& plan) {
@@ -192,16 +199,18 @@ FuzzRun fuzz_once(const SubjectFactory& factory, const Scenario& scenario, std::
         return child.end == ChildResult::End::finished ? run_from(Json::parse(child.output))
                                                        : FuzzRun{.failure = loss_of(child, plan)};
     };
-    ChildResult child = play_in_child(plan, play);
+    const Stopwatch playing;
+    ChildResult child = play_in_child(plan, play, options.timeout_s);
     if (const Stage stage = Stage::of(child.progress); stage.kind == Stage::Kind::rehearsal) {
         // No replay holds a rehearsal, so the command that ended it is now given for real.
         plan.fatal_rehearsal = stage.number;
-        const ChildResult again = play_in_child(plan, play);
+        const ChildResult again = play_in_child(plan, play, options.timeout_s);
         if (again.end != ChildResult::End::finished) child = again;
     }
     FuzzRun run = result_of(child);
     // In a process of its own, where the first run has left no trace in a static.
-    if (!run.failure) run.failure = result_of(play_in_child(plan, play_again_in_a_mode)).failure;
+    const double mode_timeout_s = options.timeout_s > 0 ? options.timeout_s + mode_slowdown_max * playing.seconds() : 0;
+    if (!run.failure) run.failure = result_of(play_in_child(plan, play_again_in_a_mode, mode_timeout_s)).failure;
     return run;
 }
 

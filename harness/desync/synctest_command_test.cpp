@@ -82,7 +82,7 @@ TEST_F(Synctest, ShowsThePlainRunsOwnValuesOfAStatic) {
     write("bug.toml", yard("'counting'"));
     std::string failures;
     for (const Json& mode : expect_exit(1, "retick_buggy synctest bug.toml --no-frames")["modes"].items()) {
-        if (mode["passed"].flag()) continue;
+        if (!mode["skipped"].is_null() || mode["passed"].flag()) continue;
         failures += fmt::format("{} at {}: {} against {}; ", mode["name"].text(), mode["tick"].integer(),
                                 mode["ours"].integer(), mode["theirs"].integer());
     }

@@ -232,6 +232,10 @@ public:
         drain(output_, result_.output);
         drain(errors_, result_.errors);
         keep_ends(result_.errors);
+        if (renews_ && result_.end != ChildResult::End::timed_out && *progress_ != result_.progress) {
+            result_.progress = *progress_;
+            start_limit();
+        }
         if (ended) {
             reap(end);
         } else if (age_.seconds() >= deadline_s_) {
@@ -261,6 +265,7 @@ public:
         return bytes.empty();
     }
 
+    void renew_on_progress() { renews_ = progress_ != nullptr; }
     void limit_to(double grace_s) { deadline_s_ = std::min(deadline_s_, age_.seconds() + grace_s); }
 
     ChildResult finish() {
@@ -272,10 +277,13 @@ public:
     }
 
 private:
+    void start_limit() { deadline_s_ = timeout_s_ > 0 ? age_.seconds() + timeout_s_ : never; }
+
     void adopt(pid_t id, bool own_group, double timeout_s) {
         id_ = id;
         target_ = own_group ? -id : id;
-        deadline_s_ = timeout_s > 0 ? age_.seconds() + timeout_s : never;
+        timeout_s_ = timeout_s;
+        start_limit();
         // It only cuts a wait short, so a kernel without it is no failure.
         exit_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id, 0)));
         // When one end of a pipe closes, Linux signals the owner of the other. We hold both, so even SIGKILL to us
@@ -306,6 +314,8 @@ private:
     }
 
     Stopwatch age_;
+    double timeout_s_ = 0;
+    bool renews_ = false;
     double deadline_s_ = never;
     /// 0 when there is no process.
     pid_t id_ = 0;
@@ -351,6 +361,10 @@ bool Child::write(std::span<const std::byte> bytes) {
 
 ChildResult Child::finish() {
     return process_->finish();
+}
+
+void Child::renew_on_progress() {
+    process_->renew_on_progress();
 }
 
 ChildResult Child::stop(double grace_s) {

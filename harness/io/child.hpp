@@ -100,6 +100,9 @@ public:
     /// As `finish`, but it has timed out unless it ends within so many seconds.
     ChildResult stop(double grace_s);
 
+    /// For work: from now on, its time limit starts again whenever it stores another progress.
+    void renew_on_progress();
+
     /// Waits until one of them has ended, by itself or by its time limit, and returns its index. Its `finish` then
     /// returns at once. `meanwhile` is called many times a second.
     static std::size_t wait_for_any(std::span<Child* const> children, const std::function<void()>& meanwhile = {});

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
+#include <thread>
 
 #include "harness/io/files.hpp"
 
@@ -87,6 +89,19 @@ TEST(Child, WhatItStartedEndsWithItEvenIfWeAreKilled) {
     };
     EXPECT_EQ(run_in_child(start_and_die, 0).signal, SIGKILL);
     EXPECT_TRUE(lock_is_freed());
+}
+
+TEST(Child, HasNotHungWhileItMakesProgress) {
+    const auto work = [](std::atomic<std::int64_t>& progress) {
+        for (int step = 0; step < 30; ++step) {
+            progress = step;
+            std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        }
+        return std::string("done");
+    };
+    Child child(work, 2);
+    child.renew_on_progress();
+    EXPECT_EQ(child.finish().output, "done");
 }
 
 }  // namespace
