@@ -104,8 +104,8 @@ static void kick(void* user, const void* input) {
 }
 
 static int by_address(const void* a, const void* b) {
-    const uintptr_t first = (uintptr_t)(*(Moon* const*)a)->pull;
-    const uintptr_t second = (uintptr_t)(*(Moon* const*)b)->pull;
+    const uintptr_t first = (uintptr_t)((const Moon*)a)->pull;
+    const uintptr_t second = (uintptr_t)((const Moon*)b)->pull;
     return (first > second) - (first < second);
 }
 
@@ -119,15 +119,15 @@ static void add_pull(Moon* moon, double x, double y, double mass) {
 }
 
 static void attract(World* world) {
-    Moon* order[moons_max];
-    for (size_t i = 0; i < world->count; ++i) order[i] = &world->moons[i];
-    // Sums of floats depend on their order.
-    if (has_bug(world, "addresses")) qsort(order, world->count, sizeof(Moon*), by_address);
+    Moon* moons = world->moons;
+    // It looks like a harmless way to visit memory in order.
+    if (has_bug(world, "addresses")) qsort(moons, world->count, sizeof(Moon), by_address);
+
     for (size_t i = 0; i < world->count; ++i) {
-        Moon* moon = &world->moons[i];
+        Moon* moon = &moons[i];
         moon->pull[0] = moon->pull[1] = 0;
         add_pull(moon, 0, 0, planet_mass);
-        for (size_t j = 0; j < world->count; ++j) add_pull(moon, order[j]->x, order[j]->y, order[j]->mass);
+        for (size_t j = 0; j < world->count; ++j) add_pull(moon, moons[j].x, moons[j].y, moons[j].mass);
         moon->vx += moon->pull[0] * tick_s;
         moon->vy += moon->pull[1] * tick_s;
     }
