@@ -41,7 +41,8 @@ std::string plot_steps(Plot plot) {
     add("plant",
         fmt::format("at = [{}, {}]\nspecies = 'birch'\nheight = 32", plot.number % plots_in_a_row * plot_side + 40,
                     plot.number / plots_in_a_row * plot_side + 48));
-    add("body", plot.box({50, 10, 14}, {53, 13, 17}) + "\nmaterial = 'wood'");
+    // On the bank: afloat, its contacts would follow where it drifts, and not the scale.
+    add("body", plot.box({50, 30, 11}, {53, 31, 12}) + "\nmaterial = 'wood'");
     add("animals.release", plot.box({20, 20, 30}, {40, 40, 40}) + "\nspecies = 'bird'\ncount = 2");
     return steps;
 }
