@@ -11,7 +11,7 @@ import bpy
 from mathutils import Vector
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tools"))
 import blender_scene  # noqa: E402
 
 SCENARIO = """
