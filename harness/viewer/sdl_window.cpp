@@ -135,7 +135,6 @@ public:
         while (!is_closed_ || painter.is_busy()) {
             take_events(controls);
             if (events_.empty()) controls.wait(std::exchange(since_events, {}).seconds());
-            hold_mouse(controls.holds_mouse());
             if (!painter.is_busy() && !is_closed_) {
                 viewer.hearing.is_wanted = (speaker_.is_open() && !viewer.hearing.is_muted) || !gamepads_.empty();
                 viewer.update(std::exchange(since_update, {}).seconds());
@@ -143,6 +142,8 @@ public:
                 gamepads_.rumble(viewer.hearing.take_jolt());
                 painter.begin(viewer, ImGui::GetIO().DisplayFramebufferScale.x);
             }
+            // Before the player's view is shown, or the first move of the mouse in it would be lost.
+            hold_mouse(controls.holds_mouse());
             if (frames_owed_ > 0 || since_draw.seconds() > redraw_every_s) {
                 draw(viewer, painter);
                 since_draw = {};
