@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/outside/game_files.hpp"
+#include "harness/run/notes.hpp"
 #include "harness/run/save.hpp"
 #include "sim/engine/data/text.hpp"
 
@@ -19,8 +20,7 @@ Outcome extract(const Invocation& invocation) {
 
     std::string comment = fmt::format("Extracted from a replay of {}.", toml_string(scenario.name));
     if (!replay.complete()) comment += fmt::format("\nWarning: {}.", incomplete_notice(replay));
-    for (const Note& note : replay.readable_notes())
-        comment += fmt::format("\nTick {}: {}", note.tick, toml_string(note.text));
+    comment += notes_as_comment(replay);
     std::vector<std::string> files;
     for (const Path& file : is_game ? save_game_scenario(scenario, out, comment)
                                     : save_scenario(scenario, *invocation.systems, out, comment)) {

@@ -9,6 +9,7 @@
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/expectations.hpp"
+#include "harness/run/notes.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -168,6 +169,14 @@ bool wants_recording(const Arguments& arguments) {
     return arguments.has("--record");
 }
 
+/// Gives a recording the notes of the replay that is run, if it is one.
+void carry_notes(const Invocation& invocation, const Replay* replay, const Scenario& scenario, Recorder* recorder) {
+    if (replay == nullptr || recorder == nullptr) return;
+    const TickRange ticks{invocation.arguments.integer("--from", 0, ticks_max).value_or(0), scenario.ticks};
+    copy_notes(*replay, ticks, *recorder);
+    warn_of_notes_outside(*replay, ticks, invocation.console);
+}
+
 void warn_if_incomplete(const Replay* replay, const Scenario& scenario, const Console& console) {
     if (replay == nullptr || replay->complete()) return;
     if (scenario.ticks >= replay->last_tick()) replay->require_sound_end();
@@ -195,6 +204,7 @@ Outcome run_game(const Invocation& invocation) {
     Recorder* const recorder = wants_recording(arguments) ? &subject.record(*arguments.text("--record"),
                                                                             record_options(arguments).keyframe_ticks)
                                                           : nullptr;
+    carry_notes(invocation, run.replay(), scenario, recorder);
 
     std::optional<std::int64_t> first_bad_tick;
     const auto observe = [&] {
@@ -230,6 +240,7 @@ Outcome run_source(const Invocation& invocation) {
     skip_ahead(session, expectations, arguments, break_tick);
     Recorder* const recorder =
         wants_recording(arguments) ? &session.record(*arguments.text("--record"), record_options(arguments)) : nullptr;
+    carry_notes(invocation, source.replay(), source.scenario(), recorder);
 
     std::optional<std::int64_t> first_bad_tick;
     const auto observe = [&] {

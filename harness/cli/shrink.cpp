@@ -8,6 +8,7 @@
 #include "harness/io/names.hpp"
 #include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
+#include "harness/run/notes.hpp"
 #include "sim/engine/data/text.hpp"
 
 namespace retick {
@@ -47,8 +48,10 @@ Outcome run_shrink(const Invocation& invocation) {
     const Path out = *arguments.text("--out");
     if (extension_of(out) != ".toml")
         throw InputError("shrink writes a scenario; give --out a name that ends in .toml");
+    const Path source = *arguments.text("SOURCE");
     const std::unique_ptr<const SubjectFactory> factory = invocation.subjects();
-    const Scenario whole = to_pass_on(factory->load(*arguments.text("SOURCE")), invocation.console);
+    const Scenario whole = to_pass_on(factory->load(source), invocation.console);
+    const std::string notes = is_replay(source) ? notes_as_comment(Replay(source)) : "";
     factory->open(whole, {.threads = 1})->require_faults_to_fit();
 
     double timeout_s = seconds_of(arguments, "--timeout").value_or(shrink_timeout_s);
@@ -94,7 +97,7 @@ Outcome run_shrink(const Invocation& invocation) {
                         toml_string(last_words)));
     }
 
-    factory->save(least, out, fmt::format("It fails with {}.", symptom->description));
+    factory->save(least, out, fmt::format("It fails with {}.{}", symptom->description, notes));
     const std::string repeat = command_that_fails(invocation, least, out);
     invocation.console.say(
         fmt::format("{}  {}, from {}, in {}", out.string(), size_of(least), size_of(whole), counted(runs, "run")));

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "harness/cli/commands.hpp"
+#include "harness/run/notes.hpp"
 #include "harness/run/rewrite.hpp"
-#include "sim/engine/data/text.hpp"
 
 namespace retick {
 namespace {
@@ -44,14 +44,7 @@ std::vector<Note> write_trimmed(const Invocation& invocation, const Replay& repl
     Playback playback(replay.path(), *invocation.systems,
                       {.run = invocation.session.run, .games = invocation.session.games});
     trim(playback, ticks, out, invocation.console);
-    std::vector<Note> left_out = replay.readable_notes();
-    std::erase_if(left_out, [&](const Note& note) { return ticks.contains(note.tick); });
-    for (const Note& note : left_out) {
-        invocation.console.warn(fmt::format("the note at tick {} lies outside the range, and is left out: {}",
-                                            note.tick, toml_string(excerpt(note.text))),
-                                Origin(replay.path().string()));
-    }
-    return left_out;
+    return warn_of_notes_outside(replay, ticks, invocation.console);
 }
 
 CliCommand trim_command() {

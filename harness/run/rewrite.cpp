@@ -5,6 +5,7 @@
 #include "harness/io/self.hpp"
 #include "harness/replay/named_assets.hpp"
 #include "harness/replay/state_codec.hpp"
+#include "harness/run/notes.hpp"
 
 namespace retick {
 namespace {
@@ -26,12 +27,6 @@ void load_first_state(Playback& playback, std::int64_t tick, State& state, State
                           "keyframe before it, tick {}",
                           tick, keyframe.tick),
         Origin(replay.path().string()));
-}
-
-void copy_notes(const Replay& replay, TickRange ticks, Recorder& recorder) {
-    for (const Note& note : replay.readable_notes()) {
-        if (ticks.contains(note.tick)) recorder.note(note);
-    }
 }
 
 }  // namespace

@@ -156,5 +156,24 @@ TEST_F(ShareTest, TrimTellsOfEachNoteThatItLeavesOut) {
     EXPECT_EQ(succeed("retick trim bug.rtk --ticks 2:25 --out short.rtk").err, "");
 }
 
+TEST_F(ShareTest, ARecordingOfAReplayKeepsItsNotesOrTellsOfThem) {
+    EXPECT_EQ(succeed("retick run bug.rtk --record all.rtk").err, "");
+    EXPECT_EQ(json_of("retick info all.rtk")["notes"].to_string(), json_of("retick info bug.rtk")["notes"].to_string());
+    EXPECT_THAT(succeed("retick run bug.rtk --from 10 --record late.rtk").err, HasSubstr("the note at tick 2 lies"));
+    EXPECT_THAT(succeed("retick run bug.rtk --ticks 10 --record early.rtk").err, HasSubstr("the note at tick 25 lies"));
+    for (const auto& [file, tick] : {std::pair{"late.rtk", 25}, std::pair{"early.rtk", 2}}) {
+        const Json notes = json_of(fmt::format("retick info {}", file))["notes"];
+        ASSERT_EQ(notes.items().size(), 1U);
+        EXPECT_EQ(notes.items().at(0)["tick"].integer(), tick);
+        succeed(fmt::format("retick verify {}", file));
+    }
+}
+
+TEST_F(ShareTest, ShrinkKeepsTheNotesAsComments) {
+    succeed("retick shrink bug.rtk --out least.toml --while false");
+    EXPECT_THAT(read("least.toml"), testing::AllOf(HasSubstr("# Tick 2: \"private\""), HasSubstr("# Tick 25: ")));
+    succeed("retick run least.toml");
+}
+
 }  // namespace
 }  // namespace retick
