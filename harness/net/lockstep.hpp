@@ -125,6 +125,9 @@ public:
     /// Queues a command, which all peers will apply after the delay. Throws InputError for one that the systems refuse,
     /// that names a file which the run does not already hold, or that comes while `connecting`.
     virtual void submit(const Value& command) = 0;
+    /// A person now steers a player, and begins with these commands. Those of the same names in this peer's script give
+    /// way. Throws as `submit` does.
+    virtual void take_player(const std::vector<Value>& at_rest) = 0;
     /// Leaves on the last tick for which this peer has given its inputs; poll on until it is over. When the host
     /// leaves, the run ends for all on that tick.
     virtual void leave() = 0;

@@ -62,9 +62,17 @@ int Participant::run_ticks() {
     return ticks;
 }
 
-void Participant::submit(const Value& command) {
+Voice& Participant::ready_voice() {
     if (!playing_) throw InputError("the host has not yet sent the world; wait for it");
-    voice().submit(command);
+    return voice();
+}
+
+void Participant::submit(const Value& command) {
+    ready_voice().submit(command);
+}
+
+void Participant::take_player(const std::vector<Value>& at_rest) {
+    ready_voice().take_player(at_rest);
 }
 
 void Participant::end(Phase phase) {

@@ -17,6 +17,7 @@ class Participant : public Lockstep {
 public:
     int poll(int wait_ms) final;
     void submit(const Value& command) final;
+    void take_player(const std::vector<Value>& at_rest) final;
     const LockstepStatus& status() const final { return status_; }
     Session* session() final { return playing_ ? &playing_->replica.session() : nullptr; }
     Recorder* recorder() final { return playing_ && !status_.is_over() ? &playing_->replica.recorder() : nullptr; }
@@ -66,6 +67,8 @@ private:
         Voice voice;
     };
 
+    /// Throws InputError while there is no world.
+    Voice& ready_voice();
     int run_ticks();
     void note_work(const Stopwatch& work) { longest_work_s_ = std::max(longest_work_s_, work.seconds()); }
     void count_lost_inputs();

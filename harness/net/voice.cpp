@@ -51,6 +51,7 @@ Value Voice::checked(const Value& command) {
 
 void Voice::submit(const Value& command) {
     improvise(checked(command), promised_ + 1);
+    takeover_.follow(due_.back());
 }
 
 void Voice::improvise(Value command, std::int64_t tick) {
@@ -68,8 +69,10 @@ void Voice::promise(std::int64_t sealed) {
 
 void Voice::fill_next_tick() {
     const std::int64_t tick = ++promised_;
-    for (; !script_.empty() && script_.front().tick <= tick; script_.pop_front())
-        due_.push_back(std::move(script_.front().command));
+    for (; !script_.empty() && script_.front().tick <= tick; script_.pop_front()) {
+        Value& command = due_.emplace_back(std::move(script_.front().command));
+        if (takeover_.overrule(command)) scripted_until_ = std::min(scripted_until_, tick - 1);
+    }
     if (bot_ && bot_->with(tick).below(ticks_per_bot_command) == 0) {
         const std::optional<Value> command = random_commands_.draw(bot_->with(tick).with(0));
         if (command && packet::encoded_bytes(*command) <= packet::command_bytes_max) improvise(*command, tick);

@@ -8,6 +8,7 @@
 
 #include "harness/net/lockstep.hpp"
 #include "harness/run/random_commands.hpp"
+#include "harness/run/takeover.hpp"
 
 namespace retick {
 
@@ -20,6 +21,8 @@ public:
 
     /// Throws InputError.
     void submit(const Value& command);
+    /// As in Lockstep.
+    void take_player(const std::vector<Value>& at_rest) { takeover_ = Takeover(*simulation_, at_rest); }
     /// Promises the ticks up to the delay beyond the one that ran last. Those up to `sealed` went by without it.
     void promise(std::int64_t sealed);
     /// The inputs that were promised since the last call.
@@ -52,6 +55,7 @@ private:
     std::int64_t given_;
     std::int64_t scripted_until_ = ticks_max;
     std::deque<Input> script_;
+    Takeover takeover_;
     std::deque<Value> due_;
     std::optional<Random> bot_;
     RandomCommands random_commands_;

@@ -17,6 +17,7 @@ public:
 
     void advance(double elapsed_s) override;
     void submit(const Value& command) override;
+    void take_player(const std::vector<Value>& at_rest) override { lockstep_.take_player(at_rest); }
     /// Leaves on an agreed tick.
     void finish() override;
 

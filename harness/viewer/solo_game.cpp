@@ -39,28 +39,17 @@ void SoloGame::step(std::int64_t ticks) {
 
 void SoloGame::submit(const Value& command) {
     commands_.push_back(session_.simulation().check_command(command));
-    if (Value* steering = steering_like(commands_.back())) *steering = commands_.back();
+    takeover_.follow(commands_.back());
 }
 
 void SoloGame::take_player(const std::vector<Value>& at_rest) {
-    steering_.clear();
-    for (const Value& command : at_rest) steering_.push_back(session_.simulation().check_command(command));
-}
-
-Value* SoloGame::steering_like(const Value& command) {
-    const auto found = std::ranges::find_if(steering_, [&](const Value& each) {
-        return each["do"] == command["do"] && each["player"] == command["player"];
-    });
-    return found != steering_.end() ? &*found : nullptr;
+    takeover_ = Takeover(session_.simulation(), at_rest);
 }
 
 void SoloGame::run_tick() {
     const std::int64_t tick = session_.next_tick();
     std::vector<Input> inputs = source_.inputs_at(tick);
-    // Replaced and not dropped, so that a walk which the scenario had begun still ends.
-    for (Input& input : inputs) {
-        if (const Value* steering = steering_like(input.command)) input.command = *steering;
-    }
+    for (Input& input : inputs) takeover_.overrule(input.command);
     for (Value& command : std::exchange(commands_, {})) {
         // The player's come after the scenario's, and must be numbered so.
         const std::uint32_t peer = inputs.empty() ? 0 : inputs.back().peer;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "harness/run/takeover.hpp"
 #include "harness/viewer/saving.hpp"
 
 namespace retick::viewer {
@@ -30,8 +31,6 @@ public:
 
 private:
     void run_tick();
-    /// The one of `steering_` that has this command's name and player, if any.
-    Value* steering_like(const Value& command);
 
     Source source_;
     Session session_;
@@ -39,8 +38,7 @@ private:
     Pace pace_;
     std::int64_t steps_ = 0;
     std::vector<Value> commands_;
-    /// The last of each command that steers the player, once a person has taken it.
-    std::vector<Value> steering_;
+    Takeover takeover_;
 };
 
 }  // namespace retick::viewer
