@@ -1,14 +1,15 @@
 #include "sim/space/airflow.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
+#include <initializer_list>
 
 namespace retick::space {
 namespace {
 
 /// So many lines each way across a cell's face are tried for an opening.
 constexpr int lines_across = 8;
+constexpr Int3 upwards{0, 0, 1};
 
 /// The first solid voxel after `from`, on the way along an axis up to `to`.
 std::optional<Int3> first_solid(const Ground& ground, Int3 from, Int3 to) {
@@ -20,11 +21,15 @@ std::optional<Int3> first_solid(const Ground& ground, Int3 from, Int3 to) {
     return std::nullopt;
 }
 
-/// Whether air gets from `first` to `last` by going aside along two axes, straight on, and back.
-bool has_detour(const Ground& ground, Int3 first, Int3 last, Int3 bend, Int3 aside) {
-    const std::array corners{first, first + bend, first + aside, last + aside, last + bend, last};
+/// Whether air gets from each corner to the next, along an axis.
+bool is_free(const Ground& ground, std::initializer_list<Int3> corners) {
     return std::ranges::adjacent_find(
                corners, [&](Int3 from, Int3 to) { return first_solid(ground, from, to).has_value(); }) == corners.end();
+}
+
+/// Whether air gets from one voxel to another at its height, with one bend.
+bool has_level_way(const Ground& ground, Int3 from, Int3 to) {
+    return is_free(ground, {from, {to.x, from.y, from.z}, to}) || is_free(ground, {from, {from.x, to.y, from.z}, to});
 }
 
 }  // namespace
@@ -66,11 +71,43 @@ bool AirCells::is_clear(Int3 cell, Int3 step) const {
     const int stride = std::max(side_ / lines_across, 1);
     for (int a = -side_ / 2; a < side_ / 2; a += stride) {
         for (int b = -side_ / 2; b < side_ / 2; b += stride) {
-            const Int3 aside = across * a + other * b;
-            if (ground_.is_open(*wall + aside) && has_detour(ground_, first, last, across * a, aside)) return true;
+            const Int3 bend = across * a;
+            const Int3 aside = bend + other * b;
+            if (ground_.is_open(*wall + aside) &&
+                is_free(ground_, {first, first + bend, first + aside, last + aside, last + bend, last}))
+                return true;
         }
     }
     return false;
+}
+
+std::optional<AirCells::Flue> AirCells::flue_above(Int3 cell) const {
+    const Int3 first = middle_of(cell);
+    const std::optional<Int3> roof = first_solid(ground_, first, first + upwards * side_);
+    if (!roof || ground_.is_solid(first)) return std::nullopt;
+    const int stride = std::max(side_ / lines_across, 1);
+    for (int y = -side_ / 2; y < side_ / 2; y += stride) {
+        for (int x = -side_ / 2; x < side_ / 2; x += stride) {
+            const Int3 foot = first + Int3{x, y, 0};
+            if (!ground_.is_open(*roof + Int3{x, y, 0}) || !has_level_way(ground_, first, foot)) continue;
+            if (const std::optional<Flue> flue = climb(cell, foot)) return flue;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<AirCells::Flue> AirCells::climb(Int3 cell, Int3 foot) const {
+    // It ends at the latest above the world, where nothing is solid.
+    for (Int3 head = foot;;) {
+        cell = cell + upwards;
+        const Int3 next{foot.x, foot.y, middle_of(cell).z};
+        if (first_solid(ground_, head, next)) return std::nullopt;
+        head = next;
+        for (const Int3 aside : {Int3{}, Int3{1, 0, 0}, Int3{-1, 0, 0}, Int3{0, 1, 0}, Int3{0, -1, 0}}) {
+            const Int3 middle = middle_of(cell + aside);
+            if (has_level_way(ground_, head, {middle.x, middle.y, head.z})) return Flue{foot, head, cell + aside};
+        }
+    }
 }
 
 Airflow::Airflow(const View& view, int side)
@@ -79,15 +116,22 @@ Airflow::Airflow(const View& view, int side)
       has_solids_(things_.has_solids()) {}
 
 bool Airflow::is_open(Int3 cell, Int3 step) const {
-    if (!is_clear(cell, step)) return false;
-    if (!has_solids_) return true;
-    const Ray ray{Vec3::centre_of(middle_of(cell)), Vec3::centre_of(middle_of(cell + step))};
-    return !things_.raycast(ray, [&](const Occupant& thing) { return is_barrier(thing) && !thing.contains(ray.from); });
+    return is_clear(cell, step) && !is_barred(middle_of(cell), middle_of(cell + step));
+}
+
+bool Airflow::is_barred(Int3 from, Int3 to) const {
+    if (!has_solids_) return false;
+    const Ray ray{Vec3::centre_of(from), Vec3::centre_of(to)};
+    const auto bars = [&](const Occupant& thing) { return is_barrier(thing) && !thing.contains(ray.from); };
+    return things_.raycast(ray, bars).has_value();
 }
 
 Int3 Airflow::downstream(Int3 cell, Int3 step) const {
-    constexpr Int3 upwards{0, 0, 1};
     if (is_open(cell, step)) return cell + step;
+    if (step == upwards) {
+        const std::optional<Flue> flue = flue_above(cell);
+        return flue && !is_barred(flue->foot, flue->head) ? flue->outlet : cell;
+    }
     return step.z == 0 && is_open(cell, upwards) ? cell + upwards : cell;
 }
 

@@ -29,7 +29,22 @@ public:
     /// Whether terrain leaves the way free from a cell to the one that is a face's `step` away.
     bool is_clear(Int3 cell, Int3 step) const;
 
+    /// An upright shaft that may be too narrow to hold the middle of any cell.
+    struct Flue {
+        /// Its lowest voxel, at the height of the middle of the cell that it drains.
+        Int3 foot;
+        /// Its highest, at that of the outlet's middle.
+        Int3 head;
+        /// The cell into which it opens. It may lie outside the world.
+        Int3 outlet;
+    };
+    /// One that leads through the terrain over a cell, if there is any.
+    std::optional<Flue> flue_above(Int3 cell) const;
+
 private:
+    /// Goes up from a voxel of a cell until it can reach the middle of another.
+    std::optional<Flue> climb(Int3 cell, Int3 foot) const;
+
     Ground ground_;
     int side_;
 };
@@ -43,11 +58,14 @@ public:
     /// Whether air passes from a cell to the one that is a face's `step` away. It may always leave a thing that it is
     /// in.
     bool is_open(Int3 cell, Int3 step) const;
-    /// The cell to which a flow along `step` takes the air of another: on, or else up over what is in the way, or else
-    /// nowhere. It may lie outside the world.
+    /// The cell to which a flow along `step` takes the air of another: on, or else up over what is in the way or
+    /// through a flue, or else nowhere. It may lie outside the world.
     Int3 downstream(Int3 cell, Int3 step) const;
 
 private:
+    /// Whether a thing lies between two voxels.
+    bool is_barred(Int3 from, Int3 to) const;
+
     Occupants things_;
     bool has_solids_;
 };

@@ -266,6 +266,27 @@ TEST(FireSmoke, GathersUnderARoofOfTerrainOrABody) {
     }
 }
 
+TEST(FireSmoke, LeavesByANarrowChimneyUnlessThatIsCapped) {
+    const Box hearth{{12, 12, 0}, {19, 19, 0}};
+    // The bore is two voxels wide, and misses the middles of the cells wherever it is.
+    for (const Int3 at : {Int3{8, 9, 0}, Int3{14, 14, 0}, Int3{17, 22, 0}}) {
+        const Box stack{at + Int3{-1, -1, 18}, at + Int3{2, 2, 41}};
+        const Box cap{at + Int3{-1, -1, 42}, at + Int3{2, 2, 42}};
+        const auto smoke_above = [&](const std::string& top) {
+            Scene scene(
+                with_bodies, {32, 32, 64},
+                {laid({{0, 0, 18}, {31, 31, 20}}, "stone"), laid(stack, "stone"),
+                 laid({at + Int3{0, 0, 18}, at + Int3{1, 1, 41}}, "air"), top, laid(hearth, "planks"), lit(hearth)});
+            scene.wait(3);
+            EXPECT_EQ(scene.at("fire.smoke", {28, 4, 28}), 0) << "smoke has come through the roof";
+            return scene.at("fire.smoke", at + Int3{0, 0, 46});
+        };
+        EXPECT_GT(smoke_above(laid(cap, "air")), 0.05);
+        EXPECT_EQ(smoke_above(laid(cap, "stone")), 0);
+        EXPECT_EQ(smoke_above(body_of(cap, "stone", ", fixed = true")), 0);
+    }
+}
+
 TEST(FireAndBlasts, ABlastLightsWhatItSeesAndLeavesSmoke) {
     Scene scene(with_bodies, {48, 24, 24},
                 {laid({{}, {47, 23, 0}}, "grass"), laid({{30, 0, 0}, {30, 23, 23}}, "metal")},
