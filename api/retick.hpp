@@ -44,6 +44,7 @@
 #include "sim/space/media.hpp"
 #include "sim/space/model.hpp"
 #include "sim/space/occupant.hpp"
+#include "sim/space/occupant_watch.hpp"
 #include "sim/space/occupants.hpp"
 #include "sim/space/pose.hpp"
 #include "sim/space/publishing.hpp"

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "sim/space/flood_fill.hpp"
+#include "sim/space/occupant_watch.hpp"
 #include "sim/testing/sandbox.hpp"
 
 namespace retick::space {
@@ -68,6 +69,24 @@ struct Depot : Sandbox {
     }
     const Crate& crate(RowId id) const { return *view().read(crates).find(id); }
 };
+
+TEST(OccupantWatches, NameWhatHasChangedOnce) {
+    Depot depot;
+    OccupantWatch watch;
+    const auto changed = [&] {
+        const auto kinds = occupant_kinds(depot.view());
+        return watch.changed_rows(depot.view(), *std::ranges::find(kinds, "crate", &OccupantKind::noun));
+    };
+    for (int crate = 0; crate <= block_rows; ++crate) depot.add({crate, 0, 0}, {1, 1, 1});
+    EXPECT_THAT(changed(), testing::Optional(testing::SizeIs(block_rows + 1)));
+    depot.act([](Tick&) {});
+    EXPECT_EQ(changed(), std::nullopt);
+    const RowId last = block_rows + 1;
+    depot.act([&](Tick& tick) { tick.write(crates).edit(last).heat = Fixed::whole(1); });
+    EXPECT_THAT(changed(), testing::Optional(ElementsAre(last)));
+    depot.act([&](Tick& tick) { tick.write(crates).erase(last); });
+    EXPECT_THAT(changed(), testing::Optional(testing::IsEmpty()));
+}
 
 Vec3 anywhere(Random random, int side) {
     const auto part = [&](int key) { return random.with(key).between(Fixed{}, Fixed::whole(side)); };

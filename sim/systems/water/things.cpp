@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/engine/state/state.hpp"
+#include "sim/space/occupant_watch.hpp"
 #include "sim/systems/water/displacement.hpp"
 #include "sim/systems/water/moorings.hpp"
 #include "sim/systems/water/reservoirs.hpp"
@@ -41,33 +41,18 @@ public:
     std::vector<OccupantId> unsettled;
 
 private:
-    std::vector<ChunkId> changes_of(const Field& field) { return field.changed_since(cursors_[&field]); }
-
     /// Says whether any of the kind has changed.
     bool add_moved(const View& view, const space::Occupants& occupants, const space::OccupantKind& kind,
                    std::vector<OccupantId>& ids) {
-        const Field& table = *view.state().find(kind.table);
-        std::vector<ChunkId> blocks = changes_of(table);
-        for (const FieldName& name : kind.watches) {
-            const Field* field = view.state().find(name);
-            const std::vector<ChunkId> chunks = field != nullptr ? changes_of(*field) : std::vector<ChunkId>();
-            if (chunks.empty()) continue;
-            const bool is_by_row = field->layout().kind() == FieldKind::blob;
-            for (const ChunkId chunk : is_by_row ? chunks : table.stored_chunks())
-                blocks.push_back(is_by_row ? chunk / block_rows : chunk);
-        }
-        std::ranges::stable_sort(blocks);
-        blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+        const std::optional<std::vector<RowId>> rows = things_.changed_rows(view, kind);
+        if (!rows) return false;
         const WetTiles wet_tiles(view);
-        for (const ChunkId block : blocks) {
-            for (std::uint32_t slot = block * block_rows; slot < (block + 1) * block_rows; ++slot) {
-                const RowId row = table.id_at(slot);
-                const space::Occupant* thing = row != 0 ? occupants.find(OccupantId::of(kind.table, row)) : nullptr;
-                if (thing != nullptr && !is_chip(*thing) && wet_tiles.meet(thing->bounds.cells().grown(mooring_reach)))
-                    ids.push_back(thing->id);
-            }
+        for (const RowId row : *rows) {
+            const space::Occupant* thing = occupants.find(OccupantId::of(kind.table, row));
+            if (thing != nullptr && !is_chip(*thing) && wet_tiles.meet(thing->bounds.cells().grown(mooring_reach)))
+                ids.push_back(thing->id);
         }
-        return !blocks.empty();
+        return true;
     }
 
     std::vector<ChunkId> changed_tiles(const View& view) {
@@ -75,13 +60,14 @@ private:
         std::vector<ChunkId> tiles;
         for (const Field* field : {&view.read(volume).field(), &view.read(floor).field(), &view.read(ceiling).field(),
                                    &view.read(displaced).field(), &view.read(sag).field(), &view.read(drops).field()}) {
-            for (const ChunkId chunk : changes_of(*field)) tiles.push_back(chunk % layer_tiles);
+            for (const ChunkId chunk : field->changed_since(cursors_[field])) tiles.push_back(chunk % layer_tiles);
         }
         std::ranges::stable_sort(tiles);
         tiles.erase(std::ranges::unique(tiles).begin(), tiles.end());
         return tiles;
     }
 
+    space::OccupantWatch things_;
     std::map<const Field*, Cursor> cursors_;  // hazard-ok: it is only looked up
 };
 
