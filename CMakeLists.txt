@@ -9,8 +9,7 @@ include(cmake/embed.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(sim)
-if(RETICK_SANITIZE)
-  # Optimising instrumented code is slow, and only the simulation runs long enough to repay it.
+if(RETICK_OPTIMISE_SIM_ONLY)
   add_compile_options(-O0)
 endif()
 add_subdirectory(render)

@@ -19,3 +19,5 @@ option(RETICK_VULKAN "Build the renderer; without it, only hashes are checked" O
 option(RETICK_WERROR "Treat compiler warnings as errors" ${known_compiler})
 option(RETICK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer; needs Clang" OFF)
 option(RETICK_FUZZ "Link each *_fuzz.cpp with libFuzzer; needs Clang" OFF)
+# For CI's extra builds, in which only the simulation runs long enough to repay the optimiser's time.
+option(RETICK_OPTIMISE_SIM_ONLY "Build the renderer and the harness at -O0" OFF)

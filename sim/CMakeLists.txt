@@ -55,3 +55,11 @@ set_source_files_properties(systems/bodies/collide.cpp systems/bodies/lane_rows.
                             systems/bodies/solver.cpp systems/bodies/touch.cpp PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:${hot_options}>")
 set_source_files_properties(systems/bodies/soft_step.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")
+
+if(RETICK_FUZZ)
+  # The fuzzer is guided by the code that reads files. Tracing the physics too would slow every scenario several times.
+  get_target_property(physics retick_sim SOURCES)
+  list(FILTER physics INCLUDE REGEX "(^|/sim_)(systems|space|engine[/_](math|state))[/_]")
+  list(FILTER physics EXCLUDE REGEX "learning_sources")
+  set_property(SOURCE ${physics} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()
