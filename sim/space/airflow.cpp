@@ -9,7 +9,7 @@ namespace {
 
 /// So many lines each way across a cell's face are tried for an opening.
 constexpr int lines_across = 8;
-constexpr Int3 upwards{0, 0, 1};
+constexpr Int3 skywards{0, 0, 1};
 
 /// The first solid voxel after `from`, on the way along an axis up to `to`.
 std::optional<Int3> first_solid(const Ground& ground, Int3 from, Int3 to) {
@@ -83,7 +83,7 @@ bool AirCells::is_clear(Int3 cell, Int3 step) const {
 
 std::optional<AirCells::Flue> AirCells::flue_above(Int3 cell) const {
     const Int3 first = middle_of(cell);
-    const std::optional<Int3> roof = first_solid(ground_, first, first + upwards * side_);
+    const std::optional<Int3> roof = first_solid(ground_, first, first + skywards * side_);
     if (!roof || ground_.is_solid(first)) return std::nullopt;
     const int stride = std::max(side_ / lines_across, 1);
     for (int y = -side_ / 2; y < side_ / 2; y += stride) {
@@ -99,7 +99,7 @@ std::optional<AirCells::Flue> AirCells::flue_above(Int3 cell) const {
 std::optional<AirCells::Flue> AirCells::climb(Int3 cell, Int3 foot) const {
     // It ends at the latest above the world, where nothing is solid.
     for (Int3 head = foot;;) {
-        cell = cell + upwards;
+        cell = cell + skywards;
         const Int3 next{foot.x, foot.y, middle_of(cell).z};
         if (first_solid(ground_, head, next)) return std::nullopt;
         head = next;
@@ -128,11 +128,11 @@ bool Airflow::is_barred(Int3 from, Int3 to) const {
 
 Int3 Airflow::downstream(Int3 cell, Int3 step) const {
     if (is_open(cell, step)) return cell + step;
-    if (step == upwards) {
+    if (step == skywards) {
         const std::optional<Flue> flue = flue_above(cell);
         return flue && !is_barred(flue->foot, flue->head) ? flue->outlet : cell;
     }
-    return step.z == 0 && is_open(cell, upwards) ? cell + upwards : cell;
+    return step.z == 0 && is_open(cell, skywards) ? cell + skywards : cell;
 }
 
 }  // namespace retick::space
