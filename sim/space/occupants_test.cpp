@@ -77,11 +77,12 @@ TEST(OccupantWatches, NameWhatHasChangedOnce) {
         const auto kinds = occupant_kinds(depot.view());
         return watch.changed_rows(depot.view(), *std::ranges::find(kinds, "crate", &OccupantKind::noun));
     };
-    for (int crate = 0; crate <= block_rows; ++crate) depot.add({crate, 0, 0}, {1, 1, 1});
-    EXPECT_THAT(changed(), testing::Optional(testing::SizeIs(block_rows + 1)));
+    // No row has slot 0, so the last of these is alone in its block.
+    for (int crate = 0; crate < block_rows; ++crate) depot.add({crate, 0, 0}, {1, 1, 1});
+    EXPECT_THAT(changed(), testing::Optional(testing::SizeIs(block_rows)));
     depot.act([](Tick&) {});
     EXPECT_EQ(changed(), std::nullopt);
-    const RowId last = block_rows + 1;
+    const RowId last = block_rows;
     depot.act([&](Tick& tick) { tick.write(crates).edit(last).heat = Fixed::whole(1); });
     EXPECT_THAT(changed(), testing::Optional(ElementsAre(last)));
     depot.act([&](Tick& tick) { tick.write(crates).erase(last); });
