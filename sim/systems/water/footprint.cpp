@@ -109,6 +109,32 @@ void Footprint::add(Vec3 middle, Fixed side, std::int64_t matter) {
     const Span& span = column_at(middle.x.floor(), middle.y.floor()).span;
     if (middle.z.raw < span.bottom() || middle.z.raw >= span.top()) return;
     submerged_ += wet;
+    share_out(middle, low, matter, 1);
+}
+
+void Footprint::add_stack(Vec3 middle, Fixed side, std::int64_t matter, int count) {
+    // How many of the cubes have their middles under a height.
+    const auto under = [&](std::int64_t height) {
+        return std::min<std::int64_t>(
+            count, divide_up<std::int64_t>(std::max<std::int64_t>(height - middle.z.raw, 0), side.raw));
+    };
+    const std::int32_t low = middle.z.raw - side.raw / 2;
+    // What is wet of the lowest so many.
+    const auto wet = [&](std::int64_t cubes) {
+        const std::int64_t depth = std::clamp<std::int64_t>(level_ - low, 0, cubes * side.raw);
+        return matter * (depth / side.raw) + matter * (depth % side.raw) / side.raw;
+    };
+    whole_ += matter * count;
+    under_level_ += wet(count);
+    const Span& span = column_at(middle.x.floor(), middle.y.floor()).span;
+    const std::int64_t first = under(span.bottom());
+    const std::int64_t end = under(span.top());
+    if (first >= end) return;
+    submerged_ += wet(end) - wet(first);
+    share_out(middle, static_cast<std::int32_t>(low + first * side.raw), matter, end - first);
+}
+
+void Footprint::share_out(Vec3 middle, std::int32_t low, std::int64_t matter, std::int64_t cubes) {
     // Four columns share it, so that a thing that drifts makes no steps.
     const Vec3 corner = middle - Vec3::all(Fixed::ratio(1, 2));
     const std::int64_t east = corner.x.raw & (Fixed::unit - 1);
@@ -117,7 +143,7 @@ void Footprint::add(Vec3 middle, Fixed side, std::int64_t matter) {
         const std::int64_t share =
             (index % 2 != 0 ? east : Fixed::unit - east) * (index / 2 != 0 ? north : Fixed::unit - north);
         Column& column = column_at(corner.x.floor() + index % 2, corner.y.floor() + index / 2);
-        column.matter += matter * share >> (2 * voxel_bits);
+        column.matter += cubes * (matter * share >> (2 * voxel_bits));
         if (share > 0) column.keel = std::min(column.keel, low);
     }
 }
@@ -161,8 +187,8 @@ void Footprint::add_box(const space::Aabb& bounds) {
     const Int3 cuts = (size + Vec3::all(Fixed{Fixed::unit - 1})).cell();
     const Vec3 step{size.x / cuts.x, size.y / cuts.y, size.z / cuts.z};
     const std::int64_t matter = std::int64_t{step.x.raw} * step.y.raw * step.z.raw >> (2 * voxel_bits);
-    Box::of_size(cuts).for_each([&](Int3 part) {
-        add(bounds.low + step / 2 + Vec3{step.x * part.x, step.y * part.y, step.z * part.z}, step.z, matter);
+    Box::of_size({cuts.x, cuts.y, 1}).for_each([&](Int3 part) {
+        add_stack(bounds.low + step / 2 + Vec3{step.x * part.x, step.y * part.y, {}}, step.z, matter, cuts.z);
     });
 }
 

@@ -75,6 +75,10 @@ private:
 
     /// Adds a cube of the thing, which is no larger than a voxel.
     void add(Vec3 middle, Fixed side, std::int64_t matter);
+    /// The same for that cube and those on top of it, `count` in all, at the cost of one.
+    void add_stack(Vec3 middle, Fixed side, std::int64_t matter, int count);
+    /// Gives the matter of some cubes of a stack to the columns around it. `low` is their underside.
+    void share_out(Vec3 middle, std::int32_t low, std::int64_t matter, std::int64_t cubes);
     void add_shape(const space::Occupant& thing, std::span<const Int3> cells);
     void add_hollows(const space::Occupant& thing, const space::Hull& hull);
     void add_box(const space::Aabb& bounds);
