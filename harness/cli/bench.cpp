@@ -197,7 +197,7 @@ private:
             progress.update(std::ssize(ours));
             return runs.emplace_back(run["timings"])["ticks_s"].number();
         };
-        const GateVerdict verdict = run_gate([&] { return time(shell_word(own_executable()), ours); },
+        const GateVerdict verdict = run_gate([&] { return time(own_command(), ours); },
                                              [&] { return time(*arguments_.text("--against"), theirs); }, options);
         report_timings(console_, ours, result_);
         report_verdict(verdict, summarise(theirs, &Spread::median));

@@ -19,7 +19,7 @@ Path place_of(const EmbeddedFile& file, const Path& folder) {
 }
 
 std::string program_from_anywhere() {
-    return program_word().find('/') == std::string::npos ? program_word() : shell_word(own_executable());
+    return program_word().find('/') == std::string::npos ? program_word() : own_command();
 }
 
 /// The script runs the program that wrote it, as another would not know its systems.

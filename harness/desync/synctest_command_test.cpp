@@ -1,5 +1,7 @@
 #include "harness/desync/modes.hpp"
 #include "harness/desync/testing/desync_test.hpp"
+#include "harness/golden/fresh_run.hpp"
+#include "harness/io/ranges.hpp"
 #include "render/device_info.hpp"
 
 namespace retick::desync_test {
@@ -15,6 +17,17 @@ TEST_F(Synctest, PassesASoundWorldInEveryMode) {
     for (const Json& mode : json["modes"].items()) {
         EXPECT_EQ(mode["skipped"].is_null(), mode["name"].text() != "render" || !list_devices().empty());
     }
+}
+
+TEST_F(Synctest, AnEmulatorStartsEveryFurtherProcess) {
+    write("an emulator", "echo \"$2\" >>starts; exec \"$@\"");
+    const std::string retick = R"(RETICK_EMULATOR='sh "an emulator"' retick )";
+    expect_exit(0, retick + "synctest flood.toml --mode scalar --mode poison");
+    EXPECT_EQ(split(read("starts"), '\n').size(), 3);  // two lines
+    expect_exit(0, retick + "check flood.toml --update --no-frames");
+    EXPECT_THAT(read("starts"), HasSubstr(std::string(fresh_run_command)));
+    const ProgramRun failed = shell(retick + "synctest flood.toml --mode repeat --fault 12:water:water.volume:3,4");
+    EXPECT_THAT(failed.detail("repeat"), testing::StartsWith(R"(sh "an emulator" /)"));
 }
 
 TEST_F(Synctest, EveryModeCanFail) {

@@ -180,7 +180,11 @@ public:
         }
         environment = environment_with(std::move(environment));
         std::vector<std::string> words = launch.words;
-        const std::string program = launch.is_self ? own_executable() : words.at(0);
+        std::string program = launch.is_self ? own_executable() : words.at(0);
+        if (launch.is_self && is_emulated()) {
+            words = Launch::shell("exec " + own_command() + R"( "$@")", {words.begin() + 1, words.end()}).words;
+            program = words.front();
+        }
         pid_t id = 0;
         const int error = posix_spawnp(&id, program.c_str(), &plan.actions, &plan.attributes, pointers_to(words).data(),
                                        pointers_to(environment).data());

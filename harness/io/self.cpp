@@ -17,11 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* running_program = "/proc/self/exe";
+constexpr const char* emulator_variable = "RETICK_EMULATOR";
 
 bool is_this_program(const fs::path& path) {
     std::error_code absent;
-    return fs::equivalent(path, running_program, absent);
+    return fs::equivalent(path, own_executable(), absent);
 }
 
 /// The file that the shell would run for a name, or an empty path.
@@ -36,22 +36,34 @@ fs::path found_on_path(const fs::path& name) {
 }
 
 std::string shortest_way_to_start() {
+    // An emulator does not look on PATH.
+    if (is_emulated()) return own_command();
     const fs::path typed = program_invocation_name;
-    if (is_this_program(found_on_path(typed.filename()))) return typed.filename().string();
-    return typed.has_parent_path() && is_this_program(typed) ? typed.string() : own_executable();
+    if (is_this_program(found_on_path(typed.filename()))) return shell_word(typed.filename().string());
+    return typed.has_parent_path() && is_this_program(typed) ? shell_word(typed.string()) : own_command();
 }
 
 }  // namespace
 
 std::string own_executable() {
     std::error_code unreadable;
-    const fs::path path = fs::read_symlink(running_program, unreadable);
-    // A build may have replaced the file since this process started.
-    return is_this_program(path) ? path.string() : "/proc/" + std::to_string(getpid()) + "/exe";
+    const fs::path path = fs::read_symlink("/proc/self/exe", unreadable);
+    // If a build has replaced the file since this process started, the link ends in " (deleted)".
+    return fs::exists(path, unreadable) ? path.string() : "/proc/" + std::to_string(getpid()) + "/exe";
+}
+
+bool is_emulated() {
+    const char* emulator = std::getenv(emulator_variable);
+    return emulator != nullptr && *emulator != '\0';
+}
+
+std::string own_command() {
+    const std::string file = shell_word(own_executable());
+    return is_emulated() ? std::getenv(emulator_variable) + (" " + file) : file;
 }
 
 const std::string& program_word() {
-    static const std::string word = shell_word(shortest_way_to_start());
+    static const std::string word = shortest_way_to_start();
     return word;
 }
 

@@ -184,7 +184,7 @@ std::string GameFactory::build() const {
 }
 
 std::string GameFactory::peer_command() const {
-    return fmt::format("{} --program {}", shell_word(own_executable()), shell_word(program_.command));
+    return fmt::format("{} --program {}", own_command(), shell_word(program_.command));
 }
 
 }  // namespace retick

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "harness/io/console.hpp"
-#include "harness/io/quoting.hpp"
 #include "harness/io/self.hpp"
 #include "harness/run/build_info.hpp"
 #include "harness/run/frame_sequence.hpp"
@@ -309,7 +308,7 @@ std::string WorldFactory::build() const {
 }
 
 std::string WorldFactory::peer_command() const {
-    return shell_word(own_executable());
+    return own_command();
 }
 
 }  // namespace retick
