@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
+#include <vector>
 
 namespace retick::space {
 namespace {
@@ -57,25 +58,28 @@ std::optional<Int3> AirCells::cell_of(Int3 voxel) const {
     return ground_.bounds().contains(cell * side_) ? std::optional(cell) : std::nullopt;
 }
 
-bool AirCells::is_clear(Int3 cell, Int3 step) const {
+bool AirCells::is_clear(Int3 cell, Int3 step, const Barrier& is_barred) const {
     const Int3 first = middle_of(cell);
     const Int3 way = middle_of(cell + step) - first;
     const Int3 last = first + step * (way.x * step.x + way.y * step.y + way.z * step.z);
     const std::optional<Int3> wall = first_solid(ground_, first, last);
-    if (!wall) return true;
+    if (!wall && !(is_barred && is_barred(first, last))) return true;
     if (ground_.is_solid(first) || ground_.is_solid(last)) return false;
 
     // A window or a hole in the roof seldom lies on the line between two middles.
+    const auto is_way = [&](Int3 bend, Int3 aside) {
+        const std::initializer_list<Int3> corners{first, first + bend, first + aside, last + aside, last + bend, last};
+        if ((wall && !ground_.is_open(*wall + aside)) || !is_free(ground_, corners)) return false;
+        // The crossing is the part that is most often barred.
+        return !is_barred || (!is_barred(first + aside, last + aside) &&
+                              std::ranges::adjacent_find(corners, std::cref(is_barred)) == corners.end());
+    };
     const Int3 across{std::abs(step.z), std::abs(step.x), std::abs(step.y)};
     const Int3 other{across.z, across.x, across.y};
     const int stride = std::max(side_ / lines_across, 1);
     for (int a = -side_ / 2; a < side_ / 2; a += stride) {
         for (int b = -side_ / 2; b < side_ / 2; b += stride) {
-            const Int3 bend = across * a;
-            const Int3 aside = bend + other * b;
-            if (ground_.is_open(*wall + aside) &&
-                is_free(ground_, {first, first + bend, first + aside, last + aside, last + bend, last}))
-                return true;
+            if (is_way(across * a, across * a + other * b)) return true;
         }
     }
     return false;
@@ -116,7 +120,16 @@ Airflow::Airflow(const View& view, int side)
       has_solids_(things_.has_solids()) {}
 
 bool Airflow::is_open(Int3 cell, Int3 step) const {
-    return is_clear(cell, step) && !is_barred(middle_of(cell), middle_of(cell + step));
+    if (!has_solids_) return is_clear(cell, step);
+    const Vec3 start = Vec3::centre_of(middle_of(cell));
+    const Box cells = Box{middle_of(cell), middle_of(cell)}.joined({middle_of(cell + step), middle_of(cell + step)});
+    std::vector<const Occupant*> near = things_.in(Aabb::of(cells.grown(side() / 2)));
+    std::erase_if(near, [&](const Occupant* thing) { return !is_barrier(*thing) || thing->contains(start); });
+    if (near.empty()) return is_clear(cell, step);
+    return is_clear(cell, step, [&](Int3 from, Int3 to) {
+        const Ray ray{Vec3::centre_of(from), Vec3::centre_of(to)};
+        return std::ranges::any_of(near, [&](const Occupant* thing) { return thing->hit_by(ray).has_value(); });
+    });
 }
 
 bool Airflow::is_barred(Int3 from, Int3 to) const {

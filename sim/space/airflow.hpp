@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "sim/space/ground.hpp"
@@ -19,6 +20,8 @@ public:
     /// It must not outlive the simulation.
     AirCells(const View& view, int side) : ground_(view), side_(side) {}
 
+    /// Of a cell, in voxels.
+    int side() const { return side_; }
     /// The voxel that stands for a cell. That of a cell which the world's edge cuts lies within the world.
     Int3 middle_of(Int3 cell) const;
     /// Whether that voxel is solid terrain.
@@ -26,8 +29,11 @@ public:
     /// The cell whose air is at a voxel: the one that holds it, or the next where terrain parts it from that one's
     /// middle. Nothing if that lies outside the world.
     std::optional<Int3> cell_of(Int3 voxel) const;
-    /// Whether terrain leaves the way free from a cell to the one that is a face's `step` away.
-    bool is_clear(Int3 cell, Int3 step) const;
+    /// Says whether something besides terrain lies between two voxels.
+    using Barrier = std::function<bool(Int3 from, Int3 to)>;
+    /// Whether terrain, and `is_barred` if it is given, leave a way from a cell to the one that is a face's `step`
+    /// away.
+    bool is_clear(Int3 cell, Int3 step, const Barrier& is_barred = {}) const;
 
     /// An upright shaft that may be too narrow to hold the middle of any cell.
     struct Flue {

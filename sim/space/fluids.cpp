@@ -5,7 +5,6 @@
 #include <span>
 
 #include "sim/engine/state/state.hpp"
-#include "sim/space/airflow.hpp"
 #include "sim/space/waterline.hpp"
 
 namespace retick::space {
@@ -24,22 +23,11 @@ constexpr Real bobbing_damping = Real::ratio(2, 5);
 constexpr Real drag_least = Real::ratio(1, 2 * ticks_per_second);
 /// Wind that gives less than this share of a thing's weight is not felt, so that a breeze keeps nothing awake.
 constexpr Real wind_least = Real::ratio(1, 50);
-/// In metres: how far the lee of a wall reaches. It falls by a quarter of that.
-constexpr int lee_length = 3;
-/// In voxels, whatever their size.
-constexpr int lee_voxels_max = 128;
+/// Buoyancy lessens the weight that counts for that, down to this share, as no friction holds what floats.
+constexpr Real grounding_least = Real::ratio(1, 10);
 /// In voxels: how far away the water can be on which a force depends. It is sounded just beside a thing, but that may
 /// be within a neighbour, where the level is that of the water up to 64 columns further on.
 constexpr int water_reach = 68;
-
-int lee_voxels(const World& world) {
-    return static_cast<int>(std::clamp<std::int64_t>((Decimal(lee_length) / world.voxel).scaled(1), 1, lee_voxels_max));
-}
-
-bool is_windbreak(const Occupant& thing) {
-    constexpr std::int64_t mass_least_g = 200'000;
-    return is_barrier(thing) && (thing.mass_g == 0 || thing.mass_g >= mass_least_g);
-}
 
 bool has_same_lee(const Occupant& a, const Occupant& b) {
     return a.id == b.id && a.bounds == b.bounds && a.shape == b.shape && a.pose.origin == b.pose.origin &&
@@ -102,6 +90,11 @@ Real drag_rate(const Hull& hull, const Immersed& thing, const Vector& velocity) 
     return dot(hull.exposure, abs(transposed(thing.axes) * velocity)) / 2;
 }
 
+/// A wind in whole halves of a metre a second.
+Vec3 steps_of(Vec3 wind) {
+    return {Fixed::whole((wind.x * 2).round()), Fixed::whole((wind.y * 2).round()), {}};
+}
+
 }  // namespace
 
 Fluids::Fluids(const View& view)
@@ -109,26 +102,9 @@ Fluids::Fluids(const View& view)
       media_(view),
       has_water_(view.find_shared<MediumProvider<WaterMedium>>() != nullptr),
       gravity_(Real::of(view.world().gravity / view.world().voxel) / (ticks_per_second * ticks_per_second)),
-      voxel_(Real::of(view.world().voxel)) {
-    const Vec3 wind = media_.air().wind();
-    const Vec3 steps{Fixed::whole((wind.x * 2).round()), Fixed::whole((wind.y * 2).round()), {}};
-    wind_ = Vector::of(steps) / voxel_ / (2 * ticks_per_second);
-    const Fixed lee = Fixed::whole(lee_voxels(view.world()));
-    upwind_ = with_length(-steps, lee) + Vec3::along(2, lee / 4);
-    if (wind_ == Vector{}) return;
-    solids_.emplace(view, [](const OccupantKind& kind) { return kind.can_be_solid; });
-    if (!solids_->has_solids()) solids_.reset();
-}
-
-std::vector<Occupant> Fluids::windbreaks() const {
-    std::vector<Occupant> found;
-    if (!solids_) return found;
-    for (const Occupant* thing : solids_->all()) {
-        if (is_windbreak(*thing)) found.push_back(*thing);
-    }
-    std::ranges::stable_sort(found, {}, &Occupant::id);
-    return found;
-}
+      voxel_(Real::of(view.world().voxel)),
+      wind_(Vector::of(steps_of(media_.air().wind())) / voxel_ / (2 * ticks_per_second)),
+      lee_(view, steps_of(media_.air().wind())) {}
 
 Real Fluids::mass_of(std::int64_t grams) const {
     constexpr std::int64_t grams_per_cubic_metre = 1'000'000;
@@ -169,10 +145,7 @@ FluidForces Fluids::on(const Aabb& bounds, Vec3 velocity, std::int64_t mass_g, F
 }
 
 Vector Fluids::wind_at(Vec3 point) const {
-    const Ray ray{point, point + upwind_};
-    if (wind_ == Vector{} || ground_.raycast(ray)) return {};
-    const auto shelters = [&](const Occupant& thing) { return is_windbreak(thing) && !thing.contains(point); };
-    return solids_ && solids_->raycast(ray, shelters) ? Vector{} : wind_;
+    return lee_.contains(point) ? Vector{} : wind_;
 }
 
 void Fluids::add_water(const Hull& hull, const Immersed& thing, FluidForces& forces) const {
@@ -212,7 +185,8 @@ void Fluids::add_water(const Hull& hull, const Immersed& thing, FluidForces& for
 
 void Fluids::add_wind(const Hull& hull, const Immersed& thing, FluidForces& forces) const {
     const Real airiness = air_density / thing.density * sqrt(thing.fullness) * (precise::one - forces.immersion);
-    if (drag_rate(hull, thing, wind_) * airiness * length(wind_) < gravity_ * wind_least) return;
+    const Real grounding = larger(precise::one - forces.lift, grounding_least);
+    if (drag_rate(hull, thing, wind_) * airiness * length(wind_) < gravity_ * wind_least * grounding) return;
     const Vec3 middle = thing.bounds.middle();
     if (wind_at({middle.x, middle.y, (middle.z + thing.bounds.high.z) / 2}) == Vector{}) return;
     const Vector slip = wind_ - thing.velocity;
@@ -226,10 +200,10 @@ void FluidWatch::update(const View& view, const Fluids& fluids) {
     if (const auto* water = view.find_shared<MediumProvider<WaterMedium>>()) {
         for (const FieldName& name : water->fields) note(view, name, 0);
     }
-    note_windbreaks(fluids.windbreaks(), lee_voxels(view.world()));
+    note_windbreaks(fluids.windbreaks(), Lee::reach(view.world()));
     if (fluids.wind() == Vector{}) return;
-    note(view, terrain::material, lee_voxels(view.world()));
-    note(view, terrain::ramp, lee_voxels(view.world()));
+    note(view, terrain::material, Lee::reach(view.world()));
+    note(view, terrain::ramp, Lee::reach(view.world()));
 }
 
 void FluidWatch::note(const View& view, const FieldName& name, int reach) {

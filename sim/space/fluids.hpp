@@ -11,6 +11,7 @@
 #include "sim/engine/math/matrix.hpp"
 #include "sim/space/ground.hpp"
 #include "sim/space/hull.hpp"
+#include "sim/space/lee.hpp"
 #include "sim/space/media.hpp"
 #include "sim/space/occupants.hpp"
 
@@ -61,8 +62,7 @@ struct FluidForces {
 ///
 /// Buoyancy is Archimedes', block by block of the hull, so a thing that heels is righted. A sloping surface pushes it
 /// downhill, which against a dam is the hydrostatic thrust. Drag is ρAv²/2, and bobbing dies away as it does by making
-/// waves. Wind is felt only where it gives a fiftieth of a thing's weight, and not in the lee of terrain or of a
-/// windbreak: a solid thing of some material that is immovable, or has at least 200 kg.
+/// waves. Wind is felt only where it gives a fiftieth of a thing's weight, or a tenth of that afloat, and not in a Lee.
 class Fluids {
 public:
     /// It must not outlive the turn. In a wind it makes an Occupants.
@@ -81,7 +81,7 @@ public:
     /// In the open, in voxels a tick. It changes in steps of half a metre a second.
     const precise::Vector& wind() const { return wind_; }
     /// The things that have a lee, in order of id; none in a calm.
-    std::vector<Occupant> windbreaks() const;
+    std::vector<Occupant> windbreaks() const { return lee_.windbreaks(); }
     /// The speed that gravity adds in a tick.
     precise::Real gravity() const { return gravity_; }
     /// A mass in voxels of water.
@@ -100,10 +100,7 @@ private:
     /// In metres.
     precise::Real voxel_;
     precise::Vector wind_;
-    /// From a point to the furthest terrain that keeps the wind from it.
-    Vec3 upwind_;
-    /// All that can be solid; nothing in a calm, or if none is.
-    std::optional<Occupants> solids_;
+    Lee lee_;
 };
 
 /// Where what Fluids answers may have changed, so that only the sleepers there need ask again. Keep it in a cache.

@@ -29,7 +29,7 @@ class Bodies final : public System {
 public:
     static constexpr SystemInfo info{.name = "bodies",
                                      .about = "Rigid bodies of voxels that collide, bear loads, break and explode",
-                                     .rules_version = 7,
+                                     .rules_version = 8,
                                      .phase = Phase::motion};
 
     explicit Bodies(Setup& setup);

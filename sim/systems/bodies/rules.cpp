@@ -21,7 +21,7 @@ std::vector<Parameter> substance_parameters() {
         Parameter::number("brittleness", 0, "0.9", "", "the share of a crack's stress that its neighbours get")
             .otherwise("0.05"),
         Parameter::number("ml_weight", 0, 16, "", "the weight of its samples in learning").otherwise(1),
-        Parameter::number("power", 0, 1000000, "N·s", "the power of each voxel's blast when it breaks").otherwise(0),
+        Parameter::number("power", 0, 1000000, "N·s", "the power of a 5 cm voxel's blast when it breaks").otherwise(0),
     };
 }
 
@@ -91,20 +91,23 @@ void Rules::read_settings(Setup& setup) {
 void Rules::read_substances(Setup& setup, const Value& data) {
     const auto& materials = setup.shared<Materials>();
     const std::vector<Parameter> parameters = substance_parameters();
+    // A charge is a voxel of 5 cm, and a larger voxel holds more of them.
+    constexpr int charges_per_cubic_metre = 8000;
     const auto read = [&](const Value& given, const std::string& what) {
         Value merged = data["default"];
         merged.merge(given);
         const Value entry = setup.check(merged, parameters, what);
         const auto real = [&](const char* key) { return Real::of(entry[key].number()); };
-        return Substance{real("density"),
-                         real("strength"),
-                         real("elasticity"),
-                         real("friction"),
-                         real("gravity_scale"),
-                         real("brittleness"),
-                         real("ml_weight"),
-                         impulse(entry["power"].number()),
-                         entry["fracture_depth"].int32()};
+        return Substance{
+            real("density"),
+            real("strength"),
+            real("elasticity"),
+            real("friction"),
+            real("gravity_scale"),
+            real("brittleness"),
+            real("ml_weight"),
+            converted(entry["power"].number() * charges_per_cubic_metre, 1, unit_density * substeps_per_second),
+            entry["fracture_depth"].int32()};
     };
     substances_.fill(read(Value::table(), "[bodies.default]"));
     const Value listed = materials.with_likenesses(data["materials"]);

@@ -25,6 +25,7 @@ CompoundsSystem::CompoundsSystem(Setup& setup) : rules_(setup.shared<Rules>()), 
     }
     if (!rules_.is_dish) {
         setup.on<terrain::Edited>([this](Tick& tick, const terrain::Edited& edited) { feed(tick, rules_, edited); });
+        setup.on<space::Ash>([this](Tick& tick, const space::Ash& ash) { feed(tick, rules_, ash); });
     }
     declare_commands(setup, rules_);
     declare_probes(setup, rules_);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "sim/space/ash.hpp"
 #include "sim/space/edit.hpp"
 #include "sim/systems/compounds/fields.hpp"
 
@@ -20,5 +21,6 @@ void book(Tick& tick, const Rules& rules, const Amounts& amounts, std::int64_t c
 
 /// Adds to the clouds what has burnt or rotted in the water or over it.
 void feed(Tick& tick, const Rules& rules, const terrain::Edited& edited);
+void feed(Tick& tick, const Rules& rules, const space::Ash& ash);
 
 }  // namespace retick::compounds

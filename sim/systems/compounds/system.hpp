@@ -11,7 +11,7 @@ public:
     static constexpr SystemInfo info{
         .name = "compounds",
         .about = "Clouds of compounds, and microbes that live, hunt, divide and die in them",
-        .rules_version = 2,
+        .rules_version = 3,
         .phase = Phase::life};
 
     explicit CompoundsSystem(Setup& setup);

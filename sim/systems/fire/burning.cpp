@@ -10,6 +10,7 @@
 #include "sim/space/edit.hpp"
 #include "sim/systems/fire/glow.hpp"
 #include "sim/systems/fire/surroundings.hpp"
+#include "sim/systems/fire/wind.hpp"
 
 namespace retick::fire {
 namespace {
@@ -70,7 +71,7 @@ public:
           heat_(view.read(heat)),
           burnt_(view.read(burnt)),
           surroundings_(view),
-          draught_(rules, weather().wind()),
+          draughts_(view, rules),
           grain_(view.lasting_random("fire.variety")),
           luck_(view.random("fire.dousing")) {}
 
@@ -145,9 +146,12 @@ public:
         // Most of what lies near a flame is air, which cannot burn.
         const LeafMask matter = mask_where([=](int index) { return materials[index] != air; });
         for (int x = 0; x < leaf_side; ++x) unlit[x] = (unlit[x] | (near[x] & matter[x])) & ~alight[x];
+        // The first voxel that is heated stands for its leaf.
+        const Draught* draught = nullptr;
         step_cells(unlit, [&](Cell cell, const Fuel& fuel, int index) {
-            const bool is_near = (near[index / slice_cells] >> index % slice_cells & 1) != 0;
-            return warm(cell, fuel, site, index, is_near ? falling_on(glow, site, index) : 0);
+            if ((near[index / slice_cells] >> index % slice_cells & 1) == 0) return warm(cell, fuel, site, index, 0);
+            if (draught == nullptr) draught = &draught_at(origin + Layout::offset_in_leaf(index));
+            return warm(cell, fuel, site, index, falling_on(glow, *draught, site, index));
         });
     }
 
@@ -177,7 +181,13 @@ private:
         return found;
     }
 
-    std::int32_t falling_on(const Glow& glow, const Site& site, int index) const {
+    const Draught& draught_at(Int3 voxel) const {
+        const Int3 vent = vent_of(voxel);
+        const bool is_calm = !surroundings_.ground().is_solid(vent) && draughts_.wind.is_indoors(Vec3::centre_of(vent));
+        return is_calm ? draughts_.calm : draughts_.open;
+    }
+
+    std::int32_t falling_on(const Glow& glow, const Draught& draught, const Site& site, int index) const {
         const Int3 offset = Layout::offset_in_leaf(index);
         const Int3 voxel = site.origin + offset;
         if (site.is_covered(voxel)) return 0;
@@ -185,7 +195,7 @@ private:
             return rules_->lets_heat_by(terrain_.at(voxel + way), site.materials[index]) &&
                    !site.is_covered(voxel + way);
         };
-        return glow.falling_on(offset, draught_) - glow.screened(offset, draught_, is_open);
+        return glow.falling_on(offset, draught) - glow.screened(offset, draught, is_open);
     }
 
     /// Where the smoke of a voxel comes out.
@@ -200,7 +210,18 @@ private:
     const space::AirMedium& weather() const { return surroundings_.media().air(); }
 
     Fixed wetness_at(const Site& site, Int3 voxel) const {
-        return site.may_be_wet ? weather().wetness_of(voxel) : Fixed{};
+        if (!site.may_be_wet) return {};
+        Fixed wettest = weather().wetness_of(voxel);
+        if (!surroundings_.ground().is_solid(voxel)) return wettest;
+        // Rain is driven against a wall, and what lands on top runs down every side that has no eave.
+        bool has_bare_side = false;
+        for (const Int3 face : space::face_steps) {
+            if (face.z != 0 || !surroundings_.is_air(voxel + face)) continue;
+            wettest = std::max(wettest, weather().wetness_of(voxel + face));
+            has_bare_side = has_bare_side || !weather().is_sheltered(voxel + face);
+        }
+        const Int3 top{voxel.x, voxel.y, weather().shelter_height(voxel.x, voxel.y)};
+        return has_bare_side ? std::max(wettest, weather().wetness_of(top)) : wettest;
     }
 
     bool touches_air(const Site& site, int index) const {
@@ -260,7 +281,7 @@ private:
     Grid3<std::uint16_t>::Reader heat_;
     Grid3<std::uint16_t>::Reader burnt_;
     Surroundings surroundings_;
-    Draught draught_;
+    Draughts draughts_;
     Random grain_;
     Random luck_;
 };

@@ -23,9 +23,12 @@ public:
           key_(static_cast<std::int64_t>(ThingsByOccupant::key_of(work.occupant->id))),
           is_raining_(surroundings.media().air().rain().raw > 0) {}
 
-    void run(const Draught& draught) {
-        if (!lattice_.is_single()) feel_own_flames();
-        if (!lattice_.is_single() || !figure_.is_lit(lattice_.cells.low)) feel_other_flames(draught);
+    void run(const Draughts& draughts) {
+        const space::Aabb& bounds = work_.occupant->bounds;
+        const bool is_calm = draughts.wind.is_indoors({bounds.middle().x, bounds.middle().y, bounds.high.z});
+        if (!lattice_.is_single()) feel_own_flames(is_calm ? Vec3{} : draughts.wind.in_the_open());
+        if (!lattice_.is_single() || !figure_.is_lit(lattice_.cells.low))
+            feel_other_flames(is_calm ? draughts.calm : draughts.open);
         for (const ThingCell& cell : work_.before) {
             const auto heated = falling_.extract(cell.at());
             step(cell, heated.empty() ? 0 : heated.mapped());
@@ -40,7 +43,7 @@ private:
     bool can_catch(Int3 cell) { return rules_.loose_fuels[figure_.at(cell)].can_burn() && !figure_.is_lit(cell); }
 
     /// The same sum as the terrain's, over the leaves of the thing's own grid.
-    void feel_own_flames() {
+    void feel_own_flames(Vec3 wind) {
         std::map<Int3, LeafDraft<std::uint8_t>> flames;
         for (const ThingCell& cell : work_.before) {
             const Int3 at = cell.at();
@@ -55,7 +58,7 @@ private:
             });
         }
         const space::Pose axes = lattice_.pose.at({});
-        const Draught draught(rules_, axes.local(surroundings_.media().air().wind()), axes.local(Vec3::along(2)));
+        const Draught draught(rules_, axes.local(wind), axes.local(Vec3::along(2)));
         for (const auto& entry : glows) {
             for_each_set(entry.second.near_flames(), [&](int index) {
                 const Int3 offset = Layout::offset_in_leaf(index);
@@ -120,8 +123,9 @@ private:
     void warm(ThingCell& cell, const Fuel& fuel, std::int32_t falling) {
         const Airing airing = figure_.airing_of(cell.at());
         const Random grain = view_.lasting_random("fire.variety").with(key_).at(cell.at());
-        cell.heat = airing.water ? std::uint16_t{0} : rules_.heated(cell.heat, fuel, falling, grain, airing.wetness);
-        if (cell.heat >= ignition_heat && airing.has_air) cell.flame = fuel.flame_after(cell.burnt);
+        cell.heat =
+            airing.is_cooled ? std::uint16_t{0} : rules_.heated(cell.heat, fuel, falling, grain, airing.wetness);
+        if (cell.heat >= ignition_heat && airing.has_air && !airing.water) cell.flame = fuel.flame_after(cell.burnt);
     }
 
     void burn(ThingCell& cell, const Fuel& fuel) {
@@ -159,6 +163,7 @@ private:
             const Decimal side = Decimal::of(lattice_.side);
             work_.effects.charges.push_back({lattice_.middle_of(at), fuel.blast * side * side * side});
         }
+        work_.effects.ash.push_back({lattice_.middle_of(at).cell(), cell.material, lattice_.side});
         if (work_.takes_burns && lattice_.has_shape()) work_.spent.push_back({at, {fuel.residue}});
         cell = ThingCell::of(at, fuel.residue);
         const Fuel next = rules_.loose_fuels[fuel.residue].at_size(lattice_.side);
@@ -185,9 +190,9 @@ private:
 
 }  // namespace
 
-void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draught& draught,
+void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draughts& draughts,
                 ThingWork& work) {
-    Combustion(view, rules, surroundings, work).run(draught);
+    Combustion(view, rules, surroundings, work).run(draughts);
 }
 
 }  // namespace retick::fire

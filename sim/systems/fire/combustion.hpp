@@ -7,6 +7,7 @@
 #include "sim/systems/fire/effects.hpp"
 #include "sim/systems/fire/figure.hpp"
 #include "sim/systems/fire/glow.hpp"
+#include "sim/systems/fire/wind.hpp"
 
 namespace retick::fire {
 
@@ -29,8 +30,7 @@ struct ThingWork {
 };
 
 /// Steps one thing by the rule of the terrain's voxels. It reads only the state before the step, from any thread.
-/// `draught` is along the world's axes.
-void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draught& draught,
+void burn_thing(const View& view, const Rules& rules, const Surroundings& surroundings, const Draughts& draughts,
                 ThingWork& work);
 
 }  // namespace retick::fire

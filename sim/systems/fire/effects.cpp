@@ -56,6 +56,7 @@ void Effects::join(const Effects& more) {
     smoke.insert(smoke.end(), more.smoke.begin(), more.smoke.end());
     quenched.insert(quenched.end(), more.quenched.begin(), more.quenched.end());
     charges.insert(charges.end(), more.charges.begin(), more.charges.end());
+    ash.insert(ash.end(), more.ash.begin(), more.ash.end());
 }
 
 void Effects::apply(Tick& tick, const Rules& rules) const {
@@ -64,6 +65,7 @@ void Effects::apply(Tick& tick, const Rules& rules) const {
         for (const auto& [voxel, amount] : smoke) cloud.add(voxel, amount);
     }
     if (!quenched.empty()) raise_steam(tick, rules, quenched);
+    if (!ash.empty()) tick.send(space::Ash{ash});
     if (!charges.empty()) detonate(tick, charges);
 }
 

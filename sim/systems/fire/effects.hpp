@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/space/ash.hpp"
 #include "sim/systems/fire/rules.hpp"
 
 namespace retick::fire {
@@ -25,9 +26,12 @@ struct Effects {
     std::vector<Amount> quenched;
     /// Explosive that has burnt.
     std::vector<Charge> charges;
+    /// The cells of things that have burnt.
+    std::vector<space::Ash::Spot> ash;
 
     void join(const Effects& more);
-    /// Raises the smoke and the steam, boils the water, and sets off one blast for each cube of 8³ that holds charges.
+    /// Raises the smoke and the steam, boils the water, tells of the ash, and sets off one blast for each cube of 8³
+    /// that holds charges.
     void apply(Tick& tick, const Rules& rules) const;
 };
 

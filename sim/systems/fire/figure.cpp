@@ -52,8 +52,11 @@ MaterialId Figure::at(Int3 cell) {
 Airing Figure::airing_of(Int3 cell) {
     const Vec3 middle = lattice_.middle_of(cell);
     const Fixed reach = lattice_.side / 2 + Fixed::ratio(1, 8);
+    const auto is_wet = [&](Vec3 point) {
+        return surroundings_->is_submerged(point) || surroundings_->is_showered(point.cell());
+    };
     const auto is_dry_side = [&](Int3 face, Vec3 point) {
-        return at(cell + face) == air && !surroundings_->is_blocked(point) && !surroundings_->is_submerged(point);
+        return at(cell + face) == air && !surroundings_->is_blocked(point) && !is_wet(point);
     };
     Airing airing;
     for (const Int3 face : space::face_steps) {
@@ -61,10 +64,13 @@ Airing Figure::airing_of(Int3 cell) {
         const Vec3 out = lattice_.pose.direction(Vec3::corner_of(face));
         const Vec3 point = middle + out * reach;
         if (surroundings_->is_blocked(point)) continue;
-        if (is_near_water_ && surroundings_->is_submerged(point)) {
+        if (is_near_water_ && is_wet(point)) {
             // As in terrain, a wall that holds water back burns on its dry side.
             const bool is_upright = abs(out.z) < Fixed::ratio(1, 2) && !lattice_.is_single();
-            if (!is_upright || !is_dry_side(face * -1, middle - out * reach)) airing.water = point.cell();
+            if (is_upright && is_dry_side(face * -1, middle - out * reach)) continue;
+            airing.water = point.cell();
+            // The last plank of a dam grows hot behind the one that burns, and catches once that has gone.
+            airing.is_cooled = airing.is_cooled || !is_upright || !is_lit(cell - face);
             continue;
         }
         airing.has_air = true;

@@ -34,6 +34,8 @@ struct Airing {
     bool has_air = false;
     /// The voxel of the water that puts it out.
     std::optional<Int3> water;
+    /// Whether that water takes its heat too.
+    bool is_cooled = false;
     /// That of its wettest face, and where that is.
     Fixed wetness;
     Int3 wettest;

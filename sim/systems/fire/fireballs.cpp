@@ -14,36 +14,46 @@ constexpr std::uint32_t fireball_slots = 1U << 12;
 /// By this age a blast has dug its crater.
 constexpr std::uint32_t crater_ticks = 2;
 
-/// What a fireball reaches: all within its radius that no wall hides from its middle.
+/// What a fireball reaches: all within its radius that no wall or solid thing hides from its middle.
 class Sight {
 public:
-    Sight(const View& view, const Fireball& ball) : ball_(ball), surroundings_(view) {}
+    Sight(const View& view, const Fireball& ball)
+        : ball_(ball),
+          surroundings_(view),
+          solids_(view, [](const space::OccupantKind& kind) { return kind.can_be_solid; }) {}
 
     Box place() const { return space::Aabb{ball_.at, ball_.at}.grown(ball_.radius).cells(); }
     bool is_within(Int3 voxel) const { return length(Vec3::centre_of(voxel) - ball_.at) <= ball_.radius; }
 
-    /// A solid voxel is seen if the air on one of its faces is.
-    bool sees(Int3 voxel) const {
+    /// A voxel that is solid, or holds a part of a thing, is seen if the air on one of its faces is.
+    bool sees(Int3 voxel, bool is_of_thing = false) const {
         if (!is_within(voxel)) return false;
-        if (!surroundings_.ground().is_solid(voxel)) return is_clear(voxel);
-        return std::ranges::any_of(
-            space::face_steps, [&](Int3 face) { return surroundings_.is_air(voxel + face) && is_clear(voxel + face); });
+        const bool is_solid = surroundings_.ground().is_solid(voxel);
+        if (!is_solid && is_clear(voxel)) return true;
+        return (is_solid || is_of_thing) && std::ranges::any_of(space::face_steps, [&](Int3 face) {
+                   return surroundings_.is_air(voxel + face) && is_clear(voxel + face);
+               });
     }
 
 private:
     bool is_clear(Int3 voxel) const {
-        const std::optional<space::GroundHit> hit = surroundings_.ground().raycast({Vec3::centre_of(voxel), ball_.at});
-        return !hit || hit->voxel == ball_.at.cell();
+        const space::Ray ray{Vec3::centre_of(voxel), ball_.at};
+        const std::optional<space::GroundHit> hit = surroundings_.ground().raycast(ray);
+        const auto hides = [&](const space::Occupant& thing) {
+            return space::is_barrier(thing) && !thing.contains(ball_.at);
+        };
+        return (!hit || hit->voxel == ball_.at.cell()) && !solids_.raycast(ray, hides);
     }
 
     Fireball ball_;
     Surroundings surroundings_;
+    space::Occupants solids_;
 };
 
 void light(Tick& tick, const Rules& rules, const Fireball& ball) {
     const Sight sight(tick, ball);
-    kindle(tick, rules,
-           {.place = sight.place(), .reaches = [&](Int3 voxel) { return sight.sees(voxel); }, .spares_debris = true});
+    const auto reaches = [&](Int3 voxel, bool is_of_thing) { return sight.sees(voxel, is_of_thing); };
+    kindle(tick, rules, {.place = sight.place(), .reaches = reaches, .spares_debris = true});
 }
 
 void raise_smoke(Tick& tick, const Fireball& ball) {

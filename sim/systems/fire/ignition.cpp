@@ -20,7 +20,7 @@ void ignite(Tick& tick, const Rules& rules, const Value& arguments) {
     const Int3 centre = is_ball ? arguments["at"].point() : Int3{};
     const int radius = arguments.has("radius") ? arguments["radius"].int32() : 0;
     const Box box = is_ball ? Box{centre, centre}.grown(radius) : arguments["box"].box();
-    const auto is_within = [&](Int3 voxel) {
+    const auto is_within = [&](Int3 voxel, bool /*is_of_thing*/) {
         const Int3 way = voxel - centre;
         return !is_ball || way.x * way.x + way.y * way.y + way.z * way.z <= radius * radius;
     };

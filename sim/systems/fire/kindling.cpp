@@ -23,7 +23,7 @@ bool kindle_terrain(Tick& tick, const Rules& rules, const Kindling& kindling, co
     const auto warm = [&](Int3 voxel) {
         const Fuel& fuel = rules.fuels[materials.at(voxel)];
         if (!fuel.can_burn() || flames.at(voxel) != 0 || !surroundings.touches_air(voxel) ||
-            surroundings.water_at(voxel) || (kindling.reaches && !kindling.reaches(voxel)))
+            surroundings.water_at(voxel) || (kindling.reaches && !kindling.reaches(voxel, false)))
             return;
         heats.set(voxel, raised(heats.at(voxel), kindling.gain));
         if (heats.at(voxel) < ignition_heat) return;
@@ -90,7 +90,7 @@ bool kindle_things(Tick& tick, const Rules& rules, const Kindling& kindling, con
             const std::optional<Int3> voxel = addressees.meeting(lattice, place);
             if (!voxel) return;
             const Airing airing = figure.airing_of(place);
-            if (!airing.has_air || airing.water || (kindling.reaches && !kindling.reaches(*voxel))) return;
+            if (!airing.has_air || airing.water || (kindling.reaches && !kindling.reaches(*voxel, true))) return;
             ThingCell& cell = editor.cell(*occupant, place, figure.at(place));
             cell.heat = raised(cell.heat, kindling.gain);
             if (cell.heat < ignition_heat) return;

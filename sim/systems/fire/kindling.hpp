@@ -13,8 +13,8 @@ struct Kindling {
     Box place;
     /// In the unit of `heat`.
     int gain = ignition_heat;
-    /// Optional: whether it reaches a voxel of the place. It is asked only where there is fuel.
-    std::function<bool(Int3)> reaches;
+    /// Optional: whether it reaches the fuel in a voxel of the place, which is a thing's or the terrain's.
+    std::function<bool(Int3 voxel, bool is_of_thing)> reaches;
     /// Optional: the one thing that it reaches, all over. The place is then ignored.
     space::OccupantId target;
     /// Whether it leaves out things of one cell. A blast throws those clear faster than they catch.

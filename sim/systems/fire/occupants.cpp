@@ -127,6 +127,7 @@ void declare_things(Setup& setup, const Rules& rules) {
 void step_things(Tick& tick, const Rules& rules, Effects& effects) {
     const bool is_tidying = tick.number() % clearing_ticks == 0 && !rows_by<ThingsByOccupant>(tick).empty();
     if (space::occupant_kinds(tick).empty() || !(is_tidying || has_fire(tick))) return;
+    const Draughts draughts(tick, rules);
     const space::Occupants occupants(tick);
     follow_fragments(tick, occupants);
     if (is_tidying) forget_the_gone(tick, occupants);
@@ -145,9 +146,8 @@ void step_things(Tick& tick, const Rules& rules, Effects& effects) {
     std::vector<ThingWork*> list;
     for (auto& [id, work] : works) list.push_back(&work);
     const Surroundings surroundings(tick);
-    const Draught draught(rules, surroundings.media().air().wind());
     tick.parallel_for(
-        list.size(), [&](std::size_t index) { burn_thing(tick, rules, surroundings, draught, *list[index]); },
+        list.size(), [&](std::size_t index) { burn_thing(tick, rules, surroundings, draughts, *list[index]); },
         things_per_task);
     for (ThingWork* work : list) finish(tick, *work, effects);
 }

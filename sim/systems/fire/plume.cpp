@@ -8,7 +8,7 @@
 #include "sim/engine/schedule/settings.hpp"
 #include "sim/engine/state/draft.hpp"
 #include "sim/space/flood_fill.hpp"
-#include "sim/space/media.hpp"
+#include "sim/systems/fire/wind.hpp"
 
 namespace retick::fire {
 namespace {
@@ -63,9 +63,9 @@ Plume::Plume(Setup& setup, const Grid3<std::uint16_t>& field, const std::string&
                {.cell_size = smoke_cell});
 }
 
-Vec3 Plume::shift_of(const View& view) const {
+Vec3 Plume::shift_of(const View& view, Vec3 wind) const {
     const Fixed swing = view.number() / smoke_ticks % 2 == 0 ? sway : -sway;
-    return (space::Media(view).air().wind() + Vec3{swing, swing, rising_}) * stride_;
+    return (wind + Vec3{swing, swing, rising_}) * stride_;
 }
 
 void Plume::drift(Tick& tick) const {
@@ -78,8 +78,10 @@ void Plume::drift(Tick& tick) const {
     if (drafts.empty()) return;
     tick.count("smoke_leaves_awake", std::ssize(drafts));
 
+    const Wind wind(tick);
     const space::Airflow flow(tick, smoke_cell);
-    std::vector<Puff> puffs;
+    std::vector<Puff> outdoors;
+    std::vector<Puff> indoors;
     for (const auto& [leaf, draft] : drafts) {
         const auto amounts = grid.leaf(leaf);
         const Int3 origin = layout.origin(leaf);
@@ -87,15 +89,20 @@ void Plume::drift(Tick& tick) const {
             // It rounds down, so that the last wisp goes.
             const std::int64_t left = std::int64_t{amounts[index]} * kept_.raw >> Fixed::fraction_bits;
             const Int3 cell = origin + Layout::offset_in_leaf(index);
-            if (left > 0 && !flow.is_buried(cell)) puffs.push_back({cell, left});
+            if (left == 0 || flow.is_buried(cell)) continue;
+            (wind.is_indoors(Vec3::centre_of(flow.middle_of(cell))) ? indoors : outdoors).push_back({cell, left});
         }
     }
-    const Vec3 shift = shift_of(tick);
-    puffs = shifted(puffs, {0, 0, 1}, shift.z, flow, layout);
-    puffs = shifted(puffs, {0, 1, 0}, shift.y, flow, layout);
-    for (const auto& [cell, amount] : shifted(puffs, {1, 0, 0}, shift.x, flow, layout))
-        drafts[layout.leaf_of(cell)][Layout::index_in_leaf(cell)] =
-            static_cast<std::uint16_t>(std::min(amount, thickest));
+    const auto move = [&](const std::vector<Puff>& puffs, Vec3 shift) {
+        const std::vector<Puff> risen = shifted(puffs, {0, 0, 1}, shift.z, flow, layout);
+        const std::vector<Puff> turned = shifted(risen, {0, 1, 0}, shift.y, flow, layout);
+        for (const auto& [cell, amount] : shifted(turned, {1, 0, 0}, shift.x, flow, layout)) {
+            std::uint16_t& held = drafts[layout.leaf_of(cell)][Layout::index_in_leaf(cell)];
+            held = static_cast<std::uint16_t>(std::min(held + amount, thickest));
+        }
+    };
+    move(outdoors, shift_of(tick, wind.in_the_open()));
+    move(indoors, shift_of(tick, {}));
     for (const auto& [leaf, draft] : drafts) commit(grid, leaf, draft);
 }
 

@@ -18,8 +18,8 @@ public:
     void drift(Tick& tick) const;
 
 private:
-    /// How far it moves in this step, in cells.
-    Vec3 shift_of(const View& view) const;
+    /// How far it moves in this step, in cells, in a wind of so many m/s.
+    Vec3 shift_of(const View& view, Vec3 wind) const;
 
     Grid3<std::uint16_t> field_;
     /// The cells that 1 m/s covers in a step.

@@ -100,9 +100,10 @@ void Rules::read_fuels(Setup& setup, Decimal pace) {
              .otherwise(0),
          Parameter::number("bears", 0, 1'000'000, "kg/m^2", "what it holds up once fire has made it; 0 for any load")
              .otherwise(0),
-         Parameter::number("blast", 0, 1'000'000, "N·s", "the power of each voxel's blast when it has burnt")
+         Parameter::number("blast", 0, 1'000'000, "N·s", "the power of a 5 cm voxel's blast when it has burnt")
              .otherwise(0),
          materials.parameter("residue", "what it leaves").otherwise("air")});
+    const Decimal size = setup.world().voxel / Decimal("0.05");
     for (std::size_t id = air + 1; id < entries.size(); ++id) {
         const Value& entry = entries[id];
         if (entry.is_none()) continue;
@@ -121,7 +122,7 @@ void Rules::read_fuels(Setup& setup, Decimal pace) {
             .bears = bears == 0
                          ? 0
                          : std::max<std::int64_t>(1, (bears / setup.world().voxel).scaled(Fixed::unit, load_density)),
-            .blast = entry["blast"].number()};
+            .blast = entry["blast"].number() * size * size * size};
         fuels[id] = loose_fuels[id];
         if (!is_fuel) fuels[id].steps = 0;
     }

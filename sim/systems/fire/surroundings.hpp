@@ -31,6 +31,13 @@ public:
         const space::Pool pool = media_.water().pool_at(point.cell());
         return pool.depth() >= quenching_depth.raw && point.z.raw >= pool.bottom && point.z.raw < pool.surface;
     }
+    /// Whether water falls through a voxel.
+    bool is_showered(Int3 voxel) const {
+        const Fixed share = media_.water().share_of(voxel);
+        if (share < quenching_depth) return false;
+        const space::Pool pool = media_.water().pool_at(voxel);
+        return share.raw - pool.between(voxel.z * Fixed::unit, (voxel.z + 1) * Fixed::unit) >= quenching_depth.raw;
+    }
 
     /// The voxel of the water that puts one out. Water is inside what is not solid, and laps at what is. A wall that
     /// holds water back still burns on its far side, where `is_dry(Int3)` says that fire can be.

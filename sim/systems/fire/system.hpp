@@ -11,7 +11,7 @@ class FireSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "fire",
                                      .about = "Fire in terrain and things, which climbs, chars, smokes and is put out",
-                                     .rules_version = 4,
+                                     .rules_version = 5,
                                      .phase = Phase::reactions,
                                      .period = period};
 

@@ -50,7 +50,8 @@ public:
             const std::optional<Int3> root = ground_at(tick_, at.x, at.y);
             if (!root) return;
             Roots kept = roots_.at(at.x, at.y);
-            tend(*root, kept);
+            const Int3 foot = covered_blade(*root).value_or(*root);
+            tend(foot, foot != *root, kept);
             roots_.set(at.x, at.y, kept);
         });
         if (edit_.patches.empty()) return;
@@ -59,9 +60,23 @@ public:
     }
 
 private:
-    void tend(Int3 root, Roots& kept) {
+    bool is_on_earth(Int3 root) const {
         const MaterialId ground = voxels_.materials.at(root - Int3{0, 0, 1});
-        const bool is_earth = kinds_.soils[ground] || kinds_.turfs[ground] || kinds_.ashes[ground];
+        return kinds_.soils[ground] || kinds_.turfs[ground] || kinds_.ashes[ground];
+    }
+
+    /// The foot of the highest blade under a bare deck or roof, whose top is at `root`.
+    std::optional<Int3> covered_blade(Int3 root) const {
+        if (is_on_earth(root) || is_soft(root)) return std::nullopt;
+        Int3 at = root;
+        while (at.z >= 0 && !flora_.is_herb(voxels_.materials.at(at))) --at.z;
+        if (at.z < 0) return std::nullopt;
+        while (is_soft(at - Int3{0, 0, 1})) --at.z;
+        return at;
+    }
+
+    void tend(Int3 root, bool is_roofed, Roots& kept) {
+        const bool is_earth = is_on_earth(root);
         int top = root.z;
         while (is_soft({root.x, root.y, top})) ++top;
         if (top == root.z && !is_earth) {
@@ -78,7 +93,7 @@ private:
             kept = {};
         } else if (is_dry_) {
             if (top > root.z) suffer(root, top, kept, 1);
-        } else if (chances_.at(root).chance(vigour_ * light_at(tick_, media_, root))) {
+        } else if (!is_roofed && chances_.at(root).chance(vigour_ * light_at(tick_, media_, root))) {
             thrive(root, top, kept);
         } else if (kept.stress > 0 && kept.stress < straw_stress) {
             --kept.stress;

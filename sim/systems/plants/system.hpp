@@ -13,7 +13,7 @@ public:
     static constexpr SystemInfo info{
         .name = "plants",
         .about = "Trees and grass that grow, seed and wither by the sun, the soil and the season",
-        .rules_version = 3,
+        .rules_version = 4,
         .phase = Phase::life,
         .period = ticks_per_second};
 

@@ -15,7 +15,7 @@ class SkySystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "sky",
                                      .about = "Sun, moon and seasons, weather, rain and the water cycle",
-                                     .rules_version = 4,
+                                     .rules_version = 5,
                                      .phase = Phase::weather};
 
     explicit SkySystem(Setup& setup);
