@@ -25,7 +25,8 @@ bool is_windbreak(const Occupant& thing) {
 
 }  // namespace
 
-Lee::Lee(const View& view, Vec3 wind) : ground_(view), is_calm_(wind == Vec3{}) {
+Lee::Lee(const View& view, Vec3 wind)
+    : ground_(view), material_(view.read(terrain::material)), is_calm_(wind == Vec3{}) {
     if (is_calm_) return;
     const Fixed lee = Fixed::whole(lee_voxels(view.world()));
     const Vec3 upwind = with_length(-wind, lee);
@@ -41,18 +42,32 @@ int Lee::reach(const World& world) {
 }
 
 bool Lee::is_indoors(Vec3 point) const {
-    return !is_calm_ && is_stopped(point, to_roof_) &&
-           (is_stopped(point, to_wall_) || is_stopped(point + to_wall_, to_roof_));
+    return !is_calm_ && has_roof(point) && (has_roof(point + to_wall_) || is_stopped(point, to_wall_));
 }
 
 bool Lee::contains(Vec3 point) const {
     return !is_calm_ && (is_stopped(point, to_crest_) || is_indoors(point));
 }
 
+bool Lee::has_roof(Vec3 point) const {
+    const Ray ray{point, point + to_roof_};
+    const int top = std::min(ray.to.z.floor(), ground_.bounds().high.z);
+    // Far quicker than a ray. It begins a voxel up, to be clear of the ramp that the point may stand on.
+    Int3 voxel = point.cell() + Int3{0, 0, 1};
+    for (voxel.z = std::max(voxel.z, 0); voxel.z <= top && ground_.has_column(voxel); ++voxel.z) {
+        if (ground_.is_solid(voxel)) return true;
+        if (material_.uniform(material_.layout().leaf_of(voxel)) == air) voxel.z |= leaf_side - 1;
+    }
+    return meets_windbreak(ray);
+}
+
 bool Lee::is_stopped(Vec3 point, Vec3 way) const {
-    const Ray ray{point, point + way};
-    const auto shelters = [&](const Occupant& thing) { return is_windbreak(thing) && !thing.contains(point); };
-    return ground_.raycast(ray) || (solids_ && solids_->raycast(ray, shelters));
+    return ground_.raycast({point, point + way}) || meets_windbreak({point, point + way});
+}
+
+bool Lee::meets_windbreak(const Ray& ray) const {
+    const auto shelters = [&](const Occupant& thing) { return is_windbreak(thing) && !thing.contains(ray.from); };
+    return solids_ && solids_->raycast(ray, shelters);
 }
 
 std::vector<Occupant> Lee::windbreaks() const {

@@ -26,9 +26,12 @@ public:
     std::vector<Occupant> windbreaks() const;
 
 private:
+    bool has_roof(Vec3 point) const;
     bool is_stopped(Vec3 point, Vec3 way) const;
+    bool meets_windbreak(const Ray& ray) const;
 
     Ground ground_;
+    Grid3<MaterialId>::Reader material_;
     bool is_calm_;
     /// From a point to the furthest top of a wall that shelters it in the open.
     Vec3 to_crest_;
