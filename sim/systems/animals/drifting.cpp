@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "sim/systems/animals/route.hpp"
 
@@ -15,6 +16,8 @@ constexpr Fixed walker_density = percent(60);
 constexpr Fixed reeling_share = percent(92);
 /// How often a walker in the water looks for the shore.
 constexpr int shore_ticks = ticks_per_second;
+/// In voxels: how far it looks for a way out of a thing that has come on top of it.
+constexpr int squeeze_max = 24;
 
 space::FluidForces forces_on(const Animal& animal, const Turn& turn) {
     const space::Fluids& fluids = turn.habitat.fluids();
@@ -51,6 +54,18 @@ bool faces_bank(const Animal& animal, Vec3 way, const Turn& turn) {
         const std::optional<Int3> top = turn.habitat.paddle(turn.species, here, next.x, next.y);
         return top && top->z > here.z;
     });
+}
+
+/// How many voxels along a way, up to `reach`, a column of some height would be clear. It leaves the things that it is
+/// in, but gives nothing if the terrain or another thing comes first.
+std::optional<int> way_out(Int3 cell, int height, Int3 way, int reach, const Habitat& habitat) {
+    const std::vector<const space::Occupant*> around = habitat.things_in(cell, cell.z + height);
+    for (int distance = 1; distance <= reach; ++distance) {
+        const Int3 next = cell + way * distance;
+        if (habitat.is_clear(next, next.z + height)) return distance;
+        if (!habitat.is_clear_but_for(around, next, next.z + height)) break;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -108,6 +123,33 @@ void tumble(Animal& animal, const Turn& turn) {
         if (is_within(animal.velocity, turn.species.flee_speed / 2) && !is_swept_away(animal, turn))
             animal.is_adrift = 0;
     }
+}
+
+bool climb_on(Animal& animal, const space::Occupant& thing, int step, int height, const Turn& turn) {
+    const Int3 cell = animal.position.cell();
+    // A lift may have risen by more than a step since the last tick.
+    const int reach = step + std::clamp(thing.velocity_at(animal.position).z.round(), 0, squeeze_max);
+    const std::optional<int> rise = way_out(cell, height, {0, 0, 1}, reach, turn.habitat);
+    if (rise) animal.position.z = Fixed::whole(cell.z + *rise);
+    return rise.has_value();
+}
+
+bool squeeze_out(Animal& animal, const space::Occupant& thing, int height, const Turn& turn) {
+    constexpr std::array<Int3, 4> ways{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}}};
+    const Vec3 course = normalised(level(thing.velocity));
+    std::optional<Vec3> shift;
+    Fixed least;
+    for (const Int3 way : ways) {
+        const std::optional<int> distance = way_out(animal.position.cell(), height, way, squeeze_max, turn.habitat);
+        if (!distance) continue;
+        // It would rather step aside than be shoved along.
+        const Fixed cost = Fixed::whole(*distance) + abs(dot(course, Vec3::of(way))) * turn.species.nose / 2;
+        if (shift && cost >= least) continue;
+        least = cost;
+        shift = Vec3::of(way * std::min(*distance, length(thing.velocity).floor() + 1));
+    }
+    animal.position += shift.value_or(Vec3{});
+    return shift.has_value();
 }
 
 bool reel(Animal& animal, const Species& species) {

@@ -157,6 +157,26 @@ Vec3 gale_on(const Animal& animal, const Turn& turn) {
     return gale != Vec3{} && fluids.wind_at(animal.position) != precise::Vector{} ? gale : Vec3{};
 }
 
+/// Gets a flier out of the terrain, a thing or water. Only one that is buried goes up through what is solid.
+void struggle(Animal& animal, const Turn& turn) {
+    const Habitat& habitat = turn.habitat;
+    const Int3 cell = animal.position.cell();
+    const bool is_buried = habitat.ground().blocks(cell);
+    const space::Occupant* thing = is_buried ? nullptr : habitat.thing_in(cell);
+    if (thing != nullptr) {
+        if (!climb_on(animal, *thing, 1, 1, turn)) squeeze_out(animal, *thing, 1, turn);
+    } else if (is_buried || !habitat.blocks((animal.position + up * half).cell())) {
+        animal.position.z += half;
+    } else {
+        // Flooded under a roof, it flounders along that.
+        carry(animal, level(animal.velocity) / 4, [&](Vec3 to) {
+            const bool is_open = !habitat.blocks(to.cell());
+            if (is_open) animal.position = to;
+            return is_open;
+        });
+    }
+}
+
 /// It flaps harder the steeper it climbs, and glides on the way down and for a share of level flight.
 Fixed wing_effort(const Animal& animal, const Species& species) {
     const Fixed climb = share_of(animal.velocity.z * 3, species.speed);
@@ -188,8 +208,7 @@ void fly(Animal& animal, const Turn& turn) {
         travel(animal, fly_to);
         if (animal.activity != Activity::resting) carry(animal, gale_on(animal, turn), fly_to);
     } else if (animal.activity != Activity::resting && animal.position.z.floor() < ceiling) {
-        // Buried or flooded, it struggles up.
-        animal.position.z += half;
+        struggle(animal, turn);
     }
     const Fixed effort = wing_effort(animal, species);
     animate(animal, species, effort, lerp(percent(60), one, effort));

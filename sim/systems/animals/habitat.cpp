@@ -18,6 +18,21 @@ Habitat::Habitat(const View& view)
     });
 }
 
+std::vector<const space::Occupant*> Habitat::things_in(Int3 from, int top) const {
+    const Obstacles obstacles = obstacles_in({from, {from.x, from.y, top}});
+    std::vector<const space::Occupant*> things;
+    for (; from.z < top; ++from.z) {
+        const space::Occupant* thing = obstacles.thing_in(from);
+        if (thing != nullptr && std::ranges::count(things, thing) == 0) things.push_back(thing);
+    }
+    return things;
+}
+
+bool Habitat::is_clear_but_for(std::span<const space::Occupant* const> things, Int3 from, int top) const {
+    const auto is_excepted = [&](const space::Occupant* thing) { return std::ranges::count(things, thing) > 0; };
+    return ground_.is_clear(from, top) && std::ranges::all_of(things_in(from, top), is_excepted);
+}
+
 Int3 Habitat::floor_below(Int3 from, space::VoxelFilter which) const {
     const Int3 floor = ground_.floor_below(from, which);
     if (!has_things_ || from.z <= floor.z) return floor;

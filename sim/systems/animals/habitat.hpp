@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/space/fluids.hpp"
@@ -27,6 +28,10 @@ public:
     }
     bool blocks(Int3 cell) const { return ground_.blocks(cell) || thing_in(cell) != nullptr; }
     bool is_clear(Int3 from, int top) const { return obstacles_in({from, {from.x, from.y, top}}).is_clear(from, top); }
+    /// The things in a column, from the voxel `from` up to, but not including, the height `top`. Each is listed once.
+    std::vector<const space::Occupant*> things_in(Int3 from, int top) const;
+    /// As `is_clear`, but some things are no obstacle.
+    bool is_clear_but_for(std::span<const space::Occupant* const> things, Int3 from, int top) const;
     /// As `Ground::floor_below`, but a thing is a floor too.
     Int3 floor_below(Int3 from, space::VoxelFilter which = space::VoxelFilter::solid) const;
     /// The nearest place that is over the world.

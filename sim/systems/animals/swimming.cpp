@@ -89,11 +89,12 @@ void swim(Animal& animal, const Turn& turn) {
     // In shallows it may go on to any water that is no shallower.
     const std::int32_t draught = std::clamp(species.height.raw, film, pool.depth());
     const bool is_fleeing = animal.activity == Activity::fleeing;
-    // One that a thing has come down on may swim out of it.
-    const bool is_free = turn.habitat.thing_in(animal.position.cell()) == nullptr;
+    // One that a thing has come down on may swim out of it, but into no other.
+    const space::Occupant* around = turn.habitat.thing_in(animal.position.cell());
     const auto is_open = [&](Vec3 place) {
-        return is_swimmable(turn.habitat, place, draught) &&
-               (!is_free || turn.habitat.thing_in(place.cell()) == nullptr);
+        if (!is_swimmable(turn.habitat, place, draught)) return false;
+        const space::Occupant* thing = turn.habitat.thing_in(place.cell());
+        return thing == nullptr || thing == around;
     };
     if (!reel(animal, species)) {
         const Vec3 pull = turn.pull + straying(turn) + trimming(animal, species, pool) +

@@ -15,8 +15,6 @@ constexpr int whisker_max = 32;
 constexpr int baffled_ticks = ticks_per_second / 2;
 /// It looks again if it has not reached its waypoint by then.
 constexpr int detour_ticks = 4 * ticks_per_second;
-/// In voxels: how far to the side it looks for a way out of a thing that has come on top of it.
-constexpr int squeeze_max = 24;
 
 /// How far ahead it wants its way to be open, in voxels: as far as its nose reaches, or to its waypoint.
 int whisker_of(const Animal& animal, const Species& species) {
@@ -134,56 +132,35 @@ Fixed steer_on_foot(Animal& animal, const Turn& turn) {
     return turned;
 }
 
-/// How many voxels along a way a walker would be clear of all things; nothing if the terrain comes first.
-std::optional<int> way_out(Int3 cell, Int3 way, const Turn& turn) {
-    const int top = cell.z + turn.species.headroom;
-    for (int distance = 1; distance <= squeeze_max; ++distance) {
-        if (!turn.habitat.ground().is_clear(cell + way * distance, top)) break;
-        if (turn.habitat.is_clear(cell + way * distance, top)) return distance;
-    }
-    return std::nullopt;
-}
-
-/// Moves a walker towards the nearest side of a thing that it is in. False if the terrain leaves it no way out.
-bool squeeze_out(Animal& animal, const space::Occupant& thing, const Turn& turn) {
-    constexpr std::array<Int3, 4> ways{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}}};
-    const Vec3 course = normalised(level(thing.velocity));
-    std::optional<Vec3> shift;
-    Fixed least;
-    for (const Int3 way : ways) {
-        const std::optional<int> distance = way_out(animal.position.cell(), way, turn);
-        if (!distance) continue;
-        // It would rather step aside than be shoved along.
-        const Fixed cost = Fixed::whole(*distance) + abs(dot(course, Vec3::of(way))) * turn.species.nose / 2;
-        if (shift && cost >= least) continue;
-        least = cost;
-        shift = Vec3::of(way * std::min(*distance, length(thing.velocity).floor() + 1));
-    }
-    animal.position += shift.value_or(Vec3{});
-    return shift.has_value();
-}
-
 /// Keeps a walker's feet on a thing that bobs.
-void keep_footing(Animal& animal, const Habitat& habitat) {
+void keep_footing(Animal& animal, const Turn& turn) {
     constexpr Int3 above{0, 0, 1};
+    const Habitat& habitat = turn.habitat;
     const Int3 cell = animal.position.cell();
     if (habitat.thing_in(cell) != nullptr) {
-        if (!habitat.blocks(cell + above)) animal.position.z += one;
+        if (habitat.is_clear(cell + above, cell.z + 1 + turn.species.headroom)) animal.position.z += one;
     } else if (!habitat.blocks(cell - above) && habitat.thing_in(cell - above * 2) != nullptr) {
         animal.position.z -= one;
     }
 }
 
-/// Gets a walker out of the terrain or a thing that has come on top of it. False if there is no need.
+/// Gets a walker out of the terrain or a thing that has come on top of it. One with no way out of a thing is held
+/// where it is. False if it is free to walk.
 bool break_free(Animal& animal, const Turn& turn) {
     const Habitat& habitat = turn.habitat;
+    const Species& species = turn.species;
     if (!habitat.ground().has_column(animal.position.cell())) animal.position = habitat.within_walls(animal.position);
     const Int3 cell = animal.position.cell();
-    const Int3 back = cell + Int3{0, 0, std::min(turn.species.step, turn.species.headroom - 1)};
-    if (const space::Occupant* thing = habitat.thing_in(back); thing != nullptr && squeeze_out(animal, *thing, turn))
+    if (habitat.ground().blocks(cell)) {
+        animal.position.z = Fixed::whole(cell.z + 1);
         return true;
-    if (!habitat.blocks(cell)) return false;
-    animal.position.z = Fixed::whole(cell.z + 1);
+    }
+    const space::Occupant* on_back = habitat.thing_in(cell + Int3{0, 0, std::min(species.step, species.headroom - 1)});
+    if (on_back != nullptr && squeeze_out(animal, *on_back, species.headroom, turn)) return true;
+    const space::Occupant* on_feet = habitat.thing_in(cell);
+    if (on_feet == nullptr) return false;
+    if (!climb_on(animal, *on_feet, species.step, species.headroom, turn) && on_back == nullptr)
+        squeeze_out(animal, *on_feet, species.headroom, turn);
     return true;
 }
 
@@ -191,7 +168,9 @@ bool break_free(Animal& animal, const Turn& turn) {
 void ride(Animal& animal, Gait& gait, const space::Occupant& footing, const Turn& turn) {
     const Vec3 before = animal.position;
     carry(animal, level(footing.velocity_at(before)), [&](Vec3 to) {
-        const bool is_open = turn.habitat.ground().is_clear(to.cell(), to.z.floor() + turn.species.headroom);
+        const bool is_open =
+            to.cell() == animal.position.cell() ||
+            turn.habitat.is_clear_but_for(std::array{&footing}, to.cell(), to.z.floor() + turn.species.headroom);
         if (is_open) animal.position = to;
         return is_open;
     });
@@ -207,7 +186,7 @@ const space::Occupant* walk(Animal& animal, Gait& gait, const Turn& turn) {
     constexpr Fixed sitting_rate = Fixed::ratio(1, 30);
     if (animal.detour > 1) --animal.detour;
     decide_walk(animal, turn);
-    if (animal.is_adrift == 0) keep_footing(animal, turn.habitat);
+    if (animal.is_adrift == 0) keep_footing(animal, turn);
     const bool is_stuck = break_free(animal, turn);
     const Int3 under = animal.position.cell() - Int3{0, 0, 1};
     if (!is_stuck && (!turn.habitat.blocks(under) || is_swept_away(animal, turn))) animal.is_adrift = 1;
