@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/systems/bodies/touch.hpp"
+
 namespace retick::bodies {
 namespace {
 
@@ -15,6 +17,9 @@ constexpr Real swing_rate_most = one;
 /// A stack stands while the weight on its foot, in voxels a substep, times the square of its height is below this many
 /// times the square of the steps. That is Euler's load for a column of the stiffness that the passes give.
 constexpr int stack_per_step = 4;
+/// How far a joined body may sink into another before they push, in voxels. It is more than a joint sags or a resting
+/// body overlaps, and less than would catch on a seam.
+constexpr Real clearance = slop * 3 / 2;
 
 /// The least power of two whose square is at least `square`.
 int steps_for(Real square) {
@@ -40,6 +45,29 @@ void for_each_manifold(Stage& stage, std::span<const Slot> slots, Visit visit) {
     std::size_t index = 0;
     for (const Slot slot : slots) {
         for (Manifold& manifold : stage.movers[slot].manifolds) visit(manifold, index++);
+    }
+}
+
+/// A contact that only repeats what a joint holds, as the floor does under a slider, could push with any force, and the
+/// joint would pull as hard. Friction winds that force up until something breaks. With clearance, as in any real
+/// mechanism, such a contact stays open.
+void give_clearance(Stage& stage, std::span<const Slot> slots, std::span<Link* const> links) {
+    // By `Mover::motion`.
+    std::vector<std::uint8_t> is_guided(slots.size() + 1);
+    for (const Link* link : links) {
+        for (const Slot slot : link->slots) {
+            const Mover& mover = stage.movers[slot];
+            if (mover.moves() && link->joint.kind != JointKind::rope) is_guided[mover.motion] = 1;
+        }
+    }
+    for (const Slot slot : slots) {
+        Mover& mover = stage.movers[slot];
+        for (Manifold& manifold : mover.manifolds) {
+            const Mover& other = stage.movers[manifold.other];
+            const bool has_guide = is_guided[mover.motion] != 0 || (other.moves() && is_guided[other.motion] != 0);
+            if (!has_guide || other.is_proxy) continue;
+            for (Real& gap : std::span(manifold.gaps).first(manifold.count)) gap += clearance;
+        }
     }
 }
 
@@ -180,6 +208,7 @@ void SmallSteps::solve(const Rules& rules, Stage& stage, std::span<const Slot> s
     const auto steps_for_swings = [&](Real rate) { return std::min(steps_for(rate / swing_rate_wanted), most); };
     int steps = std::max(std::min(steps_for_stacks(island), most),
                          steps_for_swings(std::ranges::max(swing_rates(stage, slots, links))));
+    give_clearance(stage, slots, links);
     remember(island);
     for (;;) {
         const Real rate_max = steps < most ? swing_rate_most * (steps * steps) : huge * 2;
