@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "sim/space/ground.hpp"
-#include "sim/space/media.hpp"
 #include "sim/systems/compounds/fields.hpp"
+#include "sim/systems/compounds/habitat.hpp"
 
 namespace retick::render {
 namespace {
@@ -106,14 +106,14 @@ Mist mist_of(const View& view, const Rules& rules, int level) {
 }
 
 /// Lays a mist of the dish's cells on the world's water, in finer cells that follow its shores.
-Mist afloat(const Mist& clouds, const space::WaterMedium& water) {
+Mist afloat(const Mist& clouds, const compounds::Waters& waters) {
     Mist mist{.cell_size = std::max(1, clouds.cell_size / 4), .billow = clouds.billow, .puffs = {}};
     const int side = mist.cell_size;
     for (const Mist::Puff& puff : clouds.puffs) {
         const auto first = [&](int cell) { return divide_up(cell * clouds.cell_size, side); };
         Box{{first(puff.cell.x), first(puff.cell.y), 0}, {first(puff.cell.x + 1) - 1, first(puff.cell.y + 1) - 1, 0}}
             .for_each([&](Int3 cell) {
-                const space::Pool pool = water.top_pool(cell.x * side + side / 2, cell.y * side + side / 2);
+                const space::Pool pool = waters.deepest_pool({cell.x * side + side / 2, cell.y * side + side / 2, 0});
                 if (pool.depth() <= 0) return;
                 mist.puffs.push_back(
                     {{cell.x, cell.y, Fixed{pool.surface}.floor() / side}, puff.density / 2, puff.colour});
@@ -122,10 +122,12 @@ Mist afloat(const Mist& clouds, const space::WaterMedium& water) {
     return mist;
 }
 
-/// The height of the water at a place in voxels, or else of the ground.
-Fixed surface_at(const space::WaterMedium& water, const space::Ground& ground, Vec3 place) {
-    const space::Pool pool = water.top_pool(place.x.floor(), place.y.floor());
-    return pool.depth() > 0 ? Fixed{pool.surface} : ground.height_at(place.x, place.y);
+/// The height of the water that a place is in, or else of the ground under it. `side` is that of a cell.
+Fixed surface_at(const compounds::Waters& waters, const space::Ground& ground, compounds::Place place, int side) {
+    const space::Pool pool = waters.pool_at(place);
+    if (pool.depth() > 0) return {pool.surface};
+    const Vec3 point{place.at.x * side, place.at.y * side, place.height};
+    return place.height.raw > 0 ? ground.height_below(point) : ground.height_at(point.x, point.y);
 }
 
 /// The length of a body, in cells. Its area follows the units of compounds that it is made of.
@@ -146,22 +148,22 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
     }
     const int side = rules.cell_size;
     const int level = rules.is_dish ? level_of(scene, side) : 0;
-    const space::Media media(view);
+    const compounds::Waters waters(view, rules);
     const space::Ground ground(view);
     if (rules.is_dish) {
         scene.instances.push_back(
             {.model = dish_, .position = Vec3::corner_of({0, 0, (level - 1) * side}), .scale = Fixed::whole(side)});
         scene.mists.push_back(mist_of(view, rules, level));
     } else {
-        scene.mists.push_back(afloat(mist_of(view, rules, level), media.water()));
+        scene.mists.push_back(afloat(mist_of(view, rules, level), waters));
     }
 
-    const auto draw = [&](const std::shared_ptr<Volume>& model, compounds::Spot at, Fixed heading,
+    const auto draw = [&](const std::shared_ptr<Volume>& model, compounds::Place place, Fixed heading,
                           const compounds::Amounts& amounts) -> Instance& {
         const Fixed length = length_of(std::reduce(amounts.begin(), amounts.end())) * side;
-        Vec3 position = Vec3{at.x, at.y, Fixed::whole(level)} * side;
+        Vec3 position = Vec3{place.at.x, place.at.y, Fixed::whole(level)} * side;
         // Its back just breaks the surface.
-        if (!rules.is_dish) position.z = surface_at(media.water(), ground, position) - length / 16;
+        if (!rules.is_dish) position.z = surface_at(waters, ground, place, side) - length / 16;
         return scene.instances.emplace_back(
             Instance{.model = model,
                      .position = position,
@@ -173,7 +175,7 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
     view.read(compounds::microbes).for_each([&](RowId id, const compounds::Microbe& microbe) {
         compounds::Amounts body{};
         add_body(microbe, rules, body);
-        Instance& instance = draw(species_[species_index(microbe, rules)], microbe.at, microbe.heading, body);
+        Instance& instance = draw(species_[species_index(microbe, rules)], place_of(microbe), microbe.heading, body);
         instance.velocity = Vec3{microbe.velocity.x, microbe.velocity.y, {}} * side;
         instance.id = id;
         // The sick are darker.
@@ -183,7 +185,7 @@ void CompoundsPresenter::present(const View& view, Scene& scene) {
         constexpr int shrinkage = 8;
         compounds::Amounts shrunk = left.amounts;
         for (Fine& amount : shrunk) amount /= shrinkage;
-        draw(remains_, left.at, view.lasting_random("compounds.remains").with(id).share(), shrunk);
+        draw(remains_, place_of(left), view.lasting_random("compounds.remains").with(id).share(), shrunk);
     });
 }
 

@@ -85,11 +85,13 @@ void release(Tick& tick, const Value& arguments, const Rules& rules) {
     for (const Int3 at : cells) grid.set(at.x, at.y, grid.at(at.x, at.y, compound) + added[compound], compound);
 }
 
-/// A spot in the water of one of some cells; `otherwise` if that cell has none.
-Spot wet_spot(const Waters& waters, const std::vector<Int3>& cells, Random random, Spot otherwise) {
+/// A place in the water at a spot, or else in that of one of some cells; the spot itself if that cell has none.
+Place wet_place(const Waters& waters, Spot wanted, const std::vector<Int3>& cells, Random random) {
+    if (const std::optional<Place> place = waters.in_water({wanted, {}})) return *place;
     const Int3 cell = cells[random.with(0).below(cells.size())];
     const Spot spot{Fixed::whole(cell.x) + random.with(1).share(), Fixed::whole(cell.y) + random.with(2).share()};
-    return waters.is_wet(spot) ? spot : waters.water_in(cell.x, cell.y).value_or(otherwise);
+    if (const std::optional<Place> place = waters.in_water({spot, {}})) return *place;
+    return waters.water_in(cell.x, cell.y).value_or(Place{wanted, {}});
 }
 
 void drain(Tick& tick, const Value& arguments, const Rules& rules) {
@@ -127,8 +129,7 @@ void seed(Tick& tick, const Value& arguments, const Rules& rules) {
     const std::vector<Int3> cells = cells_to_stock(tick, area, waters);
     for (int made = 0; made < count; ++made) {
         const Random random = tick.random("compounds.seed").with(table.last_id());
-        microbe.at = area.random_spot(random.with(0));
-        if (!waters.is_wet(microbe.at)) microbe.at = wet_spot(waters, cells, random.with(2), microbe.at);
+        put(microbe, wet_place(waters, area.random_spot(random.with(0)), cells, random.with(2)));
         begin_life(microbe, species, random.with(1));
         table.insert(microbe);
     }

@@ -44,6 +44,9 @@ struct Microbe {
     std::int32_t resting_steps = 0;
     /// How many it has eaten.
     std::int32_t meals = 0;
+    /// In voxels, just over the bed of its pool, which tells that from others above and below it. It is 0 in a dish,
+    /// and until it has been in water.
+    Fine height = 0;
 
     static void columns(Columns<Microbe>& add) {
         add("", &Microbe::bag);
@@ -57,6 +60,7 @@ struct Microbe {
         add("steps_left", &Microbe::steps_left);
         add("resting_steps", &Microbe::resting_steps);
         add("meals", &Microbe::meals);
+        add("height", &Microbe::height);
     }
 };
 
@@ -66,10 +70,13 @@ struct Remains {
     Amounts amounts{};
     /// In cells.
     Spot at;
+    /// As that of a Microbe.
+    Fine height = 0;
 
     static void columns(Columns<Remains>& add) {
         add("amount", &Remains::amounts);
         add("at", &Remains::at);
+        add("height", &Remains::height);
     }
 };
 

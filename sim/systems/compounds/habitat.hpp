@@ -1,35 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "sim/space/ground.hpp"
 #include "sim/space/media.hpp"
 #include "sim/systems/compounds/fields.hpp"
 
 namespace retick::compounds {
 
-/// The world's water, as microbes meet it: the highest pool of each column. In a dish all is water.
+/// A spot in one of the pools that lie over each other there.
+struct Place {
+    Spot at;
+    /// As that of a Microbe. With 0 it is in the deepest pool.
+    Fixed height;
+};
+
+/// Of a Microbe or its Remains.
+template <class Row>
+Place place_of(const Row& row) {
+    return {row.at, Fixed::from_raw(std::clamp<Fine>(row.height / (one / Fixed::unit), 0, space::height_max.raw))};
+}
+template <class Row>
+void put(Row& row, Place place) {
+    row.at = place.at;
+    row.height = place.height.raw * (one / Fixed::unit);
+}
+
+/// The world's water, as microbes meet it. In a dish all is water.
 class Waters {
 public:
     Waters(const View& view, const Rules& rules);
 
-    bool is_wet(Spot spot) const;
-    /// Whether one can swim straight from one spot to another, with no dry land and no fall to climb on the way.
-    bool are_joined(Spot from, Spot to) const;
+    /// Zeros where there is too little to live in, and in a dish.
+    space::Pool pool_at(Place place) const;
+    /// Likewise. It is the one that has the column's clouds.
+    space::Pool deepest_pool(Int3 column) const;
+    /// The same place with the height of its pool as that is now; nothing if it is dry.
+    std::optional<Place> in_water(Place place) const;
+    /// Where one ends who swims straight to a spot; nothing if there is dry land or a fall to climb on the way.
+    std::optional<Place> reached(Place from, Spot to) const;
+    /// Whether such a swim leads from one place to the other.
+    bool are_joined(Place from, Place to) const;
     /// Where a move ends. It slides along the shore.
-    Spot moved(Spot from, Spot by) const;
+    Place moved(Place from, Spot by) const;
     /// In cells a tick; zero on dry land.
-    Spot current_at(Spot spot) const;
-    /// A spot of a cell that has water, and its middle if that has.
-    std::optional<Spot> water_in(int x, int y) const;
+    Spot current_at(Place place) const;
+    /// A place in a cell that has water, and at its middle if that has.
+    std::optional<Place> water_in(int x, int y) const;
     /// The share of the light above that reaches a microbe, on average over the depth.
-    Fixed clearness_at(Spot spot) const;
+    Fixed clearness_at(Place place) const;
 
 private:
     Int3 column_of(Spot spot) const;
-    /// Zeros where there is too little to live in.
-    space::Pool pool_of(Int3 column) const;
+    /// The pool of the free run that holds a voxel, or of the next run above it. Zeros as for `pool_at`.
+    space::Pool pool_of(Int3 voxel) const;
+    /// The pool that one of a column leads into in the next column; zeros if there is none.
+    space::Pool pool_beside(space::Pool here, Int3 column, Int3 next) const;
 
     const Rules* rules_;
     space::Media media_;

@@ -47,11 +47,19 @@ struct Roll {
     Census census;
 };
 
+/// What a microbe finds where it is.
+struct Surroundings {
+    Fine light = 0;
+    bool is_wet = false;
+};
+
 /// Memory that is kept only to spare allocations.
 struct Scratch {
     Clouds water;
     Roll<Microbe> living;
     Roll<Remains> dead;
+    /// These two are by the slots of the living.
+    std::vector<Surroundings> surroundings;
     std::vector<Amounts> ejected;
     std::vector<Census::Entry> entries;
 };
@@ -81,10 +89,11 @@ public:
         living_.open(tick_.write(microbes));
         dead_.open(tick_.write(remains));
         take_censuses();
+        scratch_.surroundings.assign(living_.rows.size(), {light_, true});
         if (!rules_.is_dish) meet_water();
 
-        for (Microbe* microbe : living_.rows) {
-            if (is_awake(*microbe)) absorb(*microbe, rules_, water_);
+        for (std::size_t slot = 0; slot < living_.rows.size(); ++slot) {
+            if (is_awake(slot)) absorb(*living_.rows[slot], rules_, water_);
         }
         metabolise_all();
         const Random random = tick_.random("compounds.life");
@@ -110,22 +119,26 @@ private:
         return {cell_of(microbe.at, rules_), species_index(microbe, rules_)};
     }
 
-    Fine light_on(const Microbe& microbe) const {
-        return light_ * habitat_.clearness(cell_of(microbe.at, rules_)).raw / Fixed::unit;
+    bool is_awake(std::size_t slot) const {
+        const Surroundings& around = scratch_.surroundings[slot];
+        return around.is_wet && around.light >= species_of(*living_.rows[slot], rules_).sleeps_below;
     }
 
-    bool is_awake(const Microbe& microbe) const {
-        return light_on(microbe) >= species_of(microbe, rules_).sleeps_below && waters_.is_wet(microbe.at);
-    }
-
-    /// The stranded dry out, and the rest find as much of the solvent as they need.
+    /// The stranded dry out. The rest find the light of their own pool, and as much of the solvent as they need.
     void meet_water() {
         Amounts drawn{};
-        for (Microbe* microbe : living_.rows) {
-            if (!waters_.is_wet(microbe->at)) {
-                microbe->health -= parching;
-            } else if (rules_.solvent >= 0) {
-                Fine& held = water_.at(cell_of(microbe->at, rules_), rules_.solvent);
+        for (std::size_t slot = 0; slot < living_.rows.size(); ++slot) {
+            Microbe& microbe = *living_.rows[slot];
+            const std::optional<Place> place = waters_.in_water(place_of(microbe));
+            if (!place) {
+                scratch_.surroundings[slot] = {};
+                microbe.health -= parching;
+                continue;
+            }
+            put(microbe, *place);
+            scratch_.surroundings[slot].light = light_ * waters_.clearness_at(*place).raw / Fixed::unit;
+            if (rules_.solvent >= 0) {
+                Fine& held = water_.at(cell_of(microbe.at, rules_), rules_.solvent);
                 drawn[rules_.solvent] += std::max<Fine>(rules_.solvent_units - held, 0);
                 held = std::max(held, rules_.solvent_units);
             }
@@ -134,9 +147,9 @@ private:
     }
 
     /// In cells a tick.
-    Spot drift_at(Spot spot) const {
-        if (!rules_.is_dish) return waters_.current_at(spot);
-        const int cell = cell_of(spot, rules_);
+    Spot drift_at(Place place) const {
+        if (!rules_.is_dish) return waters_.current_at(place);
+        const int cell = cell_of(place.at, rules_);
         const auto carried = [](Fine flow) {
             return Fixed::from_raw(shift_rounded(flow / ticks_per_step, fine_to_fixed_bits));
         };
@@ -144,7 +157,7 @@ private:
     }
 
     /// What does not swim lies still in a dish, and goes with the world's water.
-    Spot idle_drift_at(Spot spot) const { return rules_.is_dish ? Spot{} : drift_at(spot); }
+    Spot idle_drift_at(Place place) const { return rules_.is_dish ? Spot{} : drift_at(place); }
 
     void take_censuses() {
         std::vector<Census::Entry>& entries = scratch_.entries;
@@ -173,13 +186,14 @@ private:
             living_.rows.size(),
             [&](std::size_t slot) {
                 Microbe& microbe = *living_.rows[slot];
-                if (!is_awake(microbe)) return;
+                if (!is_awake(slot)) return;
                 const Census::Entry entry = entry_of(microbe);
                 const bool is_crowded = living_.census.count_near(entry) >= rules_.species[entry.kind].crowd;
                 scratch_.ejected[slot] =
                     rules_.is_dish
                         ? metabolise(microbe, rules_, abilities[entry.kind], is_crowded)
-                        : metabolise(microbe, rules_, lit(rules_.species[entry.kind], light_on(microbe)), is_crowded);
+                        : metabolise(microbe, rules_,
+                                     lit(rules_.species[entry.kind], scratch_.surroundings[slot].light), is_crowded);
             },
             microbes_per_task);
         for (std::size_t slot = 0; slot < living_.rows.size(); ++slot) {
@@ -193,8 +207,8 @@ private:
             kill(slot);
             return;
         }
-        if (!is_awake(microbe)) {
-            microbe.velocity = idle_drift_at(microbe.at);
+        if (!is_awake(slot)) {
+            microbe.velocity = idle_drift_at(place_of(microbe));
             return;
         }
         const std::optional<Food> food = microbe.resting_steps > 0 ? std::nullopt : nearest_food(slot);
@@ -222,20 +236,21 @@ private:
         const Species& species = species_of(microbe, rules_);
         const int cell = cell_of(microbe.at, rules_);
         std::optional<Food> nearest;
-        const auto notice = [&](int slot, bool is_alive, Spot at) {
+        const auto notice = [&](int slot, bool is_alive, Place place) {
             ++sightings_;
-            const Fine distance = squared_distance(at, microbe.at);
-            if ((!nearest || distance < nearest->squared_distance) && waters_.are_joined(microbe.at, at))
-                nearest = Food{slot, is_alive, at, distance};
+            const Fine distance = squared_distance(place.at, microbe.at);
+            if ((!nearest || distance < nearest->squared_distance) && waters_.are_joined(place_of(microbe), place))
+                nearest = Food{slot, is_alive, place.at, distance};
         };
         for (const int prey : species.prey) {
             if (living_.census.count_near({cell, prey}) <= rules_.species[prey].refuge) continue;
             living_.census.for_each_near({cell, prey}, [&](int slot) {
-                if (slot != own_slot && living_.rows[slot] != nullptr) notice(slot, true, living_.rows[slot]->at);
+                if (slot != own_slot && living_.rows[slot] != nullptr)
+                    notice(slot, true, place_of(*living_.rows[slot]));
             });
         }
         if (species.scavenges) {
-            dead_.census.for_each_near({cell, 0}, [&](int slot) { notice(slot, false, dead_.rows[slot]->at); });
+            dead_.census.for_each_near({cell, 0}, [&](int slot) { notice(slot, false, place_of(*dead_.rows[slot])); });
         }
         return nearest;
     }
@@ -245,7 +260,7 @@ private:
         const Spot ahead{microbe.at.x + cos(microbe.heading) / 2, microbe.at.y + sin(microbe.heading) / 2};
         const int sought = species_of(microbe, rules_).seeks;
         const bool meets_bank =
-            squared_distance(ahead, within_banks(ahead, rules_)) > 0 || !waters_.are_joined(microbe.at, ahead);
+            squared_distance(ahead, within_banks(ahead, rules_)) > 0 || !waters_.reached(place_of(microbe), ahead);
         const bool loses_scent =
             sought >= 0 && water_.at(cell_of(ahead, rules_), sought) < water_.at(cell_of(microbe.at, rules_), sought);
         if (meets_bank || (loses_scent && random.with(1).chance(tumble_chance))) {
@@ -255,7 +270,7 @@ private:
 
     void set_velocity(Microbe& microbe) const {
         const Fixed speed = species_of(microbe, rules_).speed;
-        const Spot drift = drift_at(microbe.at);
+        const Spot drift = drift_at(place_of(microbe));
         microbe.heading.raw &= Fixed::unit - 1;
         microbe.velocity = {cos(microbe.heading) * speed + drift.x, sin(microbe.heading) * speed + drift.y};
     }
@@ -278,8 +293,8 @@ private:
         }
         water_.release(cell_of(left->at, rules_), freed);
         if (!rules_.is_dish) {
-            const Spot drift = drift_at(left->at);
-            left->at = waters_.moved(left->at, {drift.x * ticks_per_step, drift.y * ticks_per_step});
+            const Spot drift = drift_at(place_of(*left));
+            put(*left, waters_.moved(place_of(*left), {drift.x * ticks_per_step, drift.y * ticks_per_step}));
         }
         if (is_crumb) left = nullptr;
     }
@@ -308,8 +323,9 @@ void swim(Tick& tick, const Rules& rules) {
     const auto table = tick.write(microbes);
     if (table.last_id() == 0) return;
     const Waters waters(tick, rules);
-    table.for_each(
-        [&](RowId id, const Microbe& microbe) { table.edit(id).at = waters.moved(microbe.at, microbe.velocity); });
+    table.for_each([&](RowId id, const Microbe& microbe) {
+        put(table.edit(id), waters.moved(place_of(microbe), microbe.velocity));
+    });
 }
 
 void live(Tick& tick, const Rules& rules, const Habitat& dish) {

@@ -96,7 +96,7 @@ Microbe divide(Microbe& microbe, const Rules& rules, Random random) {
 }
 
 Remains remains_of(const Microbe& microbe, const Rules& rules) {
-    Remains left{microbe.bag.amounts, microbe.at};
+    Remains left{microbe.bag.amounts, microbe.at, microbe.height};
     add_body(microbe, rules, left.amounts);
     for (int compound = 0; compound < rules.compound_count(); ++compound) {
         if (!rules.compounds[compound].is_matter) left.amounts[compound] = 0;
