@@ -9,7 +9,7 @@ class AnimalsSystem final : public System {
 public:
     static constexpr SystemInfo info{.name = "animals",
                                      .about = "Animals that walk, flock and swim, and react to danger, rain and night",
-                                     .rules_version = 2,
+                                     .rules_version = 3,
                                      .phase = Phase::life};
 
     explicit AnimalsSystem(Setup& setup);

@@ -52,7 +52,7 @@ class Collapse final : public System {
 public:
     static constexpr SystemInfo info{.name = "collapse",
                                      .about = "Finds what a carve or a burn has left floating, and lets it fall",
-                                     .rules_version = 4,
+                                     .rules_version = 5,
                                      .phase = Phase::structure};
 
     explicit Collapse(Setup& setup);

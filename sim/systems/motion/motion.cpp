@@ -45,7 +45,7 @@ class Motion final : public System {
 public:
     static constexpr SystemInfo info{.name = "motion",
                                      .about = "Entities that walk, swim, fall, stack and break their supports",
-                                     .rules_version = 4,
+                                     .rules_version = 5,
                                      .phase = Phase::motion};
 
     explicit Motion(Setup& setup);
