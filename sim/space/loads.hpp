@@ -17,6 +17,17 @@ struct WeakGround {
     Materials::Set materials;
 };
 
+/// The force of the contacts on a thing in one tick, as a solver found it. Unlike a Load it includes blows, and the
+/// push of what only leans on the thing. Bodies send it, and the thing's owner may listen for it.
+struct Press {
+    /// What is pressed.
+    OccupantId target;
+    /// Downwards, in millinewtons.
+    std::int64_t down_mn = 0;
+    /// From two opposite sides at once, such as a piston's and a wall's, in millinewtons.
+    std::int64_t squeeze_mn = 0;
+};
+
 /// The space just under a box, as `Load::footprint` has it.
 Aabb footprint_of(const Aabb& bounds);
 

@@ -61,6 +61,7 @@ Bodies::Bodies(Setup& setup) {
     setup.books(detonated, "bodies", "Explosive that went off; never positive");
     declare_debris(setup);
     declare_outside(setup);
+    declare_weights(setup);
     declare_making(setup);
     declare_joining(setup);
     declare_handling(setup);
@@ -106,6 +107,7 @@ void Bodies::step(Tick& tick) const {
         const std::vector<Damage> damages = assess_damage(store, stage, blasts);
         sleep_islands(store, stage);
         stage.save(store);
+        press_with_sleepers(store);
         keep_supports(store, stage);
         note_outside(store, stage);
         move_debris(store, others, stage);
@@ -113,6 +115,8 @@ void Bodies::step(Tick& tick) const {
         break_apart(store, stage, damages);
         bend_crowns(store, stage);
         announce_blasts(store, due);
+    } else {
+        press_with_sleepers(store);
     }
     // A crater is not in the terrain until this step ends, so nothing settles beside one that is being dug.
     if (blasts.empty()) settle(store);

@@ -335,12 +335,12 @@ void substep(const Store& store, const space::Occupants& others, Stage& stage, i
         accelerate_and_pair(store, stage);
         add_proxies(store, others, stage);
         find_manifolds(store, stage);
-        rest_on_proxies(stage);
+        hold_proxies(store, others, stage);
         solve_islands(store, stage, step);
     }
     if (store.rules.fracture) record_loads(store.rules, stage, step);
     break_links(store, stage);
-    advance_proxies(stage);
+    advance_proxies(store.rules, stage);
     finish_substep(store, stage, step);
 }
 

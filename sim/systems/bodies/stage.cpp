@@ -63,6 +63,7 @@ void Stage::load(const Store& store) {
     movers.resize(ids.size() + 1);
     bodies_end = static_cast<Slot>(movers.size());
     supports.clear();
+    weights.clear();
     movers[world_slot].body.hold = Hold::fixed;
     movers[world_slot].orient(store.rules);
     for (Slot slot = 1; slot < movers.size(); ++slot) {

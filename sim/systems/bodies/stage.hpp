@@ -164,13 +164,41 @@ struct Mover {
 struct Proxy {
     const space::Occupant* occupant = nullptr;
     Slot slot = 0;
-    /// The mover that bodies on top of it meet. For a thing that can be pushed but neither rises nor falls this is a
-    /// second one, which cannot: something bears that thing, and the solver does not see what.
-    Slot top = 0;
+    /// The mover that bodies meet where the thing cannot give way. For one that can be pushed this is a second mover,
+    /// which cannot: something bears or backs that thing, and the solver does not see what.
+    Slot held = 0;
+    /// Whether bodies on top of it meet `held`, as they do unless it can be pushed and rises or falls.
+    bool is_borne = false;
+    /// Whether `held` stands still for the rest of the tick, as the thing is about to be stopped.
+    bool is_stopped = false;
     /// What it has been given, as mass times speed, and where it was given most.
     Vector impulse;
     Vector point;
     Real strongest;
+    /// What it has been given downwards, by either mover.
+    Real down;
+
+    /// One of the six ways in which it can be pushed.
+    struct Way {
+        /// As mass times speed.
+        Real pushed;
+        /// The things from itself to a wall that lies that way, if one does. It is found when it is first needed.
+        std::optional<std::vector<space::OccupantId>> row;
+    };
+    /// Along each axis, down it and then up it.
+    std::array<std::array<Way, 2>, 3> ways;
+};
+
+/// What a body presses another system's thing down with.
+struct Weight {
+    /// In millinewtons.
+    std::int64_t force_mn = 0;
+    space::OccupantId bearer;
+
+    static void columns(Columns<Weight>& add) {
+        add("force_mn", &Weight::force_mn);
+        add("bearer", &Weight::bearer);
+    }
 };
 
 /// A joint while it is stepped.
@@ -212,6 +240,8 @@ struct Stage {
     std::map<space::OccupantId, Proxy> proxies;
     /// The things of other systems against which bodies pressed in the last substep.
     std::vector<Support> supports;
+    /// How hard each body pressed them down then.
+    std::map<RowId, std::vector<Weight>> weights;
     /// Forces for this tick alone, which keep no body awake.
     std::vector<Force> presses;
     std::vector<Link> links;

@@ -4,12 +4,69 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "sim/space/loads.hpp"
 
 namespace retick::motion {
 namespace {
+
+/// An entity feels the mean of what presses it over about this many ticks, which spreads a blow over 0.2 s.
+constexpr std::int64_t press_ticks = ticks_per_second / 5;
+/// A squeeze counts for at most this many times an entity's capacity, so it has to last: a thing that stops against a
+/// pinned entity does not crush it.
+constexpr std::int64_t squeeze_ratio_max = 2;
+
+/// What an entity has yet to feel of each part of a `space::Press`, in grams of weight for a tick.
+struct Pressure {
+    std::int64_t down_g = 0;
+    std::int64_t squeeze_g = 0;
+
+    static void columns(Columns<Pressure>& add) {
+        add("down_g", &Pressure::down_g);
+        add("squeeze_g", &Pressure::squeeze_g);
+    }
+};
+constexpr Blob<Pressure> pressures{"motion.pressures"};
+
+Pressure pressure_on(const View& view, RowId id) {
+    const std::span<const Pressure> noted = view.read(pressures).get(id);
+    return noted.empty() ? Pressure{} : noted.front();
+}
+
+void note_pressure(Tick& tick, RowId id, const Pressure& pressure) {
+    tick.write(pressures).set(id, std::span(&pressure, pressure.down_g > 0 || pressure.squeeze_g > 0 ? 1 : 0));
+}
+
+void press_entity(Tick& tick, const space::Press& press) {
+    const Entity* entity = press.target.is_in(entities) ? tick.read(entities).find(press.target.row) : nullptr;
+    if (entity == nullptr) return;
+    // With no gravity at all, the lightest touch would weigh more than any capacity.
+    const Decimal gravity = std::max(tick.world().gravity, Decimal(1));
+    const auto grams = [&](std::int64_t force_mn) {
+        constexpr std::int64_t force_max_mn = std::int64_t{1} << 40;
+        return (Decimal(std::clamp<std::int64_t>(force_mn, 0, force_max_mn)) / gravity).scaled(1);
+    };
+    const std::int64_t capacity_g = tick.shared<Kinds>()[entity->kind].capacity_g;
+    Pressure pressure = pressure_on(tick, press.target.row);
+    // What stands on nothing gives way instead.
+    if (entity->is_supported != 0) pressure.down_g += grams(press.down_mn);
+    if (capacity_g != unlimited)
+        pressure.squeeze_g += std::min(grams(press.squeeze_mn), capacity_g * squeeze_ratio_max + 1);
+    note_pressure(tick, press.target.row, pressure);
+}
+
+/// Takes this tick's share of what has pressed a mover. Under a steady force that comes to the force itself.
+void feel_pressure(Tick& tick, Mover& mover) {
+    const Pressure left = pressure_on(tick, mover.id);
+    const Pressure felt{divide_up(left.down_g, press_ticks), divide_up(left.squeeze_g, press_ticks)};
+    if (felt.down_g == 0 && felt.squeeze_g == 0) return;
+    note_pressure(tick, mover.id, {left.down_g - felt.down_g, left.squeeze_g - felt.squeeze_g});
+    // A body that lies flat on it is in both.
+    mover.entity.load_g = std::max(mover.entity.load_g, felt.down_g);
+    mover.is_flattened = mover.is_flattened || exceeds(felt.squeeze_g, mover.kind->capacity_g);
+}
 
 struct Contact {
     std::int64_t area = 0;
@@ -113,6 +170,7 @@ void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& mov
     for (Mover& mover : movers) {
         const space::Occupant* itself = solids ? solids->find(space::OccupantId::of(entities, mover.id)) : nullptr;
         mover.entity.load_g = itself != nullptr ? space::mass_on(*solids, ground, surroundings.fluids(), *itself) : 0;
+        feel_pressure(tick, mover);
         if (mover.entity.footing == space::OccupantId{}) mover.entity.landing_g = 0;
         if (mover.is_solid() && mover.entity.is_supported != 0) standing.push_back(&mover);
     }
@@ -137,6 +195,8 @@ void listen_for_loads(Setup& setup) {
     for (std::size_t id = 0; id < Materials::id_count; ++id)
         weak[id] = weak[id] || kinds.capacity_g(static_cast<MaterialId>(id)) != unlimited;
     setup.on<space::Load>(load_terrain);
+    setup.owns(pressures, "What each entity has yet to feel of the things that pressed it", {.rows_of = entities});
+    setup.on<space::Press>(press_entity);
 }
 
 }  // namespace retick::motion
