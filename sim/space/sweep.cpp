@@ -97,7 +97,14 @@ private:
             if (obstacle.role == Role::bearer) rise = std::max(rise, obstacle.box.high.z - box_.low.z);
             if (obstacle.role == Role::footing) rise = std::max(rise, resolve_overlap(obstacle));
         }
-        if (rise.raw > 0) lift(headroom(box_, rise));
+        if (rise.raw <= 0) return;
+        const Fixed floor = box_.low.z + rise;
+        lift(headroom(box_, rise));
+        // Under a ceiling it goes on standing on what has risen into it.
+        for (Obstacle& obstacle : obstacles_) {
+            const bool bears = obstacle.role == Role::bearer || obstacle.role == Role::footing;
+            if (bears && obstacle.box.high.z <= floor && obstacle.box.overlaps(box_)) obstacle.box.high.z = box_.low.z;
+        }
     }
 
     bool has_tread(const Aabb& stepped, int axis, int sign) const {

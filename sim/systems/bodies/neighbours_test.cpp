@@ -270,6 +270,21 @@ TEST(EntitiesAndOthers, APersonPushesALightBodyButNotAHeavyOne) {
     EXPECT_LT(travel({{24, 4, 0}, {47, 28, 16}}, "concrete"), 0.3);
 }
 
+TEST(EntitiesAndOthers, ALogThatLiftsAPersonToACeilingStopsOrCrushesThem) {
+    for (const int mass_g : {0, 200'000}) {
+        Clearing box("systems = ['motion']");
+        box.build({"{do = 'fill', box = [[0, 0, 44], [31, 31, 45]], material = 'stone'}",
+                   "{do = 'entity', kind = 'person', at = [12, 16, 5]}"});
+        box.add({{4, 8, 0}, {23, 23, 3}}, mass_g, Vec3::along(2, Fixed::ratio(1, 8)));
+        box.run(90);
+        ASSERT_EQ(box.measure("{of = 'entities'}"), mass_g > 0 ? 1 : 0);
+        if (mass_g == 0) continue;
+        // A person is 34 voxels tall.
+        EXPECT_NEAR(box.measure("{of = 'entity.z', id = 1}"), 44 - 34, 0.01);
+        EXPECT_NEAR(number_of(box.log().bounds().high.z), 44 - 34, 0.2);
+    }
+}
+
 TEST(EntitiesAndOthers, AnImpulseGivesItsMomentum) {
     Clearing box("systems = ['motion']\nworld.gravity = 0");
     box.build({"{do = 'entity', kind = 'crate', at = [20, 16, 20]}"});

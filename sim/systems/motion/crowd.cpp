@@ -13,6 +13,24 @@ Vec3 momentum_of(Vec3 velocity, std::int64_t mass_g) {
     return velocity;
 }
 
+Fixed joint_velocity(Fixed first, std::int64_t first_g, Fixed second, std::int64_t second_g) {
+    const Int128 momentum = Int128{first.raw} * first_g + Int128{second.raw} * second_g;
+    return Fixed::from_raw(static_cast<std::int64_t>(divide_rounded(momentum, Int128{first_g} + second_g)));
+}
+
+space::Obstacle obstacle_of(const Mover& mover, const Mover& other) {
+    using Role = space::Obstacle::Role;
+    // One that a floor has lifted into it from below bears it from now on.
+    const bool has_risen = other.rides && other.entity.velocity.z.raw > 0 &&
+                           other.bounds().middle().z < mover.entity.position.z &&
+                           other.bounds().overlaps(mover.bounds());
+    // Those that stand on it are lifted in their own turn.
+    const Role role = other.entity.support == mover.id                ? Role::rider
+                      : other.id == mover.entity.support || has_risen ? Role::bearer
+                                                                      : Role::peer;
+    return {.box = other.bounds(), .occupant = space::OccupantId::of(entities, other.id), .role = role};
+}
+
 std::vector<Mover> gather(const View& view) {
     const auto& kinds = view.shared<Kinds>();
     std::vector<Mover> movers;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "sim/space/ground.hpp"
+#include "sim/space/sweep.hpp"
 #include "sim/systems/motion/fields.hpp"
 #include "sim/systems/motion/kinds.hpp"
 
@@ -24,8 +24,16 @@ constexpr bool is_afloat(const Entity& entity) {
     return entity.immersion.raw > 0 && entity.is_supported == 0;
 }
 
+/// Whether an entity rises or falls with what it stands on, or with the water.
+constexpr bool is_moving_floor(const Entity& entity) {
+    return is_afloat(entity) || (entity.is_supported != 0 && entity.velocity.z.raw != 0);
+}
+
 /// Of a velocity in m/s, in newton seconds, and no more than an Impulse holds.
 Vec3 momentum_of(Vec3 velocity, std::int64_t mass_g);
+
+/// The velocity of the centre of mass of two things, which both have after a collision with no bounce.
+Fixed joint_velocity(Fixed first, std::int64_t first_g, Fixed second, std::int64_t second_g);
 
 /// A heavier thing that has run into an entity's side.
 struct Ram {
@@ -34,6 +42,9 @@ struct Ram {
     int axis = 0;
     /// How far the entity must go along that axis to be clear of it, in voxels.
     Fixed way;
+    /// How far it went along that axis in this tick, and what stopped it there.
+    Fixed gone;
+    space::SweepContact stop;
 };
 
 /// An entity during one step.
@@ -48,7 +59,7 @@ struct Mover {
     /// Whether it rises and falls with what it stands on.
     bool rides = false;
     Ram ram;
-    /// Whether that has flattened it against the terrain.
+    /// Whether it was squeezed harder than it can bear.
     bool is_flattened = false;
     /// The solids that it can reach in this tick. Only a solid has any.
     std::vector<Mover*> neighbours;
@@ -56,6 +67,9 @@ struct Mover {
     Aabb bounds() const { return Aabb::standing(entity.position, kind->size); }
     bool is_solid() const { return kind->matter == Matter::solid; }
 };
+
+/// Another solid, as a mover's sweep meets it.
+space::Obstacle obstacle_of(const Mover& mover, const Mover& other);
 
 /// All entities, lowest first and then oldest first, so that a support always comes before what stands on it.
 std::vector<Mover> gather(const View& view);

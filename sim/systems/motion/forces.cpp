@@ -230,7 +230,7 @@ void Forces::accelerate(Tick& tick, const Surroundings& surroundings, Mover& mov
     mover.travel = travel_between(entity.velocity, velocity);
 
     const bool is_on_moving_floor =
-        entity.footing != space::OccupantId{} || (support != nullptr && is_afloat(*support));
+        entity.footing != space::OccupantId{} || (support != nullptr && is_moving_floor(*support));
     mover.rides = entity.is_supported != 0 && is_on_moving_floor && velocity.z <= carrier.z + carrying_speed &&
                   velocity.z < entity.velocity.z;
     if (mover.rides) {

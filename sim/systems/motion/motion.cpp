@@ -88,6 +88,7 @@ void Motion::step(Tick& tick) const {
             motion::travel(tick, forces_, surroundings, mover);
         }
     }
+    motion::stop_rams(tick, surroundings, movers);
     motion::weigh(tick, surroundings, movers);
     store(tick, movers);
 }

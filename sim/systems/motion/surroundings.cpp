@@ -22,6 +22,10 @@ Vec3 Surroundings::velocity_of(const space::Occupant& occupant, Vec3 point) cons
     return within(velocity, precise::Real::whole(speed_max)).fixed();
 }
 
+Fixed Surroundings::metres_per_second(Fixed speed) const {
+    return within(precise::Real::of(speed) * speed_unit_, precise::Real::whole(speed_max)).fixed();
+}
+
 Wash Surroundings::wash_on(const Mover& mover) const {
     const Kind& kind = *mover.kind;
     if (fluids_.is_calm() || kind.matter == Matter::gas) return {};

@@ -36,6 +36,8 @@ public:
     std::vector<space::Obstacle> obstacles_in(const Aabb& region) const;
     /// In m/s, as an entity's is: the velocity of the point of a thing that is nearest to `point`.
     Vec3 velocity_of(const space::Occupant& occupant, Vec3 point) const;
+    /// From voxels a tick.
+    Fixed metres_per_second(Fixed speed) const;
     bool has_solids() const { return others_.has_solids(); }
     Wash wash_on(const Mover& mover) const;
     /// In voxels a tick.

@@ -5,29 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "sim/systems/motion/ramming.hpp"
-
 namespace retick::motion {
 namespace {
-
-/// The velocity of the centre of mass of two things, which both have after a collision with no bounce.
-Fixed joint_velocity(Fixed first, std::int64_t first_g, Fixed second, std::int64_t second_g) {
-    const Int128 momentum = Int128{first.raw} * first_g + Int128{second.raw} * second_g;
-    return Fixed::from_raw(static_cast<std::int64_t>(divide_rounded(momentum, Int128{first_g} + second_g)));
-}
 
 void join(Mover& a, Mover& b, int axis) {
     a.entity.velocity[axis] = b.entity.velocity[axis] =
         joint_velocity(a.entity.velocity[axis], a.kind->mass_g, b.entity.velocity[axis], b.kind->mass_g);
-}
-
-space::Obstacle obstacle_of(const Mover& mover, const Mover& other) {
-    using Role = space::Obstacle::Role;
-    // Those that stand on it are lifted in their own turn.
-    const Role role = other.entity.support == mover.id   ? Role::rider
-                      : other.id == mover.entity.support ? Role::bearer
-                                                         : Role::peer;
-    return {.box = other.bounds(), .occupant = space::OccupantId::of(entities, other.id), .role = role};
 }
 
 /// Null for anything but an entity.
@@ -35,20 +18,53 @@ Mover* neighbour_of(const Mover& mover, space::OccupantId id) {
     return id.is_in(entities) ? *std::ranges::find(mover.neighbours, id.row, &Mover::id) : nullptr;
 }
 
-/// Shares a solid's momentum along an axis with another system's thing.
-void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Occupant& other, int axis) {
+/// The most of its velocity along an axis that an entity passes to a thing in a tick, in m/s. One that walks on firm
+/// ground pushes with no more than its own force, and its feet take the rest.
+Fixed firmest_push(const Surroundings& surroundings, const Mover& mover, int axis) {
+    constexpr Fixed any = Fixed::whole(2 * speed_max);
+    const Kind& kind = *mover.kind;
+    const space::Occupant* footing = surroundings.find(mover.entity.footing);
+    const bool stands_firm = mover.entity.is_supported != 0 && (footing == nullptr || !surroundings.yields(*footing));
+    if (axis == 2 || kind.force_max_mn == 0 || !stands_firm || abs(mover.entity.velocity[axis]) > kind.max_speed)
+        return any;
+    return Fixed::from_raw(std::min<std::int64_t>(
+        multiply_divide(kind.force_max_mn, Fixed::unit, kind.mass_g * ticks_per_second), any.raw));
+}
+
+/// Shares a solid's momentum along an axis with another system's thing. If it has yet to touch that, it does so only
+/// where the meeting would be harder than its `firmest_push`.
+void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Occupant& other, int axis,
+           bool touches = true) {
     const Vec3 point =
         other.bounds.nearest_to(axis == 2 && mover.travel.z.raw < 0 ? mover.entity.position : mover.bounds().middle());
     const Fixed theirs = surroundings.velocity_of(other, point)[axis];
     Fixed& own = mover.entity.velocity[axis];
     if ((own > theirs) != (mover.travel[axis].raw > 0) || own == theirs) return;
     if (!surroundings.yields(other)) {
-        own = theirs;
+        if (touches) own = theirs;
         return;
     }
     const Fixed shared = joint_velocity(own, mover.kind->mass_g, theirs, other.mass_g);
-    const Vec3 lost = Vec3::along(axis, std::exchange(own, shared) - shared);
-    tick.send(space::Impulse{other.id, point, momentum_of(lost, mover.kind->mass_g)});
+    const Fixed most = firmest_push(surroundings, mover, axis);
+    const Fixed lost = own - shared;
+    const Fixed given = std::clamp(lost, -most, most);
+    if (given == lost && !touches) return;
+    own = given == lost ? shared : lerp(theirs, shared, given / lost);
+    tick.send(space::Impulse{other.id, point, momentum_of(Vec3::along(axis, given), mover.kind->mass_g)});
+}
+
+/// Arms reach for a thing that the next tick's walk would strike, so that it never meets the whole mass at that speed.
+void reach_ahead(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Sweep& sweep,
+                 const space::SweepOptions& options) {
+    const Vec3 way = level(mover.travel) * 3 / 2;
+    if (mover.kind->force_max_mn == 0 || !sweep.is_supported || way == Vec3{} || !surroundings.has_solids()) return;
+    const space::Sweep further =
+        space::sweep(surroundings.ground(), sweep.bounds, way, options,
+                     surroundings.obstacles_in(space::sweep_reach(sweep.bounds, way, options)));
+    for (int axis = 0; axis < 2; ++axis) {
+        const space::Occupant* thing = surroundings.find(further.contacts[axis].occupant);
+        if (thing != nullptr && !sweep.contacts[axis].is_blocked) shove(tick, surroundings, mover, *thing, axis, false);
+    }
 }
 
 /// Makes a swimmer rise along a bank or a raft that it is driven against, if a jump from the surface would clear that.
@@ -90,6 +106,32 @@ void widen_steps(const Surroundings& surroundings, const Mover& mover, std::vect
         if (surroundings.yields(thing) && thing.bounds.high.z <= feet.high.z && !step.box.overlaps(bounds))
             obstacles.push_back(step);
     }
+}
+
+/// How much of a rise, in voxels, a ceiling leaves to the entities that are stacked on a mover.
+Fixed room_for_riders(const Surroundings& surroundings, const Mover& mover, Fixed rise) {
+    for (const Mover* rider : mover.neighbours) {
+        const Aabb bounds = rider->bounds();
+        if (rider->entity.support != mover.id || bounds.low.z <= mover.entity.position.z) continue;
+        const Aabb above = bounds.between(bounds.high.z, bounds.high.z + rise);
+        Fixed ceiling = surroundings.ground().lowest_bottom(above).value_or(above.high.z);
+        for (const space::Obstacle& obstacle : surroundings.obstacles_in(above)) {
+            if (!surroundings.yields(*surroundings.find(obstacle.occupant)))
+                ceiling = std::min(ceiling, obstacle.box.low.z);
+        }
+        rise = room_for_riders(surroundings, *rider, std::clamp(ceiling - bounds.high.z, Fixed{}, rise));
+    }
+    return rise;
+}
+
+/// Riders make way for a mover that rises, but only as far as they can. Adds a ceiling for it where they cannot.
+void add_riders_ceiling(const Surroundings& surroundings, const Mover& mover, std::vector<space::Obstacle>& obstacles) {
+    if (mover.travel.z.raw <= 0) return;
+    // A floor that has risen lifts it by about as much again.
+    const Fixed rise = mover.travel.z * 2 + Fixed::whole(1);
+    const Fixed room = room_for_riders(surroundings, mover, rise);
+    const Aabb way = mover.bounds().joined(mover.bounds().moved(level(mover.travel)));
+    if (room < rise) obstacles.push_back({.box = way.between(way.high.z + room, way.high.z + rise * 2)});
 }
 
 /// Legs reach for a thing that the next tick's fall would strike, so that it never meets the whole mass at that speed.
@@ -139,7 +181,7 @@ void collide_upright(Tick& tick, const Surroundings& surroundings, Mover& mover,
     if (!sweep.contacts[2].is_blocked) return;
     Mover* other = neighbour_of(mover, sweep.contacts[2].occupant);
     const space::Occupant* thing = surroundings.find(sweep.contacts[2].occupant);
-    if (other != nullptr && sweep.is_supported && is_afloat(other->entity)) {
+    if (other != nullptr && sweep.is_supported && is_moving_floor(other->entity)) {
         if (!mover.rides) join(mover, *other, 2);
     } else if (other != nullptr && (!sweep.is_supported || other->entity.velocity.z.raw != 0)) {
         join(mover, *other, 2);
@@ -168,6 +210,7 @@ void travel(Tick& tick, const Forces& forces, const Surroundings& surroundings, 
     const bool walks = mover.entity.is_supported != 0 && level(mover.entity.drive) != Vec3{};
     if (walks && mover.kind->step_height.raw > 0) widen_steps(surroundings, mover, obstacles);
     for (const Mover* other : mover.neighbours) obstacles.push_back(obstacle_of(mover, *other));
+    add_riders_ceiling(surroundings, mover, obstacles);
     space::Sweep sweep =
         space::sweep(surroundings.ground(), mover.bounds(), mover.travel, options, std::move(obstacles));
     mover.entity.position += sweep.moved;
@@ -178,7 +221,9 @@ void travel(Tick& tick, const Forces& forces, const Surroundings& surroundings, 
         if (is_blocked && !climb_out(forces, surroundings, mover, struck, axis))
             collide_level(tick, surroundings, mover, struck, axis);
     }
-    stop_ram(tick, surroundings, mover, sweep);
+    reach_ahead(tick, surroundings, mover, sweep, options);
+    mover.ram.gone = sweep.moved[mover.ram.axis];
+    mover.ram.stop = sweep.contacts[mover.ram.axis];
 }
 
 void drift(const Ground& ground, const World& world, Mover& mover) {
