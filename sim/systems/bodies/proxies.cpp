@@ -250,6 +250,8 @@ void advance_proxies(const Rules& rules, Stage& stage) {
             const Mover& other = stage.movers[manifold.other];
             const Vector given = given_by(mover, other, manifold);
             if (other.moves()) add_impulse(proxy, mover, manifold, given);
+            // A hand that sets a body down is gentler than the pull that stands for it.
+            if (mover.body.hold == Hold::grabbed) continue;
             add_press(proxy, manifold, given);
             if (given.z < zero) stage.weights[mover.id].push_back({millinewtons(rules, -given.z, 1), occupant.id});
         }

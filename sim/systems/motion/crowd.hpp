@@ -59,6 +59,8 @@ struct Mover {
     /// Whether it rises and falls with what it stands on.
     bool rides = false;
     Ram ram;
+    /// The downward force of bodies that it feels, as a weight in grams.
+    std::int64_t pressed_g = 0;
     /// Whether it was squeezed harder than it can bear.
     bool is_flattened = false;
     /// The solids that it can reach in this tick. Only a solid has any.

@@ -63,8 +63,7 @@ void feel_pressure(Tick& tick, Mover& mover) {
     const Pressure felt{divide_up(left.down_g, press_ticks), divide_up(left.squeeze_g, press_ticks)};
     if (felt.down_g == 0 && felt.squeeze_g == 0) return;
     note_pressure(tick, mover.id, {left.down_g - felt.down_g, left.squeeze_g - felt.squeeze_g});
-    // A body that lies flat on it is in both.
-    mover.entity.load_g = std::max(mover.entity.load_g, felt.down_g);
+    mover.pressed_g = felt.down_g;
     mover.is_flattened = mover.is_flattened || exceeds(felt.squeeze_g, mover.kind->capacity_g);
 }
 
@@ -186,6 +185,8 @@ void weigh(Tick& tick, const Surroundings& surroundings, std::vector<Mover>& mov
                 space::Load{mover->entity.footing, space::footprint_of(mover->bounds()), weight_g(*mover) + landing_g});
         }
     }
+    // What lies flat on it is in both, and so for a moment is one who has stepped on to it from a plank.
+    for (Mover& mover : movers) mover.entity.load_g = std::max(mover.entity.load_g, mover.pressed_g);
     break_terrain(tick, scales.overloaded());
 }
 

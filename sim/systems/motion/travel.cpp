@@ -18,21 +18,27 @@ Mover* neighbour_of(const Mover& mover, space::OccupantId id) {
     return id.is_in(entities) ? *std::ranges::find(mover.neighbours, id.row, &Mover::id) : nullptr;
 }
 
-/// The most of its velocity along an axis that an entity passes to a thing in a tick, in m/s. One that walks on firm
-/// ground pushes with no more than its own force, and its feet take the rest.
-Fixed firmest_push(const Surroundings& surroundings, const Mover& mover, int axis) {
-    constexpr Fixed any = Fixed::whole(2 * speed_max);
-    const Kind& kind = *mover.kind;
-    const space::Occupant* footing = surroundings.find(mover.entity.footing);
-    const bool stands_firm = mover.entity.is_supported != 0 && (footing == nullptr || !surroundings.yields(*footing));
-    if (axis == 2 || kind.force_max_mn == 0 || !stands_firm || abs(mover.entity.velocity[axis]) > kind.max_speed)
-        return any;
+/// The velocity that an entity's own force gives it in a tick, in m/s.
+Fixed stride_of(const Kind& kind) {
     return Fixed::from_raw(std::min<std::int64_t>(
-        multiply_divide(kind.force_max_mn, Fixed::unit, kind.mass_g * ticks_per_second), any.raw));
+        multiply_divide(kind.force_max_mn, Fixed::unit, kind.mass_g * ticks_per_second), 2 * speed_max * Fixed::unit));
+}
+
+/// How much of the velocity that an entity loses along an axis is passed to a thing, in m/s. One that walks on firm
+/// ground pushes with no more than its own force, and its feet take the rest. In the air it has nothing to push
+/// against, so its own force counts for nothing.
+Fixed passed_on(const Surroundings& surroundings, const Mover& mover, int axis, Fixed lost) {
+    const Entity& entity = mover.entity;
+    if (axis == 2 || mover.kind->force_max_mn == 0) return lost;
+    const Fixed own = std::clamp(lost, -stride_of(*mover.kind), stride_of(*mover.kind));
+    if (entity.is_supported == 0) return entity.immersion.raw == 0 && entity.drive[axis].raw != 0 ? lost - own : lost;
+    const space::Occupant* footing = surroundings.find(entity.footing);
+    const bool stands_firm = footing == nullptr || !surroundings.yields(*footing);
+    return stands_firm && abs(entity.velocity[axis]) <= mover.kind->max_speed ? own : lost;
 }
 
 /// Shares a solid's momentum along an axis with another system's thing. If it has yet to touch that, it does so only
-/// where the meeting would be harder than its `firmest_push`.
+/// where the meeting would be harder than it can push.
 void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const space::Occupant& other, int axis,
            bool touches = true) {
     const Vec3 point =
@@ -45,9 +51,8 @@ void shove(Tick& tick, const Surroundings& surroundings, Mover& mover, const spa
         return;
     }
     const Fixed shared = joint_velocity(own, mover.kind->mass_g, theirs, other.mass_g);
-    const Fixed most = firmest_push(surroundings, mover, axis);
     const Fixed lost = own - shared;
-    const Fixed given = std::clamp(lost, -most, most);
+    const Fixed given = passed_on(surroundings, mover, axis, lost);
     if (given == lost && !touches) return;
     own = given == lost ? shared : lerp(theirs, shared, given / lost);
     tick.send(space::Impulse{other.id, point, momentum_of(Vec3::along(axis, given), mover.kind->mass_g)});
