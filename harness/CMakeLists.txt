@@ -54,6 +54,10 @@ retick_embed(retick_harness report_page_files ${page_files})
 
 add_executable(retick cli/main.cpp)
 target_link_libraries(retick PRIVATE retick::harness)
+if(RETICK_OPTIMISE_SIM_ONLY)
+  # The linker keeps the first copy of each inline function, which must be the simulation's and not an unoptimised one.
+  target_link_options(retick PRIVATE LINKER:--whole-archive,$<TARGET_FILE:retick_sim>,--no-whole-archive)
+endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/game.cmake)
 
